@@ -1,0 +1,55 @@
+"""Ids, time and the base of every request model."""
+
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from capabilities.errors import Problem, describe_invalid
+
+Json = dict[str, Any]
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def new_id(kind: str) -> str:
+    """An id that sorts by age."""
+    return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whose request this is. It comes from the key, never from the request."""
+
+    workspace_id: str
+    principal_id: str
+
+
+class Arguments(BaseModel):
+    """What a caller sends: read in camelCase and snake_case alike, with unknown fields refused by name."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValueError("expected a JSON object")
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in data:
+            if name not in known and name not in cls.model_fields and name not in ("workspaceId", "workspace_id"):
+                raise ValueError(f"unknown field {name[:80]!r}; the fields are {', '.join(known)}")
+        # Models often send null for "not given".
+        return {name: value for name, value in data.items() if value is not None}
+
+    @classmethod
+    def parse(cls, data: object) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise Problem("invalid_request", describe_invalid(error)) from None

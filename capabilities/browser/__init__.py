@@ -1,0 +1,1 @@
+"""Recorded browser sessions on patchright."""

@@ -1,0 +1,123 @@
+"""Record every request of a browser context with its body, and know when the network has gone quiet."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass, field
+
+from patchright import async_api as playwright
+
+from capabilities.recording.model import Exchange, decoded_response, kind_of
+from capabilities.web.messages import REDIRECTS, Request, Response, is_textual
+from capabilities.web.urls import is_web_url
+
+LARGEST_BODY = 16 << 20
+LARGEST_RECORDING = 128 << 20
+MOST_REQUESTS = 10_000
+_PATIENCE_SECONDS = {"document": 20.0, "script": 5.0, "xhr": 5.0, "fetch": 5.0}
+_READ_SECONDS = 5
+
+
+@dataclass
+class _Entry:
+    source: playwright.Request
+    at: float = field(default_factory=time.time)
+    exchange: Exchange | None = None
+
+
+class Capture:
+    def __init__(self, context: playwright.BrowserContext) -> None:
+        self.is_full = False
+        self.failed_navigation: tuple[str, str] | None = None
+        """The address of the last page that did not load, and Chromium's word for why."""
+        self._context = context
+        self._entries: list[_Entry] = []
+        self._in_flight: dict[playwright.Request, _Entry] = {}
+        self._readers: set[asyncio.Task[None]] = set()
+        self._kept_bytes = 0
+        self._last_activity = 0.0
+        context.on("request", self._started)
+        context.on("requestfinished", self._ended)
+        context.on("requestfailed", self._ended)
+
+    async def prepare(self, page: playwright.Page) -> None:
+        """Without durable messages, a body is gone as soon as its page navigates away."""
+        devtools = await self._context.new_cdp_session(page)
+        buffers = {"maxTotalBufferSize": LARGEST_RECORDING, "maxResourceBufferSize": LARGEST_BODY}
+        await devtools.send("Network.enable", {"enableDurableMessages": True, **buffers})
+        await devtools.send("Network.setBypassServiceWorker", {"bypass": True})
+
+    async def settle(self, since: float, quiet_seconds: float) -> None:
+        """Wait for what began after `since`. A poll that was already open, or a page that never rests, is not waited out."""
+        began = time.time()
+        while (now := time.time()) - began < max(_PATIENCE_SECONDS.values()):
+            busy = {e.source.resource_type for e in self._in_flight.values() if e.at >= since or e.source.is_navigation_request()}
+            is_awaited = any(now - began < _PATIENCE_SECONDS.get(kind, 0) for kind in busy)
+            is_quiet = now - max(began, self._last_activity) >= quiet_seconds or now - began > _PATIENCE_SECONDS["fetch"]
+            if is_quiet and not is_awaited:
+                return
+            await asyncio.sleep(0.01)
+
+    async def exchanges(self) -> tuple[Exchange, ...]:
+        await asyncio.gather(*self._readers)
+        # The body of a response that has not ended cannot be asked for: the call would hang.
+        await asyncio.gather(*(self._read(entry, has_ended=False) for entry in self._in_flight.values()))
+        return tuple(entry.exchange for entry in self._entries if entry.exchange)
+
+    def _started(self, request: playwright.Request) -> None:
+        if not is_web_url(request.url):
+            return
+        if len(self._entries) >= MOST_REQUESTS:
+            self.is_full = True
+            return
+        self._in_flight[request] = entry = _Entry(request)
+        self._entries.append(entry)
+        self._note_activity(request)
+
+    def _ended(self, request: playwright.Request) -> None:
+        if entry := self._in_flight.pop(request, None):
+            self._note_activity(request)
+            if request.failure and request.is_navigation_request():
+                with contextlib.suppress(playwright.Error):  # a popup's first request has no frame yet
+                    if request.frame.parent_frame is None:
+                        self.failed_navigation = request.url, request.failure
+            reader = asyncio.create_task(self._read(entry, has_ended=not request.failure))
+            self._readers.add(reader)
+            reader.add_done_callback(self._readers.discard)
+
+    def _note_activity(self, request: playwright.Request) -> None:
+        if request.resource_type in _PATIENCE_SECONDS:
+            self._last_activity = time.time()
+
+    async def _read(self, entry: _Entry, has_ended: bool) -> None:
+        """Whatever could be had before the page, the browser or the time ran out."""
+        source = entry.source
+        headers, response, body = source.headers, None, None
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(_READ_SECONDS if has_ended else 0.2):
+                if answer := await source.response():
+                    response = Response(source.url, answer.status, tuple(answer.headers.items()))
+                    headers, received = await asyncio.gather(source.all_headers(), answer.headers_array())
+                    status = 200 if answer.status == 304 else answer.status
+                    response = Response(source.url, status, tuple((h["name"].lower(), h["value"]) for h in received))
+                    if has_ended:
+                        body = b"" if status in (*REDIRECTS, 204) else self._within_budget(await answer.body(), source)
+        if response and body and is_textual(response.media_type) and body == body.decode(errors="ignore").encode():
+            # Chromium hands text over as UTF-8, whatever the site declared.
+            response = decoded_response(source.url, response.status, response.headers, body.decode())
+        elif response and body:
+            response = Response(source.url, response.status, response.headers, body)
+        sent = tuple((name, value) for name, value in headers.items() if not name.startswith(":"))
+        request = Request(source.method, source.url, sent, source.post_data_buffer or b"")
+        lacks_request_body = not request.body and request.header("content-length") not in ("", "0")
+        kind = kind_of(source.resource_type, request, response)
+        entry.exchange = Exchange(entry.at * 1000, kind, request, response, lacks_request_body, bool(response) and body is None)
+
+    def _within_budget(self, body: bytes, source: playwright.Request) -> bytes | None:
+        # Pictures may not use up the room that the answer needs.
+        is_wanted = source.resource_type in _PATIENCE_SECONDS
+        if len(body) > LARGEST_BODY or self._kept_bytes + len(body) > LARGEST_RECORDING // (1 if is_wanted else 8):
+            self.is_full |= is_wanted
+            return None
+        self._kept_bytes += len(body)
+        return body

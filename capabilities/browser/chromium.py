@@ -1,0 +1,104 @@
+"""The one Chromium that sessions share. It starts when first needed, and again after a crash."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from patchright.async_api import Browser, BrowserContext, Error, ProxySettings, async_playwright
+
+from capabilities.browser.installation import INSTALL_ADVICE, find_browser, is_root
+from capabilities.errors import Problem
+
+_FLAGS = (
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # Names are the gate's to resolve.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+_CLOSE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class BrowserOptions:
+    path: str | None = None
+    sandbox: bool = True
+    private_cas: Sequence[bytes] = ()
+
+
+class Chromium:
+    def __init__(self, options: BrowserOptions, gate_port: int) -> None:
+        self._options = options
+        # Without this bypass rule, Chromium would reach loopback addresses directly.
+        self._proxy: ProxySettings = {"server": f"socks5://127.0.0.1:{gate_port}", "bypass": "<-loopback>"}
+        self._browser: Browser | None = None
+        self._user_agent = ""
+        self._resources = contextlib.AsyncExitStack()
+        self._lock = asyncio.Lock()
+
+    async def new_context(self) -> BrowserContext:
+        async with self._lock:
+            if self._browser is not None and self._browser.is_connected():
+                # patchright reports the death of its own driver as a bare Exception.
+                with contextlib.suppress(Exception):
+                    return await self._context_in(self._browser)
+            await self._release()
+            try:
+                self._browser = await self._launch()
+            except BaseException:
+                await self._release()
+                raise
+            return await self._context_in(self._browser)
+
+    async def close(self) -> None:
+        async with self._lock:
+            await self._release()
+
+    async def _release(self) -> None:
+        self._browser = None
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self._resources.aclose(), _CLOSE_SECONDS)
+
+    async def _context_in(self, browser: Browser) -> BrowserContext:
+        return await browser.new_context(
+            proxy=self._proxy,
+            user_agent=self._user_agent,
+            viewport={"width": 1440, "height": 1000},
+            locale="en-US",
+            accept_downloads=False,
+        )
+
+    async def _launch(self) -> Browser:
+        profile = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="unbrowse-", ignore_cleanup_errors=True))
+        _trust(Path(profile), self._options.private_cas)
+        playwright = await self._resources.enter_async_context(async_playwright())
+        executable = find_browser(self._options.path, playwright.chromium.executable_path)
+        try:
+            first = await playwright.chromium.launch_persistent_context(
+                profile,
+                executable_path=executable,
+                args=_FLAGS,
+                proxy=self._proxy,
+                chromium_sandbox=self._options.sandbox and not is_root(),
+                handle_sigint=False,
+            )
+        except Error as error:
+            no_sandbox = "If this machine has no usable sandbox, set UNBROWSE_BROWSER_SANDBOX=false."
+            advice = no_sandbox if "sandboxing failed" in error.message or "usable sandbox" in error.message else INSTALL_ADVICE
+            raise Problem("browser_unavailable", f"{executable} did not start ({error.message.splitlines()[0]}). {advice}") from None
+        self._resources.push_async_callback(first.close)
+        # Some sites turn a headless browser away by its name alone.
+        self._user_agent = str(await first.pages[0].evaluate("navigator.userAgent")).replace("HeadlessChrome", "Chrome")
+        assert first.browser is not None
+        return first.browser
+
+
+def _trust(profile: Path, private_cas: Sequence[bytes]) -> None:
+    """Add trust anchors through the profile. The command-line flag for this would skip name checks as well."""
+    anchors = [base64.b64encode(certificate).decode() for certificate in private_cas]
+    (profile / "Default").mkdir()
+    (profile / "Default" / "Preferences").write_text(json.dumps({"certificates": {"ca_certificates": anchors}}))

@@ -1,0 +1,238 @@
+"""One recorded session: its own cookies, tabs and dialogs."""
+
+import asyncio
+import contextlib
+import re
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from patchright.async_api import BrowserContext, Dialog, Error, Locator, Page
+
+from capabilities.basics import Json, new_id
+from capabilities.browser.actions import Act, act_on, refuse_password_field
+from capabilities.browser.capture import Capture
+from capabilities.browser.view import View, look_at
+from capabilities.egress.gate import Gate
+from capabilities.egress.transport import certificate_problem
+from capabilities.errors import Problem
+from capabilities.recording.model import Action, Recording, decoded_response
+from capabilities.web.messages import Response
+from capabilities.web.text import excerpt
+from capabilities.web.urls import is_web_url, require_web_url, resolve, site_of
+
+_ACTION_MS = 5_000
+_NAVIGATION_MS = 30_000
+_QUIET_SECONDS = 0.1
+# Long enough for the usual pause before a type-ahead request.
+_FINAL_QUIET_SECONDS = 0.4
+_MOST_TABS = 10
+_TAB_REF = re.compile(r"tab(\d+)")
+_ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
+
+
+class Session:
+    def __init__(self, context: BrowserContext, gate: Gate, workspace_id: str, task: str) -> None:
+        self.id = new_id("session")
+        self.workspace_id = workspace_id
+        self.lock = asyncio.Lock()
+        self.last_used = time.monotonic()
+        self.has_crashed = False
+        self._context, self._gate, self._task = context, gate, task
+        self._capture = Capture(context)
+        self._tabs: list[Page] = []
+        self._visited: list[Page] = []
+        self._actions: list[Action] = []
+        self._elements: dict[str, Json] = {}
+        self._notices: list[str] = []
+        self._dialog: Dialog | None = None
+        self._dialog_reply: str | None = None
+        self._dialog_opened = asyncio.Event()
+        self._background: set[asyncio.Task[Any]] = set()
+        context.set_default_timeout(_ACTION_MS)
+        context.set_default_navigation_timeout(_NAVIGATION_MS)
+        context.on("dialog", self._on_dialog)
+        context.on("close", self._on_crash)
+
+    async def open(self, url: str) -> None:
+        page = await self._context.new_page()
+        self._adopt(page)
+        self._context.on("page", self._on_new_tab)
+        await self._capture.prepare(page)
+        await self.act(Act(session_id=self.id, action="goto", value=url))
+
+    async def close(self) -> None:
+        for task in self._background:
+            task.cancel()
+        with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
+            await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
+
+    async def act(self, act: Act) -> None:
+        ref = (act.ref or "").removeprefix("@")
+        known, began = self._elements.get(ref, {}), time.time()
+        self._capture.failed_navigation = None
+        try:
+            await (self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref)))
+        except Error as error:
+            await asyncio.sleep(_QUIET_SECONDS)  # the reason arrives as an event of its own
+            if not self._page_is_open(error):
+                raise
+            raise self._navigation_problem() or _action_problem(act, error) from None
+        if act.action != "wait":
+            value = act.value or act.key or ""
+            self._actions.append(Action(began * 1000, act.action, known.get("role", ""), known.get("name", ""), value, act.name or ""))
+        await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
+        if problem := self._navigation_problem():
+            self._notices.append(problem.message)
+
+    async def look(self) -> tuple[View, Json]:
+        """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
+        view = None if self._dialog else await self._unless_dialog(self._look_steadily())
+        extras: Json = {}
+        if self._dialog:
+            view = View(self._page.url, text=self._dialog.message, elements=_dialog_elements(self._dialog))
+            extras["dialog"] = {"type": self._dialog.type, "message": self._dialog.message[:500]}
+        tabs = [{"ref": f"tab{n}", "url": tab.url[:200], "current": tab is self._page} for n, tab in enumerate(self._tabs, 1) if not tab.is_closed()]
+        if self._capture.is_full:
+            self._notices.append("The recording is full, so new requests are not kept. Start a new session for the task.")
+        extras |= ({"tabs": tabs} if len(tabs) > 1 else {}) | ({"notices": self._notices[-5:]} if self._notices else {})
+        assert view is not None
+        self._elements, self._notices = {element["ref"]: element for element in view.elements}, []
+        return view, extras
+
+    async def recording(self) -> tuple[Recording, Response | None]:
+        """Everything so far, and the page as it now stands."""
+        shown, page = None, None
+        if self._dialog:
+            await self._answer_dialog(Act(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
+        await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
+        if any(not tab.is_closed() for tab in self._tabs) and (view := await self._unless_dialog(self._look_steadily())):
+            shown = view.text
+            if is_web_url(view.url):
+                page = decoded_response(view.url, 200, (("content-type", "text/html"),), await self._page.content())
+        return Recording(await self._capture.exchanges(), tuple(self._actions), shown, self._task), page
+
+    @property
+    def _page(self) -> Page:
+        for tab in reversed(self._visited):
+            if not tab.is_closed():
+                return tab
+        raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
+
+    def _page_is_open(self, error: Error) -> bool:
+        return not self.has_crashed and "Connection closed" not in error.message
+
+    async def _perform(self, act: Act, ref: str) -> None:
+        page = self._page
+        if tab := _TAB_REF.fullmatch(ref):
+            if not 0 < int(tab[1]) <= len(self._tabs) or self._tabs[int(tab[1]) - 1].is_closed():
+                raise Problem("stale_ref", f"There is no {ref}. Take a new snapshot.")
+            self._visited.append(self._tabs[int(tab[1]) - 1])
+            await self._page.bring_to_front()
+        elif act.action == "goto":
+            url = (resolve(page.url, act.value or "") if is_web_url(page.url) else None) or act.value or ""
+            await page.goto(require_web_url(url), wait_until="domcontentloaded")
+        elif act.action == "back":
+            await self._go_back(page)
+        elif act.action == "wait":
+            await asyncio.sleep(act.ms / 1000)
+        elif ref:
+            await act_on(await self._element(ref), act)
+        elif act.action == "press":
+            for focused in await page.locator("input:focus").all():
+                await refuse_password_field(focused)
+            await page.keyboard.press(act.key or act.value or "")
+        else:
+            await page.mouse.wheel(0, -900 if act.value == "up" else 900)
+
+    async def _go_back(self, page: Page) -> None:
+        url = page.url
+        await page.go_back(wait_until="domcontentloaded")
+        if page.url == url and page is not self._tabs[0]:
+            await page.close()  # a new tab has no history: going back means leaving it
+
+    async def _element(self, ref: str) -> Locator:
+        element = self._page.locator(f"aria-ref={ref}")
+        # Acting on a stale ref would wait out the whole timeout.
+        with contextlib.suppress(Error):
+            if ref in self._elements and await element.count():
+                return element
+        raise Problem("stale_ref", f"No element has the ref {ref} now. Take a new snapshot, and use a ref from it.")
+
+    async def _look_steadily(self) -> View:
+        for _ in range(3):
+            try:
+                return await look_at(self._page)
+            except Error:
+                await self._capture.settle(time.time(), _QUIET_SECONDS)  # it navigated while being read
+        return await look_at(self._page)
+
+    async def _unless_dialog(self, work: Coroutine[Any, Any, Any]) -> Any:
+        """An open dialog freezes its page, so the work is left waiting until the teacher has answered."""
+        task, opened = self._spawn(work), self._spawn(self._dialog_opened.wait())
+        await asyncio.wait([task, opened], return_when=asyncio.FIRST_COMPLETED)
+        opened.cancel()
+        return task.result() if task.done() else None
+
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return task
+
+    async def _answer_dialog(self, act: Act, ref: str) -> None:
+        assert self._dialog is not None
+        if (act.action, ref) == ("fill", _REPLY):
+            self._dialog_reply = act.value
+        elif act.action == "click" and ref in (_ACCEPT, _DISMISS):
+            dialog, reply, self._dialog, self._dialog_reply = self._dialog, self._dialog_reply, None, None
+            self._dialog_opened.clear()
+            await (dialog.accept(dialog.default_value if reply is None else reply) if ref == _ACCEPT else dialog.dismiss())
+        else:
+            raise Problem("action_failed", f"A dialog is open. Click {_ACCEPT} or {_DISMISS} first.")
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.type == "alert":
+            self._notices.append(f"The page showed an alert: {excerpt(dialog.message, 300)}")
+        if dialog.type in ("alert", "beforeunload") or self._dialog:
+            self._spawn(dialog.dismiss() if dialog.type in ("confirm", "prompt") else dialog.accept())
+        else:
+            self._dialog = dialog
+            self._dialog_opened.set()
+
+    def _adopt(self, page: Page) -> None:
+        self._tabs.append(page)
+        self._visited.append(page)
+        page.on("crash", self._on_crash)
+        page.on("download", lambda _: self._notices.append("The page began a download, which this version does not keep."))
+
+    def _on_new_tab(self, page: Page) -> None:
+        if sum(not tab.is_closed() for tab in self._tabs) >= _MOST_TABS:
+            self._notices.append(f"A new tab was closed: a session may have {_MOST_TABS}.")
+            self._spawn(page.close())
+            return
+        self._adopt(page)
+        self._spawn(self._capture.prepare(page))
+
+    def _on_crash(self, _: object) -> None:
+        self.has_crashed = True
+
+    def _navigation_problem(self) -> Problem | None:
+        if not self._capture.failed_navigation or "ERR_ABORTED" in self._capture.failed_navigation[1]:
+            return None
+        url, cause = self._capture.failed_navigation
+        if "ERR_CERT" in cause:
+            return certificate_problem(url)
+        return self._gate.failure_for(url) or Problem("site_unreachable", f"{site_of(url)} did not load ({cause}). Check the address.")
+
+
+def _dialog_elements(dialog: Dialog) -> list[Json]:
+    reply = [{"ref": _REPLY, "role": "textbox", "name": dialog.message[:200]}] if dialog.type == "prompt" else []
+    return [*reply, {"ref": _ACCEPT, "role": "button", "name": "OK"}, {"ref": _DISMISS, "role": "button", "name": "Cancel"}]
+
+
+def _action_problem(act: Act, error: Error) -> Problem:
+    reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
+    cause = reasons[-1].replace("intercepts pointer events", "another element covers it") if reasons else error.message.splitlines()[0]
+    return Problem("action_failed", f"Could not {act.action}: {cause[:200].rstrip('.')}. Take a new snapshot to see the page as it is.")

@@ -1,0 +1,97 @@
+"""All open sessions: kept apart by workspace, capped in number, and closed when idle."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+
+from patchright.async_api import Error
+
+from capabilities.browser.chromium import Chromium
+from capabilities.browser.session import Session
+from capabilities.egress.gate import Gate
+from capabilities.errors import Problem
+from capabilities.web.urls import require_web_url
+
+_CALL_SECONDS = 90
+_AGAIN = "Open a new session with unbrowse.browse.open."
+
+
+class Sessions:
+    def __init__(self, chromium: Chromium, gate: Gate, most: int, idle_seconds: float) -> None:
+        self._chromium, self._gate = chromium, gate
+        self._most, self._idle_seconds = most, idle_seconds
+        self._open: dict[str, Session] = {}
+        self._opening = 0
+        self._last_used = time.monotonic()
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        reaper = asyncio.create_task(self._close_idle_sessions())
+        try:
+            yield
+        finally:
+            reaper.cancel()
+            await self._chromium.close()
+
+    async def open(self, workspace_id: str, url: str, task: str) -> str:
+        require_web_url(url)
+        live = [session for session in self._open.values() if not session.has_crashed]
+        if len(live) + self._opening >= self._most:
+            own = ", ".join(session.id for session in live if session.workspace_id == workspace_id)
+            advice = f"Finish or close one of yours: {own}." if own else "Try again later."
+            raise Problem("too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}")
+        self._opening += 1
+        try:
+            session = Session(await self._chromium.new_context(), self._gate, workspace_id, task)
+        finally:
+            self._opening -= 1
+        self._open[session.id] = session
+        try:
+            async with self.use(workspace_id, session.id):
+                await session.open(url)
+        except BaseException:
+            await asyncio.shield(self.close(session))
+            raise
+        return session.id
+
+    @contextlib.asynccontextmanager
+    async def use(self, workspace_id: str, session_id: str) -> AsyncIterator[Session]:
+        """Calls on one session take turns. A crash or a hang ends that session alone."""
+        session = self._find(workspace_id, session_id)
+        async with session.lock:
+            self._find(workspace_id, session_id)
+            try:
+                if session.has_crashed:
+                    raise Error("crashed")
+                async with asyncio.timeout(_CALL_SECONDS):
+                    yield session
+            except Exception as error:
+                # patchright reports the death of its own driver as a bare Exception.
+                if not (session.has_crashed or isinstance(error, Error | TimeoutError) or type(error) is Exception):
+                    raise
+                await self.close(session)
+                raise Problem("browser_crashed", f"The page crashed or stopped responding, and this session is lost. {_AGAIN}") from None
+            finally:
+                session.last_used = self._last_used = time.monotonic()
+
+    async def close(self, session: Session) -> None:
+        if self._open.pop(session.id, None):
+            await session.close()
+
+    def _find(self, workspace_id: str, session_id: str) -> Session:
+        session = self._open.get(session_id)
+        if session is None or session.workspace_id != workspace_id:
+            idle = f"{self._idle_seconds:g} s"
+            raise Problem("not_found", f"No such session: it was finished, or closed after {idle} without a call. {_AGAIN}")
+        return session
+
+    async def _close_idle_sessions(self) -> None:
+        while True:
+            await asyncio.sleep(min(5, self._idle_seconds / 4))
+            long_ago = time.monotonic() - self._idle_seconds
+            for session in list(self._open.values()):
+                if session.last_used < long_ago and not session.lock.locked():
+                    await self.close(session)
+            if not (self._open or self._opening) and self._last_used < long_ago:
+                await self._chromium.close()

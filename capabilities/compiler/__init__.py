@@ -1,0 +1,1 @@
+"""Recordings in, harness out. Nothing here touches the network."""

@@ -1,0 +1,50 @@
+"""What is known about a task's answer when its checks are learned."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from capabilities.compiler.links import recorded_scope
+from capabilities.compiler.spotting import Inputs
+from capabilities.harness.model import Check, Condition, Result
+from capabilities.replay.checks import passes
+from capabilities.replay.reading import Reader
+from capabilities.web.messages import Response
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One answer of the site, and the inputs that it was for."""
+
+    inputs: Inputs
+    response: Response
+
+    def meets(self, condition: Condition) -> bool:
+        return Reader(self.response).holds(condition, recorded_scope(self.inputs))
+
+    def passes(self, check: Check, result: Result) -> bool:
+        return passes(check, Reader(self.response), recorded_scope(self.inputs), result)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    result: Result
+    example: Sample
+    carriers: Mapping[str, str]
+    """For each slot that is sent as it is, the name of its field; "" for a path segment."""
+    typed: frozenset[str]
+    """Slots that were entered in a form, rather than clicked or part of an address."""
+    accepted: Mapping[str, Sample] = field(default_factory=dict)
+    """For each slot, what the site answered to nonsense in it, if that looked like an answer."""
+    error_pages: tuple[Response, ...] = ()
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What any true answer looks like."""
+
+    checks: list[Check]
+    empties: list[Sample]
+    """Answers that are truly empty. Every check must let them pass."""
+    is_empty: Condition | None
+    rows: Condition | None
+    """Where the answer's records are."""

@@ -1,0 +1,128 @@
+"""Find the response that answered the task, or say why there is none."""
+
+from collections.abc import Sequence
+
+from capabilities.compiler.spotting import Inputs, is_short
+from capabilities.compiler.steps import Step, with_needs
+from capabilities.compiler.tracing import is_repeatable
+from capabilities.errors import Problem
+from capabilities.recording.har import EXPORT_ADVICE
+from capabilities.recording.model import Recording
+from capabilities.replay.reading import visible_text
+from capabilities.replay.symptoms import find_symptom
+from capabilities.web.text import as_text, excerpt, words
+from capabilities.web.urls import without_query
+
+_SHELL_WORDS = 8
+_MOST_GOALS = 3
+READS_ONLY = "This version learns reads only."
+
+
+def rank_goals(steps: Sequence[Step], recording: Recording, inputs: Inputs, taught_as_read: bool) -> list[Step]:
+    """The likeliest goal first. The others are tried if it turns out to ignore the inputs."""
+    _refuse_writes(steps, inputs, taught_as_read)
+    complete = [step for step in steps if step.inputs == set(inputs) and is_repeatable(step, taught_as_read)]
+    pool = _last_screen([step for step in complete if _says_something(step)], recording)
+    last_page = next((step for step in reversed(complete) if step.is_document), None)
+    if last_page and last_page.hops[-1].lacks_response_body and not any(s.number > last_page.number for s in pool):
+        raise _no_body(last_page)
+    if not pool:
+        raise _why_nothing(steps, complete, inputs)
+    # A list's page often loads every entry's details; those side requests do not spoil the list.
+    if spoiled := next((step for step in pool if step.fault and step.is_document), None) or (
+        pool[0] if all(step.fault for step in pool) else None
+    ):
+        raise Problem("unexplained_choice", spoiled.fault)
+    ranked = _by_likelihood([step for step in pool if not step.fault], recording, inputs)
+    if symptom := find_symptom(ranked[0].response, inputs.values()):
+        raise Problem(symptom.code, f"The recording does not end in an answer: {symptom.message}")
+    return ranked[:_MOST_GOALS]
+
+
+def _says_something(step: Step) -> bool:
+    return step.is_answered and step.response.format != "binary" and bool(words(visible_text(step.response)[:2000]))
+
+
+def _last_screen(pool: list[Step], recording: Recording) -> list[Step]:
+    """What came before the last page load or action was only a stop on the way."""
+    if recording.shown is not None:
+        shown = set(words(recording.shown))
+        pool = [step for step in pool if shown.intersection(words(visible_text(step.response)))] or pool
+    if not pool:
+        return pool
+    starts = [step.hops[0].at for step in pool if step.is_document and step.request.header("sec-fetch-dest") != "iframe"]
+    starts += [action.at for action in recording.actions if action.at <= pool[-1].hops[0].at]
+    return [step for step in pool if step.hops[0].at >= max(starts, default=0)]
+
+
+def _by_likelihood(pool: list[Step], recording: Recording, inputs: Inputs) -> list[Step]:
+    shown = None if recording.shown is None else set(words(recording.shown))
+    typed = {word for example in inputs.values() for word in words(as_text(example))}
+    sources = {source for step in pool for source in with_needs(step.needs)}
+    # Of several calls to one endpoint, as when typing ahead or polling, the last one stands for all.
+    latest = {(without_query(s.request.url), _operation_name(s), len(s.fields)): s for s in pool}
+
+    def likelihood(step: Step) -> tuple[float, ...]:
+        said = words(visible_text(step.response))
+        if shown is not None:
+            explained = len(shown.intersection(said))
+            # An index that holds everything explains the page too, but little of it is shown.
+            return explained * (explained / len(set(said))) ** 0.25, step.number
+        is_full_page = step.is_document and len(said) > _SHELL_WORDS and (not typed or not typed.isdisjoint(said) or len(said) > 60)
+        return is_full_page, step not in sources, len(said), step.number
+
+    return sorted(latest.values(), key=likelihood, reverse=True)
+
+
+def _operation_name(step: Step) -> str:
+    return " ".join(each.text[:80] for each in step.unexplained if each.name in ("operationName", "query", "method", "action"))
+
+
+def _refuse_writes(steps: Sequence[Step], inputs: Inputs, taught_as_read: bool) -> None:
+    if taught_as_read:
+        return
+    for step in steps:
+        carries_task = any(not is_short(inputs[name]) for name in step.inputs) or (step.is_document and not inputs)
+        if carries_task and step.effect == "write":
+            raise Problem("write_not_supported", f"{step.label} changes the site. {READS_ONLY}")
+        if carries_task and step.effect == "doubt":
+            raise _in_doubt(step)
+
+
+def _in_doubt(step: Step) -> Problem:
+    advice = 'If it only reads, learn again with effect "read".'
+    return Problem("write_not_supported", f"{step.label} may change the site. {READS_ONLY} {advice}")
+
+
+def _no_body(step: Step) -> Problem:
+    return Problem("missing_body", f"The recording has no response body for {step.label}. {EXPORT_ADVICE}")
+
+
+def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs) -> Problem:
+    if not steps or all(step.effect == "telemetry" for step in steps):
+        return Problem("nothing_learned", f"The recording holds no page and no API call, only assets or analytics. {EXPORT_ADVICE}")
+    if all(step.hops[-1].lacks_response_body or not step.response.body for step in steps) and any(
+        step.hops[-1].lacks_response_body for step in steps
+    ):
+        return Problem("missing_body", f"The export has no response bodies. {EXPORT_ADVICE}")
+    if unused := [name for name in inputs if not any(name in step.inputs for step in steps)]:
+        if cut := next((step for step in steps if step.hops[0].lacks_request_body), None):
+            return Problem("missing_body", f"The export lacks the request's body for {cut.label}. {EXPORT_ADVICE}")
+        named = " and ".join(f"{name}={excerpt(as_text(inputs[name]), 60)}" for name in unused)
+        advice = "Give each value exactly as it was typed or clicked. A page that works it out in the browser cannot be learned."
+        return Problem("typed_input_unused", f"No request in the recording holds {named}. {advice}")
+    if complete:
+        last = complete[-1]
+        if last.hops[-1].lacks_response_body:
+            return _no_body(last)
+        symptom = find_symptom(last.response) if last.response.status else None
+        got = symptom.message if symptom else "no page, JSON or text came back."
+        return Problem("nothing_learned", f"The recording has no answer to {last.label}: {got}")
+    for step in (step for step in reversed(steps) if step.inputs == set(inputs)):
+        if step.effect == "sign_in":
+            return Problem("login_required", f"{step.label} signs in. This version works with public pages only.")
+        if step.effect == "doubt":
+            return _in_doubt(step)
+        if step.effect == "write":
+            return Problem("write_not_supported", f"{step.label} changes the site. {READS_ONLY}")
+    return Problem("nothing_learned", "No one response depends on all of the inputs. Teach them as separate tasks.")

@@ -1,0 +1,68 @@
+"""Learn a read's outcome checks from the example, and from what the site said to nonsense."""
+
+from capabilities.compiler.echoes import Alternatives, echo_checks
+from capabilities.compiler.evidence import Evidence, Sample, Shape
+from capabilities.compiler.json_shape import json_shape
+from capabilities.compiler.page_shape import page_shape
+from capabilities.harness.model import Check
+from capabilities.replay.reading import visible_text
+from capabilities.replay.results import fingerprint, result_of
+from capabilities.web.text import as_text, contains, is_number, words
+
+
+def learn_outcome(evidence: Evidence) -> tuple[tuple[Check, ...], list[str]]:
+    """The checks, and notes on what they cannot tell."""
+    source, kind = evidence.result.source, evidence.example.response.format
+    shape = page_shape(evidence) if kind == "html" else json_shape(evidence) if kind == "json" else Shape([], [], None, None)
+    checks = [Check.model_validate({"from": source, "format": kind}), *shape.checks]
+    notes = []
+    for name in evidence.example.inputs:
+        echoes = echo_checks(name, evidence, shape)
+        checks += [_as_check(source, alternatives, shape) for alternatives in echoes]
+        if not echoes and name in evidence.carriers:
+            notes.append(f"The answer does not repeat {name!r}, so only its shape is checked for that input.")
+    for name, sample in evidence.accepted.items():
+        if sample not in shape.empties and _is_fallback(name, sample, evidence, checks):
+            checks.append(Check(source=source, unlike=_fingerprint(sample, evidence), code="not_found"))
+    return tuple(check for index, check in enumerate(checks) if check not in checks[:index]), notes
+
+
+def ignores_inputs(evidence: Evidence) -> bool:
+    """Whether nonsense in each input got the very answer that the example got."""
+    inputs = evidence.example.inputs
+    return bool(inputs) and all(
+        name in evidence.accepted
+        # "At most 987654321" may well give the same first page as "at most 50".
+        and not (is_number(as_text(value)) and evidence.carriers.get(name))
+        and _content(evidence.accepted[name], name, evidence) == _content(evidence.example, name, evidence)
+        for name, value in inputs.items()
+    )
+
+
+def _content(sample: Sample, name: str, evidence: Evidence) -> list[str]:
+    """What an answer says, apart from repeating either input."""
+    repeated = {word for each in (evidence.example, evidence.accepted[name]) for word in words(as_text(each.inputs[name]))}
+    return [word for word in words(visible_text(sample.response)) if word not in repeated]
+
+
+def _fingerprint(sample: Sample, evidence: Evidence) -> str:
+    return fingerprint(result_of(evidence.result, sample.response), sample.response)
+
+
+def _is_fallback(name: str, sample: Sample, evidence: Evidence, checks: list[Check]) -> bool:
+    """The site answered nonsense with some default, and no check would have noticed."""
+    nonsense = as_text(sample.inputs[name])
+    return (
+        not is_number(nonsense)
+        and all(sample.passes(check, evidence.result) for check in checks)
+        and not contains(visible_text(sample.response), nonsense)
+        and _fingerprint(sample, evidence) != _fingerprint(evidence.example, evidence)
+    )
+
+
+def _as_check(source: str, alternatives: Alternatives, shape: Shape) -> Check:
+    if shape.is_empty and not all(any(map(sample.meets, alternatives)) for sample in shape.empties):
+        alternatives = (*alternatives, shape.is_empty)
+    if len(alternatives) > 1:
+        return Check(source=source, any_of=alternatives, code="wrong_answer")
+    return Check(source=source, code="wrong_answer", **dict(alternatives[0]))

@@ -1,0 +1,91 @@
+"""Learn what a true answer looks like when it is a page, and how the site says "nothing"."""
+
+import re
+
+from capabilities.compiler.evidence import Evidence, Sample, Shape
+from capabilities.compiler.records import rows_selector
+from capabilities.compiler.selectors import Selectors
+from capabilities.compiler.spotting import Inputs
+from capabilities.harness.model import Check, Condition
+from capabilities.replay.results import read_items
+from capabilities.web.page import MAIN, label_of
+from capabilities.web.text import as_text, contains, words
+
+# Only a hint for choosing among a page's lines, and a stand-in while the site has not been asked.
+_SAYS_NOTHING = r"(?i)\b(no|not|nothing|none|zero|0|empty|unknown|invalid|sorry)\b|n't\b"
+_NO_RESULTS = r"(?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)"
+_SEARCH_FIELD = re.compile(r"^(q|s|k)$|query|search|keyword|term|filter", re.IGNORECASE)
+_WRAPPER_SHARE = 0.8
+
+
+def page_shape(evidence: Evidence) -> Shape:
+    source, items, example = evidence.result.source, evidence.result.items, evidence.example
+    searches = {name for name, field in evidence.carriers.items() if name in evidence.typed or _SEARCH_FIELD.search(field)}
+    rows = Condition(css=rows_selector(items)) if items else None
+    checks, empties, markers = [], [], []
+    for name, sample in evidence.accepted.items():
+        if sample.response.format != "html":
+            continue
+        marker = _marker(sample, example)
+        has_no_rows = items is not None and not read_items(items, sample.response)
+        if has_no_rows and name in searches:
+            empties.append(sample)
+            markers.append(marker)
+        elif marker and (has_no_rows or _has_lost_its_content(sample, example, marker)):
+            checks.append(Check(source=source, part="text", contains=marker, absent=True, code="not_found"))
+    if landmark := _landmark(evidence, empties):
+        checks.append(Check(source=source, css=landmark))
+    if rows and searches and all(markers):
+        said = [Condition(part="text", contains=marker) for marker in dict.fromkeys(markers)]
+        checks.append(Check(source=source, any_of=(rows, *(said or [Condition(part="text", pattern=_NO_RESULTS)]))))
+    elif rows and items and items.table and not searches and _is_mostly(rows.css or "", example):
+        checks.append(Check(source=source, css=items.table))
+    is_empty = Condition(css=rows.css, absent=True) if rows and searches else None
+    if is_empty and markers and markers[0] and rows and empties[0].meets(rows):
+        is_empty = Condition(part="text", contains=markers[0])  # the site says so in a row of its own
+    return Shape(checks, empties, is_empty, rows)
+
+
+def _marker(sample: Sample, example: Sample) -> str:
+    """Words that the page for nonsense has and the example's page lacks."""
+    known = example.response.page.text
+    fragments = [part for line in sample.response.page.text.splitlines() for part in _around_inputs(line, sample.inputs)]
+    fresh = [part for part in fragments if re.search(r"[^\W\d]{3}", part) and not contains(known, part)]
+    return next((part for part in fresh if re.search(_SAYS_NOTHING, part)), fresh[0] if fresh else "")
+
+
+def _around_inputs(line: str, inputs: Inputs) -> list[str]:
+    # Any number but zero may be a count or a clock.
+    varying = "|".join([*(re.escape(as_text(value)) for value in inputs.values()), r"[\d.]*[1-9][\d.]*", r"\t"])
+    return [" ".join(part.split()[:12]).strip(" \"'“”.:,=") for part in re.split(varying, line, flags=re.IGNORECASE)]
+
+
+def _has_lost_its_content(sample: Sample, example: Sample, marker: str) -> bool:
+    return bool(re.search(_SAYS_NOTHING, marker)) or len(sample.response.page.text) * 2 < len(example.response.page.text)
+
+
+def _is_mostly(selector: str, sample: Sample) -> bool:
+    page = sample.response.page
+    return sum(len(words(label_of(node))) for node in page.content.css(selector)) * 3 >= len(words(page.text))
+
+
+def _landmark(evidence: Evidence, empties: list[Sample]) -> str:
+    """An element around the content that every answer has, and that the site's error pages lack if possible."""
+    page = evidence.example.response.page
+    selectors = Selectors.avoiding(evidence.example.inputs.values())
+    least = _WRAPPER_SHARE * len(label_of(page.content))
+    wrappers, node = [], page.content
+    while inner := next((child for child in node.iter() if len(label_of(child)) >= least), None):
+        node = inner
+        if node.tag in ("div", "section", "article", "form") and (signature := selectors.signature([node])) != node.tag:
+            wrappers.append(signature)
+        elif node.tag == "article":
+            wrappers.append("article")
+    if page.content.tag != "body":
+        wrappers.insert(1, MAIN)
+    if page.content.css_first("h1"):
+        wrappers.append("h1")
+    steady = [css for css in wrappers if all(sample.meets(Condition(css=css)) for sample in empties)]
+    errors = [Sample({}, response) for response in evidence.error_pages]
+    telling = (css for css in steady if not any(sample.meets(Condition(css=css)) for sample in errors))
+    return next(telling, steady[0] if steady else "")

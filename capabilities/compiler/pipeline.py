@@ -1,0 +1,164 @@
+"""The compiler's pipeline: decode, trace the inputs, find the goal, trace its tokens, assemble, learn the checks."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from capabilities.compiler.assembly import assemble
+from capabilities.compiler.evidence import Evidence, Sample
+from capabilities.compiler.goal import READS_ONLY, rank_goals
+from capabilities.compiler.naming import identifier
+from capabilities.compiler.outcome import learn_outcome
+from capabilities.compiler.session_values import cookie_setters, trace_session_values
+from capabilities.compiler.spotting import Inputs
+from capabilities.compiler.steps import Step, steps_of, with_needs
+from capabilities.compiler.tracing import is_repeatable, trace_inputs
+from capabilities.errors import Problem
+from capabilities.harness.model import NAME_PATTERN, Harness, Metadata
+from capabilities.harness.slots import LONGEST_INPUT
+from capabilities.harness.values import Scalar, slots_in
+from capabilities.recording.fields import cookies_sent
+from capabilities.recording.model import Recording
+from capabilities.web.page import TEXT_FIELDS, label_of
+from capabilities.web.text import as_text, excerpt, same, squeeze, unique_name
+from capabilities.web.urls import site_of
+
+_LONGEST_CHAIN = 20
+_MOST_NOTES = 12
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What the teacher says about a recording."""
+
+    inputs: Inputs = field(default_factory=dict)
+    goal: str = ""
+    title: str = ""
+    effect: Literal["read", "write"] | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A harness as the recording alone supports it, with what proving needs in order to sharpen it."""
+
+    harness: Harness
+    evidence: Evidence
+    is_surely_read: bool
+    notes: list[str]
+    """On the requests. Those on the checks change with proving, so they are kept apart."""
+    check_notes: list[str]
+
+
+def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
+    """Drafts in order of likelihood: at least one, or a Problem with the cause."""
+    if lesson.effect == "write":
+        raise Problem("write_not_supported", f"The task was taught as a write. {READS_ONLY}")
+    inputs, taught_as_read = examples_of(recording, lesson), lesson.effect == "read"
+    steps = steps_of(recording)
+    trace_inputs(steps, inputs, taught_as_read)
+    # The teacher vouched for the task, not for a form that was sent beside it and may have been a login.
+    repeatable = [
+        step for step in steps
+        if is_repeatable(step, taught_as_read and (bool(step.inputs) or len(step.request.body) <= len("{}")))
+        and 200 <= step.response.status < 300
+    ]  # fmt: skip
+    scripts = [each.response.text for each in recording.exchanges if each.kind == "script" and each.response]
+    drafts = []
+    for goal in rank_goals(steps, recording, inputs, taught_as_read):
+        chain, notes = _chain_to(goal, repeatable, scripts)
+        harness = assemble(chain, inputs, _metadata(goal, steps, recording, lesson))
+        carriers = {name: each.name for s in chain for each in s.fields for name in slots_in(s.values.get(each.where))}
+        typed = _typed(inputs, carriers, [step for step in steps if step.number <= goal.number], recording)
+        evidence = Evidence(harness.answer, Sample(harness.examples, goal.response), carriers, typed)
+        checks, check_notes = learn_outcome(evidence)
+        notes = [*_account(chain, steps, recording), *notes]
+        if not inputs:
+            notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
+        is_surely_read = all(step.effect == "read" for step in chain)
+        drafts.append(Draft(harness.model_copy(update={"outcome": checks}), evidence, is_surely_read, notes, check_notes))
+    return drafts
+
+
+def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
+    """The teacher's inputs and those named on actions; with neither, whatever was typed."""
+    named = {action.input: action.value or action.label for action in recording.actions if action.input}
+    inputs = dict(lesson.inputs)
+    inputs |= {n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())}
+    if not inputs:
+        typed = {action.label: action.value for action in recording.actions if action.action == "fill"}
+        for label, value in typed.items():
+            if value.strip() and value not in inputs.values():
+                inputs[unique_name(identifier(label, "query"), inputs)] = value
+    for name, example in inputs.items():
+        text = as_text(example)
+        if not re.fullmatch(NAME_PATTERN, name):
+            advice = f"Use letters, digits and underscores, as in {identifier(name, 'query')!r}."
+            raise Problem("invalid_request", f"{excerpt(name, 70)} cannot name an input. {advice}")
+        if not text.strip() or len(text) > LONGEST_INPUT:
+            raise Problem("invalid_request", f"The example for {name!r} must be the value that was used, 1 to {LONGEST_INPUT} characters.")
+        if twin := next((other for other in inputs if other != name and same(as_text(inputs[other]), text)), None):
+            advice = "Show the task again with a different value for each."
+            raise Problem("invalid_request", f"{name!r} and {twin!r} have the same example, so they cannot be told apart. {advice}")
+    return inputs
+
+
+def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) -> tuple[list[Step], list[str]]:
+    traced: set[Step] = set()
+    notes: list[str] = []
+    while pending := [step for step in with_needs([goal]) if step not in traced]:
+        if len(traced) + len(pending) > _LONGEST_CHAIN:
+            raise Problem("nothing_learned", f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it.")
+        for step in pending:
+            earlier = [each for each in repeatable if each.number < step.number]
+            notes += trace_session_values(step, earlier, scripts)
+            step.needs |= cookie_setters(step, earlier)
+            traced.add(step)
+    chain = with_needs([goal])
+    if cookies_sent(goal.request).keys() - {name for step in chain for name in step.cookies_set}:
+        notes.append("The recording had cookies from before it began, or from scripts. The tool runs without them.")
+    return chain, notes
+
+
+def _typed(inputs: Inputs, carriers: dict[str, str], steps: Sequence[Step], recording: Recording) -> frozenset[str]:
+    entered = [action.value for action in recording.actions if action.action in ("fill", "select")]
+    field_names = set()
+    for step in [step for step in steps if step.is_document and step.response.format == "html"][-5:]:
+        for node in step.response.page.document.css(f"select, {TEXT_FIELDS}"):
+            field_names.add(node.attributes.get("name") or None)
+            entered += [label_of(node)] if node.attributes.get("type") == "search" else []
+    return frozenset(
+        name for name, example in inputs.items()
+        if carriers.get(name, "") in field_names or any(same(value, as_text(example)) for value in entered)
+    )  # fmt: skip
+
+
+def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:
+    pages = (s for s in reversed(steps[: goal.number + 1]) if s.is_document and s.request.header("sec-fetch-dest") != "iframe")
+    site = site_of(next(pages, goal).request.url)
+    purpose = squeeze(lesson.goal or recording.task)
+    fixed = [each.text for each in goal.unexplained if each.zone == "path" and each.text.isalpha()]
+    title = squeeze(lesson.title) or purpose or f"Read {identifier(' '.join(fixed[-2:]), 'page').replace('_', ' ')}"
+    name = identifier(title, identifier(urlsplit(goal.request.url).path, "page", longest=12), longest=26)
+    return Metadata(name=name, title=title[:200], site=site, description=purpose[:1000] if purpose != title else "")
+
+
+def _account(chain: Sequence[Step], steps: Sequence[Step], recording: Recording) -> list[str]:
+    """What was kept and dropped, and why."""
+    reasons = {
+        "write": "it changes the site",
+        "doubt": "it may change the site, and the answer does not need it",
+        "sign_in": "it signs in, and this version works with public pages only",
+        "telemetry": "it is analytics",
+    }
+    notes = [f"Kept {step.label}: {'it is the answer' if step is chain[-1] else 'a later request needs it'}." for step in chain]
+    dropped = Counter((s.label, reasons.get(s.effect, "the answer does not need it")) for s in steps if s not in chain)
+    for (label, reason), count in list(dropped.items())[:_MOST_NOTES]:
+        notes.append(f"Dropped {label}{f' ({count} times)' if count > 1 else ''}: {reason}.")
+    if len(dropped) > _MOST_NOTES:
+        notes.append(f"Dropped {len(dropped) - _MOST_NOTES} more requests that the answer does not need.")
+    if assets := len(recording.exchanges) - sum(len(step.hops) for step in steps):
+        notes.append(f"Dropped {assets} scripts, styles, images and beacons.")
+    return notes

@@ -1,0 +1,100 @@
+"""Values that belong to one visit: tokens, cookies and clock readings. None of them may be frozen into a harness."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from capabilities.compiler.links import resolves
+from capabilities.compiler.selectors import by_attribute, tag_of
+from capabilities.compiler.steps import Step
+from capabilities.harness.model import Binding
+from capabilities.harness.queries import to_json_path
+from capabilities.harness.values import BindingValue, Concat, Generate, Value
+from capabilities.recording.fields import Field, cookies_sent
+from capabilities.web.text import leaves
+from vault.redaction import is_credential, looks_random
+
+_SCHEME = re.compile(r"((?:Bearer|Token|Basic) )?(.*)", re.DOTALL | re.IGNORECASE)
+_KEY_BEFORE = re.compile(r"""[\w-]{2,40}["']?\s{0,3}[:=]\s{0,3}["']$""")
+_CLOCK_SLACK_MS = 60_000
+_MOST_SOURCES = 50
+
+
+def trace_session_values(step: Step, earlier: Sequence[Step], scripts: Sequence[str]) -> list[str]:
+    """Bind the step's tokens to where they came from, and leave out credentials that came from nowhere."""
+    cookies = cookies_sent(step.request)
+    notes = []
+    for place in step.unexplained:
+        scheme, token = _SCHEME.fullmatch(place.text).groups("")  # type: ignore[union-attr]
+        is_secret = is_credential(place.name, token) or place.name == "authorization"
+        is_secret |= looks_random(token) and token in map(unquote, cookies.values())
+        value = _clock_reading(place, step)
+        if not value and token and (is_secret or looks_random(token) or len(token) > 200):
+            value = _bound(token, place, step, earlier)
+        if value:
+            step.values[place.where] = Concat(concat=(scheme, value)) if scheme else value
+        elif is_secret or (place.zone == "headers" and looks_random(token)):
+            # A key that the site publishes in its own scripts is the same for every visitor.
+            if place.zone != "path" and (place.name == "authorization" or not any(token in each for each in scripts)):
+                step.left_out.add(place.where)
+                if is_secret:
+                    notes.append(f"Left out {place.name[:40]!r} from {step.label}: it looks like a credential.")
+    return notes
+
+
+def cookie_setters(step: Step, earlier: Sequence[Step]) -> set[Step]:
+    """The steps that first set the cookies that this one sent."""
+    found = (
+        next((each for each in earlier if each.cookies_set.get(name) == value), None)
+        for name, value in cookies_sent(step.request).items()
+    )
+    return {setter for setter in found if setter and not setter.fault}
+
+
+def _clock_reading(place: Field, step: Step) -> Value | None:
+    if not (place.text.isdecimal() and len(place.text) in (10, 13)):
+        return None
+    in_seconds = len(place.text) == 10
+    if abs(int(place.text) * (1000 if in_seconds else 1) - step.hops[0].at) > _CLOCK_SLACK_MS:
+        return None
+    as_text = isinstance(place.value, str) and place.zone == "json"
+    return Generate(generate="unix_seconds" if in_seconds else "unix_ms", via=("text",) if as_text else ())
+
+
+def _bound(token: str, place: Field, step: Step, earlier: Sequence[Step]) -> Value | None:
+    hint = place.name or "token"
+    for source in reversed(earlier):
+        for name, value in source.cookies_set.items():
+            if token in (value, unquote(value)) and not source.fault:
+                binding = step.bind(hint, Binding(cookie=name, secret=True), source)
+                return BindingValue(binding=binding, via=() if token == value else ("urldecode",))
+    # A page that does not depend on the inputs is the steadiest source.
+    for source in sorted(reversed(earlier[-_MOST_SOURCES:]), key=lambda each: bool(each.inputs)):
+        for candidate in _places_holding(token, source) if not source.fault else ():
+            if resolves(candidate, source, {}) == token:
+                return BindingValue(binding=step.bind(hint, candidate, source))
+    return None
+
+
+def _places_holding(token: str, source: Step) -> Iterator[Binding]:
+    response = source.response
+    if token in source.sent:
+        return
+    for name, value in response.headers:
+        if value == token:
+            yield Binding(source=source.id, header=name.lower(), secret=True)
+    if response.format == "json":
+        for path, leaf in leaves(response.json):
+            if leaf == token and all(isinstance(key, str) for key in path):
+                yield Binding(source=source.id, json_path=to_json_path(path), secret=True)
+    elif response.format == "html":
+        for node in response.page.document.css("input[type=hidden][name], meta[name]"):
+            attribute = "content" if node.tag == "meta" else "value"
+            if node.attributes.get(attribute) == token:
+                css = by_attribute(tag_of(node), "name", node.attributes["name"] or "")
+                yield Binding(source=source.id, css=css, attribute=attribute, secret=True)
+        start = response.text.find(token)
+        key = _KEY_BEFORE.search(response.text[max(0, start - 60) : start]) if start > 0 else None
+        if key and response.text.count(key[0]) == 1:
+            literal = re.sub(r"\s+", r"\\s*", key[0])
+            yield Binding(source=source.id, pattern=f"{literal}([^{key[0][-1]}]+)", secret=True)

@@ -1,0 +1,127 @@
+"""Find the example inputs in a request, however the page spelled them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from capabilities.compiler.naming import related
+from capabilities.compiler.steps import Step
+from capabilities.harness.values import Concat, Scalar, SlotValue, Transform, Value, slots_in
+from capabilities.recording.fields import Field, Where
+from capabilities.replay.transforms import transform
+from capabilities.web.text import as_text, is_number
+from capabilities.web.urls import identity
+
+Inputs = Mapping[str, Scalar]
+Via = tuple[Transform, ...]
+SPELLINGS: tuple[Via, ...] = (
+    (), ("lower",), ("slug",), ("upper",), ("title",), ("underscores",), ("dashes",), ("pluses",),
+    ("lower", "underscores"), ("lower", "dashes"), ("title", "underscores"), ("slug", "upper"),
+    ("urlencode",), ("quoted",), ("base64",),
+)  # fmt: skip
+_ORDINARY_HEADERS = frozenset({"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"})
+
+
+def is_short(example: object) -> bool:
+    """Short values turn up by chance."""
+    text = as_text(example)
+    return len(text) < 3 or isinstance(example, bool) or (is_number(text) and len(text) < 4)
+
+
+def _spellings(example: Scalar, preferred: Via) -> dict[str, Via]:
+    found: dict[str, Via] = {}
+    for via in SPELLINGS[:1] if is_number(as_text(example)) else ((), preferred, *SPELLINGS):
+        found.setdefault(as_text(transform(example, via)), via)
+    found.pop("", None)
+    return found
+
+
+def template(text: str, inputs: Inputs, preferred: Via = ()) -> Value | None:
+    """The text with every input in it as a slot, or None if it holds none."""
+    spelled = {
+        spelling: SlotValue(slot=name, via=via)
+        for name, example in inputs.items()
+        for spelling, via in _spellings(example, preferred).items()
+    }
+    if not spelled or text in spelled:
+        return spelled.get(text)
+    alternatives = "|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
+    pieces = re.split(rf"(?<![^\W_])(?<!\d\.)({alternatives})(?![^\W_])(?!\.\d)", text)
+    parts: list[Value] = list(pieces)
+    for index in range(1, len(pieces), 2):
+        slot = spelled[pieces[index]]
+        # Between quotes, an input must not be able to close them.
+        inside_quotes = len(re.findall(r'(?<!\\)"', "".join(pieces[:index]))) % 2 and "quoted" not in slot.via
+        parts[index] = SlotValue(slot=slot.slot, via=(*slot.via, "quoted")) if inside_quotes else slot
+    return Concat(concat=tuple(part for part in parts if part != "")) if len(pieces) > 1 else None
+
+
+@dataclass
+class Spotter:
+    """Reads steps in order, since what earlier ones held tells a coincidence from an input."""
+
+    inputs: Inputs
+    _presets: set[object] = field(default_factory=set)
+    _seen: set[tuple[Where, str]] = field(default_factory=set)
+
+    def spot(self, step: Step, preferred: Via | None = None) -> dict[Where, Value]:
+        spanning = self._join_segments(step)
+        fields = [each for each in step.fields if not (each.zone == "headers" and each.name in _ORDINARY_HEADERS)]
+        chosen = {name: self._places_of(name, fields, step) for name in self.inputs}
+        values: dict[Where, Value] = {}
+        for each in fields:
+            here = {name: self.inputs[name] for name, places in chosen.items() if each in places}
+            usual: Via = ("slug",) if each.zone == "path" else ()
+            if value := template(each.text, here, usual if preferred is None else preferred):
+                values[each.where] = self._typed(value, each, each.text in spanning)
+        return values
+
+    def remember(self, step: Step) -> None:
+        self._seen.update((each.where, each.text) for each in step.fields if each.where not in step.values)
+        if step.response.format == "html":
+            page = step.response.page
+            for form in page.document.css("form"):
+                self._presets.add(identity(page.address(form.attributes.get("action")) or page.url)[:2])
+            for hidden in page.document.css("input[type=hidden][name], button[name], input[type=submit][name]"):
+                self._presets.add((hidden.attributes["name"], hidden.attributes.get("value")))
+
+    def _join_segments(self, step: Step) -> set[str]:
+        """An example such as owner/repo covers several path segments, which then count as one."""
+        path, joined = step.tree["path"], set()
+        for example in map(as_text, self.inputs.values()):
+            parts = example.split("/")
+            if len(parts) > 1 and f"/{example}" in identity(step.request.url)[1] and "%2f" not in step.request.url.lower().partition("?")[0]:
+                joined.add(example)
+                for start in range(len(path)):
+                    if path[start : start + len(parts)] == parts:
+                        path[start : start + len(parts)] = [example]
+        return joined
+
+    def _places_of(self, name: str, fields: Sequence[Field], step: Step) -> list[Field]:
+        example = self.inputs[name]
+        found = {each: value for each in fields if (value := template(each.text, self.inputs)) and name in slots_in(value)}
+        whole = [each for each, value in found.items() if isinstance(value, SlotValue)]
+        if is_short(example):
+            candidates = [each for each in whole or found if each.zone != "headers" or related(each.name, name)]
+            rank = {
+                each: (related(each.name, name), (each.where, each.text) not in self._seen, each.zone == "path", index)
+                for index, each in enumerate(candidates)
+            }
+            return sorted(candidates, key=rank.__getitem__)[-1:]
+        # A word that only happens to stand in a GraphQL document or a header is not the input.
+        places = [e for e in found if e in whole or not (e.zone == "headers" or (whole and e.name == "query" and "{" in e.text))]
+        address = identity(step.request.url)[:2]
+        free = [each for each in places if (address if each.zone == "path" else (each.name, each.text)) not in self._presets]
+        return free if any(each.zone != "path" for each in free) else places
+
+    def _typed(self, value: Value, place: Field, spans_segments: bool) -> Value:
+        if not isinstance(value, SlotValue):
+            return value
+        extra: Via = ()
+        if place.zone == "path" and spans_segments:
+            extra = ("segments",)
+        elif isinstance(place.value, int | float) and not isinstance(place.value, bool):
+            extra = ("number",)
+        elif place.zone != "path" and isinstance(place.value, str) and not isinstance(self.inputs[value.slot], str):
+            extra = ("text",)
+        return SlotValue(slot=value.slot, via=(*value.via, *extra))

@@ -1,0 +1,116 @@
+"""A recording as steps: requests that could matter, each with the response that its redirects ended in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from capabilities.harness.model import Binding
+from capabilities.harness.values import Value, slots_in
+from capabilities.recording.fields import Field, Where, cookies_set, decode, fields_of
+from capabilities.recording.model import Exchange, Recording
+from capabilities.web.messages import REDIRECTS, Request, Response
+from capabilities.web.urls import identity, resolve, without_query
+
+
+@dataclass(eq=False)
+class Step:
+    """What was recorded, and what tracing has since worked out about it."""
+
+    number: int
+    hops: list[Exchange]
+    effect: str = "doubt"
+    url: Value | None = None
+    values: dict[Where, Value] = field(default_factory=dict)
+    left_out: set[Where] = field(default_factory=set)
+    bindings: dict[str, Binding] = field(default_factory=dict)
+    needs: set["Step"] = field(default_factory=set)
+    inputs: set[str] = field(default_factory=set)
+    """Every input that this step depends on, by itself or through the steps that it needs."""
+    fault: str = ""
+    """Why the step could not be repeated for other inputs."""
+
+    @property
+    def id(self) -> str:
+        return f"step{self.number}"
+
+    @property
+    def request(self) -> Request:
+        return self.hops[0].request
+
+    @property
+    def response(self) -> Response:
+        return self.hops[-1].response or Response(self.hops[-1].request.url, 0)
+
+    @property
+    def is_document(self) -> bool:
+        return self.hops[0].kind == "document"
+
+    @property
+    def is_answered(self) -> bool:
+        return 200 <= self.response.status < 300 and bool(self.response.body)
+
+    @property
+    def label(self) -> str:
+        return f"{self.request.method} {without_query(self.request.url)[:120]}"
+
+    @cached_property
+    def tree(self) -> dict[str, Any]:
+        return decode(self.request)
+
+    @property
+    def fields(self) -> list[Field]:
+        return list(fields_of(self.tree))
+
+    @property
+    def unexplained(self) -> list[Field]:
+        zones = ("path", "query") if self.url else ()
+        return [each for each in self.fields if each.where not in self.values and each.zone not in zones]
+
+    @cached_property
+    def sent(self) -> set[str]:
+        return {each.text for each in self.fields}
+
+    @cached_property
+    def cookies_set(self) -> dict[str, str]:
+        return {name: value for hop in self.hops if hop.response for name, value in cookies_set(hop.response).items()}
+
+    def bind(self, hint: str, binding: Binding, source: "Step") -> str:
+        """Record that a value comes from an earlier step. The name is made readable at assembly."""
+        name = f"{hint}#{self.number}.{len(self.bindings)}"
+        self.bindings[name] = binding
+        self.depend_on(source)
+        self.inputs |= slots_in(binding)
+        return name
+
+    def depend_on(self, source: "Step") -> None:
+        self.needs.add(source)
+        self.inputs |= source.inputs
+        self.fault = self.fault or source.fault
+
+
+def steps_of(recording: Recording) -> list[Step]:
+    steps: list[Step] = []
+    awaited: dict[object, Step] = {}
+    for exchange in recording.exchanges:
+        request, response = exchange.request, exchange.response
+        if exchange.kind not in ("document", "fetch") or request.method == "OPTIONS":
+            continue
+        if step := awaited.pop(identity(request.url), None):
+            step.hops.append(exchange)
+        else:
+            steps.append(step := Step(len(steps), [exchange]))
+        if response and response.status in REDIRECTS and (target := resolve(request.url, response.header("location"))):
+            awaited[identity(target)] = step
+    return steps
+
+
+def with_needs(steps: Iterable[Step]) -> list[Step]:
+    """These steps and all that they need, in the recorded order."""
+    found: set[Step] = set()
+    pending = list(steps)
+    while pending:
+        if (step := pending.pop()) not in found:
+            found.add(step)
+            pending += step.needs
+    return sorted(found, key=lambda step: step.number)

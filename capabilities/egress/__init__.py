@@ -1,0 +1,1 @@
+"""The one gate to the outside, and the HTTP transport that uses it."""

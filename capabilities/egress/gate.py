@@ -1,0 +1,130 @@
+"""The gate: a SOCKS5 proxy on loopback, through which the browser and replay make every connection.
+
+Hooks inside a browser or an HTTP client miss redirects, WebSockets and second look-ups. A proxy sees them all.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from capabilities.egress.dialer import Dialer
+from capabilities.egress.policy import Address, Policy, normal_host
+from capabilities.errors import Problem
+from capabilities.web.urls import endpoint_of
+
+_NO_AUTHENTICATION = b"\x05\x00"
+_CONNECTED, _REFUSED = (bytes([5, reply, 0, 1, 0, 0, 0, 0, 0, 0]) for reply in (0, 2))
+_ADDRESS_LENGTHS = {1: 4, 4: 16}
+_HANDSHAKE_SECONDS = 10
+_REMEMBERED_FAILURES = 512
+
+
+@dataclass(frozen=True)
+class _Tunnel:
+    host: str
+    address: Address
+    port: int
+
+
+class Gate:
+    def __init__(self, dialer: Dialer) -> None:
+        self.port = 0
+        self._dialer = dialer
+        self._clients: dict[asyncio.StreamWriter, _Tunnel | None] = {}
+        self._failures: dict[tuple[str, int], Problem] = {}
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
+        self.port = server.sockets[0].getsockname()[1]
+        self._dialer.own_ports.add(self.port)
+        try:
+            yield
+        finally:
+            server.close()
+            for client in list(self._clients):
+                client.transport.abort()
+
+    @property
+    def policy(self) -> Policy:
+        return self._dialer.policy
+
+    def enforce(self, policy: Policy) -> None:
+        """Use a new policy, and cut the pooled connections that it no longer permits."""
+        self._dialer.policy = policy
+        for client, tunnel in list(self._clients.items()):
+            try:
+                if tunnel:
+                    policy.check_address(tunnel.host, tunnel.address, tunnel.port)
+            except Problem:
+                client.transport.abort()
+
+    def failure_for(self, url: str) -> Problem | None:
+        """Why the last connection to this URL's host failed. SOCKS has no room for the reason."""
+        host, port = endpoint_of(url)
+        with contextlib.suppress(UnicodeError):
+            host = host.encode("idna").decode()
+        found = self._failures.get((normal_host(host), port))
+        return found and Problem(found.code, found.message)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._clients[writer] = None
+        try:
+            async with asyncio.timeout(_HANDSHAKE_SECONDS):
+                host, port = await _read_destination(reader, writer)
+            await self._tunnel(host, port, reader, writer)
+        except (OSError, EOFError, ValueError):
+            pass  # the client went away, or does not speak SOCKS5
+        finally:
+            del self._clients[writer]
+            writer.close()
+
+    async def _tunnel(self, host: str, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            connection, address = await self._dialer.dial(host, port)
+        except Problem as problem:
+            self._failures.pop((host, port), None)
+            self._failures[host, port] = problem.with_traceback(None)
+            if len(self._failures) > _REMEMBERED_FAILURES:
+                del self._failures[next(iter(self._failures))]
+            _reply(writer, _REFUSED)
+            return
+        self._failures.pop((host, port), None)
+        self._clients[writer] = _Tunnel(host, address, port)
+        site_reader, site_writer = await asyncio.open_connection(sock=connection)
+        _reply(writer, _CONNECTED)
+        await asyncio.gather(_pipe(reader, site_writer), _pipe(site_reader, writer))
+
+
+def _reply(writer: asyncio.StreamWriter, data: bytes) -> None:
+    if not writer.is_closing():
+        writer.write(data)
+
+
+async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
+    version, methods = await reader.readexactly(2)
+    if version != 5:
+        raise ValueError("not SOCKS5")
+    await reader.readexactly(methods)
+    _reply(writer, _NO_AUTHENTICATION)
+    _, command, _, kind = await reader.readexactly(4)
+    if command != 1:
+        raise ValueError("not CONNECT")
+    if kind in _ADDRESS_LENGTHS:
+        host = str(ip_address(await reader.readexactly(_ADDRESS_LENGTHS[kind])))
+    else:
+        host = (await reader.readexactly((await reader.readexactly(1))[0])).decode("ascii")
+    return normal_host(host), int.from_bytes(await reader.readexactly(2))
+
+
+async def _pipe(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    try:
+        while (data := await source.read(1 << 16)) and not sink.is_closing():
+            sink.write(data)
+            await sink.drain()
+    except OSError:
+        pass
+    finally:
+        sink.close()

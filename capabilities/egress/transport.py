@@ -1,0 +1,95 @@
+"""Requests to sites. This is the only module that knows the HTTP library."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+import wreq
+from wreq import exceptions
+
+from capabilities.egress.gate import Gate
+from capabilities.egress.policy import as_address
+from capabilities.errors import Problem
+from capabilities.web.messages import Request, Response
+from capabilities.web.urls import endpoint_of, site_of
+
+LARGEST_RESPONSE = 16 << 20
+RESPONSE_SECONDS = 30
+_BURST = 5
+_LIBRARY_ERRORS: tuple[type[Exception], ...] = tuple(getattr(exceptions, name) for name in exceptions.__all__)
+
+
+def certificate_problem(url: str) -> Problem:
+    advice = "If it comes from a private CA, name that CA's file in UNBROWSE_CA_BUNDLE."
+    return Problem("untrusted_certificate", f"The certificate of {site_of(url)} could not be verified. {advice}")
+
+
+class Pacer:
+    """Spaces out requests to one site, after a short burst."""
+
+    def __init__(self, per_second: float) -> None:
+        self._interval = 1 / per_second if per_second else 0
+        self._next_free: dict[str, float] = {}
+
+    def reserve(self, site: str, now: float) -> float:
+        """Seconds to wait before sending."""
+        self._next_free = {name: at for name, at in self._next_free.items() if at > now}
+        start = self._next_free.get(site, now)
+        wait = max(0, start - now - (_BURST - 1) * self._interval)
+        if wait > RESPONSE_SECONDS:
+            raise Problem("site_busy", f"Too many calls are waiting for {site}. Try later, or raise UNBROWSE_SITE_RATE.")
+        self._next_free[site] = start + self._interval
+        return wait
+
+
+class HttpTransport:
+    def __init__(self, gate: Gate, private_cas: Sequence[bytes], site_rate: float) -> None:
+        self._gate = gate
+        self._pacer = Pacer(site_rate)
+        self._client = wreq.Client(
+            emulation=wreq.Emulation.Chrome154,
+            # socks5h hands the name to the gate, so that the address it checks is the address it dials.
+            proxies=[wreq.Proxy.all(f"socks5h://127.0.0.1:{gate.port}")],
+            redirect=wreq.redirect.Policy.none(),
+            tls_verify=wreq.CertStore(der_certs=private_cas, default_paths=True) if private_cas else True,
+            # Below the five seconds after which many servers close an idle connection.
+            pool_idle_timeout=timedelta(seconds=4),
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    async def __call__(self, request: Request) -> Response:
+        host, port = endpoint_of(request.url)
+        if not self._gate.policy.lists(as_address(host) or host, port):
+            await asyncio.sleep(self._pacer.reserve(site_of(request.url), time.monotonic()))
+        try:
+            async with asyncio.timeout(RESPONSE_SECONDS):
+                return await self._send(request)
+        except TimeoutError:
+            raise Problem("site_timeout", f"{site_of(request.url)} did not answer within {RESPONSE_SECONDS} s. Try again later.") from None
+        except _LIBRARY_ERRORS as error:
+            # The library's message holds the whole URL, which may hold a token.
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise certificate_problem(request.url) from None
+            broken = Problem("site_unreachable", f"The connection to {site_of(request.url)} broke. Try again later.")
+            raise self._gate.failure_for(request.url) or broken from None
+
+    async def _send(self, request: Request) -> Response:
+        method, headers = getattr(wreq.Method, request.method), dict(request.headers)
+        if request.method == "POST":
+            sending = self._client.request(method, request.url, headers=headers, body=request.body)
+        else:
+            sending = self._client.request(method, request.url, headers=headers)
+        answer = await sending
+        received = tuple((bytes(name).decode(), bytes(value).decode(errors="replace")) for name, value in answer.headers)
+        body = bytearray()
+        async with answer.stream() as chunks:
+            async for chunk in chunks:
+                if isinstance(chunk, memoryview):
+                    body += chunk
+                if len(body) > LARGEST_RESPONSE:
+                    limit = f"{LARGEST_RESPONSE >> 20} MiB"
+                    raise Problem("too_large", f"{site_of(request.url)} sent more than {limit}. Ask for less at a time.")
+        return Response(request.url, answer.status.as_int(), received, bytes(body))

@@ -1,0 +1,29 @@
+"""The one error that the core raises on purpose."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+
+class Problem(Exception):
+    """A stable code, and a message that says what happened and what to do next. It never holds a secret."""
+
+    def __init__(self, code: str, message: str, details: Any = None) -> None:
+        super().__init__(code, message, details)
+        self.code, self.message, self.details = code, message, details
+
+    def __str__(self) -> str:
+        return self.message
+
+    def to_json(self) -> dict[str, Any]:
+        return {"code": self.code, "message": self.message} | ({"details": self.details} if self.details else {})
+
+
+def describe_invalid(error: ValidationError, prefix: str = "") -> str:
+    """Name the first few wrong fields, without repeating their values."""
+    faults = []
+    for fault in error.errors(include_input=False)[:4]:
+        path = prefix + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+        message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{path.lstrip('.')}: {message}" if path else message)
+    return "; ".join(faults)

@@ -1,0 +1,1 @@
+"""The harness language: typed IR, YAML in and out, and checks with line and column."""

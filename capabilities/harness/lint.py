@@ -1,0 +1,153 @@
+"""Mistakes that types alone cannot show: dangling names, impossible orders, bad queries and stray secrets."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import parse_qsl, urlsplit
+
+from capabilities.harness.model import Binding, Check, Condition, Guard, Harness, Items, Operation, Reading, Result, Slot
+from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
+from capabilities.harness.slots import fit
+from capabilities.harness.values import BindingValue, Encode, Node, Path, SlotValue, bindings_in, slots_in, walk
+from capabilities.web.urls import is_web_url
+from vault.redaction import names_password
+
+Fault = tuple[Path, str]
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TRANSPORT_HEADERS = frozenset({"host", "content-length", "transfer-encoding", "connection"})
+_SECRET_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
+
+
+def choose_from(wrong: str, choices: Iterable[str]) -> str:
+    """The second half of a message about a wrong name."""
+    choices = list(choices)
+    close = difflib.get_close_matches(wrong, choices, n=1)
+    hint = f"did you mean {close[0]!r}? " if close else ""
+    return f"{hint}Valid choices: {', '.join(choices)}" if choices else "none is declared"
+
+
+def lint(harness: Harness) -> list[Fault]:
+    faults = [*_names(harness)]
+    for path, node in walk(harness):
+        faults += [((*path, *keys), message) for keys, message in (*_queries(node), *_alone(node))]
+    return faults or [*_order(harness)]
+
+
+def _names(harness: Harness) -> Iterator[Fault]:
+    operations = [operation.id for operation in harness.operations]
+    for index, name in enumerate(operations):
+        if name in operations[:index]:
+            yield ("operations", index, "id"), f"the id {name!r} is used twice"
+    for path, node in walk(harness):
+        if isinstance(node, SlotValue) and node.slot not in harness.slots:
+            yield (*path, "slot"), f"no slot is named {node.slot!r}; {choose_from(node.slot, harness.slots)}"
+        elif isinstance(node, BindingValue) and node.binding not in harness.bindings:
+            choices = choose_from(node.binding, harness.bindings)
+            yield (*path, "binding"), f"no binding is named {node.binding!r}; {choices}"
+        elif isinstance(node, Binding | Check | Result | Guard):
+            key, target = ("before", node.before) if isinstance(node, Guard) else ("from", node.source)
+            if target is not None and target not in operations:
+                yield (*path, key), f"no operation has the id {target!r}; {choose_from(target, operations)}"
+    used = slots_in(harness)
+    if used <= harness.slots.keys():
+        for name in harness.slots.keys() - used:
+            yield ("slots", name), f"nothing uses the slot {name!r}; use it as {{slot: {name}}} or remove it"
+
+
+def _queries(node: Node) -> Iterator[Fault]:
+    each = getattr(node, "each", None)
+    parsers: list[tuple[str, str | None, Callable[[str], object]]] = [
+        ("json", getattr(node, "json_path", None), json_query),
+        ("css", getattr(node, "css", None), check_selector),
+        ("table", getattr(node, "table", None), check_selector),
+        ("pattern", getattr(node, "pattern", None), regex),
+        ("each", each, json_query if each and is_json_path(each) else check_selector),
+    ]
+    for key, query, parse in parsers:
+        try:
+            if query is not None:
+                parse(query)
+        except ValueError as error:
+            yield (key,), str(error)
+
+
+def _alone(node: Node) -> Iterator[Fault]:
+    """What can be seen in one node without the others."""
+    if isinstance(node, Operation):
+        yield from _operation(node)
+    if isinstance(node, Slot):
+        yield from _slot(node)
+    if isinstance(node, Reading) and sum(map(bool, (node.json_path, node.css, node.header, node.cookie, node.part))) > 1:
+        yield (), "give only one of: json, css, header, cookie, part"
+    if isinstance(node, Condition) and sum(v is not None for v in (node.equals, node.contains, node.mentions)) > 1:
+        yield (), "give only one of: equals, contains, mentions"
+    if isinstance(node, Binding | Check) and node.where and not node.each:
+        yield ("where",), "'where' picks among the items of 'each', so add 'each'"
+    if isinstance(node, Binding) and not (node.source or node.cookie):
+        yield (), "a binding needs 'from' (an operation's id) or 'cookie'"
+    if isinstance(node, Binding) and not (names_a_place(node) or node.each or node.link is not None):
+        yield (), "say what to read, with one of: json, css, link, each, header, cookie, part, pattern"
+    if isinstance(node, Check) and not (names_a_place(node) or node.each or node.format or node.any_of or node.unlike):
+        yield (), "say what to check, with one of: format, json, css, each, header, cookie, part, pattern, anyOf, unlike"
+    if isinstance(node, Guard) and not (node.pattern or node.one_of):
+        yield (), "a guard needs one of: pattern, oneOf"
+    if isinstance(node, Items) and bool(node.table) == bool(node.each):
+        yield (), "give exactly one of: table, each"
+    if isinstance(node, Encode) and node.encode == "form" and not isinstance(node.value, dict):
+        yield ("value",), "a form is a mapping from names to values"
+
+
+def names_a_place(reading: Reading) -> bool:
+    return any(getattr(reading, name) for name in Reading.model_fields)
+
+
+def _slot(slot: Slot) -> Iterator[Fault]:
+    for key, value in (("example", slot.example), ("default", slot.default)):
+        try:
+            if value is not None:
+                fit(slot, value)
+        except ValueError as error:
+            yield (key,), f"the {key} {error}"
+
+
+def _operation(operation: Operation) -> Iterator[Fault]:
+    url = operation.url
+    if not (isinstance(url, BindingValue) or (isinstance(url, str) and is_web_url(url))):
+        yield ("url",), "expected a whole http(s) URL or {binding: name}; inputs go in 'path' and 'query'"
+    elif isinstance(url, str) and (urlsplit(url).username or any(names_password(n) for n, _ in parse_qsl(urlsplit(url).query))):
+        yield ("url",), "a harness holds no secret, so take the login out of the URL"
+    elif isinstance(url, str) and re.search(r"\{\w+\}", url):
+        yield ("url",), "text is never a template; put inputs in 'path' or 'query' as {slot: name}"
+    if operation.effect == "write":
+        yield ("effect",), "this version runs reads only. Valid choices: read"
+    elif operation.method not in ("GET", "HEAD", "POST"):
+        yield ("method",), f"{operation.method} changes the site, so it cannot be a read. Valid choices: GET, HEAD, POST"
+    bodies = sum(body is not None for body in (operation.json_body, operation.form, operation.multipart, operation.body))
+    if bodies > 1:
+        yield (), "give only one of: json, form, multipart, body"
+    elif bodies and operation.method in ("GET", "HEAD"):
+        yield ("method",), f"a {operation.method} has no body; use POST, or move the fields to 'query'"
+    for name, value in operation.headers.items():
+        if not HEADER_NAME.fullmatch(name) or name.lower() in _TRANSPORT_HEADERS:
+            yield ("headers", name), f"a harness cannot set the header {name!r}"
+        elif name.lower() in _SECRET_HEADERS and not bindings_in(value):
+            yield ("headers", name), f"a harness holds no secret, so {name} must come from a binding"
+
+
+def _order(harness: Harness) -> Iterator[Fault]:
+    position = {operation.id: index for index, operation in enumerate(harness.operations)}
+    if not isinstance(harness.operations[0].url, str):
+        yield ("operations", 0, "url"), "the first operation needs a written-out URL"
+    users: list[tuple[Path, object, int]] = [
+        *((("operations", index), op, index) for index, op in enumerate(harness.operations)),
+        *((("guards", index), guard, position[guard.before]) for index, guard in enumerate(harness.guards)),
+        *((("outcome", index), check, position[check.source] + 1) for index, check in enumerate(harness.outcome)),
+        *((("bindings", name), b, position[b.source] if b.source else 0) for name, b in harness.bindings.items()),
+    ]
+    for start, user, sent in users:
+        for path, node in walk(user, start):
+            source = harness.bindings[node.binding].source if isinstance(node, BindingValue) else None
+            if source and position[source] >= sent:
+                yield (*path, "binding"), f"this binding comes from {source!r}, which has not been sent by then"
+    if all(check.source != harness.answer.source for check in harness.outcome):
+        yield ("outcome",), f"no check looks at {harness.answer.source!r}, whose response is the result"

@@ -1,0 +1,150 @@
+"""The typed, frozen form of a harness. Its JSON Schema and docs/harness.md describe the same keys."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from capabilities.harness.values import Data, Node, Parameter, Scalar, Value
+
+API_VERSION: Literal["unbrowse/v1alpha1"] = "unbrowse/v1alpha1"
+NAME_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]{0,63}$"
+
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+Symptom = Literal["login_required", "challenge", "error_page"]
+
+
+class Metadata(Node):
+    name: Annotated[str, Field(pattern=r"^[a-z0-9]+(_[a-z0-9]+)*$", max_length=64)]
+    title: str = Field(min_length=1, max_length=200)
+    site: Annotated[str, Field(pattern=r"^[^\s/?#@]+$", max_length=260), AfterValidator(str.lower)]
+    description: str = Field("", max_length=1000)
+
+
+class Slot(Node):
+    """An input. It is required unless it has a default."""
+
+    type: Literal["string", "integer", "number", "boolean"] = "string"
+    description: str = Field("", max_length=500)
+    example: Scalar | None = None
+    default: Scalar | None = None
+    enum: tuple[Scalar, ...] = ()
+    pattern: str | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+class Operation(Node):
+    """One request. Redirects are followed, and cookies are kept for the length of the run."""
+
+    id: Name
+    effect: Literal["read", "write"]
+    method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
+    url: Value
+    path: tuple[Value, ...] = ()
+    query: dict[str, Parameter] = Field(default_factory=dict)
+    headers: dict[str, Value] = Field(default_factory=dict)
+    json_body: Data = None
+    form: dict[str, Parameter] | None = None
+    multipart: dict[str, Parameter] | None = None
+    body: Value | None = None
+    tolerate: tuple[Symptom, ...] = ()
+
+
+class Reading(Node):
+    """A place in a response, or in one of its items."""
+
+    json_path: str | None = None
+    css: str | None = None
+    attribute: str | None = None
+    header: str | None = None
+    cookie: str | None = None
+    part: Literal["text", "title", "url", "body"] | None = None
+    pattern: str | None = None
+
+
+class Condition(Reading):
+    """Holds when something is found at the place and compares as asked. `absent` turns that around."""
+
+    equals: Value | None = None
+    contains: Value | None = None
+    mentions: Value | None = None
+    absent: bool = False
+
+
+class Binding(Reading):
+    """One value from an earlier response."""
+
+    source: Name | None = None
+    each: str | None = None
+    where: Condition | None = None
+    link: Value | None = None
+    secret: bool = False
+
+
+class Guard(Node):
+    """A demand on a value that must hold before an operation is sent."""
+
+    before: Name
+    value: Value
+    pattern: str | None = None
+    one_of: tuple[Value, ...] = ()
+    message: str = Field("", max_length=500)
+
+
+class Check(Condition):
+    """Part of the outcome. A run succeeds only if every check holds."""
+
+    source: Name
+    format: Literal["html", "json", "text"] | None = None
+    each: str | None = None
+    where: Condition | None = None
+    any_of: tuple[Condition, ...] = ()
+    unlike: str | None = None
+    code: Literal["unexpected_response", "wrong_answer", "not_found"] = "unexpected_response"
+    message: str = Field("", max_length=500)
+
+
+class Items(Node):
+    """A page's repeated records: the rows of a table, or elements with a place for each field."""
+
+    table: str | None = None
+    each: str | None = None
+    fields: dict[str, Reading] = Field(default_factory=dict)
+
+
+class Result(Node):
+    source: Name
+    json_path: str | None = None
+    items: Items | None = None
+    json_schema: dict[str, Any] | None = None
+
+
+class Harness(Node):
+    """A capability: what it takes, the requests that it makes, and how its outcome is checked."""
+
+    api_version: Literal["unbrowse/v1alpha1"]
+    kind: Literal["Capability"]
+    metadata: Metadata
+    slots: dict[Name, Slot] = Field(default_factory=dict, max_length=50)
+    operations: tuple[Operation, ...] = Field(min_length=1, max_length=50)
+    bindings: dict[Name, Binding] = Field(default_factory=dict)
+    guards: tuple[Guard, ...] = ()
+    outcome: tuple[Check, ...] = Field(min_length=1)
+    result: Result | None = None
+
+    @property
+    def answer(self) -> Result:
+        """What is returned: by default, the whole of the last response."""
+        return self.result or Result(source=self.operations[-1].id)
+
+    @property
+    def urls(self) -> list[str]:
+        """The addresses that are written out. A link from a response is followed only within their origins."""
+        return [operation.url for operation in self.operations if isinstance(operation.url, str)]
+
+    @property
+    def examples(self) -> dict[str, Scalar]:
+        return {name: slot.example for name, slot in self.slots.items() if slot.example is not None}
+
+    def to_document(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

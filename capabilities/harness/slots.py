@@ -1,0 +1,87 @@
+"""Check inputs against slots, and describe slots as JSON Schema."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from capabilities.errors import Problem
+from capabilities.harness.model import Slot
+from capabilities.harness.queries import regex
+from capabilities.harness.values import Scalar
+from capabilities.web.text import as_text, excerpt, is_number, same
+
+LONGEST_INPUT = 10_000
+_UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _convert(kind: str, value: object) -> Scalar:
+    """Models and shells blur 37 and "37", so either serves where the meaning is plain."""
+    if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError(f"must be {'an' if kind == 'integer' else 'a'} {kind}")
+    text = as_text(value)
+    if len(text) > LONGEST_INPUT:
+        raise ValueError(f"is longer than {LONGEST_INPUT} characters")
+    if kind == "boolean":
+        if text not in ("true", "false"):
+            raise ValueError("must be true or false")
+        return text == "true"
+    if kind == "string":
+        if isinstance(value, bool):
+            raise ValueError("must be a string")
+        if _UNSENDABLE.search(text):
+            raise ValueError("holds a character that is not text")
+        return text
+    text = text.strip()
+    if not isinstance(value, float) and not (is_number(text) and len(text) < 100):
+        raise ValueError(f"must be {'an integer' if kind == 'integer' else 'a number'}, not {excerpt(text, 40)}")
+    number = int(text) if text.lstrip("-").isdigit() else float(text)
+    if kind == "integer" and number != int(number):
+        raise ValueError("must be a whole number")
+    return int(number) if kind == "integer" else number
+
+
+def fit(slot: Slot, given: object) -> Scalar:
+    """The value as the slot takes it. Raises ValueError with the rest of a sentence about it."""
+    value = _convert(slot.type, given)
+    if slot.enum:
+        choices = [choice for choice in slot.enum if same(as_text(choice), as_text(value))]
+        if not choices:
+            raise ValueError(f"must be one of: {', '.join(map(as_text, slot.enum))}")
+        return value if value in choices else choices[0]
+    if isinstance(value, str):
+        if not value.strip() and slot.default is None:
+            raise ValueError("must not be empty")
+        if slot.pattern and not regex(slot.pattern).search(value):
+            raise ValueError(f"must match {slot.pattern}")
+    elif slot.minimum is not None and value < slot.minimum:
+        raise ValueError(f"must be at least {slot.minimum:g}")
+    elif slot.maximum is not None and value > slot.maximum:
+        raise ValueError(f"must be at most {slot.maximum:g}")
+    return value
+
+
+def check_inputs(slots: Mapping[str, Slot], given: Mapping[str, object]) -> dict[str, Scalar]:
+    faults = [f"{excerpt(name, 64)} is not an input of this tool" for name in given if name not in slots][:5]
+    inputs = {}
+    for name, slot in slots.items():
+        value = slot.default if given.get(name) is None else given[name]
+        try:
+            if value is None:
+                raise ValueError("is missing")
+            inputs[name] = fit(slot, value)
+        except ValueError as error:
+            faults.append(f'"{name}" {error}')
+    if faults:
+        takes = ", ".join(f"{name} ({slot.type})" for name, slot in slots.items()) or "no inputs"
+        raise Problem("invalid_input", f"{'; '.join(faults)}. The tool takes {takes}.")
+    return inputs
+
+
+def input_schema(slots: Mapping[str, Slot]) -> dict[str, Any]:
+    properties = {}
+    for name, slot in slots.items():
+        described = slot.model_dump(mode="json", exclude_defaults=True, exclude={"example"})
+        properties[name] = {"type": slot.type, **described} | ({} if slot.example is None else {"examples": [slot.example]})
+    required = [name for name, slot in slots.items() if slot.default is None]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}

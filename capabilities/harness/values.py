@@ -1,0 +1,163 @@
+"""Values: literals and small data nodes. No value is ever evaluated as an expression."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    Tag,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticCustomError
+from typing_extensions import TypeAliasType
+
+AUTHORED = {"authored": True}
+_KEYS_THAT_PYTHON_RESERVES = {"source": "from", "json_path": "json", "json_body": "json", "json_schema": "schema"}
+# `secret` is kept free, so that giving it a meaning cannot change what an existing harness sends.
+NODE_KEYS = ("slot", "binding", "concat", "encode", "generate", "literal", "secret")
+
+Transform = Literal[
+    "lower", "upper", "title", "slug", "dashes", "underscores", "pluses",
+    "urlencode", "urldecode", "base64", "quoted", "text", "number", "segments",
+]  # fmt: skip
+Scalar = StrictStr | StrictBool | StrictInt | StrictFloat
+
+
+class Node(BaseModel):
+    """Any mapping of the language."""
+
+    model_config = ConfigDict(
+        alias_generator=lambda name: _KEYS_THAT_PYTHON_RESERVES.get(name) or to_camel(name),
+        validate_by_name=True,
+        coerce_numbers_to_str=True,
+        extra="forbid",
+        frozen=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        if info.context is AUTHORED and isinstance(data, dict):
+            choices = [field.alias or name for name, field in cls.model_fields.items()]
+            if unknown := [key for key in data if key not in choices]:
+                raise PydanticCustomError("unknown_keys", "unknown key", {"keys": unknown, "choices": choices})
+        return data
+
+
+class SlotValue(Node):
+    """One of the caller's inputs."""
+
+    slot: str
+    via: tuple[Transform, ...] = ()
+
+
+class BindingValue(Node):
+    """Something read from an earlier response."""
+
+    binding: str
+    via: tuple[Transform, ...] = ()
+
+
+class Concat(Node):
+    """Several values joined as text."""
+
+    concat: tuple["Value", ...] = Field(min_length=1)
+    via: tuple[Transform, ...] = ()
+
+
+class Encode(Node):
+    """Structured data written out as text, to stand inside another value."""
+
+    encode: Literal["json", "form"]
+    value: "Data"
+    via: tuple[Transform, ...] = ()
+
+
+class Generate(Node):
+    """A value made afresh for each request."""
+
+    generate: Literal["unix_seconds", "unix_ms", "uuid"]
+    via: tuple[Transform, ...] = ()
+
+
+class LiteralKeys(Node):
+    """An object whose keys are the site's own, though one of them is a word of this language."""
+
+    literal: dict[str, "Data"]
+
+
+def _kind(value: Any) -> str | None:
+    if isinstance(value, Node):
+        return f"<{next(iter(type(value).model_fields))}>"
+    if isinstance(value, dict):
+        return next((f"<{key}>" for key in NODE_KEYS if key in value), "<object>")
+    return "<list>" if isinstance(value, list) else "<null>" if value is None else "<scalar>"
+
+
+def _by_kind(expected: str) -> Discriminator:
+    return Discriminator(_kind, custom_error_type="not_a_value", custom_error_message=f"expected {expected}")
+
+
+_A_VALUE = "text, a number, a boolean, or a mapping with one of: slot, binding, concat, encode, generate"
+_Values = (
+    Annotated[Scalar, Tag("<scalar>")]
+    | Annotated[SlotValue, Tag("<slot>")]
+    | Annotated[BindingValue, Tag("<binding>")]
+    | Annotated[Concat, Tag("<concat>")]
+    | Annotated[Encode, Tag("<encode>")]
+    | Annotated[Generate, Tag("<generate>")]
+)
+Value = TypeAliasType("Value", Annotated[_Values, _by_kind(_A_VALUE)])
+Parameter = TypeAliasType(
+    "Parameter",
+    Annotated[
+        _Values | Annotated[list[Value], Tag("<list>")] | Annotated[None, Tag("<null>")],
+        _by_kind(f"a list of values, or {_A_VALUE}"),
+    ],
+)
+Data = TypeAliasType(
+    "Data",
+    Annotated[
+        _Values
+        | Annotated[LiteralKeys, Tag("<literal>")]
+        | Annotated[list["Data"], Tag("<list>")]
+        | Annotated[dict[str, "Data"], Tag("<object>")]
+        | Annotated[None, Tag("<null>")],
+        _by_kind("JSON data; wrap an object that has the key 'secret' in {literal: ...}"),
+    ],
+)
+for _model in (Concat, Encode, LiteralKeys):
+    _model.model_rebuild()
+
+Path = tuple[str | int, ...]
+
+
+def walk(thing: object, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+    """Every node in a part of a harness, with the keys that lead to it."""
+    if isinstance(thing, Node):
+        yield path, thing
+        for name, field in type(thing).model_fields.items():
+            yield from walk(getattr(thing, name), (*path, field.alias or name))
+    elif isinstance(thing, dict):
+        for key, value in thing.items():
+            yield from walk(value, (*path, key))
+    elif isinstance(thing, list | tuple):
+        for index, value in enumerate(thing):
+            yield from walk(value, (*path, index))
+
+
+def slots_in(thing: object) -> set[str]:
+    return {node.slot for _, node in walk(thing) if isinstance(node, SlotValue)}
+
+
+def bindings_in(thing: object) -> set[str]:
+    return {node.binding for _, node in walk(thing) if isinstance(node, BindingValue)}

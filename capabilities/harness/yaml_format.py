@@ -1,0 +1,182 @@
+"""Harnesses as YAML, with every mistake tied to its line and column."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from capabilities.errors import Problem
+from capabilities.harness.lint import choose_from, lint
+from capabilities.harness.model import Harness
+from capabilities.harness.values import AUTHORED, Path
+
+LARGEST_HARNESS = 1 << 20
+_DEEPEST = 60
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+@dataclass(frozen=True, order=True)
+class Mistake:
+    line: int
+    column: int
+    message: str
+
+    @classmethod
+    def at(cls, mark: Any, message: str) -> "Mistake":
+        return cls(mark.line + 1, mark.column + 1, message) if mark else cls(1, 1, message)
+
+
+def _refusal(*mistakes: Mistake) -> Problem:
+    ordered = sorted(set(mistakes))[:50]
+    summary = "\n".join(f"line {each.line}, column {each.column}: {each.message}" for each in ordered)
+    return Problem("invalid_harness", summary, [asdict(each) for each in ordered])
+
+
+def _plain_scalar(text: str) -> Any:
+    """Only what JSON would call a number or a boolean is one, so `no`, `007`, `1.10` and `12:30` stay text."""
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if re.match(r"-?\d", text):
+        for number in (int, float):
+            with contextlib.suppress(ValueError):
+                if repr(number(text)) == text:
+                    return number(text)
+    return text
+
+
+def _compose(source: str | bytes) -> yaml.Node:
+    if len(source) > LARGEST_HARNESS:
+        raise Problem("too_large", f"A harness may be {LARGEST_HARNESS >> 20} MiB at most.")
+    try:
+        depth = 0
+        for event in yaml.parse(source, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST:
+                raise _refusal(Mistake.at(event.start_mark, f"nested more than {_DEEPEST} levels deep"))
+            if isinstance(event, yaml.AliasEvent):
+                raise _refusal(Mistake.at(event.start_mark, "aliases are not allowed; write the value out"))
+        root: yaml.Node | None = yaml.compose(source, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        hint = "; indent with spaces" if "\\t" in str(error.problem) else ""
+        begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise _refusal(Mistake.at(error.problem_mark, f"not valid YAML: {error.problem}{begun}{hint}")) from None
+    except yaml.YAMLError as error:
+        raise _refusal(Mistake(1, 1, f"save the file as UTF-8 text: {' '.join(str(error).split())}")) from None
+    if root is None:
+        raise _refusal(Mistake(1, 1, "the file is empty"))
+    return root
+
+
+def _data(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.ScalarNode):
+        return node.value if node.style else _plain_scalar(node.value)
+    if isinstance(node, yaml.SequenceNode):
+        return [_data(item) for item in node.value]
+    mapping = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _refusal(Mistake.at(key.start_mark, "a key must be text; an input is written {slot: name}"))
+        if key.value in mapping:
+            raise _refusal(Mistake.at(key.start_mark, f"the key {key.value!r} appears twice"))
+        mapping[key.value] = _data(value)
+    return mapping
+
+
+def _locate(node: yaml.Node, path: Path, *, key: bool = False) -> yaml.Node:
+    """The deepest node on a path. Parts that name no node are the validator's own labels."""
+    found = node
+    for part in path:
+        if isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+            found = node = node.value[part]
+        elif isinstance(node, yaml.MappingNode):
+            for name, value in node.value:
+                if name.value == part:
+                    found, node = (name if key else value), value
+                    break
+    return found
+
+
+def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]:
+    faults = error.errors()
+    for fault in faults:
+        path, context, kind = fault["loc"], fault.get("ctx", {}), fault["type"]
+        if kind == "too_short" and any(len(other["loc"]) > len(path) and other["loc"][: len(path)] == path for other in faults):
+            continue  # the list only looks short because its items were refused
+        if kind == "unknown_keys":
+            for name in context["keys"]:
+                message = f"unknown key {name!r}; {choose_from(name, context['choices'])}"
+                yield Mistake.at(_locate(root, (*path, name), key=True).start_mark, message)
+            continue
+        if kind == "literal_error":
+            given = str(fault["input"])[:60]
+            message = f"{given!r} is not allowed here; {choose_from(given, re.findall('''([^']+)'(?:,| or|$)''', context['expected']))}"
+        elif kind == "missing":
+            message = f"the key {path[-1]!r} is missing"
+        elif kind in ("model_type", "dict_type"):
+            message = "expected a mapping of keys to values"
+        elif kind == "tuple_type":
+            message = "expected a list"
+        elif kind == "too_short":
+            message = "this list needs at least one entry"
+        else:
+            message = fault["msg"][0].lower() + fault["msg"][1:]
+        yield Mistake.at(_locate(root, path, key=path[-1:] == ("[key]",)).start_mark, message)
+
+
+def load_harness(source: str | bytes) -> Harness:
+    root = _compose(source)
+    try:
+        harness = Harness.model_validate(_data(root), context=AUTHORED)
+    except ValidationError as error:
+        one_each = {(mistake.line, mistake.column): mistake for mistake in reversed([*_type_mistakes(root, error)])}
+        raise _refusal(*one_each.values()) from None
+    if faults := lint(harness):
+        raise _refusal(*(Mistake.at(_locate(root, path).start_mark, message) for path, message in faults))
+    return harness
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    needs_quotes = not isinstance(_plain_scalar(text), str) or not text.isprintable()
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"' if needs_quotes else None)
+
+
+def _number(dumper: yaml.SafeDumper, number: float) -> yaml.Node:
+    # Whichever tag YAML 1.1 would guess, so that the number is written bare, as JSON spells it.
+    return dumper.represent_scalar(dumper.resolve(yaml.ScalarNode, repr(number), (True, False)), repr(number))  # type: ignore[no-untyped-call]
+
+
+_Dumper.add_representer(str, _text)
+_Dumper.add_representer(float, _number)
+
+
+def dump_harness(harness: Harness) -> str:
+    document = harness.to_document()
+    # The keys that say what an entry is about read best at its start.
+    for entries in (document["outcome"], document.get("bindings", {}).values()):
+        for entry in entries:
+            for key in [key for key in entry if key not in ("from", "each", "where")]:
+                entry[key] = entry.pop(key)
+    dumper = _Dumper(None, sort_keys=False)
+    root = dumper.represent_data(document)
+    _keep_short_parts_on_one_line(root, depth=0)
+    text: str = yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=1000)
+    return text
+
+
+def _keep_short_parts_on_one_line(node: yaml.Node, depth: int) -> int:
+    """Returns roughly how wide the node would be on one line."""
+    if not isinstance(node, yaml.CollectionNode):
+        return len(node.value) + 2
+    children = [part for pair in node.value for part in pair] if isinstance(node, yaml.MappingNode) else node.value
+    width = sum(_keep_short_parts_on_one_line(child, depth + 1) for child in children) + 2
+    node.flow_style = depth > 1 and width < 80
+    return width

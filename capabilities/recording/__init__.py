@@ -1,0 +1,1 @@
+"""HAR files and browser traces, read into one Recording type."""

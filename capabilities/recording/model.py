@@ -1,0 +1,74 @@
+"""What was seen while a task was shown, whoever recorded it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from capabilities.web.messages import Headers, Request, Response, parse_content_type
+
+Kind = Literal["document", "fetch", "script", "asset", "beacon"]
+_KINDS: dict[str, Kind] = {
+    "document": "document",
+    "xhr": "fetch",
+    "fetch": "fetch",
+    "empty": "fetch",
+    "script": "script",
+    "ping": "beacon",
+    "beacon": "beacon",
+    "preflight": "beacon",
+    "cspviolationreport": "beacon",
+    "iframe": "document",
+    "frame": "document",
+}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    at: float
+    kind: Kind
+    request: Request
+    response: Response | None
+    lacks_request_body: bool = False
+    lacks_response_body: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    at: float
+    action: str
+    role: str = ""
+    label: str = ""
+    value: str = ""
+    input: str = ""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A HAR file has exchanges alone. A trace also has the actions, and the text that the page showed in the end."""
+
+    exchanges: tuple[Exchange, ...]
+    actions: tuple[Action, ...] = ()
+    shown: str | None = None
+    task: str = ""
+
+
+def kind_of(label: str, request: Request, response: Response | None) -> Kind:
+    """From the recorder's label or the browser's own header, or else from what was sent and received."""
+    label = label.lower() if label.lower() not in ("", "other") else request.header("sec-fetch-dest")
+    if label:
+        return _KINDS.get(label, "asset")
+    media_type = response.media_type if response else ""
+    if "javascript" in media_type and response and response.format != "json":
+        return "script"
+    if media_type.startswith(("image/", "font/", "audio/", "video/", "text/css")):
+        return "asset"
+    asks_for_page = request.header("accept").startswith("text/html") or not request.header("accept")
+    is_page = "html" in media_type or (response is not None and 300 <= response.status < 400)
+    return "document" if is_page and asks_for_page and not request.header("x-requested-with") else "fetch"
+
+
+def decoded_response(url: str, status: int, headers: Headers, text: str) -> Response:
+    """A response whose recorder has already decoded it, so that its declared charset no longer holds."""
+    declared = next((value for name, value in headers if name.lower() == "content-type"), "")
+    others = tuple((name, value) for name, value in headers if name.lower() != "content-type")
+    content_type = f"{parse_content_type(declared)[0]}; charset=utf-8"
+    return Response(url, status, (*others, ("content-type", content_type)), text.encode(errors="replace"))

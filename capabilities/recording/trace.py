@@ -1,0 +1,109 @@
+"""The trace format that the browser records. docs/traces.md describes it."""
+
+import base64
+import binascii
+from dataclasses import asdict
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic.alias_generators import to_camel
+
+from capabilities.errors import Problem, describe_invalid
+from capabilities.recording.model import Action, Exchange, Kind, Recording, decoded_response
+from capabilities.web.messages import Headers, Request, Response
+from capabilities.web.urls import is_web_url
+
+FORMAT = "unbrowse.trace/v1"
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Message(_Part):
+    headers: Headers = ()
+    body: str | None = ""
+    encoding: Literal["base64"] | None = None
+
+    @property
+    def content(self) -> bytes:
+        text = (self.body or "").encode(errors="replace")
+        return base64.b64decode(text) if self.encoding else text
+
+
+class _Request(_Message):
+    method: str
+    url: str
+
+    @field_validator("url")
+    @classmethod
+    def _is_web_url(cls, url: str) -> str:
+        if not is_web_url(url):
+            raise ValueError("not an http(s) URL")
+        return url
+
+
+class _Response(_Message):
+    status: int
+
+
+class _Exchange(_Part):
+    at: float
+    kind: Kind
+    request: _Request
+    response: _Response | None = None
+
+
+class _Trace(_Part):
+    format: Literal["unbrowse.trace/v1"]
+    task: str = ""
+    actions: tuple[Action, ...] = ()
+    exchanges: tuple[_Exchange, ...]
+    shown: str | None = None
+
+
+def read_trace(document: object) -> Recording:
+    try:
+        trace = _Trace.model_validate(document)
+        exchanges = sorted(map(_read_exchange, trace.exchanges), key=lambda exchange: exchange.at)
+    except ValidationError as error:
+        raise Problem("invalid_recording", f"This is not a {FORMAT} trace: {describe_invalid(error)}.") from None
+    except binascii.Error:
+        raise Problem("invalid_recording", "A body in this trace is marked as base64 and is not.") from None
+    return Recording(tuple(exchanges), trace.actions, trace.shown, trace.task)
+
+
+def _read_exchange(entry: _Exchange) -> Exchange:
+    sent, got = entry.request, entry.response
+    response = None
+    if got and got.encoding:
+        response = Response(sent.url, got.status, got.headers, got.content)
+    elif got:
+        response = decoded_response(sent.url, got.status, got.headers, got.body or "")
+    request = Request(sent.method.upper(), sent.url, sent.headers, sent.content)
+    return Exchange(entry.at, entry.kind, request, response, sent.body is None, got is not None and got.body is None)
+
+
+def write_trace(recording: Recording) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "task": recording.task,
+        "actions": [{key: value for key, value in asdict(each).items() if value != ""} for each in recording.actions],
+        "exchanges": [_write_exchange(exchange) for exchange in recording.exchanges],
+        "shown": recording.shown,
+    }
+
+
+def _write_message(message: Request | Response, missing: bool) -> dict[str, Any]:
+    written: dict[str, Any] = {"headers": [list(header) for header in message.headers]}
+    try:
+        return written | {"body": None if missing else message.body.decode()}
+    except UnicodeDecodeError:
+        return written | {"body": base64.b64encode(message.body).decode(), "encoding": "base64"}
+
+
+def _write_exchange(exchange: Exchange) -> dict[str, Any]:
+    request, response = exchange.request, exchange.response
+    sent = {"method": request.method, "url": request.url, **_write_message(request, exchange.lacks_request_body)}
+    got = response and {"status": response.status, **_write_message(response, exchange.lacks_response_body)}
+    return {"at": exchange.at, "kind": exchange.kind, "request": sent, "response": got}

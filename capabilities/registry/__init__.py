@@ -1,0 +1,1 @@
+"""What a workspace knows: learning, proving and keeping capabilities."""

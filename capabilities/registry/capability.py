@@ -1,0 +1,79 @@
+"""A capability at one revision, and how it is described to callers."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from capabilities.basics import Json
+from capabilities.harness.model import Harness
+from capabilities.harness.slots import input_schema
+from capabilities.harness.values import bindings_in, slots_in
+from capabilities.harness.yaml_format import dump_harness
+from capabilities.web.urls import origin_of, site_of
+
+Lifecycle = Literal["candidate", "validated"]
+_TEXT: Json = {"type": "string"}
+
+
+@dataclass(frozen=True)
+class Capability:
+    id: str
+    tool_name: str
+    lifecycle: Lifecycle
+    revision: int
+    harness: Harness
+    source: str | None
+    """The YAML as its author wrote it, comments and all."""
+    notes: list[str]
+    trace_id: str | None
+
+    @property
+    def yaml(self) -> str:
+        return self.source or dump_harness(self.harness)
+
+    @property
+    def description(self) -> str:
+        return self.harness.metadata.description or self.harness.metadata.title
+
+    @property
+    def result_schema(self) -> Json:
+        """Nothing is required, since `select` may leave anything out."""
+        answer = self.harness.answer
+        if not any(check.source == answer.source and check.format == "html" for check in self.harness.outcome):
+            return {"properties": (answer.json_schema or {}).get("properties", {})}
+        properties = {"title": _TEXT, "text": _TEXT, "links": _list_of(["text", "href"])}
+        return {"properties": properties | ({"items": _list_of(list(answer.items.fields))} if answer.items else {})}
+
+    def describe(self) -> Json:
+        metadata, urls = self.harness.metadata, self.harness.urls
+        return {
+            "id": self.id,
+            "title": metadata.title,
+            "description": self.description,
+            "origin": origin_of(next((url for url in urls if site_of(url) == metadata.site), urls[0])),
+            "tool": self.tool_name,
+            "inputs": list(self.harness.slots),
+            "inputSchema": input_schema(self.harness.slots),
+            "readOnly": all(operation.effect == "read" for operation in self.harness.operations),
+            "lifecycle": self.lifecycle,
+            "revision": self.revision,
+        } | ({"traceId": self.trace_id} if self.trace_id else {})
+
+
+def _list_of(fields: list[str]) -> Json:
+    record = {"type": "object", "properties": dict.fromkeys(fields, _TEXT), "additionalProperties": _TEXT}
+    return {"type": "array", "items": record}
+
+
+def signature(harness: Harness) -> str:
+    """Equal for two lessons of one task. Headers, tokens and warm-up pages vary between recordings, and do not count."""
+    tokens = {name for name, binding in harness.bindings.items() if binding.secret}
+    chain = [
+        operation.model_dump(mode="json", exclude={"id", "headers", "tolerate"})
+        for operation in harness.operations
+        if slots_in(operation) or bindings_in(operation) - tokens or operation.id == harness.answer.source
+    ]
+    picks = [b.model_dump(mode="json", exclude={"source"}) for name, b in harness.bindings.items() if name not in tokens]
+    identity = [harness.metadata.site, sorted(harness.slots), chain, picks]
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()

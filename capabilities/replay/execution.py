@@ -1,0 +1,79 @@
+"""Run a harness once, from its first request to its checked result."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness, Operation
+from capabilities.replay.bindings import resolve_binding
+from capabilities.replay.checks import enforce_guard, failure_of, passes
+from capabilities.replay.reading import Reader
+from capabilities.replay.requests import build_request
+from capabilities.replay.results import result_of
+from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.values import Scope
+from capabilities.replay.visit import Visit
+from capabilities.web.messages import Response, Transport
+from capabilities.web.text import as_text
+from capabilities.web.urls import origin_of, resolve, without_query
+
+Observer = Callable[[str, dict[str, Any]], None]
+
+
+class Execution:
+    """`responses` stays readable after a failure, which is how proving learns what a failure looks like."""
+
+    def __init__(
+        self, harness: Harness, inputs: Mapping[str, object], send: Transport, observe: Observer = lambda *_: None
+    ) -> None:
+        self.responses: dict[str, Response] = {}
+        self._harness = harness
+        self._scope = Scope(inputs, self._bind)
+        self._visit = Visit(send)
+        self._observe = observe
+
+    async def run(self) -> dict[str, Any]:
+        """The result, or a Problem. There is no result that has not passed every check."""
+        for operation in self._harness.operations:
+            for guard in self._harness.guards:
+                if guard.before == operation.id:
+                    enforce_guard(guard, self._scope)
+            request = build_request(operation, self._url_of(operation), self._scope)
+            sent = {"operation": operation.id, "method": request.method, "url": without_query(request.url)}
+            self._observe("DispatchStarted", sent)
+            response = self.responses[operation.id] = await self._visit.fetch(request)
+            seen = {"operation": operation.id, "status": response.status, "bytes": len(response.body)}
+            self._observe("ObservationRecorded", seen)
+            self._verify(operation, response)
+        self._observe("OutcomeVerified", {"checks": len(self._harness.outcome)})
+        return result_of(self._harness.answer, self.responses[self._harness.answer.source])
+
+    def _url_of(self, operation: Operation) -> str:
+        if isinstance(operation.url, str):
+            return operation.url
+        url = resolve(next(reversed(self.responses.values())).url, self._scope.text(operation.url))
+        known = [*self._harness.urls, *(response.url for response in self.responses.values())]
+        if url is None or origin_of(url) not in map(origin_of, known):
+            target = origin_of(url) if url else "something that is not a web address"
+            message = f"The link for {operation.id!r} leads to {target}, outside this tool's site, so it was not followed."
+            raise Problem("destination_refused", message)
+        return url
+
+    def _bind(self, name: str) -> object:
+        binding = self._harness.bindings[name]
+        response = self.responses[binding.source] if binding.source else Response("", 0)
+        value = resolve_binding(name, binding, Reader(response, self._visit.cookies), self._scope)
+        self._observe("BindingResolved", {"binding": name} | ({} if binding.secret else {"value": _loggable(value)}))
+        return value
+
+    def _verify(self, operation: Operation, response: Response) -> None:
+        if symptom := find_symptom(response, self._scope.inputs.values(), operation.tolerate):
+            raise symptom
+        reader = Reader(response, self._visit.cookies)
+        for position, check in enumerate(self._harness.outcome, 1):
+            if check.source == operation.id and not passes(check, reader, self._scope, self._harness.answer):
+                raise failure_of(check, position, reader)
+
+
+def _loggable(value: object) -> str:
+    return as_text(value).partition("?")[0][:200]

@@ -1,0 +1,91 @@
+"""Read places in a response, and test conditions on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote_plus
+
+from selectolax.lexbor import LexborNode
+
+from capabilities.harness.model import Condition, Reading
+from capabilities.harness.queries import is_json_path, json_query, regex
+from capabilities.replay.values import Scope
+from capabilities.web import text
+from capabilities.web.messages import Response
+from capabilities.web.page import descendants, label_of
+
+WHOLE: Any = object()
+_ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
+
+
+def visible_text(response: Response) -> str:
+    if response.format == "html":
+        return response.page.text
+    return text.as_text(response.json) if response.format == "json" else response.text
+
+
+@dataclass(frozen=True)
+class Reader:
+    response: Response
+    cookies: Callable[[str], list[str]] = lambda name: []
+
+    def items(self, each: str) -> list[Any]:
+        return self._json(each, WHOLE) if is_json_path(each) else self._elements(each, WHOLE)
+
+    def read(self, reading: Reading, item: Any = WHOLE) -> list[Any]:
+        """Everything at a place in the response, or in one of its items. A null counts as nothing."""
+        found = [value for value in self._find(reading, item) if value is not None]
+        if reading.pattern is None:
+            return found
+        pattern = regex(reading.pattern)
+        matches = (match for value in found for match in pattern.finditer(text.as_text(value)))
+        return [value for match in matches if (value := match.group(1 if pattern.groups else 0)) is not None]
+
+    def holds(self, condition: Condition, scope: Scope, item: Any = WHOLE) -> bool:
+        found = self.read(condition, item)
+        for wanted, compare in (
+            (condition.equals, text.same),
+            (condition.contains, text.contains),
+            (condition.mentions, text.mentions),
+        ):
+            if wanted is not None:
+                phrase = scope.text(wanted)
+                return any(compare(text.as_text(value), phrase) for value in found) != condition.absent
+        return bool(found) != condition.absent
+
+    def _find(self, reading: Reading, item: Any) -> list[Any]:
+        response = self.response
+        if reading.json_path:
+            return self._json(reading.json_path, item)
+        if reading.css:
+            return [self._value_of(node, reading.attribute) for node in self._elements(reading.css, item)]
+        if reading.header:
+            return response.header_values(reading.header)
+        if reading.cookie:
+            return self.cookies(reading.cookie)
+        match reading.part:
+            case "text":
+                return [visible_text(response)]
+            case "title":
+                return [response.page.title] if response.format == "html" else []
+            case "url":
+                return [unquote_plus(response.url)]
+        if item is WHOLE or reading.part == "body":
+            return [response.text]
+        return [self._value_of(item, reading.attribute) if isinstance(item, LexborNode) else item]
+
+    def _json(self, path: str, item: Any) -> list[Any]:
+        if isinstance(item, LexborNode) or self.response.format != "json":
+            return []
+        return list(json_query(path).find(self.response.json if item is WHOLE else item).values())
+
+    def _elements(self, selector: str, item: Any) -> list[LexborNode]:
+        if isinstance(item, LexborNode):
+            return descendants(item, selector)
+        return self.response.page.document.css(selector) if self.response.format == "html" else []
+
+    def _value_of(self, node: LexborNode, attribute: str | None) -> str | None:
+        if attribute is None:
+            return label_of(node)
+        value = node.attributes.get(attribute)
+        return self.response.page.address(value) if attribute in _ADDRESS_ATTRIBUTES else value

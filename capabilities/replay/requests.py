@@ -1,0 +1,81 @@
+"""Build an operation's request. An input stays a value: it never adds a segment, parameter, header or host."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from urllib.parse import quote, urlencode, urlsplit
+
+from capabilities.errors import Problem
+from capabilities.harness.model import Operation
+from capabilities.harness.values import Concat, Node, Value, slots_in
+from capabilities.replay.values import Scope, pairs, to_json
+from capabilities.web.messages import Request
+from capabilities.web.text import excerpt
+
+_PATH_PUNCTUATION = ":@,;=+!$&'()*"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+def _refusal(value: Value, why: str) -> Problem:
+    if slots := slots_in(value):
+        return Problem("invalid_input", f"{', '.join(excerpt(name) for name in sorted(slots))} {why}.")
+    return Problem("unexpected_response", f"A value from the site {why}. Teach the task again.")
+
+
+def _encode_segment(value: Value, scope: Scope) -> str:
+    if isinstance(value, Concat) and not value.via:
+        return "".join(_encode_segment(part, scope) for part in value.concat)
+    if not isinstance(value, Node):
+        return quote(scope.text(value), safe=_PATH_PUNCTUATION)
+    return quote(scope.text(value), safe="/:@," if "segments" in value.via else ":@,")
+
+
+def _segment(value: Value, scope: Scope) -> str:
+    encoded = _encode_segment(value, scope)
+    # Some servers decode %2F before they route, so dots between encoded slashes are refused too.
+    pieces = re.split(r"/|%2F|%5C", encoded)
+    if isinstance(value, Node) and ("" in encoded.split("/") or "." in pieces or ".." in pieces):
+        raise _refusal(value, "would lead to another path: it cannot be empty, '.' or '..'")
+    return encoded
+
+
+def _query(fields: Mapping[str, object]) -> str:
+    return "&".join(
+        quote(name, safe="[]") + ("" if fields[name] is None else "=" + quote(value, safe=""))
+        for name, value in pairs(fields)
+    )
+
+
+def _multipart(fields: Mapping[str, object]) -> tuple[str, str]:
+    boundary = secrets.token_hex(16)
+    parts = (
+        f'--{boundary}\r\nContent-Disposition: form-data; name="{quote(name, safe="[] :$")}"\r\n\r\n{value}\r\n'
+        for name, value in pairs(fields)
+    )
+    return f"multipart/form-data; boundary={boundary}", f"{''.join(parts)}--{boundary}--\r\n"
+
+
+def _body(operation: Operation, scope: Scope) -> tuple[str, str]:
+    if operation.json_body is not None:
+        return "application/json", to_json(scope.data(operation.json_body))
+    if operation.form is not None:
+        return "application/x-www-form-urlencoded", urlencode([*pairs(scope.fields(operation.form))])
+    if operation.multipart is not None:
+        return _multipart(scope.fields(operation.multipart))
+    return ("", "") if operation.body is None else ("text/plain; charset=utf-8", scope.text(operation.body))
+
+
+def build_request(operation: Operation, url: str, scope: Scope) -> Request:
+    parts = urlsplit(url)
+    path = parts.path or "/"
+    if operation.path:
+        path = "/".join([path.removesuffix("/"), *(_segment(value, scope) for value in operation.path)])
+    query = "&".join(filter(None, [parts.query, _query(scope.fields(operation.query))]))
+    content_type, body = _body(operation, scope)
+    headers = {"content-type": content_type} if content_type else {}
+    for name, value in operation.headers.items():
+        headers[name.lower()] = text = scope.text(value)
+        if _CONTROL.search(text):
+            raise _refusal(value, "goes into a header, so it cannot hold a line break or control character")
+    address = parts._replace(path=path, query=query, fragment="").geturl()
+    return Request(operation.method, address, tuple(headers.items()), body.encode())

@@ -1,0 +1,50 @@
+"""What a run returns."""
+
+import hashlib
+import json
+from typing import Any
+
+from capabilities.harness.model import Items, Result
+from capabilities.harness.queries import json_query
+from capabilities.replay.reading import Reader
+from capabilities.web.messages import Response
+from capabilities.web.page import label_of
+from capabilities.web.tables import read_table
+from capabilities.web.text import as_text
+
+
+def read_items(items: Items, response: Response) -> list[dict[str, str]]:
+    page = response.page
+    if items.table:
+        return [record for table in page.content.css(items.table) for record in read_table(page, table)]
+    reader = Reader(response)
+    records = []
+    for node in page.content.css(items.each or ""):
+        found = {name: reader.read(reading, node) for name, reading in items.fields.items()}
+        record = {name: as_text(values[0]) for name, values in found.items() if values}
+        records.append(record or {"text": label_of(node)})
+    return records
+
+
+def page_result(response: Response, items: Items | None) -> dict[str, Any]:
+    page = response.page
+    result: dict[str, Any] = {"title": page.title, "text": page.text, "links": page.links}
+    return result | ({"items": read_items(items, response)} if items else {})
+
+
+def result_of(wanted: Result, response: Response) -> dict[str, Any]:
+    """Always an object: a list comes back under `items`, and any other JSON value under `value`."""
+    if response.format == "html":
+        return page_result(response, wanted.items)
+    if response.format != "json":
+        return {"text": response.text}
+    query = json_query(wanted.json_path or "$")
+    found = query.find(response.json).values()
+    data = (found[0] if found else None) if query.singular_query() else list(found)
+    return data if isinstance(data, dict) else {"items" if isinstance(data, list) else "value": data}
+
+
+def fingerprint(result: dict[str, Any], response: Response) -> str:
+    """Equal for equal answers. A page's records stand for the page, whose other text may hold a clock."""
+    essence = (result.get("items") or result["text"]) if response.format == "html" else result
+    return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,63 @@
+"""Turn value nodes into data."""
+
+import json
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from capabilities.harness.values import BindingValue, Concat, Data, Encode, Generate, LiteralKeys, SlotValue
+from capabilities.replay.transforms import transform
+from capabilities.web.text import as_text
+
+_GENERATORS: dict[str, Callable[[], object]] = {
+    "unix_seconds": lambda: int(time.time()),
+    "unix_ms": lambda: int(time.time() * 1000),
+    "uuid": lambda: str(uuid.uuid4()),
+}
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """A list repeats its name."""
+    for name, value in fields.items():
+        for item in value if isinstance(value, list) else [value]:
+            yield name, as_text(item)
+
+
+@dataclass(frozen=True)
+class Scope:
+    inputs: Mapping[str, object]
+    bind: Callable[[str], object]
+
+    def text(self, value: Data) -> str:
+        return as_text(self.data(value))
+
+    def fields(self, fields: Mapping[str, object]) -> dict[str, object]:
+        return {name: self.data(value) for name, value in fields.items()}
+
+    def data(self, value: object) -> object:
+        match value:
+            case SlotValue():
+                return transform(self.inputs[value.slot], value.via)
+            case BindingValue():
+                return transform(self.bind(value.binding), value.via)
+            case Concat():
+                return transform("".join(map(self.text, value.concat)), value.via)
+            case Generate():
+                return transform(_GENERATORS[value.generate](), value.via)
+            case Encode(encode="form", value=dict(fields)):
+                return transform(urlencode([*pairs(self.fields(fields))]), value.via)
+            case Encode():
+                return transform(to_json(self.data(value.value)), value.via)
+            case LiteralKeys():
+                return self.fields(value.literal)
+            case dict():
+                return self.fields(value)
+            case list():
+                return [self.data(item) for item in value]
+        return value

@@ -1,0 +1,1 @@
+"""Runs: their statuses, events and durable records."""

@@ -1,0 +1,181 @@
+"""Start, advance and finish runs, whoever asks.
+
+A run is advanced in a task of the server's own, so a caller that disconnects cancels nothing.
+Its id and its outcome are on disk before any caller sees them.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from sqlalchemy.exc import IntegrityError
+
+from capabilities.basics import Caller, Json
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
+from capabilities.harness.slots import check_inputs
+from capabilities.registry.capability import Capability
+from capabilities.registry.catalog import Catalog
+from capabilities.replay.execution import Execution
+from capabilities.runs.ledger import Ledger
+from capabilities.runs.limits import check_budget, check_destination
+from capabilities.runs.request import RunRequest
+from capabilities.runs.run import Run
+from capabilities.web.messages import Request, Response, Transport
+from capabilities.web.urls import is_web_url
+
+log = logging.getLogger(__name__)
+_MOST_SUGGESTED = 20
+
+
+@dataclass
+class _Flight:
+    run: Run
+    is_stored: bool
+    task: "asyncio.Task[None]" = field(init=False)
+    timer: asyncio.Timeout | None = None
+    is_cancelled: bool = False
+
+
+class Runner:
+    def __init__(self, ledger: Ledger, catalog: Catalog, send: Transport) -> None:
+        self._ledger = ledger
+        self._catalog = catalog
+        self._send = send
+        self._flights: dict[str, _Flight] = {}
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Reads that a stop cut short are safe to send again, so they are taken up at the next start."""
+        for run in await self._ledger.unfinished():
+            harness = await self._catalog.pinned(run.workspace_id, run.capability_id or "", run.harness_revision or 0)
+            run.record("DecisionRecorded", {"reason": "The server restarted, so the read began again."})
+            self._launch(run, harness, is_stored=True)
+        try:
+            yield
+        finally:
+            tasks = [flight.task for flight in self._flights.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def start(self, caller: Caller, request: RunRequest) -> Run:
+        """The finished run, or the run as it stands when the caller's deadline has passed."""
+        if not (request.capability or request.task or request.target_url):
+            raise Problem("invalid_request", "Say what to run: give `capability`, with its `input`.")
+        if request.account_refs or request.authorization_ref:
+            raise Problem("invalid_request", "This version runs public reads only, so leave out accountRefs and authorizationRef.")
+        capability = await self._catalog.get(caller.workspace_id, request.capability) if request.capability else None
+        run = Run(caller.workspace_id, caller.principal_id, request)
+        run.record("RunAccepted", {}, actor=caller.principal_id)
+        if capability:
+            run.request = request.model_copy(update={"capability": capability.id})
+            run.capability_id, run.harness_revision = capability.id, capability.revision
+            run.record("PackagePinned", {"capabilityId": capability.id, "harnessRevision": capability.revision})
+        # Shielded, so that a key is never left taken by a run that nothing advances.
+        admitted = await asyncio.shield(self._admit(run, capability)) if request.idempotency_key else await self._admit(run, capability)
+        return await self._wait(admitted, request.deadline_ms)
+
+    async def get(self, workspace_id: str, run_id: str) -> Run:
+        flight = self._flights.get(run_id)
+        if flight and flight.run.workspace_id == workspace_id:
+            return await self._wait(flight.run, 0)
+        if run := await self._ledger.find(workspace_id, id=run_id):
+            return run
+        raise Problem("not_found", f"No run has the id {run_id[:80]!r}.")
+
+    async def cancel(self, workspace_id: str, run_id: str) -> Run:
+        run = await self.get(workspace_id, run_id)
+        if (flight := self._flights.get(run_id)) and not run.is_finished:
+            flight.is_cancelled = True
+            if flight.timer and not flight.timer.expired():
+                flight.timer.reschedule(0)
+            await asyncio.shield(flight.task)
+        return run
+
+    async def _admit(self, run: Run, capability: Capability | None) -> Run:
+        """The run that will serve the request: this one, or the one that holds its idempotency key."""
+        if key := run.request.idempotency_key:
+            try:
+                await self._ledger.add(run)
+            except IntegrityError:
+                first = await self._ledger.find(run.workspace_id, idempotency_key=key)
+                if first is None or not first.request.asks_the_same_as(run.request):
+                    message = "This idempotency key was used for another request. Use a new key."
+                    raise Problem("idempotency_conflict", message) from None
+                return await self.get(run.workspace_id, first.id)
+        self._launch(run, capability and capability.harness, is_stored=bool(key), unproved=capability if capability and capability.lifecycle == "candidate" else None)
+        return run
+
+    def _launch(self, run: Run, harness: Harness | None, is_stored: bool, unproved: Capability | None = None) -> None:
+        flight = self._flights[run.id] = _Flight(run, is_stored)
+        flight.task = asyncio.create_task(self._advance(flight, harness, unproved))
+        flight.task.add_done_callback(lambda _: self._flights.pop(run.id))
+
+    async def _wait(self, run: Run, deadline_ms: int) -> Run:
+        if flight := self._flights.get(run.id):
+            await asyncio.wait([flight.task], timeout=deadline_ms / 1000)
+            if not run.is_finished and not flight.is_stored:
+                await self._store(flight)
+            if run.is_finished:
+                await asyncio.shield(flight.task)
+        return run
+
+    async def _store(self, flight: _Flight) -> None:
+        # The writer keeps order, so an update queued after this insert cannot overtake it.
+        was_stored, flight.is_stored = flight.is_stored, True
+        await (self._ledger.update if was_stored else self._ledger.add)(flight.run)
+
+    async def _advance(self, flight: _Flight, harness: Harness | None, unproved: Capability | None) -> None:
+        run, began = flight.run, time.perf_counter()
+        try:
+            if harness is None:
+                run.move_to("failed", await self._next_steps(run), _no_capability())
+            else:
+                run.move_to("succeeded", await self._execute(flight, harness))
+        except TimeoutError:
+            late = Problem("timeout", f"The run gave up after {run.request.timeout_ms} ms. Try again, or raise timeoutMs.")
+            run.move_to("cancelled") if flight.is_cancelled else run.move_to("failed", problem=late)
+        except Problem as problem:
+            run.move_to("failed", problem=problem)
+        except Exception:
+            log.exception("run %s broke", run.id)
+            run.move_to("failed", problem=Problem("internal_error", "The server hit a fault of its own. Its log has the cause."))
+        run.duration_ms = round((time.perf_counter() - began) * 1000, 1)
+        await self._store(flight)
+        if unproved and run.status == "succeeded":
+            await self._catalog.mark_validated(run.workspace_id, unproved)
+
+    async def _execute(self, flight: _Flight, harness: Harness) -> Json:
+        run = flight.run
+
+        async def send(request: Request) -> Response:
+            check_destination(run.request, request.url)
+            run.calls += 1
+            return await self._send(request)
+
+        inputs = check_inputs(harness.slots, run.request.input)
+        check_budget(run.request, harness)
+        if flight.is_cancelled:
+            raise TimeoutError
+        if run.status == "accepted":
+            run.move_to("working")
+        async with asyncio.timeout(run.request.timeout_ms / 1000) as flight.timer:
+            return await Execution(harness, inputs, send, run.record).run()
+
+    async def _next_steps(self, run: Run) -> Json:
+        run.record("DecisionRecorded", {"reason": "No capability was named, and this version does not choose one by task."})
+        url = run.request.target_url
+        known = (await self._catalog.all(run.workspace_id))[-_MOST_SUGGESTED:]
+        return {
+            "next": {"tool": "unbrowse.browse.open"} | ({"url": url} if url and is_web_url(url) else {}),
+            "capabilities": [{"id": each.id, "title": each.harness.metadata.title, "inputs": list(each.harness.slots)} for each in known],
+        }
+
+
+def _no_capability() -> Problem:
+    advice = "Run one of result.capabilities by its id, or teach the task with unbrowse.browse.open."
+    return Problem("no_capability", f"No capability was named for this task. {advice}")

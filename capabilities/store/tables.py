@@ -1,0 +1,100 @@
+"""The tables as the newest migration leaves them. Times are Unix milliseconds."""
+
+from sqlalchemy import JSON, BigInteger, Column, Float, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+workspaces = Table(
+    "workspaces",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created_at", BigInteger, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("hint", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("revoked_at", BigInteger),
+)
+
+allowed_hosts = Table("allowed_hosts", metadata, Column("rule", Text, primary_key=True))
+
+capabilities = Table(
+    "capabilities",
+    metadata,
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("tool_name", Text, nullable=False),
+    Column("signature", Text, nullable=False),
+    Column("lifecycle", Text, nullable=False),
+    Column("revision_id", Text, ForeignKey("revisions.id"), nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Index("capabilities_by_tool", "workspace_id", "tool_name", unique=True),
+    Index("capabilities_by_signature", "workspace_id", "signature"),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("capability_id", Text, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("harness", JSON, nullable=False),
+    Column("source", Text),
+    Column("notes", JSON, nullable=False),
+    Column("trace_id", Text),
+    Column("created_at", BigInteger, nullable=False),
+    Index("revisions_by_capability", "workspace_id", "capability_id", "number", unique=True),
+)
+
+traces = Table(
+    "traces",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("gzipped", LargeBinary, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("principal_id", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("state_revision", Integer, nullable=False),
+    Column("capability_id", Text),
+    Column("harness_revision", Integer),
+    Column("idempotency_key", Text),
+    Column("request", JSON, nullable=False),
+    Column("result", JSON(none_as_null=True)),
+    Column("error", JSON(none_as_null=True)),
+    Column("calls", Integer, nullable=False),
+    Column("duration_ms", Float),
+    Column("created_at", BigInteger, nullable=False),
+    Index("runs_by_idempotency_key", "workspace_id", "idempotency_key", unique=True),
+    Index("runs_by_workspace", "workspace_id", "id"),
+    Index("runs_by_capability", "workspace_id", "capability_id", "id"),
+    Index("runs_by_status", "status"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("type", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("build", Text, nullable=False),
+    Column("payload", JSON, nullable=False),
+)

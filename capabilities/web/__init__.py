@@ -1,0 +1,1 @@
+"""The web's own vocabulary: addresses, messages, pages and text."""

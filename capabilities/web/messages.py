@@ -1,0 +1,108 @@
+"""HTTP requests and responses, the same whether recorded or live."""
+
+import codecs
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from email.message import Message
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+import pydantic_core
+from selectolax.lexbor import LexborHTMLParser
+
+from capabilities.web.page import Page
+
+Headers = tuple[tuple[str, str], ...]
+Format = Literal["html", "json", "text", "binary"]
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+NOT_JSON: Any = object()
+
+
+def parse_json(text: str | bytes) -> Any:
+    """The JSON in some text, or NOT_JSON. The parser bounds nesting, so that walking the value is safe."""
+    try:
+        return pydantic_core.from_json(text, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return NOT_JSON
+
+
+@lru_cache(maxsize=256)
+def parse_content_type(header: str) -> tuple[str, str | None]:
+    """The media type, and the charset if it names a real one."""
+    message = Message()
+    message["content-type"] = " ".join(header.split())
+    try:
+        charset = codecs.lookup(message.get_content_charset() or "").name
+        b"\0".decode(charset, "replace")  # refuses codecs that are not charsets, such as zlib
+    except (LookupError, ValueError):
+        charset = None
+    return header.partition(";")[0].strip().lower(), charset
+
+
+def is_textual(media_type: str) -> bool:
+    return media_type.startswith("text/") or any(kind in media_type for kind in ("json", "xml", "javascript"))
+
+
+class _Message:
+    headers: Headers
+
+    def header_values(self, name: str) -> list[str]:
+        return [value for key, value in self.headers if key.lower() == name.lower()]
+
+    def header(self, name: str) -> str:
+        return next(iter(self.header_values(name)), "")
+
+    @property
+    def media_type(self) -> str:
+        return parse_content_type(self.header("content-type"))[0]
+
+
+@dataclass(frozen=True)
+class Request(_Message):
+    method: str
+    url: str
+    headers: Headers = ()
+    body: bytes = b""
+
+
+@dataclass(frozen=True)
+class Response(_Message):
+    url: str
+    status: int
+    headers: Headers = ()
+    body: bytes = b""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The cached documents cannot cross to another process.
+        return Response, (self.url, self.status, self.headers, self.body)
+
+    @property
+    def _charset(self) -> str | None:
+        return parse_content_type(self.header("content-type"))[1]
+
+    @cached_property
+    def text(self) -> str:
+        return self.body.decode(self._charset or "utf-8", "replace").removeprefix("\ufeff")
+
+    @cached_property
+    def json(self) -> Any:
+        return parse_json(self.text)
+
+    @cached_property
+    def format(self) -> Format:
+        media_type = self.media_type
+        if media_type and not is_textual(media_type):
+            return "binary"
+        start = self.text[:200].lstrip()[:1]
+        # Sites often label JSON as HTML or plain text.
+        if (start in ("{", "[") or "json" in media_type) and self.json is not NOT_JSON:
+            return "json"
+        return "html" if "html" in media_type or (not media_type and start == "<") else "text"
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.url, LexborHTMLParser(self.text if self._charset else self.body, encoding=True))
+
+
+Transport = Callable[[Request], Awaitable[Response]]
+"""Sends one request and follows no redirect. It raises Problem when no response comes."""

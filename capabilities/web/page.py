@@ -1,0 +1,109 @@
+"""An HTML page as a reader sees it: its title, and the text and links of its main content."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import html_to_markdown
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from capabilities.web.text import squeeze
+from capabilities.web.urls import resolve
+
+MAIN = "main, [role=main]"
+_UNSEEN = (
+    "script, style, template, noscript, svg, iframe, dialog:not([open]), [hidden], [aria-hidden=true], "
+    "[style*='display:none'], [style*='display: none'], input[type=hidden]"
+)
+_SURROUNDINGS = "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
+_SURROUNDINGS_UNLESS_NESTED = "header, footer, aside"
+_SECTIONS = frozenset({"article", "section", "main", "li"})
+_SEARCH_FORMS = "form[role=search], form[method=get i], form:has(input[type=search])"
+_CONTENT = "table, h1, h2, h3, article, li a"
+TEXT_FIELDS = (
+    "textarea, input:not([type=hidden], [type=password], [type=checkbox], [type=radio], [type=submit], "
+    "[type=button], [type=reset], [type=image], [type=file])"
+)
+_PLAIN_TEXT = html_to_markdown.ConversionOptions(
+    output_format="plain",
+    extract_metadata=False,
+    skip_images=True,
+    preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
+)
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    parent = node.parent
+    while parent is not None and parent.is_element_node:
+        yield parent
+        parent = parent.parent
+
+
+def descendants(node: LexborNode, selector: str) -> list[LexborNode]:
+    """Like querySelectorAll: the library's own search also matches the node itself."""
+    return [found for found in node.css(selector) if found.mem_id != node.mem_id]
+
+
+def label_of(node: LexborNode) -> str:
+    """What an element says: a field's value, its text, or failing that what a screen reader would say."""
+    if node.tag == "input":
+        return node.attributes.get("value") or ""
+    if node.tag == "select":
+        chosen = node.css_first("option[selected]") or node.css_first("option")
+        return label_of(chosen) if chosen else ""
+    # Blocks need a space between them, and a word with one bold letter must stay whole.
+    separator = " " if descendants(node, "div, p, li, td, th, dd, br, h1, h2, h3, h4") else ""
+    if text := squeeze(node.text(separator=separator)):
+        return text
+    image = node.css_first("img[alt]")
+    attributes = node.attributes
+    return squeeze(attributes.get("aria-label") or attributes.get("title") or (image and image.attributes["alt"]) or "")
+
+
+def _remove(nodes: list[LexborNode]) -> None:
+    for node in reversed(nodes):
+        node.decompose(recursive=False)
+
+
+class Page:
+    def __init__(self, url: str, document: LexborHTMLParser) -> None:
+        self.url = url
+        self.document = document
+
+    @cached_property
+    def title(self) -> str:
+        node = self.document.css_first("head > title") or self.document.css_first("h1")
+        return label_of(node) if node else ""
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.document.css_first("base[href]")
+        return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
+
+    def address(self, reference: str | None) -> str | None:
+        """Where an href on this page leads, unless it only points into the page."""
+        return resolve(self._base, reference) if reference and not reference.startswith("#") else None
+
+    @cached_property
+    def content(self) -> LexborNode:
+        """A copy of the main content: no navigation, nothing hidden, and filled fields as their values."""
+        copy = self.document.clone()
+        body = copy.body or copy.create_node("body")
+        _remove(descendants(body, _UNSEEN))
+        main = body.css_first(MAIN) or body
+        _remove(descendants(main, _SURROUNDINGS))
+        framing = descendants(main, _SURROUNDINGS_UNLESS_NESTED)
+        _remove([node for node in framing if not any(outer.tag in _SECTIONS for outer in ancestors(node))])
+        _remove([form for form in descendants(main, _SEARCH_FORMS) if not form.css_first(_CONTENT)])
+        for field in descendants(main, f"select, {TEXT_FIELDS}"):
+            field.replace_with(f" {label_of(field)} ")
+        return main
+
+    @cached_property
+    def text(self) -> str:
+        plain = html_to_markdown.convert(self.content.html or "", _PLAIN_TEXT).content or ""
+        return "\n".join(line.strip(" ") for line in plain.splitlines() if line.strip())
+
+    @cached_property
+    def links(self) -> list[dict[str, str]]:
+        found = ((label_of(link), self.address(link.attributes["href"])) for link in self.content.css("a[href]"))
+        return [{"text": text, "href": href} for text, href in dict.fromkeys(found) if href]

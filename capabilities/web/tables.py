@@ -1,0 +1,55 @@
+"""HTML tables as records, with fields named after their column headings."""
+
+from selectolax.lexbor import LexborNode
+
+from capabilities.web.page import Page, label_of
+from capabilities.web.text import unique_name, words
+
+_WIDEST_SPAN = 50
+
+
+def _cells(row: LexborNode) -> list[LexborNode]:
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+
+
+def _span(cell: LexborNode) -> int:
+    span = cell.attributes.get("colspan") or ""
+    return max(1, min(int(span), _WIDEST_SPAN)) if span.isdecimal() else 1
+
+
+def split_rows(table: LexborNode) -> tuple[LexborNode | None, list[LexborNode]]:
+    """The row of headings, if there is one, and the rows of data."""
+    head = [row for part in table.iter() if part.tag == "thead" for row in part.iter() if row.tag == "tr"]
+    rows = [row for part in table.iter() if part.tag == "tbody" for row in part.iter() if row.tag == "tr"]
+    if not head and rows and all(cell.tag == "th" for cell in _cells(rows[0])):
+        head, rows = rows[:1], rows[1:]
+    # A row of one wide cell is a divider, or says that there are no rows.
+    data = [row for row in rows if len(cells := _cells(row)) > 1 or (cells and _span(cells[0]) == 1)]
+    return (head[-1] if head else None), data
+
+
+def column_names(heading_row: LexborNode | None) -> list[str]:
+    names: list[str] = []
+    for cell in _cells(heading_row) if heading_row else []:
+        for _ in range(_span(cell)):
+            names.append(unique_name("_".join(words(label_of(cell)))[:40] or f"column_{len(names) + 1}", names))
+    return names
+
+
+def read_table(page: Page, table: LexborNode) -> list[dict[str, str]]:
+    heading_row, rows = split_rows(table)
+    names = column_names(heading_row)
+    records = []
+    for row in rows:
+        record: dict[str, str] = {}
+        column = 0
+        for cell in _cells(row):
+            name = names[column] if column < len(names) else f"column_{column + 1}"
+            if (text := label_of(cell)) or not name.startswith("column_"):
+                record[name] = text
+            column += _span(cell)
+        link = row.css_first("a[href]")
+        if href := link and page.address(link.attributes["href"]):
+            record.setdefault("href", href)
+        records.append(record)
+    return records

@@ -1,0 +1,90 @@
+"""Compare what a caller typed with what a site shows, as a person would."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Container, Iterator
+from decimal import Decimal
+
+_WORD = re.compile(r"[^\W_]+")
+_JOINER = re.compile(r"(?<=\w)[-_](?=\w)")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_STEM_LENGTH = 4
+
+JsonPath = tuple[str | int, ...]
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def excerpt(text: str, limit: int = 120) -> str:
+    """Someone else's text, bounded and quoted, for use in a message."""
+    text = squeeze(text)
+    return json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False)
+
+
+def fold(text: str) -> str:
+    """Drop case and accents."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def unique_name(name: str, taken: Container[str]) -> str:
+    """The name, with a number if it is taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def same(one: str, other: str) -> bool:
+    """Equal but for case, accents and what joins the words. Punctuation counts: C# is not C++."""
+    one, other = (squeeze(_JOINER.sub(" ", fold(text))) for text in (one, other))
+    return one == other or (is_number(one) and is_number(other) and Decimal(one) == Decimal(other))
+
+
+def contains(text: str, phrase: str) -> bool:
+    """Whether the phrase's words stand in the text, whole and in order."""
+    wanted = words(phrase)
+    if not wanted or _UNSPACED_SCRIPT.search(phrase):
+        return fold(phrase.strip()) in fold(text)
+    return f" {' '.join(wanted)} " in f" {' '.join(words(text))} "
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """Whether the start of any of the phrase's words is in the text: all that a stemming search promises."""
+    folded = fold(text)
+    return any(word[:_STEM_LENGTH] in folded for word in words(phrase) or [fold(phrase.strip())])
+
+
+def leaves(data: object, path: JsonPath = ()) -> Iterator[tuple[JsonPath, object]]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from leaves(value, (*path, key))
+    elif isinstance(data, list):
+        for index, value in enumerate(data):
+            yield from leaves(value, (*path, index))
+    else:
+        yield path, data
+
+
+def as_text(value: object) -> str:
+    """A JSON value as it would stand in a URL or on a page."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict | list):
+        return " ".join(as_text(leaf) for _, leaf in leaves(value))
+    return "" if value is None else json.dumps(value)

@@ -1,0 +1,63 @@
+"""Origins, sites and comparable forms of URLs."""
+
+from urllib.parse import SplitResult, parse_qsl, unquote, urldefrag, urljoin, urlsplit
+
+from capabilities.errors import Problem
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def is_web_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in DEFAULT_PORTS and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def require_web_url(url: str) -> str:
+    if not is_web_url(url):
+        raise Problem("invalid_request", f"{url[:200]!r} is not a web address. Give a whole http:// or https:// URL.")
+    if urlsplit(url).username is not None:
+        raise Problem("invalid_request", "The URL holds a login, and would carry it into recordings. Leave it out.")
+    return url
+
+
+def endpoint_of(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
+
+
+def _authority(parts: SplitResult) -> str:
+    host = parts.hostname or ""
+    host = f"[{host}]" if ":" in host else host
+    return host if parts.port in (None, DEFAULT_PORTS.get(parts.scheme)) else f"{host}:{parts.port}"
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{_authority(parts)}"
+
+
+def site_of(url: str) -> str:
+    return _authority(urlsplit(url)).removeprefix("www.")
+
+
+def without_query(url: str) -> str:
+    """The part of a URL that is safe to show: a query may hold a token."""
+    return origin_of(url) + urlsplit(url).path
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """Where a link leads, or None if that is not a web address."""
+    try:
+        url = urldefrag(urljoin(base, reference.strip())).url
+    except ValueError:
+        return None
+    return url if is_web_url(url) else None
+
+
+def identity(url: str) -> tuple[str, str, tuple[tuple[str, str], ...]]:
+    """Equal for two spellings of one address."""
+    parts = urlsplit(url)
+    return origin_of(url), unquote(parts.path) or "/", tuple(sorted(parse_qsl(parts.query, keep_blank_values=True)))

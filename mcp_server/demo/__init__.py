@@ -1,0 +1,1 @@
+"""A bundled site, and a walk through the whole product on it."""

@@ -1,0 +1,1 @@
+"""The REST edge, under /api/v1."""

@@ -1,0 +1,56 @@
+"""Make the checkout's virtual environment, and keep it in step with the pinned versions."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+
+def say(message: str) -> None:
+    # Standard output belongs to the command: `unbrowse stdio` speaks MCP on it.
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: object) -> bool:
+    argv = [str(word) for word in command]
+    return subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode == 0
+
+
+def find_python() -> str:
+    if sys.version_info >= (3, 11):  # noqa: UP036 (this file runs on whatever python3 is)
+        return sys.executable
+    for minor in range(20, 10, -1):
+        found = shutil.which(f"python3.{minor}")
+        if found and succeeds(found, "-c", "pass"):
+            return found
+    sys.exit("Unbrowse needs Python 3.11 or later. Install one, then run this again.")
+
+
+def prepare(extra: str = "") -> None:
+    """Install the project, with an extra if one is named, unless that is already done."""
+    pins = ROOT / "constraints.txt"
+    wanted = hashlib.sha256(bytes(ROOT) + pins.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / "installed"
+    if stamp.exists() and stamp.read_text() in (f"{wanted} {extra}", f"{wanted} dev"):
+        return
+    say(f"Setting up {VENV}. This takes about a minute, once.")
+    if not succeeds(find_python(), "-m", "venv", VENV):
+        sys.exit("Could not make a virtual environment. On Debian or Ubuntu: sudo apt-get install python3-venv")
+    target = f"{ROOT}[{extra}]" if extra else ROOT
+    if not succeeds(BIN / "python", "-m", "pip", "install", "--quiet", "--constraint", pins, "--editable", target):
+        sys.exit("pip could not install the dependencies; its message is above. Run this again to retry.")
+    stamp.write_text(f"{wanted} {extra}")
+
+
+def prepare_browser() -> None:
+    """Find or install a browser. One try is enough: the server works without, and says what to install."""
+    tried = VENV / "browser-tried"
+    if not tried.exists():
+        succeeds(BIN / "unbrowse", "install-browser")
+        tried.touch()

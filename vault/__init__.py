@@ -1,0 +1,1 @@
+"""Whatever must stay secret: tokens, private files and redaction."""
