@@ -1,11 +1,10 @@
 """The core, wired together. Each edge gets one Core and calls nothing beneath it on its own."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from sqlalchemy import URL, Connection, delete, insert, select
+from sqlalchemy import URL
 
 from capabilities.basics import Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
@@ -13,7 +12,6 @@ from capabilities.browser.sessions import Sessions
 from capabilities.egress.allow_list import AllowList
 from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
-from capabilities.egress.policy import Rule
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
 from capabilities.registry.capability import Capability
@@ -23,7 +21,6 @@ from capabilities.registry.lessons import Teaching
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.runner import Runner
 from capabilities.store.database import Database
-from capabilities.store.tables import allowed_hosts
 
 
 @dataclass(frozen=True)
@@ -56,15 +53,25 @@ class Core:
             recording, page = await session.recording()
         studied = await self.learner.study(recording, page, teaching)
         trace_id = await self.learner.keep_trace(workspace_id, studied.gzipped_trace)
-        answer: Json = {"result": studied.result, "capability": None, "traceId": trace_id, "knownEffects": studied.effects}
+        answer: Json = {
+            "result": studied.result,
+            "capability": None,
+            "traceId": trace_id,
+            "knownEffects": studied.effects,
+        }
         try:
             if isinstance(studied.compiled, Problem):
                 raise studied.compiled
-            answer["capability"] = await self.describe(workspace_id, await self.learner.keep(workspace_id, studied.compiled, trace_id))
+            answer["capability"] = await self.describe(
+                workspace_id, await self.learner.keep(workspace_id, studied.compiled, trace_id)
+            )
         except Problem as problem:
             answer["learnError"] = problem.to_json()
             if keep_on_failure:
-                return answer | {"next": "The session is still open: act further and finish again, or close it with discard."}
+                session.is_abandonable = True
+                return answer | {
+                    "next": "The session is still open: act further and finish again, or close it with discard."
+                }
         await self.sessions.close(session)
         return answer
 
@@ -82,7 +89,9 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         stack.callback(send.close)
         catalog, ledger = Catalog(database), Ledger(database)
         runner = Runner(ledger, catalog, send)
-        sessions = Sessions(Chromium(options.browser, gate.port), gate, options.max_sessions, options.session_idle_seconds)
+        sessions = Sessions(
+            Chromium(options.browser, gate.port), gate, options.max_sessions, options.session_idle_seconds
+        )
         await stack.enter_async_context(runner.running())
         await stack.enter_async_context(sessions.running())
         yield Core(database, allow_list, catalog, Learner(database, catalog, send), ledger, runner, sessions)

@@ -19,6 +19,10 @@ class Problem(Exception):
         return {"code": self.code, "message": self.message} | ({"details": self.details} if self.details else {})
 
 
+def internal_error() -> Problem:
+    return Problem("internal_error", "The server hit a fault of its own. Its log has the cause.")
+
+
 def describe_invalid(error: ValidationError, prefix: str = "") -> str:
     """Name the first few wrong fields, without repeating their values."""
     faults = []

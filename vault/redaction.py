@@ -48,7 +48,13 @@ class Redactor:
         self._stand_ins: dict[str, str] = {}
         for value in filter(None, values):
             replacement = self._stand_ins.get(value) or stand_in()
-            for spelling in (value, quote(value, safe=""), quote_plus(value), html.escape(value), json.dumps(value)[1:-1]):
+            for spelling in (
+                value,
+                quote(value, safe=""),
+                quote_plus(value),
+                html.escape(value),
+                json.dumps(value)[1:-1],
+            ):
                 self._stand_ins.setdefault(spelling, replacement)
         self._longest_first = sorted(self._stand_ins, key=len, reverse=True)
 

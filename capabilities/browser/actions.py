@@ -12,19 +12,30 @@ from capabilities.web.text import as_text, excerpt, same
 
 _NEED_A_REF = ("click", "fill", "select", "check", "hover")
 _NEED_A_VALUE = ("fill", "select", "goto")
-NO_SIGN_IN = "This version works with public pages only: it has no vault to sign in from, and never takes a password from an agent."
+NO_SIGN_IN = "This version works with public pages only, and never takes a password from an agent."
 
 
 class Act(Arguments):
     session_id: str
     action: Literal["click", "fill", "select", "check", "press", "wait", "goto", "back", "hover", "scroll"]
-    ref: str | None = Field(None, pattern=r"^@?[a-z0-9-]{1,30}$", description="An element's ref from the latest snapshot, such as e12.")
-    value: Annotated[str | None, BeforeValidator(lambda given: as_text(given) if isinstance(given, int | float) else given)] = Field(
-        None, description="fill: the text. select: an option's label or value. goto: the URL. check: false to uncheck. scroll: up or down."
+    ref: str | None = Field(
+        default=None,
+        pattern=r"^@?[a-z0-9-]{1,30}$",
+        description="An element's ref from the latest snapshot, such as e12.",
     )
-    name: str | None = Field(None, pattern=NAME_PATTERN, description="Makes the value, or the clicked element's text, an input of the tool, with this name.")
-    key: str | None = Field(None, description="press: a key, such as Enter.")
-    ms: int = Field(500, ge=0, le=30_000, description="wait: for how long.")
+    value: Annotated[
+        str | None, BeforeValidator(lambda given: as_text(given) if isinstance(given, int | float) else given)
+    ] = Field(
+        default=None,
+        description="fill: text. select: an option's label. goto: a URL. check: true or false. scroll: up or down.",
+    )
+    name: str | None = Field(
+        default=None,
+        pattern=NAME_PATTERN,
+        description="Makes the value, or the clicked element's text, an input of the tool, with this name.",
+    )
+    key: str | None = Field(default=None, description="press: a key, such as Enter.")
+    ms: int = Field(default=500, ge=0, le=30_000, description="wait: for how long.")
 
     @model_validator(mode="before")
     @classmethod
@@ -70,7 +81,9 @@ async def act_on(element: Locator, act: Act) -> None:
 
 
 async def _select(element: Locator, wanted: str) -> None:
-    options: list[list[str]] | None = await element.evaluate("select => select.options && [...select.options].map(o => [o.label, o.value])")
+    options: list[list[str]] | None = await element.evaluate(
+        "select => select.options && [...select.options].map(o => [o.label, o.value])"
+    )
     if options is None:
         raise Problem("action_failed", "That is not a <select>. Click it, then click the option in the next snapshot.")
     exact = (index for part in (0, 1) for index, option in enumerate(options) if option[part] == wanted)

@@ -48,12 +48,18 @@ class Capture:
         await devtools.send("Network.setBypassServiceWorker", {"bypass": True})
 
     async def settle(self, since: float, quiet_seconds: float) -> None:
-        """Wait for what began after `since`. A poll that was already open, or a page that never rests, is not waited out."""
+        """Wait for what began after `since`, but not for an open poll or a page that never rests."""
         began = time.time()
         while (now := time.time()) - began < max(_PATIENCE_SECONDS.values()):
-            busy = {e.source.resource_type for e in self._in_flight.values() if e.at >= since or e.source.is_navigation_request()}
+            busy = {
+                e.source.resource_type
+                for e in self._in_flight.values()
+                if e.at >= since or e.source.is_navigation_request()
+            }
             is_awaited = any(now - began < _PATIENCE_SECONDS.get(kind, 0) for kind in busy)
-            is_quiet = now - max(began, self._last_activity) >= quiet_seconds or now - began > _PATIENCE_SECONDS["fetch"]
+            is_quiet = (
+                now - max(began, self._last_activity) >= quiet_seconds or now - began > _PATIENCE_SECONDS["fetch"]
+            )
             if is_quiet and not is_awaited:
                 return
             await asyncio.sleep(0.01)
@@ -111,7 +117,9 @@ class Capture:
         request = Request(source.method, source.url, sent, source.post_data_buffer or b"")
         lacks_request_body = not request.body and request.header("content-length") not in ("", "0")
         kind = kind_of(source.resource_type, request, response)
-        entry.exchange = Exchange(entry.at * 1000, kind, request, response, lacks_request_body, bool(response) and body is None)
+        entry.exchange = Exchange(
+            entry.at * 1000, kind, request, response, lacks_request_body, bool(response) and body is None
+        )
 
     def _within_budget(self, body: bytes, source: playwright.Request) -> bytes | None:
         # Pictures may not use up the room that the answer needs.

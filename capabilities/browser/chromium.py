@@ -73,7 +73,9 @@ class Chromium:
         )
 
     async def _launch(self) -> Browser:
-        profile = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="unbrowse-", ignore_cleanup_errors=True))
+        profile = self._resources.enter_context(
+            tempfile.TemporaryDirectory(prefix="unbrowse-", ignore_cleanup_errors=True)
+        )
         _trust(Path(profile), self._options.private_cas)
         playwright = await self._resources.enter_async_context(async_playwright())
         executable = find_browser(self._options.path, playwright.chromium.executable_path)
@@ -88,8 +90,14 @@ class Chromium:
             )
         except Error as error:
             no_sandbox = "If this machine has no usable sandbox, set UNBROWSE_BROWSER_SANDBOX=false."
-            advice = no_sandbox if "sandboxing failed" in error.message or "usable sandbox" in error.message else INSTALL_ADVICE
-            raise Problem("browser_unavailable", f"{executable} did not start ({error.message.splitlines()[0]}). {advice}") from None
+            advice = (
+                no_sandbox
+                if "sandboxing failed" in error.message or "usable sandbox" in error.message
+                else INSTALL_ADVICE
+            )
+            raise Problem(
+                "browser_unavailable", f"{executable} did not start ({error.message.splitlines()[0]}). {advice}"
+            ) from None
         self._resources.push_async_callback(first.close)
         # Some sites turn a headless browser away by its name alone.
         self._user_agent = str(await first.pages[0].evaluate("navigator.userAgent")).replace("HeadlessChrome", "Chrome")

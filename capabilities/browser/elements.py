@@ -48,7 +48,9 @@ def _parse(entry: object) -> _Node:
     key, content = next(iter(entry.items())) if isinstance(entry, dict) else (entry, "")
     match = _KEY.match(str(key))
     role, name, marks = match.groups("") if match else ("generic", "", "")
-    node = _Node(role, json.loads(name) if name.startswith('"') else name, dict(re.findall(r"\[(\w+)=?([^\]]*)\]", marks)))
+    node = _Node(
+        role, json.loads(name) if name.startswith('"') else name, dict(re.findall(r"\[(\w+)=?([^\]]*)\]", marks))
+    )
     if isinstance(content, list):
         node.children = [_parse(child) for child in content]
     else:
@@ -61,13 +63,19 @@ def _actionable(node: _Node) -> Iterator[Json]:
         is_control = child.role in _ROLES
         # A script can make anything clickable, and a <summary> has a name but no role.
         looks_clickable = child.marks.get("cursor") == "pointer" or (child.role == "generic" and bool(child.name))
-        if "ref" in child.marks and (is_control or (looks_clickable and not any(n.role in _ROLES for n in child.below()))):
+        if "ref" in child.marks and (
+            is_control or (looks_clickable and not any(n.role in _ROLES for n in child.below()))
+        ):
             yield _describe(child)
         yield from _actionable(child)
 
 
 def _describe(node: _Node) -> Json:
-    element: Json = {"ref": node.marks["ref"], "role": node.role, "name": node.name if node.role in _FIELDS else node.spoken}
+    element: Json = {
+        "ref": node.marks["ref"],
+        "role": node.role,
+        "name": node.name if node.role in _FIELDS else node.spoken,
+    }
     if node.role in _FIELDS:
         options = [each for each in node.below() if each.role == "option" and "ref" not in each.marks]
         chosen = [option.spoken for option in options if "selected" in option.marks]

@@ -34,7 +34,9 @@ def find_browser(configured: str | None, downloaded: str) -> str:
     if configured:
         if found := shutil.which(configured):
             return found
-        raise Problem("browser_unavailable", f"UNBROWSE_BROWSER_PATH names {configured}, which is not a program. {INSTALL_ADVICE}")
+        raise Problem(
+            "browser_unavailable", f"UNBROWSE_BROWSER_PATH names {configured}, which is not a program. {INSTALL_ADVICE}"
+        )
     for candidate in (*_COMMANDS, *map(os.path.expandvars, _USUAL_PLACES), downloaded):
         if (found := shutil.which(candidate)) and not _is_snap(found):
             return found
@@ -53,7 +55,10 @@ def install_commands() -> list[list[list[str]]]:
     if not (is_root() and shutil.which("apt-get")):
         return [[download]]
     apt = ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120"]
-    return [[[*apt, "update"], [*apt, "install", "-y", "--no-install-recommends", "chromium"]], [[*download, "--with-deps"]]]
+    return [
+        [[*apt, "update"], [*apt, "install", "-y", "--no-install-recommends", "chromium"]],
+        [[*download, "--with-deps"]],
+    ]
 
 
 def run_installer(commands: list[list[str]]) -> None:

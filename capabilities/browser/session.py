@@ -38,6 +38,8 @@ class Session:
         self.lock = asyncio.Lock()
         self.last_used = time.monotonic()
         self.has_crashed = False
+        self.is_abandonable = False
+        """Its teacher has finished and learned nothing, and may never come back."""
         self._context, self._gate, self._task = context, gate, task
         self._capture = Capture(context)
         self._tabs: list[Page] = []
@@ -70,7 +72,7 @@ class Session:
     async def act(self, act: Act) -> None:
         ref = (act.ref or "").removeprefix("@")
         known, began = self._elements.get(ref, {}), time.time()
-        self._capture.failed_navigation = None
+        self._capture.failed_navigation, self.is_abandonable = None, False
         try:
             await (self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref)))
         except Error as error:
@@ -80,7 +82,9 @@ class Session:
             raise self._navigation_problem() or _action_problem(act, error) from None
         if act.action != "wait":
             value = act.value or act.key or ""
-            self._actions.append(Action(began * 1000, act.action, known.get("role", ""), known.get("name", ""), value, act.name or ""))
+            self._actions.append(
+                Action(began * 1000, act.action, known.get("role", ""), known.get("name", ""), value, act.name or "")
+            )
         await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
         if problem := self._navigation_problem():
             self._notices.append(problem.message)
@@ -92,9 +96,15 @@ class Session:
         if self._dialog:
             view = View(self._page.url, text=self._dialog.message, elements=_dialog_elements(self._dialog))
             extras["dialog"] = {"type": self._dialog.type, "message": self._dialog.message[:500]}
-        tabs = [{"ref": f"tab{n}", "url": tab.url[:200], "current": tab is self._page} for n, tab in enumerate(self._tabs, 1) if not tab.is_closed()]
+        tabs = [
+            {"ref": f"tab{n}", "url": tab.url[:200], "current": tab is self._page}
+            for n, tab in enumerate(self._tabs, 1)
+            if not tab.is_closed()
+        ]
         if self._capture.is_full:
-            self._notices.append("The recording is full, so new requests are not kept. Start a new session for the task.")
+            self._notices.append(
+                "The recording is full, so new requests are not kept. Start a new session for the task."
+            )
         extras |= ({"tabs": tabs} if len(tabs) > 1 else {}) | ({"notices": self._notices[-5:]} if self._notices else {})
         assert view is not None
         self._elements, self._notices = {element["ref"]: element for element in view.elements}, []
@@ -106,7 +116,9 @@ class Session:
         if self._dialog:
             await self._answer_dialog(Act(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
         await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
-        if any(not tab.is_closed() for tab in self._tabs) and (view := await self._unless_dialog(self._look_steadily())):
+        if any(not tab.is_closed() for tab in self._tabs) and (
+            view := await self._unless_dialog(self._look_steadily())
+        ):
             shown = view.text
             if is_web_url(view.url):
                 page = decoded_response(view.url, 200, (("content-type", "text/html"),), await self._page.content())
@@ -188,7 +200,9 @@ class Session:
         elif act.action == "click" and ref in (_ACCEPT, _DISMISS):
             dialog, reply, self._dialog, self._dialog_reply = self._dialog, self._dialog_reply, None, None
             self._dialog_opened.clear()
-            await (dialog.accept(dialog.default_value if reply is None else reply) if ref == _ACCEPT else dialog.dismiss())
+            await (
+                dialog.accept(dialog.default_value if reply is None else reply) if ref == _ACCEPT else dialog.dismiss()
+            )
         else:
             raise Problem("action_failed", f"A dialog is open. Click {_ACCEPT} or {_DISMISS} first.")
 
@@ -205,7 +219,9 @@ class Session:
         self._tabs.append(page)
         self._visited.append(page)
         page.on("crash", self._on_crash)
-        page.on("download", lambda _: self._notices.append("The page began a download, which this version does not keep."))
+        page.on(
+            "download", lambda _: self._notices.append("The page began a download, which this version does not keep.")
+        )
 
     def _on_new_tab(self, page: Page) -> None:
         if sum(not tab.is_closed() for tab in self._tabs) >= _MOST_TABS:
@@ -224,15 +240,28 @@ class Session:
         url, cause = self._capture.failed_navigation
         if "ERR_CERT" in cause:
             return certificate_problem(url)
-        return self._gate.failure_for(url) or Problem("site_unreachable", f"{site_of(url)} did not load ({cause}). Check the address.")
+        return self._gate.failure_for(url) or Problem(
+            "site_unreachable", f"{site_of(url)} did not load ({cause}). Check the address."
+        )
 
 
 def _dialog_elements(dialog: Dialog) -> list[Json]:
     reply = [{"ref": _REPLY, "role": "textbox", "name": dialog.message[:200]}] if dialog.type == "prompt" else []
-    return [*reply, {"ref": _ACCEPT, "role": "button", "name": "OK"}, {"ref": _DISMISS, "role": "button", "name": "Cancel"}]
+    return [
+        *reply,
+        {"ref": _ACCEPT, "role": "button", "name": "OK"},
+        {"ref": _DISMISS, "role": "button", "name": "Cancel"},
+    ]
 
 
 def _action_problem(act: Act, error: Error) -> Problem:
     reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
-    cause = reasons[-1].replace("intercepts pointer events", "another element covers it") if reasons else error.message.splitlines()[0]
-    return Problem("action_failed", f"Could not {act.action}: {cause[:200].rstrip('.')}. Take a new snapshot to see the page as it is.")
+    cause = (
+        reasons[-1].replace("intercepts pointer events", "another element covers it")
+        if reasons
+        else error.message.splitlines()[0]
+    )
+    return Problem(
+        "action_failed",
+        f"Could not {act.action}: {cause[:200].rstrip('.')}. Take a new snapshot to see the page as it is.",
+    )

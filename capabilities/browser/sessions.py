@@ -36,11 +36,16 @@ class Sessions:
 
     async def open(self, workspace_id: str, url: str, task: str) -> str:
         require_web_url(url)
+        spare = [session for session in self._open.values() if session.is_abandonable and not session.lock.locked()]
+        if spare and len(self._open) + self._opening >= self._most:
+            await self.close(spare[0])
         live = [session for session in self._open.values() if not session.has_crashed]
         if len(live) + self._opening >= self._most:
             own = ", ".join(session.id for session in live if session.workspace_id == workspace_id)
             advice = f"Finish or close one of yours: {own}." if own else "Try again later."
-            raise Problem("too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}")
+            raise Problem(
+                "too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}"
+            )
         self._opening += 1
         try:
             session = Session(await self._chromium.new_context(), self._gate, workspace_id, task)
@@ -71,9 +76,14 @@ class Sessions:
                 if not (session.has_crashed or isinstance(error, Error | TimeoutError) or type(error) is Exception):
                     raise
                 await self.close(session)
-                raise Problem("browser_crashed", f"The page crashed or stopped responding, and this session is lost. {_AGAIN}") from None
+                raise Problem(
+                    "browser_crashed", f"The page crashed or stopped responding, and this session is lost. {_AGAIN}"
+                ) from None
             finally:
                 session.last_used = self._last_used = time.monotonic()
+
+    async def discard(self, workspace_id: str, session_id: str) -> None:
+        await self.close(self._find(workspace_id, session_id))
 
     async def close(self, session: Session) -> None:
         if self._open.pop(session.id, None):
@@ -83,7 +93,9 @@ class Sessions:
         session = self._open.get(session_id)
         if session is None or session.workspace_id != workspace_id:
             idle = f"{self._idle_seconds:g} s"
-            raise Problem("not_found", f"No such session: it was finished, or closed after {idle} without a call. {_AGAIN}")
+            raise Problem(
+                "not_found", f"No such session: it was finished, or closed after {idle} without a call. {_AGAIN}"
+            )
         return session
 
     async def _close_idle_sessions(self) -> None:

@@ -41,8 +41,14 @@ def echo_checks(name: str, evidence: Evidence, shape: Shape) -> list[Alternative
         return [(certain[0].condition,)]
     checks = [*_in_pager(name, evidence), *_in_every_row(name, evidence, shape)]
     for echo in echoes[:1] if not checks else []:
-        shown = next(text for found in Reader(example.response).read(echo.condition) if contains(text := as_text(found), as_text(example.inputs[name])))
-        checks.append((echo.condition, echo.condition.model_copy(update={"contains": None, "equals": shown, "absent": True})))
+        shown = next(
+            text
+            for found in Reader(example.response).read(echo.condition)
+            if contains(text := as_text(found), as_text(example.inputs[name]))
+        )
+        checks.append(
+            (echo.condition, echo.condition.model_copy(update={"contains": None, "equals": shown, "absent": True}))
+        )
     # A site that cannot answer often redirects to a page that it has.
     address = Condition(part="url", contains=SlotValue(slot=name))
     is_first_page = evidence.carriers.get(name) and is_short(example.inputs[name])
@@ -65,7 +71,9 @@ def _in_page(name: str, evidence: Evidence) -> Iterator[_Echo]:
         field_name = field.attributes.get("name")
         is_plausible = not is_short(value) or name in evidence.typed or field_name == evidence.carriers.get(name)
         if field_name and is_plausible and same(label_of(field), as_text(value)):
-            yield _Echo(Condition(css=by_attribute(tag_of(field), "name", field_name), equals=slot), name in evidence.typed)
+            yield _Echo(
+                Condition(css=by_attribute(tag_of(field), "name", field_name), equals=slot), name in evidence.typed
+            )
     is_id = _is_an_id(name, evidence)
     if is_id or not is_short(value):
         yield _Echo(Condition(css="h1", contains=slot), is_id)
@@ -83,7 +91,9 @@ def _in_json(name: str, evidence: Evidence) -> Iterator[_Echo]:
             key = str(path[-1])
             is_named = related(key, name) or related(key, carrier) or (not carrier and related(key, "id pk slug key"))
             if is_named or not is_short(value):
-                yield _Echo(Condition(json_path=to_json_path(path), equals=slot), is_named or as_text(leaf) == as_text(value))
+                yield _Echo(
+                    Condition(json_path=to_json_path(path), equals=slot), is_named or as_text(leaf) == as_text(value)
+                )
 
 
 def _in_pager(name: str, evidence: Evidence) -> Iterator[Alternatives]:
@@ -100,6 +110,10 @@ def _in_every_row(name: str, evidence: Evidence, shape: Shape) -> Iterator[Alter
     if shape.rows is None or is_short(value):
         return
     rows = Reader(evidence.example.response).read(shape.rows)
-    if rows and sum(contains(as_text(row), as_text(value)) for row in rows) >= 0.8 * len(rows) and name in evidence.carriers:
+    if (
+        rows
+        and sum(contains(as_text(row), as_text(value)) for row in rows) >= 0.8 * len(rows)
+        and name in evidence.carriers
+    ):
         mentioned = shape.rows.model_copy(update={"mentions": SlotValue(slot=name)})
         yield (mentioned, shape.is_empty) if shape.is_empty else (mentioned,)

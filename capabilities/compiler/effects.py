@@ -49,7 +49,11 @@ def classify(step: Step, password_names: set[str]) -> Effect:
         return "write" if _DESTROYING.intersection([*spelled, *ordered, *before_id]) else "read"
     if step.request.body and any("".join(verb).removesuffix("php") in _SIGNING_IN for verb in verbs):
         return "sign_in"
-    if method != "POST" or step.response.status == 201 or any(_WRITING.intersection(verb[:1] + verb[-1:]) for verb in verbs):
+    if (
+        method != "POST"
+        or step.response.status == 201
+        or any(_WRITING.intersection(verb[:1] + verb[-1:]) for verb in verbs)
+    ):
         return "write"
     searches = any(_key(field) in _SEARCH_FIELDS for field in fields if field.where in step.values)
     return "read" if searches or any(_READING.intersection(verb) for verb in verbs) else "doubt"

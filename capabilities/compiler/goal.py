@@ -50,7 +50,9 @@ def _last_screen(pool: list[Step], recording: Recording) -> list[Step]:
         pool = [step for step in pool if shown.intersection(words(visible_text(step.response)))] or pool
     if not pool:
         return pool
-    starts = [step.hops[0].at for step in pool if step.is_document and step.request.header("sec-fetch-dest") != "iframe"]
+    starts = [
+        step.hops[0].at for step in pool if step.is_document and step.request.header("sec-fetch-dest") != "iframe"
+    ]
     starts += [action.at for action in recording.actions if action.at <= pool[-1].hops[0].at]
     return [step for step in pool if step.hops[0].at >= max(starts, default=0)]
 
@@ -68,14 +70,20 @@ def _by_likelihood(pool: list[Step], recording: Recording, inputs: Inputs) -> li
             explained = len(shown.intersection(said))
             # An index that holds everything explains the page too, but little of it is shown.
             return explained * (explained / len(set(said))) ** 0.25, step.number
-        is_full_page = step.is_document and len(said) > _SHELL_WORDS and (not typed or not typed.isdisjoint(said) or len(said) > 60)
+        is_full_page = (
+            step.is_document
+            and len(said) > _SHELL_WORDS
+            and (not typed or not typed.isdisjoint(said) or len(said) > 60)
+        )
         return is_full_page, step not in sources, len(said), step.number
 
     return sorted(latest.values(), key=likelihood, reverse=True)
 
 
 def _operation_name(step: Step) -> str:
-    return " ".join(each.text[:80] for each in step.unexplained if each.name in ("operationName", "query", "method", "action"))
+    return " ".join(
+        each.text[:80] for each in step.unexplained if each.name in ("operationName", "query", "method", "action")
+    )
 
 
 def _refuse_writes(steps: Sequence[Step], inputs: Inputs, taught_as_read: bool) -> None:
@@ -100,7 +108,9 @@ def _no_body(step: Step) -> Problem:
 
 def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs) -> Problem:
     if not steps or all(step.effect == "telemetry" for step in steps):
-        return Problem("nothing_learned", f"The recording holds no page and no API call, only assets or analytics. {EXPORT_ADVICE}")
+        return Problem(
+            "nothing_learned", f"The recording holds no page and no API call, only assets or analytics. {EXPORT_ADVICE}"
+        )
     if all(step.hops[-1].lacks_response_body or not step.response.body for step in steps) and any(
         step.hops[-1].lacks_response_body for step in steps
     ):
@@ -109,7 +119,7 @@ def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs
         if cut := next((step for step in steps if step.hops[0].lacks_request_body), None):
             return Problem("missing_body", f"The export lacks the request's body for {cut.label}. {EXPORT_ADVICE}")
         named = " and ".join(f"{name}={excerpt(as_text(inputs[name]), 60)}" for name in unused)
-        advice = "Give each value exactly as it was typed or clicked. A page that works it out in the browser cannot be learned."
+        advice = "Give each value exactly as it was used. A task that is done inside the browser cannot be learned."
         return Problem("typed_input_unused", f"No request in the recording holds {named}. {advice}")
     if complete:
         last = complete[-1]

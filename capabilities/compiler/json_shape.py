@@ -21,7 +21,9 @@ def _size(data: object) -> int:
 def _core(data: Any, path: JsonPath = ()) -> tuple[JsonPath, Any]:
     """The list or object inside the envelopes: the part that holds most of the values."""
     if isinstance(data, dict):
-        inner = [(key, value) for key, value in data.items() if isinstance(value, dict | list) and _FIELD_NAME.fullmatch(key)]
+        inner = [
+            (key, value) for key, value in data.items() if isinstance(value, dict | list) and _FIELD_NAME.fullmatch(key)
+        ]
         key, value = max(inner, key=lambda entry: _size(entry[1]), default=("", None))
         # A thing with an id or a name of its own is a record, however long its lists are.
         if key and _size(value) * 2 >= _size(data) and data.keys().isdisjoint({"id", "name", "title"}):
@@ -55,7 +57,9 @@ def json_shape(evidence: Evidence) -> Shape:
     has_list = Check(source=source, any_of=tuple(signs)) if len(signs) > 1 else Check(source=source, json_path=at)
     checks = [has_list if path else Check(source=source, pattern=r"^\s*\[")]
     for key in _steady_keys(core)[:1]:
-        checks.append(Check(source=source, any_of=(Condition(json_path=f"{at}[*]{to_json_path((key,))[1:]}"), is_empty)))
+        checks.append(
+            Check(source=source, any_of=(Condition(json_path=f"{at}[*]{to_json_path((key,))[1:]}"), is_empty))
+        )
     return Shape(checks, empties, is_empty, rows)
 
 

@@ -16,6 +16,7 @@ from capabilities.compiler.spotting import SPELLINGS, Inputs, Spotter, is_short,
 from capabilities.compiler.steps import Step
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition
+from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, SlotValue, Value, slots_in
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.reading import Reader
@@ -23,7 +24,6 @@ from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, descendants, label_of
 from capabilities.web.text import as_text, contains, excerpt, is_number, leaves, same
-from capabilities.harness.queries import to_json_path
 from capabilities.web.urls import identity, resolve
 
 _NEXT_IN_HEADER = r'<([^>]+)>[^,]*rel="?next'
@@ -112,7 +112,9 @@ class Links:
 
     def _by_row(self, source: Step, anchor: LexborNode) -> Iterator[Binding]:
         selectors = self._selectors
-        wanted = {name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)}
+        wanted = {
+            name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)
+        }
         for row in list(ancestors(anchor))[:4]:
             if row.tag not in ("tr", "li", "article", "div") or row.css_first("h1, form, ul, ol, table"):
                 continue
@@ -135,7 +137,10 @@ class Links:
             operation = operation_of(step, values)
             try:
                 scopes = ((recorded_scope({**self.inputs, name: text}), href) for text, href in neighbours.items())
-                if all(identity(build_request(operation, str(operation.url), s).url) == identity(href) for s, href in scopes):
+                if all(
+                    identity(build_request(operation, str(operation.url), s).url) == identity(href)
+                    for s, href in scopes
+                ):
                     step.values = values
                     return True
             except Problem:
@@ -161,8 +166,15 @@ class Links:
                     "Name its text as another input, or end the task at the list."
                 )
         elif not step.values or _has_stray_ids(step, source):
-            candidates = [Binding(source=source.id, link=label), Binding(source=source.id, each="a[rel~=next]", attribute="href")]
-            candidates.append(Binding(source=source.id, each=self._selectors.kin(anchor), where=Condition(equals=label), attribute="href"))
+            candidates = [
+                Binding(source=source.id, link=label),
+                Binding(source=source.id, each="a[rel~=next]", attribute="href"),
+            ]
+            candidates.append(
+                Binding(
+                    source=source.id, each=self._selectors.kin(anchor), where=Condition(equals=label), attribute="href"
+                )
+            )
             if not any(self._follow(step, source, binding) for binding in candidates):
                 step.depend_on(source)
                 step.fault = f"Several links are called {excerpt(label, 60)}, and no input says which one to follow."

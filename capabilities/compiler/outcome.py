@@ -13,7 +13,13 @@ from capabilities.web.text import as_text, contains, is_number, words
 def learn_outcome(evidence: Evidence) -> tuple[tuple[Check, ...], list[str]]:
     """The checks, and notes on what they cannot tell."""
     source, kind = evidence.result.source, evidence.example.response.format
-    shape = page_shape(evidence) if kind == "html" else json_shape(evidence) if kind == "json" else Shape([], [], None, None)
+    shape = (
+        page_shape(evidence)
+        if kind == "html"
+        else json_shape(evidence)
+        if kind == "json"
+        else Shape([], [], None, None)
+    )
     checks = [Check.model_validate({"from": source, "format": kind}), *shape.checks]
     notes = []
     for name in evidence.example.inputs:
@@ -41,7 +47,9 @@ def ignores_inputs(evidence: Evidence) -> bool:
 
 def _content(sample: Sample, name: str, evidence: Evidence) -> list[str]:
     """What an answer says, apart from repeating either input."""
-    repeated = {word for each in (evidence.example, evidence.accepted[name]) for word in words(as_text(each.inputs[name]))}
+    repeated = {
+        word for each in (evidence.example, evidence.accepted[name]) for word in words(as_text(each.inputs[name]))
+    }
     return [word for word in words(visible_text(sample.response)) if word not in repeated]
 
 

@@ -13,14 +13,18 @@ from capabilities.web.text import as_text, contains, words
 
 # Only a hint for choosing among a page's lines, and a stand-in while the site has not been asked.
 _SAYS_NOTHING = r"(?i)\b(no|not|nothing|none|zero|0|empty|unknown|invalid|sorry)\b|n't\b"
-_NO_RESULTS = r"(?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)"
+_NO_RESULTS = (
+    r"(?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)"
+)
 _SEARCH_FIELD = re.compile(r"^(q|s|k)$|query|search|keyword|term|filter", re.IGNORECASE)
 _WRAPPER_SHARE = 0.8
 
 
 def page_shape(evidence: Evidence) -> Shape:
     source, items, example = evidence.result.source, evidence.result.items, evidence.example
-    searches = {name for name, field in evidence.carriers.items() if name in evidence.typed or _SEARCH_FIELD.search(field)}
+    searches = {
+        name for name, field in evidence.carriers.items() if name in evidence.typed or _SEARCH_FIELD.search(field)
+    }
     rows = Condition(css=rows_selector(items)) if items else None
     checks, empties, markers = [], [], []
     for name, sample in evidence.accepted.items():
@@ -49,7 +53,9 @@ def page_shape(evidence: Evidence) -> Shape:
 def _marker(sample: Sample, example: Sample) -> str:
     """Words that the page for nonsense has and the example's page lacks."""
     known = example.response.page.text
-    fragments = [part for line in sample.response.page.text.splitlines() for part in _around_inputs(line, sample.inputs)]
+    fragments = [
+        part for line in sample.response.page.text.splitlines() for part in _around_inputs(line, sample.inputs)
+    ]
     fresh = [part for part in fragments if re.search(r"[^\W\d]{3}", part) and not contains(known, part)]
     return next((part for part in fresh if re.search(_SAYS_NOTHING, part)), fresh[0] if fresh else "")
 
@@ -61,7 +67,9 @@ def _around_inputs(line: str, inputs: Inputs) -> list[str]:
 
 
 def _has_lost_its_content(sample: Sample, example: Sample, marker: str) -> bool:
-    return bool(re.search(_SAYS_NOTHING, marker)) or len(sample.response.page.text) * 2 < len(example.response.page.text)
+    return bool(re.search(_SAYS_NOTHING, marker)) or len(sample.response.page.text) * 2 < len(
+        example.response.page.text
+    )
 
 
 def _is_mostly(selector: str, sample: Sample) -> bool:

@@ -80,7 +80,9 @@ class Picks:
     def _explain(self, step: Step, place: Field) -> None:
         match = _EXTENSION.fullmatch(place.text) if place.zone == "path" else None
         unpicked = None
-        for text, suffix in dict.fromkeys([(place.text, ""), (match[1], match[2] or "") if match else (place.text, "")]):
+        for text, suffix in dict.fromkeys(
+            [(place.text, ""), (match[1], match[2] or "") if match else (place.text, "")]
+        ):
             for source, key, binding, found in self._candidates(text, place, step):
                 if binding and resolves(binding, source, self.inputs) == text:
                     bound: Value = as_recorded(step.bind(place.name or key, binding, source), place, found)
@@ -103,29 +105,35 @@ class Picks:
             key = next((part for part in reversed(path) if isinstance(part, str)), "")
             if text not in source.sent and _could_be(key, place, text):
                 found = _at(source.response.json, path)
-                for candidate in [*self._from_json(source, path, place, step)] or [None]:
+                for candidate in (*self._from_json(source, path, place, step), None):
                     yield source, key, candidate, found
 
     def _from_json(self, source: Step, path: JsonPath, place: Field, step: Step) -> Iterator[Binding]:
         indexes = [depth for depth, key in enumerate(path) if isinstance(key, int)]
         if not indexes:
             if source.inputs:
-                yield Binding(source=source.id, json_path=to_json_path(path), secret=is_credential(place.name, place.text))
+                yield Binding(
+                    source=source.id, json_path=to_json_path(path), secret=is_credential(place.name, place.text)
+                )
             return
         depth = indexes[-1]
         rows, row = _at(source.response.json, path[:depth]), _at(source.response.json, path[: depth + 1])
         each = "$" + "".join("[*]" if isinstance(key, int) else to_json_path((key,))[1:] for key in path[: depth + 1])
         inner = to_json_path(path[depth + 1 :])
         cells = [(to_json_path(at), as_text(value)) for at, value in leaves(row) if all(isinstance(k, str) for k in at)]
-        wanted = {name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)}
+        wanted = {
+            name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)
+        }
         for name, text in wanted.items():
             for cell in (cell for cell, shown in cells if cell != inner and same(shown, text)):
                 where = Condition(json_path=cell, equals=SlotValue(slot=name))
                 yield Binding(source=source.id, each=each, where=where, json_path=inner)
         if not source.inputs:
             return
-        if path[depth] == len(rows) - 1 and without_query(source.request.url) == without_query(step.request.url) and (
-            set(name_words(place.name)) & {*_CURSOR_WORDS, "since", "from", "max", "before", "last"}
+        if (
+            path[depth] == len(rows) - 1
+            and without_query(source.request.url) == without_query(step.request.url)
+            and (set(name_words(place.name)) & {*_CURSOR_WORDS, "since", "from", "max", "before", "last"})
         ):
             yield Binding(source=source.id, json_path=to_json_path((*path[:depth], -1, *path[depth + 1 :])))
         for name, text in wanted.items():
@@ -148,7 +156,11 @@ class Picks:
             name, value = node.attributes["name"] or "", node.attributes["value"] or ""
             if re.search(r"\d", value) and len(value) > 1:
                 css = by_attribute("input", "name", name)
-                yield value, name, Binding(source=step.id, css=css, attribute="value", secret=is_credential(name, value))
+                yield (
+                    value,
+                    name,
+                    Binding(source=step.id, css=css, attribute="value", secret=is_credential(name, value)),
+                )
 
 
 def _choice(node: LexborNode) -> tuple[str, str, str]:

@@ -78,7 +78,9 @@ def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
         is_surely_read = all(step.effect == "read" for step in chain)
-        drafts.append(Draft(harness.model_copy(update={"outcome": checks}), evidence, is_surely_read, notes, check_notes))
+        drafts.append(
+            Draft(harness.model_copy(update={"outcome": checks}), evidence, is_surely_read, notes, check_notes)
+        )
     return drafts
 
 
@@ -86,7 +88,9 @@ def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
     """The teacher's inputs and those named on actions; with neither, whatever was typed."""
     named = {action.input: action.value or action.label for action in recording.actions if action.input}
     inputs = dict(lesson.inputs)
-    inputs |= {n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())}
+    inputs |= {
+        n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())
+    }
     if not inputs:
         typed = {action.label: action.value for action in recording.actions if action.action == "fill"}
         for label, value in typed.items():
@@ -98,10 +102,16 @@ def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
             advice = f"Use letters, digits and underscores, as in {identifier(name, 'query')!r}."
             raise Problem("invalid_request", f"{excerpt(name, 70)} cannot name an input. {advice}")
         if not text.strip() or len(text) > LONGEST_INPUT:
-            raise Problem("invalid_request", f"The example for {name!r} must be the value that was used, 1 to {LONGEST_INPUT} characters.")
+            raise Problem(
+                "invalid_request",
+                f"The example for {name!r} must be the value that was used, 1 to {LONGEST_INPUT} characters.",
+            )
         if twin := next((other for other in inputs if other != name and same(as_text(inputs[other]), text)), None):
             advice = "Show the task again with a different value for each."
-            raise Problem("invalid_request", f"{name!r} and {twin!r} have the same example, so they cannot be told apart. {advice}")
+            raise Problem(
+                "invalid_request",
+                f"{name!r} and {twin!r} have the same example, so they cannot be told apart. {advice}",
+            )
     return inputs
 
 
@@ -110,7 +120,9 @@ def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) ->
     notes: list[str] = []
     while pending := [step for step in with_needs([goal]) if step not in traced]:
         if len(traced) + len(pending) > _LONGEST_CHAIN:
-            raise Problem("nothing_learned", f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it.")
+            raise Problem(
+                "nothing_learned", f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it."
+            )
         for step in pending:
             earlier = [each for each in repeatable if each.number < step.number]
             notes += trace_session_values(step, earlier, scripts)
@@ -136,7 +148,11 @@ def _typed(inputs: Inputs, carriers: dict[str, str], steps: Sequence[Step], reco
 
 
 def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:
-    pages = (s for s in reversed(steps[: goal.number + 1]) if s.is_document and s.request.header("sec-fetch-dest") != "iframe")
+    pages = (
+        s
+        for s in reversed(steps[: goal.number + 1])
+        if s.is_document and s.request.header("sec-fetch-dest") != "iframe"
+    )
     site = site_of(next(pages, goal).request.url)
     purpose = squeeze(lesson.goal or recording.task)
     fixed = [each.text for each in goal.unexplained if each.zone == "path" and each.text.isalpha()]
@@ -153,7 +169,10 @@ def _account(chain: Sequence[Step], steps: Sequence[Step], recording: Recording)
         "sign_in": "it signs in, and this version works with public pages only",
         "telemetry": "it is analytics",
     }
-    notes = [f"Kept {step.label}: {'it is the answer' if step is chain[-1] else 'a later request needs it'}." for step in chain]
+    notes = [
+        f"Kept {step.label}: {'it is the answer' if step is chain[-1] else 'a later request needs it'}."
+        for step in chain
+    ]
     dropped = Counter((s.label, reasons.get(s.effect, "the answer does not need it")) for s in steps if s not in chain)
     for (label, reason), count in list(dropped.items())[:_MOST_NOTES]:
         notes.append(f"Dropped {label}{f' ({count} times)' if count > 1 else ''}: {reason}.")

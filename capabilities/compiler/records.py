@@ -27,7 +27,7 @@ _MOST_FIELDS = 12
 def find_items(page: Page, examples: Collection[object]) -> Items | None:
     selectors = Selectors.avoiding(examples)
     phrases = [as_text(example) for example in examples]
-    best: tuple[float, LexborNode, Sequence[LexborNode]] | None = None
+    best: tuple[float, LexborNode, list[LexborNode]] | None = None
     for container, members in _groups(page.content, selectors, phrases):
         texts = [label_of(member) for member in members]
         if sum(map(len, texts)) < _LEAST_SHARE * len(page.text):
@@ -48,7 +48,9 @@ def rows_selector(items: Items) -> str:
     return f"{items.table} > tbody > tr" if items.table else items.each or ""
 
 
-def _groups(root: LexborNode, selectors: Selectors, phrases: list[str]) -> Iterator[tuple[LexborNode, list[LexborNode]]]:
+def _groups(
+    root: LexborNode, selectors: Selectors, phrases: list[str]
+) -> Iterator[tuple[LexborNode, list[LexborNode]]]:
     for container in root.traverse():
         if container.tag == "table":
             headings, rows = split_rows(container)

@@ -81,5 +81,7 @@ class Selectors:
                 break
             part = tag_of(each) + "".join(f".{name}" for name in self.classes(each)[:1])
             twins = [twin.mem_id for twin in (each.parent or each).iter() if twin.tag == each.tag]
-            parts.append(part if "." in part or len(twins) < 2 else f"{part}:nth-of-type({twins.index(each.mem_id) + 1})")
+            parts.append(
+                part if "." in part or len(twins) < 2 else f"{part}:nth-of-type({twins.index(each.mem_id) + 1})"
+            )
         return " > ".join(reversed(parts))

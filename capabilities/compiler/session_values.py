@@ -33,13 +33,16 @@ def trace_session_values(step: Step, earlier: Sequence[Step], scripts: Sequence[
             value = _bound(token, place, step, earlier)
         if value:
             step.values[place.where] = Concat(concat=(scheme, value)) if scheme else value
-        elif is_secret or (place.zone == "headers" and looks_random(token)):
-            # A key that the site publishes in its own scripts is the same for every visitor.
-            if place.zone != "path" and (place.name == "authorization" or not any(token in each for each in scripts)):
-                step.left_out.add(place.where)
-                if is_secret:
-                    notes.append(f"Left out {place.name[:40]!r} from {step.label}: it looks like a credential.")
+        elif (is_secret or (place.zone == "headers" and looks_random(token))) and not _is_fixed(place, token, scripts):
+            step.left_out.add(place.where)
+            if is_secret:
+                notes.append(f"Left out {place.name[:40]!r} from {step.label}: it looks like a credential.")
     return notes
+
+
+def _is_fixed(place: Field, token: str, scripts: Sequence[str]) -> bool:
+    """A key that the site publishes in its own scripts is the same for every visitor."""
+    return place.zone == "path" or (place.name != "authorization" and any(token in script for script in scripts))
 
 
 def cookie_setters(step: Step, earlier: Sequence[Step]) -> set[Step]:
@@ -69,7 +72,7 @@ def _bound(token: str, place: Field, step: Step, earlier: Sequence[Step]) -> Val
                 binding = step.bind(hint, Binding(cookie=name, secret=True), source)
                 return BindingValue(binding=binding, via=() if token == value else ("urldecode",))
     # A page that does not depend on the inputs is the steadiest source.
-    for source in sorted(reversed(earlier[-_MOST_SOURCES:]), key=lambda each: bool(each.inputs)):
+    for source in sorted(earlier[-_MOST_SOURCES:], key=lambda each: (bool(each.inputs), -each.number)):
         for candidate in _places_holding(token, source) if not source.fault else ():
             if resolves(candidate, source, {}) == token:
                 return BindingValue(binding=step.bind(hint, candidate, source))

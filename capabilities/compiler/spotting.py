@@ -90,7 +90,11 @@ class Spotter:
         path, joined = step.tree["path"], set()
         for example in map(as_text, self.inputs.values()):
             parts = example.split("/")
-            if len(parts) > 1 and f"/{example}" in identity(step.request.url)[1] and "%2f" not in step.request.url.lower().partition("?")[0]:
+            if (
+                len(parts) > 1
+                and f"/{example}" in identity(step.request.url)[1]
+                and "%2f" not in step.request.url.lower().partition("?")[0]
+            ):
                 joined.add(example)
                 for start in range(len(path)):
                     if path[start : start + len(parts)] == parts:
@@ -99,7 +103,9 @@ class Spotter:
 
     def _places_of(self, name: str, fields: Sequence[Field], step: Step) -> list[Field]:
         example = self.inputs[name]
-        found = {each: value for each in fields if (value := template(each.text, self.inputs)) and name in slots_in(value)}
+        found = {
+            each: value for each in fields if (value := template(each.text, self.inputs)) and name in slots_in(value)
+        }
         whole = [each for each, value in found.items() if isinstance(value, SlotValue)]
         if is_short(example):
             candidates = [each for each in whole or found if each.zone != "headers" or related(each.name, name)]
@@ -109,9 +115,15 @@ class Spotter:
             }
             return sorted(candidates, key=rank.__getitem__)[-1:]
         # A word that only happens to stand in a GraphQL document or a header is not the input.
-        places = [e for e in found if e in whole or not (e.zone == "headers" or (whole and e.name == "query" and "{" in e.text))]
+        places = [
+            e
+            for e in found
+            if e in whole or not (e.zone == "headers" or (whole and e.name == "query" and "{" in e.text))
+        ]
         address = identity(step.request.url)[:2]
-        free = [each for each in places if (address if each.zone == "path" else (each.name, each.text)) not in self._presets]
+        free = [
+            each for each in places if (address if each.zone == "path" else (each.name, each.text)) not in self._presets
+        ]
         return free if any(each.zone != "path" for each in free) else places
 
     def _typed(self, value: Value, place: Field, spans_segments: bool) -> Value:

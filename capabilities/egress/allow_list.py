@@ -30,7 +30,9 @@ class AllowList:
         if not allowed and rule in self._configured.allowed:
             raise Problem("invalid_request", f"{rule} is in UNBROWSE_ALLOW_HOSTS. Take it out there, and restart.")
         if not allowed and rule not in self._gate.policy.allowed:
-            raise Problem("not_found", f"{rule} is not on the allow list, which has: {', '.join(self.hosts()) or 'nothing'}.")
+            raise Problem(
+                "not_found", f"{rule} is not on the allow list, which has: {', '.join(self.hosts()) or 'nothing'}."
+            )
 
         def change(connection: Connection) -> None:
             connection.execute(delete(allowed_hosts).filter_by(rule=str(rule)))
@@ -40,5 +42,3 @@ class AllowList:
         async with self._lock:
             await self._database.write(change)
             await self.load()
-
-

@@ -49,18 +49,25 @@ class Dialer:
                     return await self._connect(host, address, port), address
             except _PROXY_ERRORS as error:
                 advice = "Check UNBROWSE_UPSTREAM_PROXY."
-                raise Problem("site_unreachable", f"The upstream proxy did not connect to {show(host, port)}: {error}. {advice}") from None
+                raise Problem(
+                    "site_unreachable", f"The upstream proxy did not connect to {show(host, port)}: {error}. {advice}"
+                ) from None
             except OSError as error:
                 failure = error
         cause = os.strerror(failure.errno).lower() if isinstance(failure, OSError) and failure.errno else "no answer"
-        raise Problem("site_unreachable", f"Could not connect to {show(host, port)}: {cause}. Check that the site is up, and try again.")
+        raise Problem(
+            "site_unreachable",
+            f"Could not connect to {show(host, port)}: {cause}. Check that the site is up, and try again.",
+        )
 
     async def _permitted(self, host: str, port: int) -> list[Address]:
         permitted, refusals = [], []
         for address in await self._resolve(host, port):
             try:
                 if port in self.own_ports and _is_this_machine(address):
-                    raise Problem("destination_refused", f"{show(host, port)} is this server itself, which no run may reach.")
+                    raise Problem(
+                        "destination_refused", f"{show(host, port)} is this server itself, which no run may reach."
+                    )
                 self.policy.check_address(host, address, port)
                 permitted.append(address)
             except Problem as refusal:
@@ -76,13 +83,18 @@ class Dialer:
         try:
             found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
-            raise Problem("site_unreachable", f"The name {host} could not be resolved. Check its spelling, and this machine's network.") from None
+            raise Problem(
+                "site_unreachable",
+                f"The name {host} could not be resolved. Check its spelling, and this machine's network.",
+            ) from None
         return list(dict.fromkeys(filter(None, (as_address(str(entry[4][0])) for entry in found))))
 
     async def _connect(self, host: str, address: Address, port: int) -> socket.socket:
         if self.upstream and not any(rule.covers(host, port) or rule.covers(address, port) for rule in self.bypass):
             # The proxy is given the address, not the name, or it could resolve the name to something else.
-            tunnel: socket.socket = await Proxy.from_url(self.upstream).connect(str(address), port, timeout=CONNECT_SECONDS)
+            tunnel: socket.socket = await Proxy.from_url(self.upstream).connect(
+                str(address), port, timeout=CONNECT_SECONDS
+            )
             return tunnel
         direct = socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6)
         try:

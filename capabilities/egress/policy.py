@@ -81,7 +81,11 @@ class Rule:
     def covers(self, what: str | Address, port: int) -> bool:
         if self.port not in (None, port):
             return False
-        return what == self.target if isinstance(what, str) or isinstance(self.target, str) else unwrap(what) in self.target
+        return (
+            what == self.target
+            if isinstance(what, str) or isinstance(self.target, str)
+            else unwrap(what) in self.target
+        )
 
 
 def parse_rules(entries: str) -> frozenset[Rule]:

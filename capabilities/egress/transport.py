@@ -38,7 +38,9 @@ class Pacer:
         start = self._next_free.get(site, now)
         wait = max(0, start - now - (_BURST - 1) * self._interval)
         if wait > RESPONSE_SECONDS:
-            raise Problem("site_busy", f"Too many calls are waiting for {site}. Try later, or raise UNBROWSE_SITE_RATE.")
+            raise Problem(
+                "site_busy", f"Too many calls are waiting for {site}. Try later, or raise UNBROWSE_SITE_RATE."
+            )
         self._next_free[site] = start + self._interval
         return wait
 
@@ -68,7 +70,9 @@ class HttpTransport:
             async with asyncio.timeout(RESPONSE_SECONDS):
                 return await self._send(request)
         except TimeoutError:
-            raise Problem("site_timeout", f"{site_of(request.url)} did not answer within {RESPONSE_SECONDS} s. Try again later.") from None
+            raise Problem(
+                "site_timeout", f"{site_of(request.url)} did not answer within {RESPONSE_SECONDS} s. Try again later."
+            ) from None
         except _LIBRARY_ERRORS as error:
             # The library's message holds the whole URL, which may hold a token.
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -83,7 +87,9 @@ class HttpTransport:
         else:
             sending = self._client.request(method, request.url, headers=headers)
         answer = await sending
-        received = tuple((bytes(name).decode(), bytes(value).decode(errors="replace")) for name, value in answer.headers)
+        received = tuple(
+            (bytes(name).decode(), bytes(value).decode(errors="replace")) for name, value in answer.headers
+        )
         body = bytearray()
         async with answer.stream() as chunks:
             async for chunk in chunks:
@@ -91,5 +97,7 @@ class HttpTransport:
                     body += chunk
                 if len(body) > LARGEST_RESPONSE:
                     limit = f"{LARGEST_RESPONSE >> 20} MiB"
-                    raise Problem("too_large", f"{site_of(request.url)} sent more than {limit}. Ask for less at a time.")
+                    raise Problem(
+                        "too_large", f"{site_of(request.url)} sent more than {limit}. Ask for less at a time."
+                    )
         return Response(request.url, answer.status.as_int(), received, bytes(body))

@@ -5,7 +5,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
-from capabilities.harness.model import Binding, Check, Condition, Guard, Harness, Items, Operation, Reading, Result, Slot
+from capabilities.harness.model import (
+    Binding,
+    Check,
+    Condition,
+    Guard,
+    Harness,
+    Items,
+    Operation,
+    Reading,
+    Result,
+    Slot,
+)
 from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
 from capabilities.harness.slots import fit
 from capabilities.harness.values import BindingValue, Encode, Node, Path, SlotValue, bindings_in, slots_in, walk
@@ -77,7 +88,10 @@ def _alone(node: Node) -> Iterator[Fault]:
         yield from _operation(node)
     if isinstance(node, Slot):
         yield from _slot(node)
-    if isinstance(node, Reading) and sum(map(bool, (node.json_path, node.css, node.header, node.cookie, node.part))) > 1:
+    if (
+        isinstance(node, Reading)
+        and sum(map(bool, (node.json_path, node.css, node.header, node.cookie, node.part))) > 1
+    ):
         yield (), "give only one of: json, css, header, cookie, part"
     if isinstance(node, Condition) and sum(v is not None for v in (node.equals, node.contains, node.mentions)) > 1:
         yield (), "give only one of: equals, contains, mentions"
@@ -88,7 +102,10 @@ def _alone(node: Node) -> Iterator[Fault]:
     if isinstance(node, Binding) and not (names_a_place(node) or node.each or node.link is not None):
         yield (), "say what to read, with one of: json, css, link, each, header, cookie, part, pattern"
     if isinstance(node, Check) and not (names_a_place(node) or node.each or node.format or node.any_of or node.unlike):
-        yield (), "say what to check, with one of: format, json, css, each, header, cookie, part, pattern, anyOf, unlike"
+        yield (
+            (),
+            "say what to check, with one of: format, json, css, each, header, cookie, part, pattern, anyOf, unlike",
+        )
     if isinstance(node, Guard) and not (node.pattern or node.one_of):
         yield (), "a guard needs one of: pattern, oneOf"
     if isinstance(node, Items) and bool(node.table) == bool(node.each):
@@ -114,15 +131,22 @@ def _operation(operation: Operation) -> Iterator[Fault]:
     url = operation.url
     if not (isinstance(url, BindingValue) or (isinstance(url, str) and is_web_url(url))):
         yield ("url",), "expected a whole http(s) URL or {binding: name}; inputs go in 'path' and 'query'"
-    elif isinstance(url, str) and (urlsplit(url).username or any(names_password(n) for n, _ in parse_qsl(urlsplit(url).query))):
+    elif isinstance(url, str) and (
+        urlsplit(url).username or any(names_password(n) for n, _ in parse_qsl(urlsplit(url).query))
+    ):
         yield ("url",), "a harness holds no secret, so take the login out of the URL"
     elif isinstance(url, str) and re.search(r"\{\w+\}", url):
         yield ("url",), "text is never a template; put inputs in 'path' or 'query' as {slot: name}"
     if operation.effect == "write":
         yield ("effect",), "this version runs reads only. Valid choices: read"
     elif operation.method not in ("GET", "HEAD", "POST"):
-        yield ("method",), f"{operation.method} changes the site, so it cannot be a read. Valid choices: GET, HEAD, POST"
-    bodies = sum(body is not None for body in (operation.json_body, operation.form, operation.multipart, operation.body))
+        yield (
+            ("method",),
+            f"{operation.method} changes the site, so it cannot be a read. Valid choices: GET, HEAD, POST",
+        )
+    bodies = sum(
+        body is not None for body in (operation.json_body, operation.form, operation.multipart, operation.body)
+    )
     if bodies > 1:
         yield (), "give only one of: json, form, multipart, body"
     elif bodies and operation.method in ("GET", "HEAD"):

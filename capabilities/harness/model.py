@@ -17,14 +17,14 @@ class Metadata(Node):
     name: Annotated[str, Field(pattern=r"^[a-z0-9]+(_[a-z0-9]+)*$", max_length=64)]
     title: str = Field(min_length=1, max_length=200)
     site: Annotated[str, Field(pattern=r"^[^\s/?#@]+$", max_length=260), AfterValidator(str.lower)]
-    description: str = Field("", max_length=1000)
+    description: str = Field(default="", max_length=1000)
 
 
 class Slot(Node):
     """An input. It is required unless it has a default."""
 
     type: Literal["string", "integer", "number", "boolean"] = "string"
-    description: str = Field("", max_length=500)
+    description: str = Field(default="", max_length=500)
     example: Scalar | None = None
     default: Scalar | None = None
     enum: tuple[Scalar, ...] = ()
@@ -88,7 +88,7 @@ class Guard(Node):
     value: Value
     pattern: str | None = None
     one_of: tuple[Value, ...] = ()
-    message: str = Field("", max_length=500)
+    message: str = Field(default="", max_length=500)
 
 
 class Check(Condition):
@@ -101,7 +101,7 @@ class Check(Condition):
     any_of: tuple[Condition, ...] = ()
     unlike: str | None = None
     code: Literal["unexpected_response", "wrong_answer", "not_found"] = "unexpected_response"
-    message: str = Field("", max_length=500)
+    message: str = Field(default="", max_length=500)
 
 
 class Items(Node):

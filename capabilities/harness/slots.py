@@ -82,6 +82,8 @@ def input_schema(slots: Mapping[str, Slot]) -> dict[str, Any]:
     properties = {}
     for name, slot in slots.items():
         described = slot.model_dump(mode="json", exclude_defaults=True, exclude={"example"})
-        properties[name] = {"type": slot.type, **described} | ({} if slot.example is None else {"examples": [slot.example]})
+        properties[name] = {"type": slot.type, **described} | (
+            {} if slot.example is None else {"examples": [slot.example]}
+        )
     required = [name for name, slot in slots.items() if slot.default is None]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}

@@ -1,7 +1,7 @@
 """Values: literals and small data nodes. No value is ever evaluated as an expression."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from pydantic import (
     BaseModel,
@@ -124,17 +124,20 @@ Parameter = TypeAliasType(
         _by_kind(f"a list of values, or {_A_VALUE}"),
     ],
 )
-Data = TypeAliasType(
-    "Data",
-    Annotated[
-        _Values
-        | Annotated[LiteralKeys, Tag("<literal>")]
-        | Annotated[list["Data"], Tag("<list>")]
-        | Annotated[dict[str, "Data"], Tag("<object>")]
-        | Annotated[None, Tag("<null>")],
-        _by_kind("JSON data; wrap an object that has the key 'secret' in {literal: ...}"),
-    ],
-)
+if TYPE_CHECKING:  # mypy cannot follow a recursive TypeAliasType
+    Data: TypeAlias = Value | LiteralKeys | list["Data"] | dict[str, "Data"] | None
+else:
+    Data = TypeAliasType(
+        "Data",
+        Annotated[
+            _Values
+            | Annotated[LiteralKeys, Tag("<literal>")]
+            | Annotated[list["Data"], Tag("<list>")]
+            | Annotated[dict[str, "Data"], Tag("<object>")]
+            | Annotated[None, Tag("<null>")],
+            _by_kind("JSON data; wrap an object that has the key 'secret' in {literal: ...}"),
+        ],
+    )
 for _model in (Concat, Encode, LiteralKeys):
     _model.model_rebuild()
 

@@ -1,6 +1,7 @@
 """Harnesses as YAML, with every mistake tied to its line and column."""
 
 import contextlib
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -104,7 +105,9 @@ def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]
     faults = error.errors()
     for fault in faults:
         path, context, kind = fault["loc"], fault.get("ctx", {}), fault["type"]
-        if kind == "too_short" and any(len(other["loc"]) > len(path) and other["loc"][: len(path)] == path for other in faults):
+        if kind == "too_short" and any(
+            len(other["loc"]) > len(path) and other["loc"][: len(path)] == path for other in faults
+        ):
             continue  # the list only looks short because its items were refused
         if kind == "unknown_keys":
             for name in context["keys"]:
@@ -113,7 +116,8 @@ def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]
             continue
         if kind == "literal_error":
             given = str(fault["input"])[:60]
-            message = f"{given!r} is not allowed here; {choose_from(given, re.findall('''([^']+)'(?:,| or|$)''', context['expected']))}"
+            choices = re.findall(r"'([^']+)'", context["expected"])
+            message = f"{given!r} is not allowed here; {choose_from(given, choices)}"
         elif kind == "missing":
             message = f"the key {path[-1]!r} is missing"
         elif kind in ("model_type", "dict_type"):
@@ -165,7 +169,7 @@ def dump_harness(harness: Harness) -> str:
         for entry in entries:
             for key in [key for key in entry if key not in ("from", "each", "where")]:
                 entry[key] = entry.pop(key)
-    dumper = _Dumper(None, sort_keys=False)
+    dumper = _Dumper(io.StringIO(), sort_keys=False)
     root = dumper.represent_data(document)
     _keep_short_parts_on_one_line(root, depth=0)
     text: str = yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=1000)

@@ -54,14 +54,14 @@ class _Response(_Part):
     status: int = 0
     headers: list[_Pair] = []
     content: _Content = _Content()
-    redirect_url: str = Field("", alias="redirectURL")
+    redirect_url: str = Field(default="", alias="redirectURL")
 
 
 class _Entry(_Part):
     started_date_time: datetime | None = None
     request: _Request
     response: _Response = _Response()
-    resource_type: str = Field("", alias="_resourceType")
+    resource_type: str = Field(default="", alias="_resourceType")
 
 
 def read_har(document: object) -> Recording:

@@ -41,7 +41,9 @@ def _secrets(exchange: Exchange, password_names: set[str]) -> Iterator[str]:
             yield from filter(looks_random, _named_secrets(leaves(response.json)))
         elif exchange.kind == "document" and response.format == "html":
             carriers = (node.attributes for node in response.page.document.css("input[name], meta[name]"))
-            yield from filter(looks_random, _named_secrets(((a["name"] or "",), a.get("value") or a.get("content")) for a in carriers))
+            yield from filter(
+                looks_random, _named_secrets(((a["name"] or "",), a.get("value") or a.get("content")) for a in carriers)
+            )
 
 
 def _scrub_header(name: str, value: str, redact: Redactor) -> str:

@@ -67,13 +67,15 @@ def _list_of(fields: list[str]) -> Json:
 
 
 def signature(harness: Harness) -> str:
-    """Equal for two lessons of one task. Headers, tokens and warm-up pages vary between recordings, and do not count."""
+    """Equal for two lessons of one task, whatever their headers, tokens and warm-up pages."""
     tokens = {name for name, binding in harness.bindings.items() if binding.secret}
     chain = [
         operation.model_dump(mode="json", exclude={"id", "headers", "tolerate"})
         for operation in harness.operations
         if slots_in(operation) or bindings_in(operation) - tokens or operation.id == harness.answer.source
     ]
-    picks = [b.model_dump(mode="json", exclude={"source"}) for name, b in harness.bindings.items() if name not in tokens]
+    picks = [
+        b.model_dump(mode="json", exclude={"source"}) for name, b in harness.bindings.items() if name not in tokens
+    ]
     identity = [harness.metadata.site, sorted(harness.slots), chain, picks]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()

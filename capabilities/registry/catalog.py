@@ -29,7 +29,16 @@ def _current(workspace_id: str) -> Select[Any]:
 
 def _load(connection: Connection, query: Select[Any]) -> list[Capability]:
     return [
-        Capability(row.id, row.tool_name, row.lifecycle, row.number, Harness.model_validate(row.harness), row.source, row.notes, row.trace_id)
+        Capability(
+            row.id,
+            row.tool_name,
+            row.lifecycle,
+            row.number,
+            Harness.model_validate(row.harness),
+            row.source,
+            row.notes,
+            row.trace_id,
+        )
         for row in connection.execute(query)
     ]
 
@@ -55,7 +64,9 @@ class Catalog:
         cache = self._cache
         if found := cache.get((workspace_id, name)):
             return found
-        loaded = await self._database.read(lambda connection: _load(connection, _current(workspace_id).where(_is_named(name))))
+        loaded = await self._database.read(
+            lambda connection: _load(connection, _current(workspace_id).where(_is_named(name)))
+        )
         if not loaded:
             raise await self._not_found(workspace_id, name)
         if len(cache) >= _CACHED:
@@ -65,7 +76,9 @@ class Catalog:
         return loaded[0]
 
     async def pinned(self, workspace_id: str, capability_id: str, number: int) -> Harness | None:
-        query = select(revisions.c.harness).filter_by(workspace_id=workspace_id, capability_id=capability_id, number=number)
+        query = select(revisions.c.harness).filter_by(
+            workspace_id=workspace_id, capability_id=capability_id, number=number
+        )
         document = await self._database.read(lambda connection: connection.scalar(query))
         return Harness.model_validate(document) if document else None
 
@@ -88,10 +101,14 @@ class Catalog:
             number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**its_own)) or 0) + 1
             revision_id = new_id("rev")
             content = {"harness": named.to_document(), "source": source, "notes": list(notes), "trace_id": trace_id}
-            connection.execute(insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **its_own, **content))
+            connection.execute(
+                insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **its_own, **content)
+            )
             state = {"signature": signature(named), "lifecycle": lifecycle, "revision_id": revision_id}
             if number > 1:
-                connection.execute(update(capabilities).filter_by(workspace_id=workspace_id, id=capability_id).values(state))
+                connection.execute(
+                    update(capabilities).filter_by(workspace_id=workspace_id, id=capability_id).values(state)
+                )
             else:
                 tool = _free_tool_name(connection, workspace_id, named)
                 row = {"workspace_id": workspace_id, "id": capability_id, "tool_name": tool, "created_at": now_ms()}
@@ -105,7 +122,9 @@ class Catalog:
     async def mark_validated(self, workspace_id: str, capability: Capability) -> None:
         its_own = {"workspace_id": workspace_id, "capability_id": capability.id, "number": capability.revision}
         is_current = capabilities.c.revision_id == select(revisions.c.id).filter_by(**its_own).scalar_subquery()
-        await self._database.write(lambda db: db.execute(update(capabilities).where(is_current).values(lifecycle="validated")))
+        await self._database.write(
+            lambda db: db.execute(update(capabilities).where(is_current).values(lifecycle="validated"))
+        )
         self._cache = {}
 
     async def remove(self, workspace_id: str, name: str) -> str:
@@ -134,7 +153,9 @@ class Catalog:
         return Problem("not_found", f"No capability is called {name[:200]!r}. {advice}")
 
 
-def _place(connection: Connection, workspace_id: str, harness: Harness, replace: str | None, is_authored: bool) -> tuple[str, Harness]:
+def _place(
+    connection: Connection, workspace_id: str, harness: Harness, replace: str | None, is_authored: bool
+) -> tuple[str, Harness]:
     """The id to save under, and the harness with the name that goes with it."""
     ids = select(capabilities.c.id).filter_by(workspace_id=workspace_id)
     base = capability_id = f"learned.{harness.metadata.site}.{harness.metadata.name}"
@@ -148,7 +169,9 @@ def _place(connection: Connection, workspace_id: str, harness: Harness, replace:
             number += 1
             capability_id = f"{base}_{number}"
     site, _, name = capability_id.removeprefix("learned.").rpartition(".")
-    return capability_id, harness.model_copy(update={"metadata": harness.metadata.model_copy(update={"name": name, "site": site})})
+    return capability_id, harness.model_copy(
+        update={"metadata": harness.metadata.model_copy(update={"name": name, "site": site})}
+    )
 
 
 def _free_tool_name(connection: Connection, workspace_id: str, harness: Harness) -> str:

@@ -44,7 +44,11 @@ class Learner:
         replace = compiled.replace and (await self._catalog.get(workspace_id, compiled.replace)).id
         if faults := lint(compiled.drafts[0].harness):
             raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
-        verdict = await prove(compiled.drafts, self._send) if compiled.prove else unproved(compiled.drafts[0], "proving was turned off.")
+        verdict = (
+            await prove(compiled.drafts, self._send)
+            if compiled.prove
+            else unproved(compiled.drafts[0], "proving was turned off.")
+        )
         return await self._catalog.save(
             workspace_id,
             verdict.harness,
@@ -68,7 +72,9 @@ class Learner:
 
         def change(connection: Connection) -> None:
             connection.execute(delete(traces).where(traces.c.created_at < now - _UNUSED_TRACE_MS, is_unused))
-            connection.execute(insert(traces).values(id=trace_id, workspace_id=workspace_id, gzipped=gzipped, created_at=now))
+            connection.execute(
+                insert(traces).values(id=trace_id, workspace_id=workspace_id, gzipped=gzipped, created_at=now)
+            )
 
         await self._database.write(change)
         return trace_id

@@ -19,23 +19,30 @@ from capabilities.recording.model import Recording
 from capabilities.recording.scrubbing import scrub
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
-from capabilities.web.messages import Response
+from capabilities.web.messages import Response, parse_document
 
 _MOST_EFFECTS = 20
 Examples = Annotated[dict[str, Scalar], WithJsonSchema({"type": "object"})]
-_Documents = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]})]
+_Documents = Annotated[
+    Any, WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]})
+]
 
 
 class Teaching(Arguments):
-    title: str = Field("", max_length=200, description="A few words; the tool is named after them.")
-    goal: str = Field("", max_length=1000, description="What the task achieves; it becomes the tool's description.")
+    title: str = Field(default="", max_length=200, description="A few words; the tool is named after them.")
+    goal: str = Field(
+        default="", max_length=1000, description="What the task achieves; it becomes the tool's description."
+    )
     inputs: Examples = Field(
         default_factory=dict,
         max_length=20,
-        description='Each input\'s name and the exact value used this time, whether typed, picked, clicked or part of a URL: {"query": "kettle"}.',
+        description="Each input's name and the exact value used this time, whether typed, picked, clicked or part of "
+        'a URL: {"query": "kettle"}.',
     )
-    effect: Literal["read", "write"] | None = Field(None, description="Say read if the task changes nothing. Writes are not learned yet.")
-    replace: str | None = Field(None, description="Id of a capability to teach afresh.")
+    effect: Literal["read", "write"] | None = Field(
+        default=None, description="Say read if the task changes nothing. Writes are not learned yet."
+    )
+    replace: str | None = Field(default=None, description="Id of a capability to teach afresh.")
 
     @property
     def lesson(self) -> Lesson:
@@ -43,9 +50,9 @@ class Teaching(Arguments):
 
 
 class LearnRequest(Teaching):
-    har: _Documents = Field(None, description="A HAR, or a list of them.")
-    traces: _Documents = Field(None, description="Traces recorded by the browse tools.")
-    prove: bool = Field(True, description="Try the tool against the live site before keeping it.")
+    har: _Documents = Field(default=None, description="A HAR, or a list of them.")
+    traces: _Documents = Field(default=None, description="Traces recorded by the browse tools.")
+    prove: bool = Field(default=True, description="Try the tool against the live site before keeping it.")
 
 
 @dataclass(frozen=True)
@@ -61,17 +68,6 @@ class Demonstrated:
     effects: list[Json]
     gzipped_trace: bytes
     compiled: Compiled | Problem
-
-
-def parse_document(data: bytes, what: str) -> Any:
-    try:
-        return json.loads(data)
-    except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        cause = "it is empty" if not error.doc.strip() else "it ends early" if is_cut else error.msg.lower()
-        raise Problem("invalid_request", f"{what} is not valid JSON: {cause} (line {error.lineno}, column {error.colno}).") from None
-    except (ValueError, RecursionError):
-        raise Problem("invalid_request", f"{what} is not JSON text in UTF-8, or is nested too deeply.") from None
 
 
 def _listed(documents: Any) -> list[Any]:
@@ -90,13 +86,17 @@ def compile_upload(upload: bytes | Json) -> Compiled:
         except Problem as problem:
             problems.append(problem)
             continue
-        which = [f"Learned from recording {number} of {len(recordings)}; the others were not used."] * (len(recordings) > 1)
-        return Compiled([replace(draft, notes=[*which, *draft.notes]) for draft in drafts], request.replace, request.prove)
+        which = [f"Learned from recording {number} of {len(recordings)}; the others were not used."] * (
+            len(recordings) > 1
+        )
+        return Compiled(
+            [replace(draft, notes=[*which, *draft.notes]) for draft in drafts], request.replace, request.prove
+        )
     raise problems[0]
 
 
 def compile_demonstration(recording: Recording, page: Response | None, teaching: Teaching) -> Demonstrated:
-    result = page and page_result(page, find_items(page.page, teaching.inputs.values()))
+    result = page_result(page, find_items(page.page, teaching.inputs.values())) if page else None
     gzipped = gzip.compress(json.dumps(write_trace(scrub(recording))).encode(), compresslevel=3)
     compiled: Compiled | Problem
     try:
@@ -112,4 +112,6 @@ def _effects(recording: Recording, teaching: Teaching) -> list[Json]:
     trace_inputs(steps, {}, taught_as_read=False)
     changing = ("write",) if teaching.effect == "read" else ("write", "doubt")
     sent = [step for step in steps if step.effect in changing][:_MOST_EFFECTS]
-    return [{"operation": step.label, "state": "dispatched", "intentId": f"demonstration.{step.number}"} for step in sent]
+    return [
+        {"operation": step.label, "state": "dispatched", "intentId": f"demonstration.{step.number}"} for step in sent
+    ]

@@ -19,7 +19,9 @@ _NONSENSE_WORD = "qzvxkwj"
 _NONSENSE_NUMBER = 987654321
 _MOST_PROBES = 4
 # These say nothing about the tool: the site could not be asked.
-_NOT_ASKED = frozenset({"destination_refused", "site_unreachable", "site_timeout", "site_busy", "untrusted_certificate"})
+_NOT_ASKED = frozenset(
+    {"destination_refused", "site_unreachable", "site_timeout", "site_busy", "untrusted_certificate"}
+)
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,12 @@ async def prove(drafts: list[Draft], send: Transport) -> Verdict:
             continue
         checks, check_notes = learn_outcome(evidence)
         proved = "Proved: the example works in a clean session."
-        return Verdict(harness.model_copy(update={"outcome": checks}), True, [proved, *draft.notes, *notes, *check_notes])
-    advice = "Either the page works out the answer in the browser, or the example is the site's default: try another value."
+        return Verdict(
+            harness.model_copy(update={"outcome": checks}), True, [proved, *draft.notes, *notes, *check_notes]
+        )
+    advice = (
+        "Either the page works out the answer in the browser, or the example is the site's default: try another value."
+    )
     raise Problem("typed_input_unused", f"The site gives the same answer whatever the inputs are. {advice}")
 
 
@@ -74,7 +80,11 @@ def _without_headers(harness: Harness) -> Harness:
     kept = ("accept", "content-type")
     picks = {name for name, binding in harness.bindings.items() if not binding.secret}
     operations = tuple(
-        op.model_copy(update={"headers": {n: v for n, v in op.headers.items() if n in kept or slots_in(v) or bindings_in(v) & picks}})
+        op.model_copy(
+            update={
+                "headers": {n: v for n, v in op.headers.items() if n in kept or slots_in(v) or bindings_in(v) & picks}
+            }
+        )
         for op in harness.operations
     )
     return without_unused_bindings(harness.model_copy(update={"operations": operations}))
@@ -95,7 +105,9 @@ async def _trimmed(harness: Harness, expected: str, send: Transport) -> tuple[Ha
             tried.append(lighter)
             if (await _try(lighter, harness.examples, send)).fingerprint == expected:
                 dropped = len(harness.operations) - len(lighter.operations)
-                return lighter, [f"Dropped {dropped} of the kept requests: the answer is the same without."] if dropped else []
+                return lighter, [
+                    f"Dropped {dropped} of the kept requests: the answer is the same without."
+                ] if dropped else []
     return harness, []
 
 

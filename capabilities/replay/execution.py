@@ -55,7 +55,9 @@ class Execution:
         known = [*self._harness.urls, *(response.url for response in self.responses.values())]
         if url is None or origin_of(url) not in map(origin_of, known):
             target = origin_of(url) if url else "something that is not a web address"
-            message = f"The link for {operation.id!r} leads to {target}, outside this tool's site, so it was not followed."
+            message = (
+                f"The link for {operation.id!r} leads to {target}, outside this tool's site, so it was not followed."
+            )
             raise Problem("destination_refused", message)
         return url
 

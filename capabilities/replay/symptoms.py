@@ -22,14 +22,16 @@ _CHALLENGE_WIDGETS = (
     "[class*=captcha i], [id*=captcha i], [name*=captcha i], iframe[src*=captcha i], [data-sitekey], [id^=challenge-]"
 )
 _MISSING = re.compile(r"\b(404|410|not found|not exist|not be found|no such)\b")
-_FAILING = re.compile(r"\b(40\d|410|429|50\d|error|oops|wrong|unavailable|maintenance|denied|forbidden|too many|gateway)\b")
+_FAILING = re.compile(
+    r"\b(40\d|410|429|50\d|error|oops|wrong|unavailable|maintenance|denied|forbidden|too many|gateway)\b"
+)
 _ERROR_VOCABULARY = frozenset(
     words(
         "400 401 403 404 410 429 500 502 503 504 a access an application are bad be been could currently database "
         "denied does down error exist fatal file for forbidden found gateway happened has http internal is many "
-        "maintenance no not occurred oops our page please problem re request requested requests scheduled search server "
-        "service site something sorry such temporarily that the there this timeout too try again later unavailable "
-        "under unexpected was we went wrong"
+        "maintenance no not occurred oops our page please problem re request requested requests scheduled search "
+        "server service site something sorry such temporarily that the there this timeout too try again later "
+        "unavailable under unexpected was we went wrong"
     )
 )
 _ENVELOPE_KEYS = frozenset(
@@ -50,7 +52,9 @@ def find_symptom(response: Response, inputs: Iterable[object] = (), tolerate: Co
         return None
     if _MISSING.search(" ".join(words(complaint))):
         return Problem("not_found", f"{site} says {excerpt(complaint)}. Check the inputs.")
-    return Problem("error_page", f"{site} answered with an error: {excerpt(complaint)}. Check the inputs, or try later.")
+    return Problem(
+        "error_page", f"{site} answered with an error: {excerpt(complaint)}. Check the inputs, or try later."
+    )
 
 
 def asks_for_password(response: Response) -> bool:
@@ -97,10 +101,15 @@ def _status_problem(response: Response, site: str) -> Problem:
     said = _json_complaint(response.json) if response.format == "json" else ""
     answered = f"{site} answered {status}" + (f" ({excerpt(said)})" if said else "")
     if status in (404, 410):
-        return Problem("not_found", f"{answered}: it has nothing for these inputs. Check them; if they are right, teach the task again.")
+        return Problem(
+            "not_found",
+            f"{answered}: it has nothing for these inputs. Check them; if they are right, teach the task again.",
+        )
     if status == 429:
         wait = response.header("retry-after")
-        return Problem("site_busy", f"{answered}: too many requests. Try again {f'in {wait} s' if wait.isdecimal() else 'later'}.")
+        return Problem(
+            "site_busy", f"{answered}: too many requests. Try again {f'in {wait} s' if wait.isdecimal() else 'later'}."
+        )
     if status >= 500:
         return Problem("site_error", f"{answered}. Try again later.")
     return Problem("site_refused", f"{answered}. Check the inputs; if they are right, teach the task again.")
@@ -114,7 +123,12 @@ def _complaint(response: Response, inputs: Iterable[object]) -> str:
             said = words(part)
             alarming = _FAILING.search(" ".join(said)) or _MISSING.search(" ".join(said))
             # A number alone is more often a record's id than a status.
-            if alarming and _ERROR_VOCABULARY.issuperset(said) and not part.strip().isdigit() and not _is_echo(part, inputs):
+            if (
+                alarming
+                and _ERROR_VOCABULARY.issuperset(said)
+                and not part.strip().isdigit()
+                and not _is_echo(part, inputs)
+            ):
                 return heading
     return ""
 
@@ -127,7 +141,9 @@ def _is_error_envelope(data: object) -> bool:
     if data.get("errors") and "data" in data:
         return True  # GraphQL: part of the answer is missing
     # A record may describe an error of its own, as a failed job does. An envelope holds nothing else.
-    holds_data = any(as_text(value).strip(" 0") for key, value in data.items() if "".join(words(key)) not in _ENVELOPE_KEYS)
+    holds_data = any(
+        as_text(value).strip(" 0") for key, value in data.items() if "".join(words(key)) not in _ENVELOPE_KEYS
+    )
     return not holds_data and bool(data.get("error") or data.get("errors") or data.get("status") in ("error", "fail"))
 
 

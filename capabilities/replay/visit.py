@@ -59,7 +59,9 @@ def _redirected(request: Request, response: Response) -> Request:
     location = response.header("location")
     url = resolve(request.url, location) if location else None
     if url is None:
-        raise Problem("destination_refused", f"{site_of(request.url)} redirected to something that is not a web address.")
+        raise Problem(
+            "destination_refused", f"{site_of(request.url)} redirected to something that is not a web address."
+        )
     keeps_body = response.status in (307, 308) or request.method == "HEAD"
     headers = [(name, value) for name, value in request.headers if keeps_body or name != "content-type"]
     if origin_of(url) != origin_of(request.url):

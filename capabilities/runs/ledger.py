@@ -76,7 +76,11 @@ class Ledger:
             .limit(_RECENT)
         )
         rows = await self._database.read(lambda connection: connection.execute(query).all())
-        telling = [r for r in rows if r.status == "succeeded" or (r.status == "failed" and r.error["code"] not in _CALLERS_FAULTS)]
+        telling = [
+            r
+            for r in rows
+            if r.status == "succeeded" or (r.status == "failed" and r.error["code"] not in _CALLERS_FAULTS)
+        ]
         times = sorted(row.duration_ms for row in telling if row.status == "succeeded")
         rate = round(len(times) / len(telling), 2) if telling else None
         is_failing = len(telling) >= 3 and all(row.status == "failed" for row in telling[:3])
@@ -84,7 +88,9 @@ class Ledger:
         return {
             "health": health,
             "state": "warm" if times else "cold",
-            "latencyMs": {name: times[int(share * len(times))] if times else None for name, share in (("p50", 0.5), ("p95", 0.95))},
+            "latencyMs": {
+                name: times[int(share * len(times))] if times else None for name, share in (("p50", 0.5), ("p95", 0.95))
+            },
             "successRate": rate,
             "next": "unbrowse.browse.open" if is_failing else "unbrowse.run",
         }

@@ -8,7 +8,9 @@ from capabilities.web.urls import endpoint_of, is_web_url, origin_of, site_of
 
 def check_budget(request: RunRequest, harness: Harness) -> None:
     if request.budget and (needed := len(harness.operations)) > request.budget.max_operations:
-        raise Problem("budget_exceeded", f"This capability needs {needed} operations. Raise budget.maxOperations to that.")
+        raise Problem(
+            "budget_exceeded", f"This capability needs {needed} operations. Raise budget.maxOperations to that."
+        )
 
 
 def check_destination(request: RunRequest, url: str) -> None:

@@ -11,7 +11,10 @@ Selection = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
     AfterValidator(check_selection),
-    Field(max_length=50, description='Keep only these parts of the result, e.g. ["title", "items[].{name,price}", "items[20:40]"].'),
+    Field(
+        max_length=50,
+        description='Keep only these parts of the result, e.g. ["title", "items[].{name,price}", "items[20:40]"].',
+    ),
 ]
 
 
@@ -20,15 +23,25 @@ class Budget(Arguments):
 
 
 class RunRequest(Arguments):
-    capability: str | None = Field(None, max_length=400, description="A capability's id, or its tool's name.")
+    capability: str | None = Field(default=None, max_length=400, description="A capability's id, or its tool's name.")
     input: dict[str, Any] = Field(default_factory=dict, description="The capability's inputs, by name.")
     select: Selection = Field(default_factory=list)
-    task: str | None = Field(None, max_length=2000, description="Without a capability: lists what has been learned, and how to teach the task.")
-    target_url: str | None = Field(None, max_length=4000)
-    idempotency_key: str | None = Field(None, min_length=1, max_length=200, description="A repeated key returns the first run.")
-    deadline_ms: int = Field(50_000, ge=0, le=600_000, description="How long to wait for the answer. The run goes on.")
-    timeout_ms: int = Field(120_000, ge=1, le=3_600_000, description="When the run gives up.")
-    allowed_destinations: list[str] | None = Field(None, max_length=100, description="The only hosts or origins that the run may reach.")
+    task: str | None = Field(
+        default=None,
+        max_length=2000,
+        description="Without a capability: lists what has been learned, and how to teach the task.",
+    )
+    target_url: str | None = Field(default=None, max_length=4000)
+    idempotency_key: str | None = Field(
+        default=None, min_length=1, max_length=200, description="A repeated key returns the first run."
+    )
+    deadline_ms: int = Field(
+        default=50_000, ge=0, le=600_000, description="How long to wait for the answer. The run goes on."
+    )
+    timeout_ms: int = Field(default=120_000, ge=1, le=3_600_000, description="When the run gives up.")
+    allowed_destinations: list[str] | None = Field(
+        default=None, max_length=100, description="The only hosts or origins that the run may reach."
+    )
     budget: Budget | None = None
     interaction_mode: Literal["interactive", "unattended", "external_handler"] = "interactive"
     account_refs: list[str] = Field(default_factory=list)
@@ -37,7 +50,11 @@ class RunRequest(Arguments):
     execution_plane: Any = None
 
     def to_record(self) -> Json:
-        return self.model_dump(mode="json", exclude_defaults=True, exclude={"select", "deadline_ms", "egress", "execution_plane"})
+        return self.model_dump(
+            mode="json", exclude_defaults=True, exclude={"select", "deadline_ms", "egress", "execution_plane"}
+        )
 
     def asks_the_same_as(self, other: "RunRequest") -> bool:
-        return all(getattr(self, name) == getattr(other, name) for name in ("capability", "input", "task", "target_url"))
+        return all(
+            getattr(self, name) == getattr(other, name) for name in ("capability", "input", "task", "target_url")
+        )

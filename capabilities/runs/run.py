@@ -50,7 +50,7 @@ class Run:
         if status not in TRANSITIONS[self.status]:
             raise IllegalMove(f"{self.id} cannot go from {self.status} to {status}")
         self.status, self.result = status, result
-        self.error = problem and {"code": problem.code, "message": problem.message}
+        self.error = {"code": problem.code, "message": problem.message} if problem else None
         self.state_revision += 1
         if self.is_finished:
             self.record("RunFinalized", {"status": status} | ({"code": problem.code} if problem else {}))
@@ -76,7 +76,9 @@ class Run:
             "cost": {"calls": self.calls, "browserMs": 0, "inference": 0},
             "verified": is_verified,
             "evidenceRefs": [f"{self.id}.{event.seq}" for event in evidence],
-            "routingExplanation": [event.payload["reason"] for event in self.events if event.type == "DecisionRecorded"],
+            "routingExplanation": [
+                event.payload["reason"] for event in self.events if event.type == "DecisionRecorded"
+            ],
             "createdAt": self.created_at,
             "durationMs": self.duration_ms,
             "events": self.describe_events() if with_events else [],
@@ -86,5 +88,6 @@ class Run:
         if selection and is_verified and self.result is not None:
             view["result"], unmatched = select(self.result, selection)
             if unmatched:
-                view["warning"] = f"select found nothing at: {', '.join(unmatched)}. The result has: {', '.join(list(self.result)[:30])}"
+                parts = ", ".join(list(self.result)[:30])
+                view["warning"] = f"select found nothing at: {', '.join(unmatched)}. The result has: {parts}"
         return view

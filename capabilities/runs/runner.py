@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from sqlalchemy.exc import IntegrityError
 
 from capabilities.basics import Caller, Json
-from capabilities.errors import Problem
+from capabilities.errors import Problem, internal_error
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import check_inputs
 from capabilities.registry.capability import Capability
@@ -67,7 +67,9 @@ class Runner:
         if not (request.capability or request.task or request.target_url):
             raise Problem("invalid_request", "Say what to run: give `capability`, with its `input`.")
         if request.account_refs or request.authorization_ref:
-            raise Problem("invalid_request", "This version runs public reads only, so leave out accountRefs and authorizationRef.")
+            raise Problem(
+                "invalid_request", "This version runs public reads only, so leave out accountRefs and authorizationRef."
+            )
         capability = await self._catalog.get(caller.workspace_id, request.capability) if request.capability else None
         run = Run(caller.workspace_id, caller.principal_id, request)
         run.record("RunAccepted", {}, actor=caller.principal_id)
@@ -76,7 +78,11 @@ class Runner:
             run.capability_id, run.harness_revision = capability.id, capability.revision
             run.record("PackagePinned", {"capabilityId": capability.id, "harnessRevision": capability.revision})
         # Shielded, so that a key is never left taken by a run that nothing advances.
-        admitted = await asyncio.shield(self._admit(run, capability)) if request.idempotency_key else await self._admit(run, capability)
+        admitted = (
+            await asyncio.shield(self._admit(run, capability))
+            if request.idempotency_key
+            else await self._admit(run, capability)
+        )
         return await self._wait(admitted, request.deadline_ms)
 
     async def get(self, workspace_id: str, run_id: str) -> Run:
@@ -107,7 +113,8 @@ class Runner:
                     message = "This idempotency key was used for another request. Use a new key."
                     raise Problem("idempotency_conflict", message) from None
                 return await self.get(run.workspace_id, first.id)
-        self._launch(run, capability and capability.harness, is_stored=bool(key), unproved=capability if capability and capability.lifecycle == "candidate" else None)
+        unproved = capability if capability and capability.lifecycle == "candidate" else None
+        self._launch(run, capability.harness if capability else None, bool(key), unproved)
         return run
 
     def _launch(self, run: Run, harness: Harness | None, is_stored: bool, unproved: Capability | None = None) -> None:
@@ -137,13 +144,15 @@ class Runner:
             else:
                 run.move_to("succeeded", await self._execute(flight, harness))
         except TimeoutError:
-            late = Problem("timeout", f"The run gave up after {run.request.timeout_ms} ms. Try again, or raise timeoutMs.")
+            late = Problem(
+                "timeout", f"The run gave up after {run.request.timeout_ms} ms. Try again, or raise timeoutMs."
+            )
             run.move_to("cancelled") if flight.is_cancelled else run.move_to("failed", problem=late)
         except Problem as problem:
             run.move_to("failed", problem=problem)
         except Exception:
             log.exception("run %s broke", run.id)
-            run.move_to("failed", problem=Problem("internal_error", "The server hit a fault of its own. Its log has the cause."))
+            run.move_to("failed", problem=internal_error())
         run.duration_ms = round((time.perf_counter() - began) * 1000, 1)
         await self._store(flight)
         if unproved and run.status == "succeeded":
@@ -167,12 +176,17 @@ class Runner:
             return await Execution(harness, inputs, send, run.record).run()
 
     async def _next_steps(self, run: Run) -> Json:
-        run.record("DecisionRecorded", {"reason": "No capability was named, and this version does not choose one by task."})
+        run.record(
+            "DecisionRecorded", {"reason": "No capability was named, and this version does not choose one by task."}
+        )
         url = run.request.target_url
         known = (await self._catalog.all(run.workspace_id))[-_MOST_SUGGESTED:]
         return {
             "next": {"tool": "unbrowse.browse.open"} | ({"url": url} if url and is_web_url(url) else {}),
-            "capabilities": [{"id": each.id, "title": each.harness.metadata.title, "inputs": list(each.harness.slots)} for each in known],
+            "capabilities": [
+                {"id": each.id, "title": each.harness.metadata.title, "inputs": list(each.harness.slots)}
+                for each in known
+            ],
         }
 
 

@@ -29,7 +29,9 @@ def _parse(expression: str) -> list[_Path]:
         path.append(name.strip() if name else _slice(bounds))
         text = text[token.end() :]
     if text or not path or len(expression) > 500:
-        raise ValueError(f"cannot read {expression[:80]!r}; write paths such as title, items[].{{name,price}} or text[0:2000]")
+        raise ValueError(
+            f"cannot read {expression[:80]!r}; write paths such as title, items[].{{name,price}} or text[0:2000]"
+        )
     return [tuple(path)]
 
 
@@ -43,7 +45,9 @@ def _pick(data: Any, paths: list[_Path]) -> Any:
     if () in paths:
         return data
     if isinstance(data, dict):
-        picked = {key: _pick(value, rest) for key, value in data.items() if (rest := [p[1:] for p in paths if p[0] == key])}
+        picked = {
+            key: _pick(value, rest) for key, value in data.items() if (rest := [p[1:] for p in paths if p[0] == key])
+        }
         return {key: value for key, value in picked.items() if value is not _NOTHING} or _NOTHING
     if isinstance(data, str):
         return next((data[path[0]] for path in paths if len(path) == 1 and isinstance(path[0], slice)), _NOTHING)
@@ -64,6 +68,8 @@ def _pick(data: Any, paths: list[_Path]) -> Any:
 def select(result: Json, expressions: list[str]) -> tuple[Json, list[str]]:
     """The trimmed result, and the paths that found nothing."""
     paths = [path for expression in expressions for path in _parse(expression)]
-    unmatched = [".".join(step for step in path if isinstance(step, str)) for path in paths if _pick(result, [path]) is _NOTHING]
+    unmatched = [
+        ".".join(step for step in path if isinstance(step, str)) for path in paths if _pick(result, [path]) is _NOTHING
+    ]
     picked = _pick(result, paths)
     return ({} if picked is _NOTHING else picked), unmatched

@@ -65,9 +65,13 @@ class Database:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
         except CommandError:
-            raise Problem("database_error", f"{url.database} was written by a newer Unbrowse. Upgrade this one.") from None
+            raise Problem(
+                "database_error", f"{url.database} was written by a newer Unbrowse. Upgrade this one."
+            ) from None
         except DatabaseError as error:
-            raise Problem("database_error", f"{url.database} cannot be opened: {error.orig}. It was left as it is.") from None
+            raise Problem(
+                "database_error", f"{url.database} cannot be opened: {error.orig}. It was left as it is."
+            ) from None
 
     def _write_until_closed(self) -> None:
         with self._engine.connect() as connection:

@@ -1,6 +1,7 @@
 """HTTP requests and responses, the same whether recorded or live."""
 
 import codecs
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from email.message import Message
@@ -10,6 +11,7 @@ from typing import Any, Literal
 import pydantic_core
 from selectolax.lexbor import LexborHTMLParser
 
+from capabilities.errors import Problem
 from capabilities.web.page import Page
 
 Headers = tuple[tuple[str, str], ...]
@@ -24,6 +26,20 @@ def parse_json(text: str | bytes) -> Any:
         return pydantic_core.from_json(text, allow_inf_nan=False)
     except (ValueError, TypeError):
         return NOT_JSON
+
+
+def parse_document(data: bytes, what: str) -> Any:
+    """JSON that a person sent or saved. A mistake is reported with its place."""
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it is empty" if not error.doc.strip() else "it ends early" if is_cut else error.msg.lower()
+        raise Problem(
+            "invalid_request", f"{what} is not valid JSON: {cause} (line {error.lineno}, column {error.colno})."
+        ) from None
+    except (ValueError, RecursionError):
+        raise Problem("invalid_request", f"{what} is not JSON text in UTF-8, or is nested too deeply.") from None
 
 
 @lru_cache(maxsize=256)

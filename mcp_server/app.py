@@ -1,0 +1,84 @@
+"""The ASGI application: every route, behind one door."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from sqlalchemy import URL, make_url
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from capabilities import __version__
+from capabilities.browser.chromium import BrowserOptions
+from capabilities.core import CoreOptions, open_core
+from capabilities.egress.dialer import Dialer
+from capabilities.egress.policy import Policy, parse_rules
+from capabilities.errors import Problem, internal_error
+from mcp_server.auth.door import Door
+from mcp_server.auth.keys import Keys
+from mcp_server.errors import error_response
+from mcp_server.rest import access, learned, runs
+from mcp_server.settings import Settings
+from mcp_server.tools.announcing import Announcer
+from mcp_server.tools.endpoints import McpEndpoint
+from mcp_server.tools.server import build_server
+from vault.tokens import proof_of
+
+REST_ROUTES = [*runs.ROUTES, *learned.ROUTES, *access.ROUTES]
+
+
+@dataclass(frozen=True)
+class Application:
+    asgi: Starlette
+    keys: Keys
+    announcer: Announcer
+
+
+def _core_options(settings: Settings, own_port: int) -> CoreOptions:
+    policy = Policy(parse_rules(settings.allow_hosts), settings.allow_public)
+    default_database = URL.create("sqlite", database=str(settings.home / "unbrowse.db"))
+    return CoreOptions(
+        database_url=make_url(settings.database_url or default_database),
+        dialer=Dialer(policy, settings.upstream_proxy, parse_rules(settings.upstream_bypass), {own_port}),
+        browser=BrowserOptions(settings.browser_path, settings.browser_sandbox, settings.private_cas()),
+        site_rate=settings.site_rate,
+        max_sessions=settings.max_sessions,
+        session_idle_seconds=settings.session_idle_seconds,
+    )
+
+
+async def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        code = "method_not_allowed" if error.status_code == 405 else "not_found"
+        error = Problem(
+            code,
+            f"There is no route {request.method} {request.url.path[:200]}. MCP is at /mcp, and REST under /api/v1.",
+        )
+    return error_response(error if isinstance(error, Problem) else internal_error())
+
+
+@contextlib.asynccontextmanager
+async def open_application(
+    settings: Settings, port: int, operator_token: str, stop: Callable[[], None]
+) -> AsyncIterator[Application]:
+    async def health(request: Request) -> Response:
+        # The command line asks for proof before it trusts this port with the operator's token.
+        challenge = request.query_params.get("challenge")
+        proof = {"proof": proof_of(operator_token, challenge)} if challenge else {}
+        return JSONResponse({"status": "ok", "service": "unbrowse", "version": __version__, **proof})
+
+    async with open_core(_core_options(settings, port)) as core:
+        keys, announcer = await Keys.open(core.database, operator_token), Announcer()
+        mcp = McpEndpoint(build_server(core, announcer))
+        asgi = Starlette(
+            routes=[Route("/mcp", mcp), Route("/api/mcp", mcp), Route("/health", health), *REST_ROUTES],
+            middleware=[Middleware(Door, settings=settings, keys=keys)],
+            exception_handlers=dict.fromkeys((Problem, HTTPException, Exception), _on_error),
+        )
+        asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
+        async with mcp.running():
+            yield Application(asgi, keys, announcer)

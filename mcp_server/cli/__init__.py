@@ -1,0 +1,37 @@
+"""The `unbrowse` command. Commands import the heavy parts when they run, so that each starts quickly."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from capabilities import __version__
+from capabilities.errors import Problem
+from mcp_server.cli import access, harnesses, server, tasks
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(f"{problem.message} [{problem.code}]") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="unbrowse")
+@click.option("--home", type=Path, metavar="DIR", help="The data folder (UNBROWSE_HOME).")
+@click.option("--base-url", metavar="URL", help="Use this server, not the one on this machine (UNBROWSE_BASE_URL).")
+@click.option("--api-key", metavar="KEY", help="The key to send (UNBROWSE_API_KEY).")
+@click.pass_context
+def main(context: click.Context, /, **flags: object) -> None:
+    """Show a task on a website once, then call it as a tool.
+
+    Commands use the server on this machine, and start it in the background if it is not running.
+    """
+    context.obj = flags
+
+
+for _module in (server, access, tasks, harnesses):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

@@ -1,0 +1,85 @@
+"""Commands that run, stop and equip the server."""
+
+import logging
+from collections.abc import Callable
+
+import click
+
+from capabilities.errors import Problem
+from mcp_server import home
+from mcp_server.cli.client import current_settings, find_local
+from mcp_server.settings import Settings
+
+
+def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
+    for name, field in reversed(Settings.model_fields.items()):
+        default = (
+            "" if field.default_factory or field.default in (None, "") else f" Default: {str(field.default).lower()}."
+        )
+        option = click.option(f"--{name.replace('_', '-')}", metavar="VALUE", help=f"{field.description}{default}")
+        command = option(command)
+    return command
+
+
+@click.command()
+@_setting_flags
+@click.option("--background", is_flag=True, hidden=True)
+def serve(background: bool, **flags: str | None) -> None:
+    """Run the server. Each flag is also a variable: --allow-hosts is UNBROWSE_ALLOW_HOSTS."""
+    from mcp_server import serving
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    serving.run_async(serving.serve(current_settings(**flags), is_background=background))
+
+
+@click.command()
+def stop() -> None:
+    """Stop the server on this machine."""
+    settings = current_settings()
+    if not (client := find_local(settings)):
+        click.echo("No server is running.")
+        return
+    client.call("POST", "/operator/stop")
+    with home.occupy(settings.home, patience=30):
+        click.echo("Stopped.")
+
+
+@click.command()
+def stdio() -> None:
+    """Speak MCP on standard input and output."""
+    import asyncio
+
+    from mcp_server.cli.stdio import bridge
+
+    asyncio.run(bridge(current_settings()))
+
+
+@click.command()
+def demo() -> None:
+    """Learn a search on a bundled site, then call it over MCP. It needs no network, and keeps nothing."""
+    from mcp_server.demo.walkthrough import walk_through
+    from mcp_server.serving import run_async
+
+    run_async(walk_through(current_settings(), click.echo))
+
+
+@click.command("install-browser")
+def install_browser() -> None:
+    """Find a browser for recording, or install one."""
+    from patchright.sync_api import sync_playwright
+
+    from capabilities.browser.installation import find_browser, install_commands, run_installer
+
+    configured = current_settings().browser_path
+    with sync_playwright() as playwright:
+        downloaded = playwright.chromium.executable_path
+    for commands in [] if configured else install_commands():
+        try:
+            find_browser(None, downloaded)
+            break
+        except Problem:
+            run_installer(commands)
+    click.echo(f"Browser: {find_browser(configured, downloaded)}")
+
+
+COMMANDS = [serve, stop, stdio, demo, install_browser]

@@ -1,0 +1,96 @@
+"""`unbrowse stdio`: an MCP server on standard input and output, whose tools are the real server's."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+import anyio.to_thread
+import mcp_types as types
+from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
+
+from capabilities import __version__
+from capabilities.errors import Problem
+from mcp_server.cli.client import Client, connect, find_local
+from mcp_server.settings import Settings
+from mcp_server.tools.announcing import INSTRUCTIONS, Announcer, AnnouncingServer, Context
+
+_WATCH_SECONDS = 5
+_TEACHING = ("finish", "close", "learn")
+_ONE_CLIENT = "stdio"
+
+
+class _Bridge:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._client: Client = connect(settings)
+        self._announcer = Announcer()
+        self._listed: Any = None
+
+    def _post(self, method: str, params: Any) -> Any:
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self._client.send("POST", "/api/mcp", json=message).json()
+
+    def _post_to_current(self, method: str, params: Any) -> Any:
+        """A local server's token and port change when it restarts, and a stranger may then hold the old port."""
+        if not self._settings.base_url:
+            self._client = connect(self._settings)
+        return self._post(method, params)
+
+    async def _ask(self, method: str, params: Any) -> Any:
+        try:
+            answer = await anyio.to_thread.run_sync(self._post_to_current, method, params, abandon_on_cancel=True)
+        except Problem as problem:
+            raise MCPError(types.INTERNAL_ERROR, problem.message) from None
+        if "error" in answer:
+            raise MCPError(answer["error"]["code"], answer["error"]["message"])
+        return answer["result"]
+
+    async def list_tools(self, context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        self._announcer.remember(_ONE_CLIENT, _ONE_CLIENT, context)
+        self._listed = await self._ask("tools/list", {})
+        return types.ListToolsResult.model_validate(self._listed)
+
+    async def call_tool(self, _: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        result = await self._ask("tools/call", {"name": params.name, "arguments": params.arguments or {}})
+        if params.name.endswith(_TEACHING):
+            await self._announce_changes()
+        return types.CallToolResult.model_validate(result)
+
+    async def listen(
+        self, context: Context, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        return await self._announcer.listen(_ONE_CLIENT, context, params)
+
+    async def watch(self) -> None:
+        """Tools are also learned elsewhere. Watching never starts a server that its operator has stopped."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            with contextlib.suppress(Problem):
+                local = None if self._settings.base_url else await asyncio.to_thread(find_local, self._settings)
+                if local or self._settings.base_url:
+                    await self._announce_changes()
+
+    async def _announce_changes(self) -> None:
+        with contextlib.suppress(MCPError):
+            if self._listed is not None and (listed := await self._ask("tools/list", {})) != self._listed:
+                self._listed = listed
+                await self._announcer.announce(_ONE_CLIENT)
+
+
+async def bridge(settings: Settings) -> None:
+    tools = _Bridge(settings)
+    server = AnnouncingServer(
+        "unbrowse",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=tools.list_tools,
+        on_call_tool=tools.call_tool,
+        on_subscriptions_listen=tools.listen,
+    )
+    watcher = asyncio.create_task(tools.watch())
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    finally:
+        watcher.cancel()

@@ -1,0 +1,22 @@
+"""Problems as HTTP answers."""
+
+from starlette.responses import JSONResponse
+
+from capabilities.errors import Problem
+
+_STATUSES = {
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "idempotency_conflict": 409,
+    "too_large": 413,
+    "misdirected": 421,
+    "rate_limited": 429,
+    "internal_error": 500,
+}
+
+
+def error_response(problem: Problem, headers: dict[str, str] | None = None) -> JSONResponse:
+    """Any code that is not listed says what was wrong with the request's content."""
+    return JSONResponse({"error": problem.to_json()}, _STATUSES.get(problem.code, 422), headers)

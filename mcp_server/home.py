@@ -1,0 +1,58 @@
+"""How a server and the commands on its machine find each other: a lock and a private file in the data folder."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from capabilities.errors import Problem
+from vault.private_files import make_private_folder, write_private
+
+_ADDRESS_FILE = "server.json"
+
+
+@dataclass(frozen=True)
+class ServerAddress:
+    url: str
+    pid: int
+    operator_token: str = field(repr=False)
+
+
+def read_address(home: Path) -> ServerAddress | None:
+    """It may be left over from a server that was killed, so the reader must ask for proof."""
+    try:
+        return ServerAddress(**json.loads((home / _ADDRESS_FILE).read_text()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def publish_address(home: Path, address: ServerAddress) -> None:
+    write_private(home / _ADDRESS_FILE, json.dumps(asdict(address)))
+
+
+def prepare(home: Path) -> None:
+    try:
+        make_private_folder(home)
+    except OSError as error:
+        raise Problem("invalid_settings", f"UNBROWSE_HOME: {home} cannot be used ({error.strerror}).") from None
+
+
+@contextlib.contextmanager
+def occupy(home: Path, patience: float = 0.2) -> Iterator[None]:
+    prepare(home)
+    try:
+        held = FileLock(home / "server.lock").acquire(timeout=patience)
+    except Timeout:
+        other = read_address(home)
+        where = f" at {other.url} (process {other.pid})" if other else ""
+        raise Problem(
+            "already_running", f"A server is already using {home}{where}. Use that one, or end it with `unbrowse stop`."
+        ) from None
+    with held:
+        try:
+            yield
+        finally:
+            (home / _ADDRESS_FILE).unlink(missing_ok=True)

@@ -1,0 +1,42 @@
+"""What the REST routes share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from capabilities.basics import Caller, Json
+from capabilities.core import Core
+from capabilities.web.messages import parse_document
+from mcp_server.auth.door import caller_of
+from mcp_server.auth.keys import Keys
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    caller: Caller
+    core: Core
+    keys: Keys
+
+    @property
+    def workspace_id(self) -> str:
+        return self.caller.workspace_id
+
+    @property
+    def id(self) -> str:
+        return str(self.request.path_params["id"])
+
+    async def json(self) -> Any:
+        return parse_document(await self.request.body(), "The request's body")
+
+
+def route(method: str, path: str, handler: Callable[[Call], Awaitable[Json | Response]], status: int = 200) -> Route:
+    async def endpoint(request: Request) -> Response:
+        answer = await handler(Call(request, caller_of(request.scope), request.app.state.core, request.app.state.keys))
+        return answer if isinstance(answer, Response) else JSONResponse(answer, status)
+
+    return Route(f"/api/v1{path}", endpoint, methods=[method])

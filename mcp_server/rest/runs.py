@@ -1,0 +1,58 @@
+"""Routes for runs."""
+
+from pydantic import Field
+
+from capabilities.basics import Arguments, Json
+from capabilities.errors import Problem
+from capabilities.runs.request import RunRequest, Selection
+from mcp_server.rest.endpoints import Call, route
+
+
+class _Paging(Arguments):
+    limit: int = Field(default=50, ge=1, le=200)
+    cursor: str | None = None
+
+
+class _Trimming(Arguments):
+    select: Selection = Field(default_factory=list)
+
+
+async def start_run(call: Call) -> Json:
+    request = RunRequest.parse(await call.json())
+    if key := call.request.headers.get("idempotency-key"):
+        if request.idempotency_key not in (None, key):
+            raise Problem("invalid_request", "The Idempotency-Key header and idempotencyKey differ. Send one of them.")
+        request = RunRequest.parse(request.model_dump() | {"idempotency_key": key})
+    return (await call.core.runner.start(call.caller, request)).describe(request.select)
+
+
+async def list_runs(call: Call) -> Json:
+    paging = _Paging.parse(dict(call.request.query_params))
+    runs = await call.core.ledger.page(call.workspace_id, paging.cursor, paging.limit + 1)
+    shown = runs[: paging.limit]
+    summaries = [
+        {key: value for key, value in run.describe().items() if key not in ("result", "events")} for run in shown
+    ]
+    return {"runs": summaries, "nextCursor": shown[-1].id if len(runs) > len(shown) else None}
+
+
+async def get_run(call: Call) -> Json:
+    trimming = _Trimming.parse({"select": call.request.query_params.getlist("select")})
+    return (await call.core.runner.get(call.workspace_id, call.id)).describe(trimming.select)
+
+
+async def get_events(call: Call) -> Json:
+    return {"events": (await call.core.runner.get(call.workspace_id, call.id)).describe_events()}
+
+
+async def cancel_run(call: Call) -> Json:
+    return (await call.core.runner.cancel(call.workspace_id, call.id)).describe()
+
+
+ROUTES = [
+    route("POST", "/runs", start_run),
+    route("GET", "/runs", list_runs),
+    route("GET", "/runs/{id}", get_run),
+    route("GET", "/runs/{id}/events", get_events),
+    route("POST", "/runs/{id}/cancel", cancel_run),
+]

@@ -1,0 +1,123 @@
+"""The server process: its lock, its socket, its first key and its stop."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import uvicorn
+from sse_starlette.sse import AppStatus
+from starlette.types import ASGIApp
+
+from capabilities import __version__
+from capabilities.egress.policy import show
+from capabilities.errors import Problem
+from mcp_server import home
+from mcp_server.app import open_application
+from mcp_server.auth.keys import Keys
+from mcp_server.connecting import connection_advice
+from mcp_server.settings import Settings
+from vault.tokens import OPERATOR_PREFIX, mint
+
+T = TypeVar("T")
+_GRACE_SECONDS = 5
+
+
+def run_async(main: Coroutine[Any, Any, T]) -> T:
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    import uvloop
+
+    return uvloop.run(main)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such address"
+        raise Problem(
+            "cannot_listen", f"Cannot listen on {show(host, port)}: {cause}. Choose another with --port or --host."
+        ) from None
+
+
+class _Embedded(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # uvicorn would raise the signal again before the browser and the database had been closed
+
+
+@contextlib.asynccontextmanager
+async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
+        timeout_keep_alive=75, timeout_graceful_shutdown=_GRACE_SECONDS,
+    )  # fmt: skip
+    server = _Embedded(config)
+    task = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await task
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    url: str
+    keys: Keys
+    asked_to_stop: asyncio.Event
+    first_key: str | None
+    """Set if this start made it."""
+
+
+@contextlib.asynccontextmanager
+async def start_server(settings: Settings, *, make_first_key: bool = True) -> AsyncIterator[RunningServer]:
+    with home.occupy(settings.home), listen(settings.host, settings.port) as listener:
+        port, token, asked_to_stop = listener.getsockname()[1], mint(OPERATOR_PREFIX), asyncio.Event()
+        url = f"http://{show({'0.0.0.0': '127.0.0.1', '::': '::1'}.get(settings.host, settings.host), port)}"
+        async with open_application(settings, port, token, asked_to_stop.set) as application:
+            first_key = None
+            if (make_first_key or settings.api_key) and not await application.keys.any_were_made():
+                first_key = (await application.keys.create("first key", key=settings.api_key))["key"]
+            async with serving(application.asgi, listener):
+                home.publish_address(settings.home, home.ServerAddress(url, os.getpid(), token))
+                try:
+                    yield RunningServer(url, application.keys, asked_to_stop, first_key)
+                finally:
+                    application.announcer.close()
+
+
+async def _greeting(settings: Settings, server: RunningServer) -> str:
+    url, first_key = settings.public_url or server.url, server.first_key
+    lines = [
+        f"Unbrowse {__version__} is serving MCP at {url}/mcp and REST at {url}/api/v1. Its data is in {settings.home}."
+    ]
+    if first_key and settings.api_key:
+        lines += [
+            "The first key is the one in UNBROWSE_API_KEY. Put it in place of YOUR_KEY:",
+            connection_advice(url, "YOUR_KEY"),
+        ]
+    elif first_key:
+        lines += [f"\nYour key, which is shown only this once:\n  {first_key}", connection_advice(url, first_key)]
+    elif settings.api_key and not await server.keys.caller(settings.api_key):
+        lines.append("UNBROWSE_API_KEY is not one of this server's keys: it makes a key only on the first start.")
+    else:
+        lines.append("For a new key, and what to paste into a client: unbrowse keys create")
+    return "\n".join(lines)
+
+
+async def serve(settings: Settings, *, is_background: bool) -> None:
+    # A background server writes to a log file, where no key may stand.
+    async with start_server(settings, make_first_key=not is_background) as server:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(server.asked_to_stop.set))
+        print(await _greeting(settings, server), file=sys.stderr, flush=True)
+        await server.asked_to_stop.wait()
+        AppStatus.should_exit = True  # ends the event streams of 2025 sessions

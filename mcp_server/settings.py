@@ -1,0 +1,117 @@
+"""Every setting. Each is an UNBROWSE_* variable and a flag of `unbrowse serve`."""
+
+import re
+import ssl
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, FilePath, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from capabilities.egress.dialer import check_upstream
+from capabilities.egress.policy import parse_rules
+from capabilities.errors import Problem
+from capabilities.web.urls import is_web_url
+from vault.tokens import KEY_PREFIX
+
+
+def _host_list(entries: str) -> str:
+    try:
+        parse_rules(entries)
+    except Problem as problem:
+        raise ValueError(problem.message) from None
+    return entries
+
+
+def _web_url(url: str) -> str:
+    if not is_web_url(url):
+        raise ValueError("expected an http:// or https:// URL")
+    return url.rstrip("/")
+
+
+def _key(key: str) -> str:
+    if not re.fullmatch(rf"{KEY_PREFIX}[!-~]+", key.strip()):
+        raise ValueError(f"a key starts with {KEY_PREFIX} and has no spaces")
+    return key.strip()
+
+
+def _sqlite_url(url: str) -> str:
+    if not re.fullmatch(r"sqlite:///(?!:memory:).+", url):
+        raise ValueError("this version stores in a SQLite file only: sqlite:///path/to/file")
+    return url
+
+
+HostList = Annotated[str, AfterValidator(_host_list)]
+WebUrl = Annotated[str, AfterValidator(_web_url)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="UNBROWSE_", env_ignore_empty=True)
+
+    host: str = Field(default="127.0.0.1", description="The address to listen on.")
+    port: int = Field(default=7878, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
+    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=lambda: user_data_path("unbrowse", appauthor=False), description="The data folder."
+    )
+    api_key: Annotated[str, AfterValidator(_key)] | None = Field(
+        default=None, repr=False, description="For clients, the key to send. On a server's first start, the first key."
+    )
+    base_url: WebUrl | None = Field(default=None, description="For clients, a server's origin or its /api/v1 URL.")
+    public_url: WebUrl | None = Field(
+        default=None, description="The address that clients use, if there is a proxy or a name in front."
+    )
+    allow_hosts: HostList = Field(
+        default="", description="Private or loopback hosts, host:ports or CIDRs that may be reached, comma-separated."
+    )
+    allow_public: bool = Field(
+        default=True, description="Whether hosts outside the allow list may be resolved and reached."
+    )
+    rate_limit: int = Field(default=6000, ge=0, description="Requests a minute per key; 0 turns the limits off.")
+    site_rate: float = Field(
+        default=5, ge=0, description="Requests a second to one site that is not on the allow list; 0 is no limit."
+    )
+    ca_bundle: FilePath | None = Field(
+        default=None, description="A PEM file of private CAs to trust, besides the usual ones."
+    )
+    upstream_proxy: Annotated[str, AfterValidator(check_upstream)] | None = Field(
+        default=None, repr=False, description="An http:// or socks5:// proxy for every connection to a site."
+    )
+    upstream_bypass: HostList = Field(default="", description="Hosts that are dialled without the upstream proxy.")
+    database_url: Annotated[str, AfterValidator(_sqlite_url)] | None = Field(
+        default=None, description="A sqlite:/// URL. Default: a file in the data folder."
+    )
+    browser_path: str | None = Field(
+        default=None, description="Chromium, Chrome or Edge. Default: the first one found."
+    )
+    browser_sandbox: bool = Field(
+        default=True, description="Whether the browser runs in its sandbox. As root it cannot."
+    )
+    max_sessions: int = Field(default=8, ge=1, description="Browser sessions that may be open at once.")
+    session_idle_seconds: float = Field(
+        default=600, gt=0, description="How long a browser session is kept without a call."
+    )
+
+    def private_cas(self) -> list[bytes]:
+        if self.ca_bundle is None:
+            return []
+        store = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            store.load_verify_locations(self.ca_bundle)
+        except OSError:
+            raise Problem(
+                "invalid_settings", f"UNBROWSE_CA_BUNDLE: {self.ca_bundle} is not a PEM file of certificates."
+            ) from None
+        if not (certificates := store.get_ca_certs(binary_form=True)):
+            raise Problem("invalid_settings", f"UNBROWSE_CA_BUNDLE: {self.ca_bundle} holds no CA's certificate.")
+        return certificates
+
+
+def load_settings(**flags: Any) -> Settings:
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        faults = (
+            f"UNBROWSE_{str(f['loc'][0]).upper()}: {f['msg'].removeprefix('Value error, ')}" for f in error.errors()
+        )
+        raise Problem("invalid_settings", "; ".join(faults)) from None

@@ -1,0 +1,46 @@
+"""What a built-in tool is, and how it is listed."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from capabilities.basics import Arguments, Caller, Json
+from capabilities.core import Core
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    """Dotted, as in the specification."""
+    description: str
+    arguments: type[Arguments]
+    handler: Callable[[Core, Caller, Any], Awaitable[Json]]
+    read_only: bool = False
+    destructive: bool = False
+    unlisted: tuple[str, ...] = ()
+    """Arguments that are accepted, but not worth a model's attention."""
+
+    @cached_property
+    def input_schema(self) -> Json:
+        schema = self.arguments.model_json_schema()
+        flat = _flattened(schema, schema.get("$defs", {}))
+        flat.pop("description", None)
+        return flat | {
+            "properties": {name: each for name, each in flat["properties"].items() if name not in self.unlisted}
+        }
+
+
+def _flattened(schema: Json, definitions: Json) -> Json:
+    """Without references, nullable unions or generated titles, which some clients refuse and all pay for."""
+    choices = [choice for choice in schema.get("anyOf", []) if choice != {"type": "null"}]
+    if len(choices) == 1:
+        schema = {key: value for key, value in schema.items() if key != "anyOf"} | choices[0]
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    flat = {
+        key: value for key, value in schema.items() if key not in ("title", "$ref", "$defs") and value not in (None, "")
+    }
+    if "properties" in flat:
+        flat["properties"] = {name: _flattened(each, definitions) for name, each in flat["properties"].items()}
+    return flat

@@ -1,0 +1,107 @@
+"""Lists and calls tools for whoever the request's key names."""
+
+import logging
+from collections.abc import Callable
+
+import mcp_types as types
+import pydantic_core
+from mcp.shared.exceptions import MCPError
+
+from capabilities import __version__
+from capabilities.basics import Caller, Json
+from capabilities.core import Core
+from capabilities.errors import Problem, internal_error
+from capabilities.registry.capability import Capability
+from capabilities.registry.tool_names import flat
+from mcp_server.auth.door import caller_of
+from mcp_server.tools import runs, teaching
+from mcp_server.tools.announcing import INSTRUCTIONS, Announcer, AnnouncingServer, Context
+from mcp_server.tools.definition import Tool
+
+log = logging.getLogger(__name__)
+TOOLS = [*runs.TOOLS, *teaching.TOOLS]
+_BY_NAME = {spelling: tool for tool in TOOLS for spelling in (tool.name, tool.name.replace(".", "_"))}
+
+
+def _listed(tool: Tool, style: str | None) -> types.Tool:
+    # A dot in a tool's name makes several clients refuse the whole server.
+    spell: Callable[[str], str] = str if style == "dotted" else _undotted
+    return types.Tool(
+        name=spell(tool.name),
+        title=tool.name,
+        description=spell(tool.description),
+        input_schema=tool.input_schema,
+        annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive),
+    )
+
+
+def _undotted(text: str) -> str:
+    for tool in TOOLS:
+        text = text.replace(tool.name, tool.name.replace(".", "_"))
+    return text
+
+
+def _listed_capability(capability: Capability, style: str | None) -> types.Tool:
+    site = capability.harness.metadata.site
+    return types.Tool(
+        name=flat(capability.tool_name) if style == "flat" else capability.tool_name,
+        title=capability.harness.metadata.title,
+        description=f"{capability.description.rstrip('.')}. Reads {site}. Capability: {capability.id}",
+        input_schema=runs.capability_input_schema(capability),
+        output_schema=runs.capability_output_schema(capability),
+        annotations=types.ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True),
+    )
+
+
+def tool_result(answer: Json) -> types.CallToolResult:
+    text = types.TextContent(text=pydantic_core.to_json(answer).decode())
+    return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+
+
+def build_server(core: Core, announcer: Announcer) -> AnnouncingServer:
+    def who(context: Context) -> Caller:
+        assert context.request is not None
+        return caller_of(context.request.scope)
+
+    async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        assert context.request is not None
+        workspace_id, style = who(context).workspace_id, context.request.query_params.get("names")
+        announcer.remember(workspace_id, context.request.headers.get("mcp-session-id"), context)
+        learned = [_listed_capability(each, style) for each in await core.catalog.all(workspace_id)]
+        return types.ListToolsResult(tools=[*(_listed(tool, style) for tool in TOOLS), *learned])
+
+    async def answer(caller: Caller, name: str, arguments: Json) -> Json:
+        if tool := _BY_NAME.get(name):
+            return await tool.handler(core, caller, tool.arguments.parse(arguments))
+        try:
+            capability = await core.catalog.get(caller.workspace_id, name)
+        except Problem:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {name[:100]}. List the tools again.") from None
+        return await runs.call_capability(core, caller, capability, arguments)
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            return tool_result(await answer(who(context), params.name, params.arguments or {}))
+        except Problem as problem:
+            return tool_result({"error": problem.to_json()})
+        except MCPError:
+            raise
+        except Exception:
+            log.exception("the tool %r broke", params.name[:100])
+            return tool_result({"error": internal_error().to_json()})
+
+    async def listen(
+        context: Context, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        return await announcer.listen(who(context).workspace_id, context, params)
+
+    core.catalog.listeners.append(announcer.announce)
+    return AnnouncingServer(
+        "unbrowse",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_subscriptions_listen=listen,
+        get_tool_input_schema=lambda name: None,  # no tool takes arguments from headers
+    )
