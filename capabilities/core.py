@@ -2,10 +2,12 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from sqlalchemy import URL
 
+from capabilities.accounts import Accounts
 from capabilities.basics import Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.browser.sessions import Sessions
@@ -26,6 +28,8 @@ from capabilities.store.database import Database
 @dataclass(frozen=True)
 class CoreOptions:
     database_url: URL
+    vault_key: str | None = field(repr=False)
+    vault_key_file: Path
     dialer: Dialer
     browser: BrowserOptions
     site_rate: float
@@ -36,6 +40,7 @@ class CoreOptions:
 @dataclass(frozen=True)
 class Core:
     database: Database
+    accounts: Accounts
     allow_list: AllowList
     catalog: Catalog
     learner: Learner
@@ -94,4 +99,5 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         )
         await stack.enter_async_context(runner.running())
         await stack.enter_async_context(sessions.running())
-        yield Core(database, allow_list, catalog, Learner(database, catalog, send), ledger, runner, sessions)
+        accounts = Accounts(database, options.vault_key, options.vault_key_file)
+        yield Core(database, accounts, allow_list, catalog, Learner(database, catalog, send), ledger, runner, sessions)

@@ -21,14 +21,15 @@ from capabilities.errors import Problem, internal_error
 from mcp_server.auth.door import Door
 from mcp_server.auth.keys import Keys
 from mcp_server.errors import error_response
-from mcp_server.rest import access, learned, runs
+from mcp_server.rest import access, learned, logins, runs
 from mcp_server.settings import Settings
 from mcp_server.tools.announcing import Announcer
 from mcp_server.tools.endpoints import McpEndpoint
 from mcp_server.tools.server import build_server
+from vault.sealing import VaultError
 from vault.tokens import proof_of
 
-REST_ROUTES = [*runs.ROUTES, *learned.ROUTES, *access.ROUTES]
+REST_ROUTES = [*runs.ROUTES, *learned.ROUTES, *logins.ROUTES, *access.ROUTES]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def _core_options(settings: Settings, own_port: int) -> CoreOptions:
     default_database = URL.create("sqlite", database=str(settings.home / "unbrowse.db"))
     return CoreOptions(
         database_url=make_url(settings.database_url or default_database),
+        vault_key=settings.vault_key,
+        vault_key_file=settings.home / "vault.key",
         dialer=Dialer(policy, settings.upstream_proxy, parse_rules(settings.upstream_bypass), {own_port}),
         browser=BrowserOptions(settings.browser_path, settings.browser_sandbox, settings.private_cas()),
         site_rate=settings.site_rate,
@@ -58,6 +61,8 @@ async def _on_error(request: Request, error: Exception) -> Response:
             code,
             f"There is no route {request.method} {request.url.path[:200]}. MCP is at /mcp, and REST under /api/v1.",
         )
+    if isinstance(error, VaultError):
+        error = Problem("vault_unavailable", str(error))
     return error_response(error if isinstance(error, Problem) else internal_error())
 
 
@@ -77,7 +82,7 @@ async def open_application(
         asgi = Starlette(
             routes=[Route("/mcp", mcp), Route("/api/mcp", mcp), Route("/health", health), *REST_ROUTES],
             middleware=[Middleware(Door, settings=settings, keys=keys)],
-            exception_handlers=dict.fromkeys((Problem, HTTPException, Exception), _on_error),
+            exception_handlers=dict.fromkeys((Problem, VaultError, HTTPException, Exception), _on_error),
         )
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         async with mcp.running():

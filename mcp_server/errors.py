@@ -14,6 +14,7 @@ _STATUSES = {
     "misdirected": 421,
     "rate_limited": 429,
     "internal_error": 500,
+    "vault_unavailable": 503,
 }
 
 

@@ -13,6 +13,7 @@ from capabilities.egress.dialer import check_upstream
 from capabilities.egress.policy import parse_rules
 from capabilities.errors import Problem
 from capabilities.web.urls import is_web_url
+from vault.sealing import SHORTEST_MASTER_KEY
 from vault.tokens import KEY_PREFIX
 
 
@@ -80,6 +81,12 @@ class Settings(BaseSettings):
     upstream_bypass: HostList = Field(default="", description="Hosts that are dialled without the upstream proxy.")
     database_url: Annotated[str, AfterValidator(_sqlite_url)] | None = Field(
         default=None, description="A sqlite:/// URL. Default: a file in the data folder."
+    )
+    vault_key: str | None = Field(
+        default=None,
+        min_length=SHORTEST_MASTER_KEY,
+        repr=False,
+        description="The vault's master key: random text. Default: a key file in the data folder.",
     )
     browser_path: str | None = Field(
         default=None, description="Chromium, Chrome or Edge. Default: the first one found."

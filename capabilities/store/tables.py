@@ -98,3 +98,19 @@ events = Table(
     Column("build", Text, nullable=False),
     Column("payload", JSON, nullable=False),
 )
+
+logins = Table(
+    "logins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("other_origins", JSON, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("wrapped_key", LargeBinary, nullable=False),
+    Column("ciphertext", LargeBinary, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("rotated_at", BigInteger),
+    Index("logins_by_origin", "workspace_id", "origin"),
+)
