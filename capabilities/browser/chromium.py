@@ -16,6 +16,8 @@ from capabilities.errors import Problem
 
 _FLAGS = (
     "--disable-quic",
+    # A page restored from this cache fires no load event, and sends no request to record.
+    "--disable-back-forward-cache",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     # Names are the gate's to resolve.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

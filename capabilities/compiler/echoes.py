@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from capabilities.compiler.evidence import Evidence, Shape
+from capabilities.compiler.evidence import Evidence, Sample, Shape, nonsense_like
 from capabilities.compiler.naming import related
 from capabilities.compiler.selectors import by_attribute, tag_of
 from capabilities.compiler.spotting import is_short
-from capabilities.harness.model import Condition
+from capabilities.harness.model import Check, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import SlotValue
 from capabilities.replay.reading import Reader
@@ -21,7 +21,6 @@ from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import as_text, contains, is_number, leaves, same
 
 _CURRENT_PAGE = ("[aria-current]", "[class*=current]", "[class*=active]", "[class*=this-page]")
-Alternatives = tuple[Condition, ...]
 
 
 @dataclass(frozen=True)
@@ -30,31 +29,35 @@ class _Echo:
     by_design: bool
 
 
-def echo_checks(name: str, evidence: Evidence, shape: Shape) -> list[Alternatives]:
-    """Each entry is one check, which holds if any of its conditions does."""
+def echo_checks(name: str, evidence: Evidence, shape: Shape) -> list[Check]:
     example, nonsense = evidence.example, evidence.accepted.get(name)
-    finders = {"html": _in_page, "json": _in_json}
-    finder = finders.get(example.response.format)
+    finder = {"html": _in_page, "json": _in_json}.get(example.response.format)
     echoes = [echo for echo in (finder(name, evidence) if finder else ()) if example.meets(echo.condition)]
     confirmed = [echo for echo in echoes if nonsense and nonsense.meets(echo.condition)]
     if certain := confirmed or [echo for echo in echoes if echo.by_design]:
-        return [(certain[0].condition,)]
-    checks = [*_in_pager(name, evidence), *_in_every_row(name, evidence, shape)]
-    for echo in echoes[:1] if not checks else []:
-        shown = next(
-            text
-            for found in Reader(example.response).read(echo.condition)
-            if contains(text := as_text(found), as_text(example.inputs[name]))
-        )
-        checks.append(
-            (echo.condition, echo.condition.model_copy(update={"contains": None, "equals": shown, "absent": True}))
-        )
-    # A site that cannot answer often redirects to a page that it has.
+        return [_any_of(evidence, shape, certain[0].condition)]
+    checks = [*_in_pager(name, evidence, shape), *_in_every_row(name, evidence, shape)]
+    lucky = [echo.condition for echo in echoes[:1]]
+    if lucky and not checks:
+        checks.append(_any_of(evidence, shape, lucky[0], _not_the_examples(lucky[0], name, example)))
+    # A site that cannot answer often redirects to a page that it has. Page 1, though, often loses its number.
     address = Condition(part="url", contains=SlotValue(slot=name))
-    is_first_page = evidence.carriers.get(name) and is_short(example.inputs[name])
-    if example.meets(address) and not is_first_page:
-        checks.append((address, *(echo.condition for echo in echoes[:1])))
+    if example.meets(address) and not (evidence.carriers.get(name) and is_short(example.inputs[name])):
+        checks.append(_any_of(evidence, shape, address, *lucky))
     return checks
+
+
+def _any_of(evidence: Evidence, shape: Shape, *conditions: Condition) -> Check:
+    if shape.is_empty and not all(any(map(sample.meets, conditions)) for sample in shape.empties):
+        conditions = (*conditions, shape.is_empty)
+    demand = {"any_of": conditions} if len(conditions) > 1 else dict(conditions[0])
+    return Check.model_validate({"from": evidence.result.source, "code": "wrong_answer", **demand})
+
+
+def _not_the_examples(echo: Condition, name: str, example: Sample) -> Condition:
+    texts = map(as_text, Reader(example.response).read(echo))
+    shown = next(text for text in texts if contains(text, as_text(example.inputs[name])))
+    return echo.model_copy(update={"contains": None, "equals": shown, "absent": True})
 
 
 def _is_an_id(name: str, evidence: Evidence) -> bool:
@@ -96,24 +99,30 @@ def _in_json(name: str, evidence: Evidence) -> Iterator[_Echo]:
                 )
 
 
-def _in_pager(name: str, evidence: Evidence) -> Iterator[Alternatives]:
+def _in_pager(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
     """Asked for a page past the end, many sites send the last one."""
     if is_number(as_text(evidence.example.inputs[name])):
         for css in _CURRENT_PAGE:
             if evidence.example.meets(current := Condition(css=css, equals=SlotValue(slot=name))):
-                yield current, Condition(css=css, pattern=r"^\d+$", absent=True)
+                yield _any_of(evidence, shape, current, Condition(css=css, pattern=r"^\d+$", absent=True))
                 return
 
 
-def _in_every_row(name: str, evidence: Evidence, shape: Shape) -> Iterator[Alternatives]:
-    value = evidence.example.inputs[name]
-    if shape.rows is None or is_short(value):
+def _in_every_row(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
+    value, slot = evidence.example.inputs[name], SlotValue(slot=name)
+    if shape.rows is None or is_short(value) or name not in evidence.carriers:
         return
     rows = Reader(evidence.example.response).read(shape.rows)
-    if (
-        rows
-        and sum(contains(as_text(row), as_text(value)) for row in rows) >= 0.8 * len(rows)
-        and name in evidence.carriers
-    ):
-        mentioned = shape.rows.model_copy(update={"mentions": SlotValue(slot=name)})
-        yield (mentioned, shape.is_empty) if shape.is_empty else (mentioned,)
+    if not rows or sum(contains(as_text(row), as_text(value)) for row in rows) < 0.8 * len(rows):
+        return
+    each, control = shape.rows.css or shape.rows.json_path, {name: nonsense_like(value)}
+    strict = Check(
+        source=evidence.result.source, each=each, every=True, mentions=slot, control=control, code="wrong_answer"
+    )
+    nonsense = evidence.accepted.get(name)
+    if evidence.is_surely_read and (nonsense is None or nonsense.passes(strict, evidence.result)):
+        yield strict
+    else:
+        yield _any_of(
+            evidence, shape, shape.rows.model_copy(update={"mentions": slot}), *filter(None, [shape.is_empty])
+        )

@@ -6,9 +6,18 @@ from dataclasses import dataclass, field
 from capabilities.compiler.links import recorded_scope
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition, Result
+from capabilities.harness.values import Scalar
 from capabilities.replay.checks import passes
 from capabilities.replay.reading import Reader
 from capabilities.web.messages import Response
+from capabilities.web.text import as_text, is_number
+
+
+def nonsense_like(example: Scalar) -> Scalar:
+    """A value of the same kind that no site knows."""
+    if is_number(as_text(example)):
+        return "987654321" if isinstance(example, str) else 987654321
+    return "qzvxkwj"
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,8 @@ class Evidence:
     """For each slot that is sent as it is, the name of its field; "" for a path segment."""
     typed: frozenset[str]
     """Slots that were entered in a form, rather than clicked or part of an address."""
+    is_surely_read: bool
+    """Only then may inputs that nobody asked for be sent."""
     accepted: Mapping[str, Sample] = field(default_factory=dict)
     """For each slot, what the site answered to nonsense in it, if that looked like an answer."""
     error_pages: tuple[Response, ...] = ()

@@ -1,6 +1,6 @@
 """Learn a read's outcome checks from the example, and from what the site said to nonsense."""
 
-from capabilities.compiler.echoes import Alternatives, echo_checks
+from capabilities.compiler.echoes import echo_checks
 from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.compiler.json_shape import json_shape
 from capabilities.compiler.page_shape import page_shape
@@ -24,7 +24,7 @@ def learn_outcome(evidence: Evidence) -> tuple[tuple[Check, ...], list[str]]:
     notes = []
     for name in evidence.example.inputs:
         echoes = echo_checks(name, evidence, shape)
-        checks += [_as_check(source, alternatives, shape) for alternatives in echoes]
+        checks += echoes
         if not echoes and name in evidence.carriers:
             notes.append(f"The answer does not repeat {name!r}, so only its shape is checked for that input.")
     for name, sample in evidence.accepted.items():
@@ -66,11 +66,3 @@ def _is_fallback(name: str, sample: Sample, evidence: Evidence, checks: list[Che
         and not contains(visible_text(sample.response), nonsense)
         and _fingerprint(sample, evidence) != _fingerprint(evidence.example, evidence)
     )
-
-
-def _as_check(source: str, alternatives: Alternatives, shape: Shape) -> Check:
-    if shape.is_empty and not all(any(map(sample.meets, alternatives)) for sample in shape.empties):
-        alternatives = (*alternatives, shape.is_empty)
-    if len(alternatives) > 1:
-        return Check(source=source, any_of=alternatives, code="wrong_answer")
-    return Check(source=source, code="wrong_answer", **dict(alternatives[0]))

@@ -46,7 +46,6 @@ class Draft:
 
     harness: Harness
     evidence: Evidence
-    is_surely_read: bool
     notes: list[str]
     """On the requests. Those on the checks change with proving, so they are kept apart."""
     check_notes: list[str]
@@ -72,15 +71,13 @@ def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
         harness = assemble(chain, inputs, _metadata(goal, steps, recording, lesson))
         carriers = {name: each.name for s in chain for each in s.fields for name in slots_in(s.values.get(each.where))}
         typed = _typed(inputs, carriers, [step for step in steps if step.number <= goal.number], recording)
-        evidence = Evidence(harness.answer, Sample(harness.examples, goal.response), carriers, typed)
+        is_surely_read = all(step.effect == "read" for step in chain)
+        evidence = Evidence(harness.answer, Sample(harness.examples, goal.response), carriers, typed, is_surely_read)
         checks, check_notes = learn_outcome(evidence)
         notes = [*_account(chain, steps, recording), *notes]
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
-        is_surely_read = all(step.effect == "read" for step in chain)
-        drafts.append(
-            Draft(harness.model_copy(update={"outcome": checks}), evidence, is_surely_read, notes, check_notes)
-        )
+        drafts.append(Draft(harness.model_copy(update={"outcome": checks}), evidence, notes, check_notes))
     return drafts
 
 

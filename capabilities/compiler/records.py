@@ -45,7 +45,7 @@ def find_items(page: Page, examples: Collection[object]) -> Items | None:
 
 
 def rows_selector(items: Items) -> str:
-    return f"{items.table} > tbody > tr" if items.table else items.each or ""
+    return f"{items.table} > tbody > tr:has(td)" if items.table else items.each or ""
 
 
 def _groups(

@@ -33,19 +33,21 @@ class Gate:
         self.port = 0
         self._dialer = dialer
         self._clients: dict[asyncio.StreamWriter, _Tunnel | None] = {}
+        self._handlers: set[asyncio.Task[None]] = set()
         self._failures: dict[tuple[str, int], Problem] = {}
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
+        server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         self.port = server.sockets[0].getsockname()[1]
         self._dialer.own_ports.add(self.port)
         try:
             yield
         finally:
             server.close()
-            for client in list(self._clients):
-                client.transport.abort()
+            for handler in self._handlers:
+                handler.cancel()
+            await asyncio.gather(*self._handlers, return_exceptions=True)
 
     @property
     def policy(self) -> Policy:
@@ -69,8 +71,13 @@ class Gate:
         found = self._failures.get((normal_host(host), port))
         return found and Problem(found.code, found.message)
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._clients[writer] = None
+        handler = asyncio.create_task(self._serve(reader, writer))
+        self._handlers.add(handler)
+        handler.add_done_callback(self._handlers.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             async with asyncio.timeout(_HANDSHAKE_SECONDS):
                 host, port = await _read_destination(reader, writer)

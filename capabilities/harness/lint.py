@@ -59,6 +59,9 @@ def _names(harness: Harness) -> Iterator[Fault]:
             key, target = ("before", node.before) if isinstance(node, Guard) else ("from", node.source)
             if target is not None and target not in operations:
                 yield (*path, key), f"no operation has the id {target!r}; {choose_from(target, operations)}"
+    for index, check in enumerate(harness.outcome):
+        for name in check.control.keys() - harness.slots.keys():
+            yield ("outcome", index, "control", name), f"no slot is named {name!r}; {choose_from(name, harness.slots)}"
     used = slots_in(harness)
     if used <= harness.slots.keys():
         for name in harness.slots.keys() - used:
@@ -97,6 +100,8 @@ def _alone(node: Node) -> Iterator[Fault]:
         yield (), "give only one of: equals, contains, mentions"
     if isinstance(node, Binding | Check) and node.where and not node.each:
         yield ("where",), "'where' picks among the items of 'each', so add 'each'"
+    if isinstance(node, Check) and node.every and not node.each:
+        yield ("every",), "'every' is about the items of 'each', so add 'each'"
     if isinstance(node, Binding) and not (node.source or node.cookie):
         yield (), "a binding needs 'from' (an operation's id) or 'cookie'"
     if isinstance(node, Binding) and not (names_a_place(node) or node.each or node.link is not None):

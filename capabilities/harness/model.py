@@ -98,8 +98,10 @@ class Check(Condition):
     format: Literal["html", "json", "text"] | None = None
     each: str | None = None
     where: Condition | None = None
+    every: bool = False
     any_of: tuple[Condition, ...] = ()
     unlike: str | None = None
+    control: dict[str, Scalar] = Field(default_factory=dict)
     code: Literal["unexpected_response", "wrong_answer", "not_found"] = "unexpected_response"
     message: str = Field(default="", max_length=500)
 

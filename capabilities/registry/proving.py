@@ -4,19 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from capabilities.compiler.assembly import without_unused_bindings
-from capabilities.compiler.evidence import Evidence, Sample
+from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
 from capabilities.compiler.outcome import ignores_inputs, learn_outcome
 from capabilities.compiler.pipeline import Draft
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.harness.values import Scalar, bindings_in, slots_in
+from capabilities.harness.values import bindings_in, slots_in
 from capabilities.replay.execution import Execution
 from capabilities.replay.results import fingerprint
 from capabilities.web.messages import Response, Transport
-from capabilities.web.text import as_text, is_number
 
-_NONSENSE_WORD = "qzvxkwj"
-_NONSENSE_NUMBER = 987654321
 _MOST_PROBES = 4
 # These say nothing about the tool: the site could not be asked.
 _NOT_ASKED = frozenset(
@@ -61,8 +58,7 @@ async def prove(drafts: list[Draft], send: Transport) -> Verdict:
             cause = f"The example did not work in a clean session: {example.problem.message}"
             raise Problem(example.problem.code if example.problem.code != "not_found" else "proof_failed", cause)
         harness, notes = await _trimmed(draft.harness, example.fingerprint, send)
-        # Nonsense is sent only where it cannot change anything.
-        evidence = await _probed(harness, draft.evidence, send) if draft.is_surely_read else draft.evidence
+        evidence = await _probed(harness, draft.evidence, send) if draft.evidence.is_surely_read else draft.evidence
         if ignores_inputs(evidence):
             continue
         checks, check_notes = learn_outcome(evidence)
@@ -111,18 +107,12 @@ async def _trimmed(harness: Harness, expected: str, send: Transport) -> tuple[Ha
     return harness, []
 
 
-def _nonsense(example: Scalar) -> Scalar:
-    if is_number(as_text(example)):
-        return str(_NONSENSE_NUMBER) if isinstance(example, str) else _NONSENSE_NUMBER
-    return _NONSENSE_WORD
-
-
 async def _probed(harness: Harness, evidence: Evidence, send: Transport) -> Evidence:
     """How the site answers an input that it cannot know."""
     format_only = harness.model_copy(update={"outcome": harness.outcome[:1]})
     accepted, error_pages = {}, []
     for name, example in [entry for entry in harness.examples.items() if not isinstance(entry[1], bool)][:_MOST_PROBES]:
-        inputs = {**harness.examples, name: _nonsense(example)}
+        inputs = {**harness.examples, name: nonsense_like(example)}
         trial = await _try(format_only, inputs, send)
         if trial.answer and trial.problem:
             error_pages.append(trial.answer)

@@ -33,7 +33,8 @@ def passes(check: Check, reader: Reader, scope: Scope, wanted: Result) -> bool:
     if check.each:
         items = (item for item in reader.items(check.each) if not check.where or reader.holds(check.where, scope, item))
         present = check.model_copy(update={"absent": False})
-        return any(reader.holds(present, scope, item) for item in items) != check.absent
+        quantifier = all if check.every else any
+        return quantifier(reader.holds(present, scope, item) for item in items) != check.absent
     return not names_a_place(check) or reader.holds(check, scope)
 
 

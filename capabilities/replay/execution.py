@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from capabilities.errors import Problem
-from capabilities.harness.model import Harness, Operation
+from capabilities.harness.model import Check, Harness, Operation
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.checks import enforce_guard, failure_of, passes
 from capabilities.replay.reading import Reader
@@ -29,6 +29,7 @@ class Execution:
         self.responses: dict[str, Response] = {}
         self._harness = harness
         self._scope = Scope(inputs, self._bind)
+        self._send = send
         self._visit = Visit(send)
         self._observe = observe
 
@@ -44,7 +45,7 @@ class Execution:
             response = self.responses[operation.id] = await self._visit.fetch(request)
             seen = {"operation": operation.id, "status": response.status, "bytes": len(response.body)}
             self._observe("ObservationRecorded", seen)
-            self._verify(operation, response)
+            await self._verify(operation, response)
         self._observe("OutcomeVerified", {"checks": len(self._harness.outcome)})
         return result_of(self._harness.answer, self.responses[self._harness.answer.source])
 
@@ -68,13 +69,33 @@ class Execution:
         self._observe("BindingResolved", {"binding": name} | ({} if binding.secret else {"value": _loggable(value)}))
         return value
 
-    def _verify(self, operation: Operation, response: Response) -> None:
+    async def _verify(self, operation: Operation, response: Response) -> None:
         if symptom := find_symptom(response, self._scope.inputs.values(), operation.tolerate):
             raise symptom
         reader = Reader(response, self._visit.cookies)
         for position, check in enumerate(self._harness.outcome, 1):
-            if check.source == operation.id and not passes(check, reader, self._scope, self._harness.answer):
+            if check.source != operation.id or passes(check, reader, self._scope, self._harness.answer):
+                continue
+            if not (check.control and await self._control_passes(check)):
                 raise failure_of(check, position, reader)
+
+    async def _control_passes(self, doubted: Check) -> bool:
+        """A search may match on what it does not show. If nonsense finds nothing, the site does heed the input."""
+        outcome = tuple(
+            check.model_copy(update={"control": {}})
+            for check in self._harness.outcome
+            if check is doubted or not check.control
+        )
+        harness = self._harness.model_copy(update={"outcome": outcome})
+        try:
+            await Execution(harness, {**self._scope.inputs, **doubted.control}, self._send, self._observe_control).run()
+        except Problem as problem:
+            return problem.code == "not_found"
+        return True
+
+    def _observe_control(self, kind: str, payload: dict[str, Any]) -> None:
+        if kind != "OutcomeVerified":
+            self._observe(kind, payload | {"control": True})
 
 
 def _loggable(value: object) -> str:

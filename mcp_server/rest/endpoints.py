@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+import pydantic_core
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from capabilities.basics import Caller, Json
@@ -37,6 +38,9 @@ class Call:
 def route(method: str, path: str, handler: Callable[[Call], Awaitable[Json | Response]], status: int = 200) -> Route:
     async def endpoint(request: Request) -> Response:
         answer = await handler(Call(request, caller_of(request.scope), request.app.state.core, request.app.state.keys))
-        return answer if isinstance(answer, Response) else JSONResponse(answer, status)
+        if isinstance(answer, Response):
+            return answer
+        # A site's number can overflow a float, which JSON then has no way to write.
+        return Response(pydantic_core.to_json(answer, inf_nan_mode="null"), status, media_type="application/json")
 
     return Route(f"/api/v1{path}", endpoint, methods=[method])

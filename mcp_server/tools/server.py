@@ -54,7 +54,7 @@ def _listed_capability(capability: Capability, style: str | None) -> types.Tool:
 
 
 def tool_result(answer: Json) -> types.CallToolResult:
-    text = types.TextContent(text=pydantic_core.to_json(answer).decode())
+    text = types.TextContent(text=pydantic_core.to_json(answer, inf_nan_mode="null").decode())
     return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 
 

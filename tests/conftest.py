@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.library import Library
+from tests.support.servers import hosting, unbrowse
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    with unbrowse(tmp_path_factory.mktemp("shared") / "home") as server:
+        yield server
+
+
+@pytest.fixture
+def server(shared_server):
+    """The one server process, seen from a workspace that no other test uses."""
+    return shared_server.in_new_workspace()
+
+
+@pytest.fixture(scope="session")
+def shared_library():
+    library = Library()
+    with hosting(library) as port:
+        library.url = f"http://127.0.0.1:{port}"
+        yield library
+
+
+@pytest.fixture
+def library(shared_library):
+    shared_library.log.clear()
+    yield shared_library
+    shared_library.override = None
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"

@@ -1,0 +1,139 @@
+"""Real servers on loopback: the product as a process, and sites in threads."""
+
+import contextlib
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import httpx2
+import uvicorn
+
+UNBROWSE = [sys.executable, "-m", "mcp_server"]
+_HTTP = httpx2.Client(trust_env=False, timeout=120)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def hosting(app, **options):
+    """Serve an ASGI application, and yield its port."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        config = uvicorn.Config(app, log_level="critical", lifespan="off", timeout_graceful_shutdown=1, **options)
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        port = listener.getsockname()[1]
+        thread.start()
+        wait_until(lambda: server.started)
+        try:
+            yield port
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def environment(home, **settings):
+    """Nothing but 127.0.0.1 can be reached, whatever the developer's own settings are."""
+    ours = {"home": home, "allow_public": "false", "allow_hosts": "127.0.0.1", "rate_limit": 0, "port": 0, **settings}
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("UNBROWSE_") or k.startswith("UNBROWSE_BROWSER_")}
+    return kept | {f"UNBROWSE_{name.upper()}": str(value) for name, value in ours.items()}
+
+
+def command(home, *arguments, **settings):
+    argv = [*UNBROWSE, *map(str, arguments)]
+    return subprocess.run(argv, env=environment(home, **settings), capture_output=True, text=True, check=False)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    key: str
+    home: Path
+    process: subprocess.Popen
+
+    @property
+    def log(self):
+        return self.home.with_suffix(".log").read_text()
+
+    @property
+    def operator(self):
+        return replace(self, key=json.loads((self.home / "server.json").read_text())["operator_token"])
+
+    def in_new_workspace(self):
+        made = self.operator.rest("POST", "/operator/keys", json={"workspace": secrets.token_hex(4)})
+        return replace(self, key=made.json()["key"])
+
+    def http(self, method, path, headers=None, **content):
+        headers = {"Authorization": f"Bearer {self.key}", **(headers or {})}
+        return _HTTP.request(method, self.url + path, headers=headers, **content)
+
+    def rest(self, method, path, **content):
+        return self.http(method, f"/api/v1{path}", **content)
+
+    def rpc(self, method, params, path="/api/mcp"):
+        return self.http("POST", path, json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).json()
+
+    def tool(self, name, /, **arguments):
+        return self.rpc("tools/call", {"name": name, "arguments": arguments})["result"]["structuredContent"]
+
+    def run(self, capability, inputs=None, **options):
+        return self.rest("POST", "/runs", json={"capability": capability, "input": inputs or {}, **options}).json()
+
+    def cli(self, *arguments):
+        return command(self.home, *arguments, api_key=self.key)
+
+    def add(self, url, name="probe", **more):
+        """Import a harness that fetches one URL, and return its id."""
+        operation = {"id": "get", "effect": "read", "method": "GET", "url": url, **more.pop("operation", {})}
+        harness = {
+            "apiVersion": "unbrowse/v1alpha1",
+            "kind": "Capability",
+            "metadata": {"name": name, "title": name, "site": "library.test"},
+            "operations": [operation],
+            "outcome": [{"from": "get", "part": "text", "pattern": r"\w"}],
+            **more,
+        }
+        answer = self.rest("POST", "/learned", content=json.dumps(harness))
+        assert answer.status_code == 201, answer.text
+        return answer.json()["id"]
+
+
+@contextlib.contextmanager
+def unbrowse(home, key="ub_live_" + "0123456789abcdef" * 3, **settings):
+    address = home / "server.json"
+    with home.with_suffix(".log").open("a") as log:
+        variables = environment(home, **({"api_key": key} if key else {}), **settings)
+        process = subprocess.Popen([*UNBROWSE, "serve"], env=variables, stdout=log, stderr=log)
+
+    def published():
+        assert process.poll() is None, home.with_suffix(".log").read_text()
+        found = json.loads(address.read_text()) if address.exists() else {}
+        return found.get("pid") == process.pid and found
+
+    try:
+        server = Server(wait_until(published)["url"], key, home, process)
+        yield server
+    finally:
+        process.terminate()
+        try:
+            process.wait(20)
+        finally:
+            process.kill()
+    assert "Traceback" not in server.log, server.log[-3000:]
