@@ -131,7 +131,7 @@ def test_a_crash_costs_only_the_sessions_in_it(home, library, victim):
     with unbrowse(home) as server:
         tool, teacher = server.add(library.url), Teacher(server, library.url)
         children = psutil.Process(server.process.pid).children(recursive=True)
-        victims = [child for child in children if victim in " ".join(child.cmdline())]
+        victims = [child for child in children if victim in str(child.as_dict(["cmdline"]))]
         assert victims
         for process in victims:
             process.kill()

@@ -38,14 +38,13 @@ async def call(client: Client, tool: str, /, **arguments: object) -> Json:
     return answer
 
 
-async def search_in_browser(client: Client, url: str, query: str) -> str:
-    """Open the page, type into its search box and press Enter, as an agent would. Returns the session's id."""
+async def search_in_browser(client: Client, url: str, query: str) -> Json:
+    """Open the page, type into its search box and press Enter, as an agent would. Returns the last snapshot."""
     page = await call(client, "unbrowse_browse_open", url=url)
     box = next(element["ref"] for element in page["elements"] if element["role"] == "searchbox")
     session: str = page["sessionId"]
     await call(client, "unbrowse_browse_act", sessionId=session, action="fill", ref=box, value=query, name="query")
-    await call(client, "unbrowse_browse_act", sessionId=session, action="press", ref=box, key="Enter")
-    return session
+    return await call(client, "unbrowse_browse_act", sessionId=session, action="press", ref=box, key="Enter")
 
 
 def _names(result: Json) -> str:
@@ -62,7 +61,7 @@ async def _teach_and_call(client: Client, url: str, say: Callable[[str], None]) 
     )
     say(f"1. Showing the task once, in a recorded browser: search for {_EXAMPLE!r}.")
     began = time.perf_counter()
-    session = await search_in_browser(client, url, _EXAMPLE)
+    session = (await search_in_browser(client, url, _EXAMPLE))["sessionId"]
     browser_ms = (time.perf_counter() - began) * 1000
     finished = await call(client, "unbrowse_browse_finish", sessionId=session, title="Search the shop")
     tool = finished["capability"]["tool"]

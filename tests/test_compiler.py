@@ -1,0 +1,315 @@
+"""The compiler on small recordings, with no network."""
+
+import base64
+import json
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from capabilities.errors import Problem
+from capabilities.harness.yaml_format import dump_harness, load_harness
+from capabilities.recording.har import read_har
+from capabilities.recording.scrubbing import scrub
+from capabilities.recording.trace import read_trace, write_trace
+from capabilities.replay.requests import build_request
+from capabilities.replay.values import Scope
+from capabilities.web.messages import parse_document
+from tests.support.hars import SITE, compiled, entry, har
+
+HITS = {"hits": [{"name": "Jade Kettle", "price": 4}]}
+PAGE = (
+    "<title>Shop</title><main><h1>Results</h1><p>Jade Kettle, glazed, with a cane handle, costs four crowns.</p></main>"
+)
+SEARCH = entry("/api/search?q=Jade+Kettle", HITS)
+
+
+def request_for(draft, **inputs):
+    operation = draft.harness.operations[-1]
+    return build_request(operation, operation.url, Scope(inputs, lambda name: "bound"))
+
+
+def refusal(document, **lesson):
+    with pytest.raises(Problem) as raised:
+        compiled(document, **lesson)
+    return raised.value
+
+
+def b64(data):
+    return quote(base64.b64encode(json.dumps(data, separators=(",", ":"), ensure_ascii=False).encode()), safe="")
+
+
+@pytest.mark.parametrize(
+    ("recorded", "replayed"),
+    [
+        ("/p/Jade%20Kettle", "/p/Onyx%20C%C3%B4te"),
+        ("/p/jade-kettle/", "/p/onyx-cote/"),
+        ("/p/Jade_Kettle.html", "/p/Onyx_C%C3%B4te.html"),
+        ("/p/jade+kettle".title(), "/P/Onyx%2BC%C3%B4te"),
+        ("/s?q=JADE+KETTLE&flag", "/s?q=ONYX%20C%C3%94TE&flag"),
+        ("/s?q=is:new+jade+kettle&t=1&t=2", "/s?q=is%3Anew%20onyx%20c%C3%B4te&t=1&t=2"),
+        ("/s?q=Jade%2520Kettle", "/s?q=Onyx%2520C%25C3%25B4te"),
+        ("/s?params=q%3DJade%2520Kettle%26n%3D5", "/s?params=q%3DOnyx%2BC%25C3%25B4te%26n%3D5"),
+        (f"/s?state={b64({'q': 'Jade Kettle'})}", f"/s?state={b64({'q': 'Onyx Côte'})}"),
+    ],
+)
+def test_an_input_is_found_in_any_spelling(recorded, replayed):
+    assert (
+        request_for(compiled(har(entry(recorded, HITS)), name="Jade Kettle"), name="Onyx Côte").url == SITE + replayed
+    )
+
+
+def test_an_example_with_a_slash_may_span_segments_but_never_climb():
+    draft = compiled(har(entry("/repos/ada/loom/issues", HITS)), repo="ada/loom")
+    assert request_for(draft, repo="bo/kiln").url == f"{SITE}/repos/bo/kiln/issues"
+    with pytest.raises(Problem, match='"repo" would lead to another path'):
+        request_for(draft, repo="../../admin")
+
+
+def test_json_keeps_its_types():
+    draft = compiled(har(entry("/search", HITS, "POST", {"page": 37, "id": "4812", "size": 20})), page="37", code=4812)
+    assert [slot.type for slot in draft.harness.slots.values()] == ["integer", "number"]
+    assert json.loads(request_for(draft, page=2, code=7).body) == {"page": 2, "id": "7", "size": 20}
+
+
+def test_a_word_that_the_form_always_sends_is_not_the_input():
+    form = '<form action="/search"><input type="hidden" name="do" value="search"><input name="q"></form>'
+    draft = compiled(har(entry("/", form), entry("/search?do=search&q=search", PAGE)), query="search")
+    assert request_for(draft, query="kiln").url == f"{SITE}/search?do=search&q=kiln"
+
+
+def test_the_page_is_the_answer_rather_than_its_suggestions_and_side_calls():
+    suggestions, related = entry("/suggest?q=Kettle", ["kettle"] * 99), entry("/related?q=Kettle", HITS)
+    draft = compiled(har(suggestions, entry("/find?q=Kettle", PAGE), related), query="Kettle")
+    assert [operation.url for operation in draft.harness.operations] == [f"{SITE}/find"]
+
+
+def test_json_is_the_answer_when_the_page_is_a_shell():
+    draft = compiled(har(entry("/item/4812", "<main>Loading</main>"), entry("/api/item/4812", HITS)), id="4812")
+    assert request_for(draft, id="7").url == f"{SITE}/api/item/7"
+
+
+def test_many_look_ups_make_one_tool():
+    draft = compiled(har(*(entry(f"/stops?id={n}", {"id": n, "name": "Stop"}) for n in range(5000, 5041))), id="5007")
+    assert len(draft.harness.operations) == 1
+
+
+def test_a_link_header_is_followed():
+    first = entry(
+        "/api/search?q=Kettle", HITS, response_headers={"Link": f'<{SITE}/api/search?q=Kettle&c=x9>; rel="next"'}
+    )
+    draft = compiled(har(first, entry("/api/search?q=Kettle&c=x9", HITS)), query="Kettle")
+    assert [binding.header for binding in draft.harness.bindings.values()] == ["link"]
+
+
+PLACES = {
+    "path": (
+        lambda v: entry(f"/find/{quote(v, safe='')}/all", HITS),
+        lambda r: [unquote(s) for s in urlsplit(r.url).path.split("/")],
+        lambda v: ["", "find", v, "all"],
+    ),
+    "query": (
+        lambda v: entry(f"/find?{urlencode({'q': v, 'n': 5})}", HITS),
+        lambda r: parse_qsl(urlsplit(r.url).query),
+        lambda v: [("q", v), ("n", "5")],
+    ),
+    "form": (
+        lambda v: entry("/find", HITS, "POST", urlencode({"q": v, "n": 5})),
+        lambda r: parse_qsl(r.body.decode()),
+        lambda v: [("q", v), ("n", "5")],
+    ),
+    "json": (
+        lambda v: entry("/find", HITS, "POST", {"slot": [{"q": v}]}),
+        lambda r: json.loads(r.body),
+        lambda v: {"slot": [{"q": v}]},
+    ),
+    "quoted": (
+        lambda v: entry("/find", HITS, "POST", {"q": f"name:{json.dumps(v, ensure_ascii=False)}"}),
+        lambda r: json.loads(json.loads(r.body)["q"][5:]),
+        lambda v: v,
+    ),
+}
+
+
+@given(st.sampled_from(sorted(PLACES)), st.text("Zé &+%/'\"#?\\k", max_size=6), st.text(min_size=1))
+def test_any_input_arrives_as_itself_and_adds_nothing(place, noise, value):
+    record, read, expected = PLACES[place]
+    example = f"Jade{noise}Kettle"
+    draft = compiled(har(record(example)), query=example)
+    assert load_harness(dump_harness(draft.harness)) == draft.harness
+    assume(place != "path" or not {".", ".."} & set(value.replace("\\", "/").split("/")))
+    request = request_for(draft, query=value)
+    assert read(request) == expected(value) and urlsplit(request.url).netloc == "shop.test"
+
+
+def test_an_input_cannot_add_a_header():
+    draft = compiled(har(entry("/prices", HITS, headers={"X-Store": "Dunmore"})), store="Dunmore")
+    assert ("x-store", "Kells") in request_for(draft, store="Kells").headers
+    with pytest.raises(Problem, match="line break"):
+        request_for(draft, store="Kells\r\nX-Admin: 1")
+
+
+SECRETS = ["pâss word", "c00kie-value-0123456789", "bearer-0123456789abcdef", "key-0123456789abcdef", "sh0rt"]
+SIGNED_IN = har(
+    entry("/", '<form method="post"><input name="u"><input type="password" name="p"></form>'),
+    entry(
+        "/go",
+        PAGE,
+        "POST",
+        urlencode({"u": "ada", "p": SECRETS[0]}),
+        response_headers={"Set-Cookie": f"s={SECRETS[1]}"},
+    ),
+    entry(
+        f"/api/search?q=Kettle&api_key={SECRETS[3]}",
+        HITS,
+        headers={
+            "Cookie": f"s={SECRETS[1]}; t={SECRETS[4]}",
+            "Authorization": f"Bearer {SECRETS[2]}",
+            "X-Own": SECRETS[1],
+        },
+    ),
+)
+
+
+def test_no_secret_reaches_a_harness_its_notes_or_a_stored_trace():
+    draft = compiled(SIGNED_IN, effect="read", query="Kettle")
+    assert len(draft.harness.operations) == 1
+    kept = (
+        dump_harness(draft.harness)
+        + str(draft.notes)
+        + json.dumps(write_trace(scrub(read_har(SIGNED_IN))), ensure_ascii=False)
+    )
+    assert [secret for secret in SECRETS if secret in unquote(kept.replace("+", " "))] == []
+
+
+def test_a_key_that_the_site_publishes_is_kept():
+    script = {**entry("/app.js", "const key = 'pub-0123456789abcdef'"), "_resourceType": "script"}
+    search = entry("/api/search?q=Kettle", HITS, headers={"X-Api-Key": "pub-0123456789abcdef"})
+    assert compiled(har(script, search), query="Kettle").harness.operations[0].headers == {
+        "x-api-key": "pub-0123456789abcdef"
+    }
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        entry("/cart/add", HITS, "POST", {"name": "Kettle"}),
+        entry("/items", HITS, "POST", {"name": "Kettle"}, status=201),
+        entry("/items/Kettle", HITS, "PUT", {}),
+        entry("/items/Kettle/delete", PAGE),
+        entry("/delete/Kettle", PAGE),
+        entry("/do?action=remove_item&name=Kettle", PAGE),
+        entry("/graphql", HITS, "POST", {"query": 'mutation { search(name: "Kettle") }'}),
+    ],
+)
+def test_a_write_is_refused_even_when_taught_as_a_read(write):
+    assert refusal(har(write), effect="read", name="Kettle").code == "write_not_supported"
+
+
+def test_a_post_in_doubt_needs_the_teachers_word_and_is_never_probed():
+    doubtful = har(entry("/rpc", HITS, "POST", {"name": "Kettle"}))
+    assert 'effect "read"' in refusal(doubtful, name="Kettle").message
+    draft = compiled(doubtful, effect="read", name="Kettle")
+    assert not draft.evidence.is_surely_read and not any(check.control for check in draft.harness.outcome)
+
+
+def test_searching_for_a_verb_is_a_read():
+    assert compiled(har(entry("/wiki/delete", PAGE)), topic="delete").evidence.is_surely_read
+
+
+def changed(change):
+    document = json.loads(json.dumps(har(entry("/search", HITS, "POST", "q=Jade+Kettle&n=5"))))
+    change(document["log"]["entries"][0])
+    return document
+
+
+QUIRKS = {
+    "pseudo headers": lambda e: e["request"]["headers"].append({"name": ":authority", "value": "shop.test"}),
+    "params alone": lambda e: e["request"].update(
+        postData={"params": [{"name": "q", "value": "Jade Kettle"}, {"name": "n", "value": 5}]}
+    ),
+    "base64": lambda e: e["response"]["content"].update(
+        encoding="base64", text=base64.b64encode(json.dumps(HITS).encode()).decode()
+    ),
+    "seven-digit fractions": lambda e: e.update(startedDateTime="2031-05-04T10:00:00.1234567+02:00"),
+    "nulls": lambda e: e["response"].update(headers=None, redirectURL=None),
+    "from the cache": lambda e: e["response"].update(status=304),
+    "json called html": lambda e: e["response"]["content"].update(mimeType="text/html"),
+}
+
+
+@pytest.mark.parametrize("quirk", QUIRKS)
+def test_an_exporters_quirk_gives_the_same_tool(quirk):
+    clean = compiled(changed(lambda entry: None), query="Jade Kettle")
+    assert compiled(changed(QUIRKS[quirk]), query="Jade Kettle").harness == clean.harness
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_har_saved_on_windows_is_the_same(encoding):
+    assert parse_document(json.dumps(har(SEARCH), indent=1).encode(encoding), "file") == har(SEARCH)
+
+
+def test_entries_are_put_in_order():
+    document = har(entry("/old?q=Kettle", "", status=302, response_headers={"Location": "/new"}), entry("/new", PAGE))
+    document["log"]["entries"].reverse()
+    assert compiled(document, query="Kettle").harness.operations[0].url == f"{SITE}/old"
+
+
+@pytest.mark.parametrize(
+    ("document", "code", "words"),
+    [
+        ({"entries": []}, "invalid_recording", "log.entries"),
+        (har(), "nothing_learned", "no page"),
+        (har(entry("/metrics", {}, "POST", {"q": "Jade Kettle"})), "nothing_learned", "analytics"),
+        (changed(lambda e: e["request"].pop("url")), "invalid_recording", "log.entries[0].request.url"),
+        (changed(lambda e: e["response"]["content"].pop("text")), "missing_body", "with content"),
+        (
+            changed(lambda e: e["request"].update(postData={}, headers=[{"name": "Content-Length", "value": "9"}])),
+            "missing_body",
+            "request's body",
+        ),
+        (har(entry("/s?q=Teapot", HITS)), "typed_input_unused", 'query="Jade Kettle"'),
+        (har(entry("/s?q=Jade+Kettle", PAGE, status=500)), "nothing_learned", "500"),
+        (har(entry("/s?q=Jade+Kettle", "<h1>Sign in</h1><input type=password>")), "login_required", "login"),
+    ],
+)
+def test_a_recording_that_teaches_nothing_says_why(document, code, words):
+    problem = refusal(document, query="Jade Kettle")
+    assert problem.code == code and words in problem.message
+
+
+def test_two_inputs_with_one_value_are_refused():
+    assert "cannot be told apart" in refusal(har(SEARCH), one="Jade", other="jade").message
+
+
+junk = st.recursive(
+    st.none() | st.integers() | st.text(max_size=12),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["name", "value", "text"]), inner),
+    max_leaves=3,
+)
+PARTS = [("request", key) for key in ("method", "url", "headers", "postData")] + [
+    ("response", key) for key in ("status", "headers", "content", "redirectURL")
+]
+
+
+@given(st.sampled_from(PARTS), junk)
+def test_a_damaged_har_compiles_or_is_refused(part, value):
+    try:
+        assert compiled(changed(lambda e: e[part[0]].update({part[1]: value})), query="Jade Kettle").harness.slots
+    except Problem as problem:
+        assert problem.message
+
+
+@given(st.binary(), st.text())
+def test_a_trace_reads_back_as_it_was_written(image, text):
+    picture = entry("/a.png", "")
+    picture["response"]["content"] = {
+        "mimeType": "image/png",
+        "encoding": "base64",
+        "text": base64.b64encode(image).decode(),
+    }
+    recording = read_har(har(picture, entry("/", text)))
+    again = read_trace(json.loads(json.dumps(write_trace(recording))))
+    assert [each.response.body for each in again.exchanges] == [image, text.encode()]
+    assert [each.request for each in again.exchanges] == [each.request for each in recording.exchanges]

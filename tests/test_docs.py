@@ -1,0 +1,69 @@
+"""The manual names everything public, and its examples work."""
+
+import json
+import re
+from pathlib import Path
+from typing import get_args
+
+from capabilities.compiler.pipeline import Lesson, compile_recording
+from capabilities.harness.schema import harness_schema
+from capabilities.harness.values import Transform
+from capabilities.recording.trace import read_trace
+from mcp_server.app import REST_ROUTES
+from mcp_server.cli import main
+from mcp_server.settings import Settings
+from mcp_server.tools.server import TOOLS
+from tests.test_harness import EXAMPLE
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.stem: path.read_text() for path in (ROOT / "docs").glob("*.md")}
+# The command line prints these beside a message; no API answers with them.
+LOCAL_CODES = {"already_running", "cannot_listen", "database_error", "invalid_settings", "server_unreachable"}
+
+
+def missing(names, text):
+    return [name for name in names if not re.search(rf"[`{{ ]{re.escape(name)}[`:.]", text)]
+
+
+def test_everything_public_is_documented():
+    routes = [
+        f"{min(r.methods)} {r.path.removeprefix('/api/v1').replace('{id}', ':id')}"
+        for r in REST_ROUTES
+        if "/operator/" not in r.path
+    ]
+    arguments = {field.alias for tool in TOOLS for field in tool.arguments.model_fields.values()} - {
+        "har",
+        "traces",
+        "prove",
+    }
+    assert missing([*routes, *(tool.name for tool in TOOLS), *arguments], PAGES["api"]) == []
+    settings = [f"UNBROWSE_{name.upper()}" for name in Settings.model_fields]
+    assert missing([*settings, *(f"unbrowse {name}" for name in main.commands)], PAGES["operating"]) == []
+    schema = harness_schema()
+    keys = {key for model in (schema, *schema["$defs"].values()) for key in model.get("properties", {})}
+    assert missing([*keys, *get_args(Transform)], PAGES["harness"].replace("\n", "\n ")) == []
+
+
+def test_every_error_code_is_documented():
+    source = "".join(
+        path.read_text() for package in ("capabilities", "mcp_server") for path in (ROOT / package).rglob("*.py")
+    )
+    codes = set(re.findall(r'Problem\(\s*"(\w+)"', source))
+    assert len(codes) > 30 and missing(codes - LOCAL_CODES, PAGES["api"] + PAGES["teaching"]) == []
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text())
+            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+
+
+def test_the_example_harness_runs(server, library):
+    tool = server.rest("POST", "/learned", content=EXAMPLE.replace("https://library.example", library.url)).json()["id"]
+    assert server.run(tool, {"title": "Winter Café"})["result"]["shelf"] == "SH4407"
+
+
+def test_the_example_trace_teaches():
+    trace = json.loads(re.search(r"```json\n(.*?)```", PAGES["traces"], re.DOTALL)[1])
+    assert compile_recording(read_trace(trace), Lesson())[0].harness.examples == {"query": "kettle"}

@@ -1,0 +1,54 @@
+"""Migrations and transactions, on a real SQLite file."""
+
+import asyncio
+import sqlite3
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import insert, make_url, select
+from sqlalchemy.exc import IntegrityError
+
+from capabilities.errors import Problem
+from capabilities.store.database import Database
+from capabilities.store.tables import allowed_hosts, metadata
+
+
+def open_database(path):
+    return Database(make_url(f"sqlite:///{path}"))
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = open_database(tmp_path / "db")
+    yield database
+    database.close()
+
+
+@pytest.mark.anyio
+async def test_the_migrations_make_exactly_the_declared_tables(database):
+    assert (
+        await database.read(lambda connection: compare_metadata(MigrationContext.configure(connection), metadata)) == []
+    )
+
+
+@pytest.mark.anyio
+async def test_a_failed_change_leaves_nothing_and_spares_its_group(database):
+    def adding(*rules):
+        return database.write(lambda db: [db.execute(insert(allowed_hosts).values(rule=rule)) for rule in rules])
+
+    outcomes = await asyncio.gather(adding("a"), adding("half", "a"), adding("b"), return_exceptions=True)
+    assert [isinstance(outcome, IntegrityError) for outcome in outcomes] == [False, True, False]
+    assert await database.read(lambda connection: set(connection.scalars(select(allowed_hosts)))) == {"a", "b"}
+
+
+def test_a_newer_or_broken_database_is_refused_and_left_alone(tmp_path):
+    open_database(tmp_path / "newer").close()
+    with sqlite3.connect(tmp_path / "newer") as connection:
+        connection.execute("update alembic_version set version_num = '9999'")
+    with pytest.raises(Problem, match="newer Unbrowse"):
+        open_database(tmp_path / "newer")
+    (tmp_path / "broken").write_text("not a database " * 99)
+    with pytest.raises(Problem, match="cannot be opened"):
+        open_database(tmp_path / "broken")
+    assert (tmp_path / "broken").read_text() == "not a database " * 99
