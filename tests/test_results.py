@@ -32,7 +32,8 @@ def result(html, *examples):
 def test_a_page_is_its_main_content():
     found = result(
         """<title>Kettle</title><header>Banner</header><nav><a href="/">Home</a></nav><script>code()</script>
-        <article><header><h1>Jade <b>K</b>ettle</h1></header><p hidden>Unseen</p><p>See <a href="c?x=1#top">more</a>.</p>
+        <article><header><h1>Jade <b>K</b>ettle</h1></header><p hidden>Unseen</p>
+        <p>See <a href="c?x=1#top">more</a>.</p>
         <form method="post"><label>Stock <input value="12"></label><input type="password" value="pw">
         </form></article>
         <footer>Legal</footer>"""
