@@ -8,7 +8,7 @@ from sqlalchemy import URL, make_url
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
@@ -61,6 +61,8 @@ async def _on_error(request: Request, error: Exception) -> Response:
             code,
             f"There is no route {request.method} {request.url.path[:200]}. MCP is at /mcp, and REST under /api/v1.",
         )
+    if isinstance(error, ClientDisconnect):
+        error = Problem("invalid_request", "The request's body ended early.")
     if isinstance(error, VaultError):
         error = Problem("vault_unavailable", str(error))
     return error_response(error if isinstance(error, Problem) else internal_error())
@@ -82,7 +84,9 @@ async def open_application(
         asgi = Starlette(
             routes=[Route("/mcp", mcp), Route("/api/mcp", mcp), Route("/health", health), *REST_ROUTES],
             middleware=[Middleware(Door, settings=settings, keys=keys)],
-            exception_handlers=dict.fromkeys((Problem, VaultError, HTTPException, Exception), _on_error),
+            exception_handlers=dict.fromkeys(
+                (Problem, VaultError, ClientDisconnect, HTTPException, Exception), _on_error
+            ),
         )
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         async with mcp.running():

@@ -62,7 +62,8 @@ def test_the_first_start_prints_a_key_once_and_stores_only_its_hash(home):
         assert f"claude mcp add --transport http unbrowse {server.url}/mcp" in server.log and "Cursor" in server.log
         assert replace(server, key=key).rest("GET", "/me").status_code == 200
         assert key.encode() not in stored(home)
-        assert [stat.S_IMODE(path.stat().st_mode) for path in (home, home / "server.json")] == [0o700, 0o600]
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (home, home / "unbrowse.db")] == [0o700, 0o600]
+        assert stat.S_IMODE((home / "server.json").stat().st_mode) == 0o600
         second = command(home, "serve")
         assert second.returncode == 1 and server.url in second.stderr
     assert server.process.returncode == 0

@@ -269,6 +269,7 @@ def test_entries_are_put_in_order():
             "missing_body",
             "request's body",
         ),
+        (changed(lambda e: e["response"]["content"].update(text='{"hits": [{"na')), "missing_body", "cut it short"),
         (har(entry("/s?q=Teapot", HITS)), "typed_input_unused", 'query="Jade Kettle"'),
         (har(entry("/s?q=Jade+Kettle", PAGE, status=500)), "nothing_learned", "500"),
         (har(entry("/s?q=Jade+Kettle", "<h1>Sign in</h1><input type=password>")), "login_required", "login"),

@@ -56,6 +56,7 @@ MISTAKES = [
     ),
     ("kind: Capability", "kind: Capability\nkind:  Capability", "kind:  ", "appears twice"),
     ("  name: find_book", "\tname: find_book", "\t", "indent with spaces"),
+    ("apiVersion", "```yaml\napiVersion", "```", "Markdown fence"),
     ("  site: library.example\n", "", "name: find_book", "the key 'site' is missing"),
     ("result: {from: book}", "result: &a [*a]", "*a", "aliases are not allowed"),
     ("result: {from: book}", "result: {from: search}", "- {from: book, format", "no check looks at 'search'"),

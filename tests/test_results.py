@@ -42,6 +42,14 @@ def test_a_page_is_its_main_content():
     assert found == {"title": "Kettle", "links": [{"text": "more", "href": "https://shop.test/a/c?x=1"}]}
 
 
+def test_code_keeps_its_indentation():
+    assert result("<p>Try:</p><pre>if x:\n    y()</pre>")["text"] == "Try:\nif x:\n    y()"
+
+
+def test_an_error_in_plain_text_is_noticed():
+    assert find_symptom(response("Service temporarily unavailable", "text/plain")).code == "error_page"
+
+
 def test_a_table_is_named_by_its_headings():
     table = (
         '<table><tr><th>Name ▲<th>Unit price<th>Name<tr><td colspan="2">Kettle<td>K<tr><td colspan="3">Divider</table>'

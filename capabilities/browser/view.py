@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from dataclasses import dataclass, field
 
 from patchright.async_api import Error, Frame, Page
@@ -48,5 +49,7 @@ async def look_at(page: Page) -> View:
     for element in elements:
         if element["role"] == "textbox" and "value" in element and (None in frames or element["value"] in passwords):
             element["value"] = MASK
+        for password in filter(None, passwords):  # a name takes in the values of the fields inside its label
+            element["name"] = re.sub(rf"(?<!\S){re.escape(password)}(?!\S)", MASK, element["name"])
     lines = (line.strip() for frame in frames if frame for line in frame["text"].splitlines())
     return View(page.url, title, "\n".join(filter(None, lines)), elements)

@@ -47,6 +47,8 @@ def classify(step: Step, password_names: set[str]) -> Effect:
         ordered = (word for text in stated for word in name_words(text))
         before_id = segments[-1:] if len(segments) < len(step.tree["path"]) else segments[-2:]
         return "write" if _DESTROYING.intersection([*spelled, *ordered, *before_id]) else "read"
+    if "multipart" in step.tree and b'; filename="' in step.request.body:
+        return "write"
     if step.request.body and any("".join(verb).removesuffix("php") in _SIGNING_IN for verb in verbs):
         return "sign_in"
     if (

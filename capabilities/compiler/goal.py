@@ -20,6 +20,8 @@ READS_ONLY = "This version learns reads only."
 
 def rank_goals(steps: Sequence[Step], recording: Recording, inputs: Inputs, taught_as_read: bool) -> list[Step]:
     """The likeliest goal first. The others are tried if it turns out to ignore the inputs."""
+    if any(step.hops[-1].lacks_response_body for step in steps) and not any(step.response.body for step in steps):
+        raise Problem("missing_body", f"The export has no response bodies. {EXPORT_ADVICE}")
     _refuse_writes(steps, inputs, taught_as_read)
     complete = [step for step in steps if step.inputs == set(inputs) and is_repeatable(step, taught_as_read)]
     pool = _last_screen([step for step in complete if _says_something(step)], recording)
@@ -34,6 +36,9 @@ def rank_goals(steps: Sequence[Step], recording: Recording, inputs: Inputs, taug
     ):
         raise Problem("unexplained_choice", spoiled.fault)
     ranked = _by_likelihood([step for step in pool if not step.fault], recording, inputs)
+    if ranked[0].response.media_type == "application/json" and ranked[0].response.format != "json":
+        cause = f"The answer to {ranked[0].label} is not valid JSON, so the export may have cut it short."
+        raise Problem("missing_body", f"{cause} Export it again, or show the task with the browse tools.")
     if symptom := find_symptom(ranked[0].response, inputs.values()):
         raise Problem(symptom.code, f"The recording does not end in an answer: {symptom.message}")
     return ranked[:_MOST_GOALS]
@@ -111,10 +116,6 @@ def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs
         return Problem(
             "nothing_learned", f"The recording holds no page and no API call, only assets or analytics. {EXPORT_ADVICE}"
         )
-    if all(step.hops[-1].lacks_response_body or not step.response.body for step in steps) and any(
-        step.hops[-1].lacks_response_body for step in steps
-    ):
-        return Problem("missing_body", f"The export has no response bodies. {EXPORT_ADVICE}")
     if unused := [name for name in inputs if not any(name in step.inputs for step in steps)]:
         if cut := next((step for step in steps if step.hops[0].lacks_request_body), None):
             return Problem("missing_body", f"The export lacks the request's body for {cut.label}. {EXPORT_ADVICE}")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from capabilities.compiler.assembly import assemble
 from capabilities.compiler.evidence import Evidence, Sample
 from capabilities.compiler.goal import READS_ONLY, rank_goals
-from capabilities.compiler.naming import identifier
+from capabilities.compiler.naming import identifier, name_words
 from capabilities.compiler.outcome import learn_outcome
 from capabilities.compiler.session_values import cookie_setters, trace_session_values
 from capabilities.compiler.spotting import Inputs
@@ -152,8 +152,9 @@ def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: L
     )
     site = site_of(next(pages, goal).request.url)
     purpose = squeeze(lesson.goal or recording.task)
-    fixed = [each.text for each in goal.unexplained if each.zone == "path" and each.text.isalpha()]
-    title = squeeze(lesson.title) or purpose or f"Read {identifier(' '.join(fixed[-2:]), 'page').replace('_', ' ')}"
+    segments = (each.text.partition(".")[0] for each in goal.unexplained if each.zone == "path")
+    subject = [word for word in name_words(" ".join(segments)) if word.isalpha() and word not in ("api", "get")]
+    title = squeeze(lesson.title) or purpose or f"Read {' '.join(subject[-3:])[:40] or 'page'}"
     name = identifier(title, identifier(urlsplit(goal.request.url).path, "page", longest=12), longest=26)
     return Metadata(name=name, title=title[:200], site=site, description=purpose[:1000] if purpose != title else "")
 

@@ -17,6 +17,11 @@ from capabilities.harness.values import AUTHORED, Path
 
 LARGEST_HARNESS = 1 << 20
 _DEEPEST = 60
+_PASTING_SLIPS = {
+    "\t": "indent with spaces",
+    "\xa0": "this line has a no-break space, so type its spaces again",
+    "```": "take the Markdown fence out",
+}
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -62,7 +67,8 @@ def _compose(source: str | bytes) -> yaml.Node:
                 raise _refusal(Mistake.at(event.start_mark, "aliases are not allowed; write the value out"))
         root: yaml.Node | None = yaml.compose(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        hint = "; indent with spaces" if "\\t" in str(error.problem) else ""
+        near = (error.problem_mark and error.problem_mark.get_snippet()) or ""
+        hint = next((f"; {advice}" for sign, advice in _PASTING_SLIPS.items() if sign in near), "")
         begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         raise _refusal(Mistake.at(error.problem_mark, f"not valid YAML: {error.problem}{begun}{hint}")) from None
     except yaml.YAMLError as error:

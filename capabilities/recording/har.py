@@ -38,7 +38,7 @@ class _PostData(_Part):
 
 
 class _Request(_Part):
-    method: str
+    method: str = Field(pattern=r"^[A-Za-z-]+$")
     url: str
     headers: list[_Pair] = []
     post_data: _PostData = _PostData()

@@ -40,6 +40,9 @@ def _secrets(exchange: Exchange, password_names: set[str]) -> Iterator[str]:
         if exchange.kind == "fetch" and response.format == "json":
             yield from filter(looks_random, _named_secrets(leaves(response.json)))
         elif exchange.kind == "document" and response.format == "html":
+            yield from (
+                node.attributes["value"] or "" for node in response.page.document.css("input[type=password][value]")
+            )
             carriers = (node.attributes for node in response.page.document.css("input[name], meta[name]"))
             yield from filter(
                 looks_random, _named_secrets(((a["name"] or "",), a.get("value") or a.get("content")) for a in carriers)

@@ -1,5 +1,6 @@
 """An HTML page as a reader sees it: its title, and the text and links of its main content."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -23,6 +24,8 @@ TEXT_FIELDS = (
     "textarea, input:not([type=hidden], [type=password], [type=checkbox], [type=radio], [type=submit], "
     "[type=button], [type=reset], [type=image], [type=file])"
 )
+# One space before a line is left over from the markup. More is indentation, as in code.
+_STRAY_SPACE = re.compile(r"^ (?! )|(?<! ) +$")
 _PLAIN_TEXT = html_to_markdown.ConversionOptions(
     output_format="plain",
     extract_metadata=False,
@@ -101,7 +104,7 @@ class Page:
     @cached_property
     def text(self) -> str:
         plain = html_to_markdown.convert(self.content.html or "", _PLAIN_TEXT).content or ""
-        return "\n".join(line.strip(" ") for line in plain.splitlines() if line.strip())
+        return "\n".join(_STRAY_SPACE.sub("", line) for line in plain.splitlines() if line.strip())
 
     @cached_property
     def links(self) -> list[dict[str, str]]:

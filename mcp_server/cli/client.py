@@ -1,5 +1,6 @@
 """The commands' way to a server: the one that the settings name, or the one on this machine."""
 
+import functools
 import hmac
 import json
 import os
@@ -37,19 +38,21 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2, ensure_ascii=False))
 
 
+@functools.cache
+def _http_for(url: str) -> httpx2.Client:
+    # A proxy from the environment must never see a token that is sent in clear.
+    return httpx2.Client(timeout=_ANSWER_SECONDS, trust_env=url.startswith("https:"))
+
+
 @dataclass(frozen=True)
 class Client:
     url: str
     token: str = field(repr=False)
 
     def send(self, method: str, path: str, **content: Any) -> httpx2.Response:
-        # A proxy from the environment must never see a token that is meant for this machine.
-        is_remote = urlsplit(self.url).hostname not in ("127.0.0.1", "localhost", "::1")
         headers = {"Authorization": f"Bearer {self.token}", "Accept": "application/json"}
         try:
-            response = httpx2.request(
-                method, self.url + path, headers=headers, timeout=_ANSWER_SECONDS, trust_env=is_remote, **content
-            )
+            response = _http_for(self.url).request(method, self.url + path, headers=headers, **content)
         except httpx2.HTTPError as error:
             advice = "Start it with `unbrowse serve`, or check UNBROWSE_BASE_URL."
             raise Problem(
@@ -75,7 +78,7 @@ def find_local(settings: Settings) -> Client | None:
         return None
     challenge = secrets.token_hex(16)
     try:
-        response = httpx2.get(f"{address.url}/health", params={"challenge": challenge}, timeout=10, trust_env=False)
+        response = _http_for(address.url).get(f"{address.url}/health", params={"challenge": challenge}, timeout=10)
         if response.status_code == 429:
             raise Problem(
                 "rate_limited",

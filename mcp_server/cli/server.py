@@ -1,6 +1,7 @@
 """Commands that run, stop and equip the server."""
 
 import logging
+import os
 from collections.abc import Callable
 
 import click
@@ -28,6 +29,7 @@ def serve(background: bool, **flags: str | None) -> None:
     """Run the server. Each flag is also a variable: --allow-hosts is UNBROWSE_ALLOW_HOSTS."""
     from mcp_server import serving
 
+    os.umask(0o077)  # the database holds every run's inputs and results
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     serving.run_async(serving.serve(current_settings(**flags), is_background=background))
 
