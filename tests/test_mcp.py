@@ -45,6 +45,7 @@ async def test_learn_list_and_call(server, library, way, era):
         name = (await client.call_tool("unbrowse_learn", lesson(library))).structured_content["tool"]
         tool = next(tool for tool in (await client.list_tools()).tools if tool.name == name)
         assert tool.input_schema["required"] == ["query"] and tool.annotations.read_only_hint
+        assert "books[].{id,title,author,shelf}" in tool.description
         assert "shelf" in tool.output_schema["properties"]["result"]["properties"]["books"]["items"]["properties"]
 
         found = await client.call_tool(name, {"query": "hollow café", "select": ["books[].{title}"]})

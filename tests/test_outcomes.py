@@ -28,6 +28,10 @@ OF_ONE_TOOL = {
         "wrong_answer",
     ),
     ("search", "every book"): (lambda: page(f"<h1>Results</h1>{cards(BOOKS)}"), "wrong_answer"),
+    ("search", "the query above a list that ignores it"): (
+        lambda: page(f"<h1>Results</h1>{cards(BOOKS)}", query="winter"),
+        "wrong_answer",
+    ),
     ("record", "another record"): (lambda: details(BOOKS[5]), "wrong_answer"),
     ("titled", "the example's page"): (lambda: details(BOOKS[0]), "wrong_answer"),
     ("api", "another query's rows"): (lambda: JSONResponse({"total": 4, "books": matching("golden")}), "wrong_answer"),

@@ -98,7 +98,7 @@ SHOP = {"title": "Shop", "items": [{"name": "a", "price": 1, "maker": {"town": "
         (["$.items[*].maker.town"], {"items": [{"maker": {"town": "x"}}, {}]}, []),
         (["items[-1].name", "title[1:3]"], {"title": "ho", "items": [{"name": "b"}]}, []),
         (["items[5:]"], {"items": []}, []),
-        (["title", "items[].cost"], {"title": "Shop"}, ["items.cost"]),
+        (["title", "items[].cost"], {"title": "Shop"}, ["items.cost (there is: name, price, maker)"]),
     ],
 )
 def test_select(paths, expected, unmatched):

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from starlette.responses import RedirectResponse
 
 from tests.support.library import SHELF, matching
 from tests.support.teacher import Teacher, show, teach
@@ -11,6 +12,7 @@ from tests.support.teacher import Teacher, show, teach
 SEARCHES = {
     "form": ("/", "Find a book", "Find"),
     "form with a session token, in another charset": ("/legacy", "Words", "Look"),
+    "latin-1 form that says nothing in English": ("/annuaire", "Mot", "Aller"),
     "json with a cache-buster": ("/app/json", "Term", "Go"),
     "type-ahead": ("/app/typeahead", "Term", None),
     "json post with a token in a header": ("/app/csrf", "Term", "Go"),
@@ -78,6 +80,42 @@ def test_an_option_is_sent_as_its_id(server, library):
     assert shelves(server.run(tool, {"author": "Dunn & Sons"})) == of(matching("Dunn"))
 
 
+def test_an_option_is_looked_up_even_when_its_value_resembles_its_label(server, library):
+    steps = [("fill", "Word", "river"), ("select", "Tone", "Golden"), ("click", "Show")]
+    tool = teach(server, library.url + "/tones", steps, inputs={"word": "river", "tone": "Golden"})
+    assert shelves(server.run(tool, {"word": "café", "tone": "Wintry"})) == {SHELF["Winter Café"]}
+    assert shelves(server.run(tool, {"word": "café", "tone": "Any"})) == of(matching("café"))
+    assert shelves(server.run(tool, {"word": "", "tone": "Golden"})) == of(matching("golden"))
+    assert '"Any", "Golden", "Wintry"' in server.run(tool, {"word": "café", "tone": "Blue"})["error"]["message"]
+
+
+def test_an_example_with_an_accent_is_found_in_a_latin_1_form(server, library):
+    steps = [("fill", "Mot", "Café"), ("click", "Aller")]
+    tool = teach(server, library.url + "/annuaire", steps, inputs={"word": "Café"}, effect="read")
+    assert shelves(server.run(tool, {"word": "Chloé"})) == of(matching("Chloé"))
+
+
+@pytest.mark.parametrize(
+    ("path", "example", "some", "none"),
+    [("/helpful?q=river", "river", "hollow", "moon"), ("/since?above=150", "150", "180", "999")],
+)
+def test_no_hits_is_an_empty_list_whatever_else_the_page_offers(server, library, path, example, some, none):
+    tool = teach(server, library.url + path, [], inputs={"value": example})
+    assert len(server.run(tool, {"value": some})["result"]["items"]) == 4
+    assert server.run(tool, {"value": none})["result"]["items"] == []
+
+
+def test_teaching_again_spares_a_tool_that_was_edited_by_hand(server, library):
+    def lesson(**more):
+        return teach(server, library.url + "/search?q=river", [], inputs={"q": "river"}, **more)
+
+    tool = lesson()
+    edited = server.rest("GET", f"/learned/{tool}/harness.yaml").text.replace("author:", "writer:")
+    server.rest("POST", "/learned", content=edited)
+    assert lesson() != tool and server.rest("GET", f"/learned/{tool}/harness.yaml").text == edited
+    assert lesson(replace=tool) == tool and "writer" not in server.rest("GET", f"/learned/{tool}/harness.yaml").text
+
+
 @pytest.mark.parametrize(("start", "box", "button"), [("/", "Find a book", "Find"), ("/app/chain", "Term", "Go")])
 def test_search_then_open_the_match(server, library, start, box, button):
     steps = [("fill", box, "Golden River"), ("click", button), ("click", "Golden River")]
@@ -85,6 +123,10 @@ def test_search_then_open_the_match(server, library, start, box, button):
     run = server.run(tool, {"title": "Winter Café"})
     assert (shelves(run), run["cost"]["calls"]) == ({SHELF["Winter Café"]}, 2)
     assert code(server.run(tool, {"title": "Winter Moon"})) == "not_found"
+    library.override = lambda request: (
+        (path := request.url.path).endswith("/177") and RedirectResponse(path.replace("177", "107"))
+    )
+    assert code(server.run(tool, {"title": "Winter Café"})) == "wrong_answer"
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from capabilities.errors import Problem
 from capabilities.web.urls import require_web_url
 
 _CALL_SECONDS = 90
-_AGAIN = "Open a new session with unbrowse.browse.open."
+_AGAIN = "Open a new session with unbrowse_browse_open."
 
 
 class Sessions:

@@ -12,7 +12,7 @@ from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import API_VERSION, Binding, Check, Harness, Metadata, Operation, Result, Slot
 from capabilities.harness.values import BindingValue, Node, Scalar, SlotValue, bindings_in, walk
-from capabilities.replay.results import result_of
+from capabilities.replay.results import read_items, result_of
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.messages import Response
 from capabilities.web.text import as_text, unique_name
@@ -45,7 +45,10 @@ def assemble(chain: Sequence[Step], inputs: Inputs, metadata: Metadata) -> Harne
 
 def learn_result(source: str, response: Response, inputs: Inputs) -> Result:
     if response.format == "html":
-        return Result(source=source, items=find_items(response.page, inputs.values()))
+        items = find_items(response.page, inputs.values())
+        # A table's fields are named only by its headings, so the schema is where a caller learns of them.
+        columns = loose_schema({"items": read_items(items, response)}) if items and items.table else None
+        return Result(source=source, items=items, json_schema=columns)
     data = response.json
     is_enveloped = isinstance(data, dict) and "data" in data and data.keys() <= {"data", "extensions"}
     result = Result(source=source, json_path="$.data" if is_enveloped else None)

@@ -34,15 +34,18 @@ def echo_checks(name: str, evidence: Evidence, shape: Shape) -> list[Check]:
     finder = {"html": _in_page, "json": _in_json}.get(example.response.format)
     echoes = [echo for echo in (finder(name, evidence) if finder else ()) if example.meets(echo.condition)]
     confirmed = [echo for echo in echoes if nonsense and nonsense.meets(echo.condition)]
+    in_rows = _in_every_row(name, evidence, shape)
     if certain := confirmed or [echo for echo in echoes if echo.by_design]:
-        return [_any_of(evidence, shape, certain[0].condition)]
-    checks = [*_in_pager(name, evidence, shape), *_in_every_row(name, evidence, shape)]
+        # A site can repeat the query above a list that ignores it.
+        return [_any_of(evidence, shape, certain[0].condition), *(check for check in in_rows if check.control)]
+    checks = [*_in_pager(name, evidence, shape), *in_rows]
     lucky = [echo.condition for echo in echoes[:1]]
     if lucky and not checks:
         checks.append(_any_of(evidence, shape, lucky[0], _not_the_examples(lucky[0], name, example)))
     # A site that cannot answer often redirects to a page that it has. Page 1, though, often loses its number.
     address = Condition(part="url", contains=SlotValue(slot=name))
-    if example.meets(address) and not (evidence.carriers.get(name) and is_short(example.inputs[name])):
+    is_sent = name in evidence.carriers and not (evidence.carriers[name] and is_short(example.inputs[name]))
+    if is_sent and example.meets(address):
         checks.append(_any_of(evidence, shape, address, *lucky))
     return checks
 
@@ -79,9 +82,10 @@ def _in_page(name: str, evidence: Evidence) -> Iterator[_Echo]:
             )
     is_id = _is_an_id(name, evidence)
     if is_id or not is_short(value):
-        yield _Echo(Condition(css="h1", contains=slot), is_id)
+        yield _Echo(Condition(css="h1", contains=slot), is_id or name in evidence.titles)
         yield _Echo(Condition(part="title", contains=slot), is_id)
-        yield _Echo(Condition(css="h2, h3", contains=slot), False)
+        if not evidence.result.items:  # in a list, these are the records' own headings
+            yield _Echo(Condition(css="h2, h3", contains=slot), False)
     if is_id and not is_short(value):
         yield _Echo(Condition(part="text", contains=slot), True)
 
@@ -94,9 +98,9 @@ def _in_json(name: str, evidence: Evidence) -> Iterator[_Echo]:
             key = str(path[-1])
             is_named = related(key, name) or related(key, carrier) or (not carrier and related(key, "id pk slug key"))
             if is_named or not is_short(value):
-                yield _Echo(
-                    Condition(json_path=to_json_path(path), equals=slot), is_named or as_text(leaf) == as_text(value)
-                )
+                is_its_own = name in evidence.carriers or name in evidence.titles
+                by_design = is_its_own and (is_named or as_text(leaf) == as_text(value))
+                yield _Echo(Condition(json_path=to_json_path(path), equals=slot), by_design)
 
 
 def _in_pager(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
@@ -108,19 +112,27 @@ def _in_pager(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
                 return
 
 
+def rows_repeat(name: str, evidence: Evidence, shape: Shape) -> int:
+    """How many of the example's records hold the input, if nearly all do."""
+    value = evidence.example.inputs[name]
+    if shape.rows is None or is_short(value) or name not in evidence.carriers:
+        return 0
+    rows = Reader(evidence.example.response).read(shape.rows)
+    holding = sum(contains(as_text(row), as_text(value)) for row in rows)
+    return holding if holding >= 0.8 * len(rows) else 0
+
+
 def _in_every_row(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
     value, slot = evidence.example.inputs[name], SlotValue(slot=name)
-    if shape.rows is None or is_short(value) or name not in evidence.carriers:
-        return
-    rows = Reader(evidence.example.response).read(shape.rows)
-    if not rows or sum(contains(as_text(row), as_text(value)) for row in rows) < 0.8 * len(rows):
+    if shape.rows is None or not rows_repeat(name, evidence, shape):
         return
     each, control = shape.rows.css or shape.rows.json_path, {name: nonsense_like(value)}
     strict = Check(
         source=evidence.result.source, each=each, every=True, mentions=slot, control=control, code="wrong_answer"
     )
     nonsense = evidence.accepted.get(name)
-    if evidence.is_surely_read and (nonsense is None or nonsense.passes(strict, evidence.result)):
+    harmless = [*shape.empties, *filter(None, [nonsense])]
+    if evidence.is_surely_read and all(sample.passes(strict, evidence.result) for sample in harmless):
         yield strict
     else:
         yield _any_of(

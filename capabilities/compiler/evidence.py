@@ -42,6 +42,8 @@ class Evidence:
     """For each slot that is sent as it is, the name of its field; "" for a path segment."""
     typed: frozenset[str]
     """Slots that were entered in a form, rather than clicked or part of an address."""
+    titles: frozenset[str]
+    """Slots that picked an entry from a list of results or of names, and so name the page that it opens."""
     is_surely_read: bool
     """Only then may inputs that nobody asked for be sent."""
     accepted: Mapping[str, Sample] = field(default_factory=dict)
@@ -59,3 +61,5 @@ class Shape:
     is_empty: Condition | None
     rows: Condition | None
     """Where the answer's records are."""
+    only_suggests: tuple[Condition, ...] = ()
+    """When all of these hold, the records are suggestions beside a notice that nothing matched."""

@@ -49,6 +49,7 @@ def operation_of(step: Step, values: dict[Where, Value]) -> Operation:
             "form": zone("form", fields),
             "multipart": zone("multipart", fields),
             "body": zone("body", build),
+            "charset": None if step.url else step.charset,
         }
     )
 

@@ -1,26 +1,28 @@
 """Learn a read's outcome checks from the example, and from what the site said to nonsense."""
 
-from capabilities.compiler.echoes import echo_checks
+from dataclasses import replace
+
+from capabilities.compiler.echoes import echo_checks, rows_repeat
 from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.compiler.json_shape import json_shape
 from capabilities.compiler.page_shape import page_shape
-from capabilities.harness.model import Check
+from capabilities.harness.model import Check, Harness
 from capabilities.replay.reading import visible_text
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.text import as_text, contains, is_number, words
 
 
-def learn_outcome(evidence: Evidence) -> tuple[tuple[Check, ...], list[str]]:
-    """The checks, and notes on what they cannot tell."""
-    source, kind = evidence.result.source, evidence.example.response.format
-    shape = (
-        page_shape(evidence)
-        if kind == "html"
-        else json_shape(evidence)
-        if kind == "json"
-        else Shape([], [], None, None)
-    )
-    checks = [Check.model_validate({"from": source, "format": kind}), *shape.checks]
+def _shape_of(evidence: Evidence) -> Shape:
+    learn = {"html": page_shape, "json": json_shape}.get(evidence.example.response.format)
+    return learn(evidence) if learn else Shape([], [], None, None)
+
+
+def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[str]]:
+    """The harness with its checks, and notes on what they cannot tell."""
+    shape = _shape_of(evidence)
+    evidence = replace(evidence, result=evidence.result.model_copy(update={"empty_when": shape.only_suggests}))
+    source = evidence.result.source
+    checks = [Check.model_validate({"from": source, "format": evidence.example.response.format}), *shape.checks]
     notes = []
     for name in evidence.example.inputs:
         echoes = echo_checks(name, evidence, shape)
@@ -30,7 +32,14 @@ def learn_outcome(evidence: Evidence) -> tuple[tuple[Check, ...], list[str]]:
     for name, sample in evidence.accepted.items():
         if sample not in shape.empties and _is_fallback(name, sample, evidence, checks):
             checks.append(Check(source=source, unlike=_fingerprint(sample, evidence), code="not_found"))
-    return tuple(check for index, check in enumerate(checks) if check not in checks[:index]), notes
+    outcome = tuple(check for index, check in enumerate(checks) if check not in checks[:index])
+    return harness.model_copy(update={"outcome": outcome, "result": evidence.result}), notes
+
+
+def answers_like_a_search(evidence: Evidence) -> bool:
+    """Several records that all hold an input were found by it, not made by it."""
+    shape = _shape_of(evidence)
+    return any(rows_repeat(name, evidence, shape) > 1 for name in evidence.example.inputs)
 
 
 def ignores_inputs(evidence: Evidence) -> bool:

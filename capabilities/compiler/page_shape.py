@@ -3,10 +3,12 @@
 import re
 
 from capabilities.compiler.evidence import Evidence, Sample, Shape
+from capabilities.compiler.naming import related
 from capabilities.compiler.records import rows_selector
 from capabilities.compiler.selectors import Selectors
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition
+from capabilities.harness.values import SlotValue
 from capabilities.replay.results import read_items
 from capabilities.web.page import MAIN, label_of
 from capabilities.web.text import as_text, contains, words
@@ -17,37 +19,62 @@ _NO_RESULTS = (
     r"(?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)"
 )
 _SEARCH_FIELD = re.compile(r"^(q|s|k)$|query|search|keyword|term|filter", re.IGNORECASE)
+_RAN_OUT = "The page lists nothing, and does not say why. The inputs may be past the end of the list."
 _WRAPPER_SHARE = 0.8
 
 
 def page_shape(evidence: Evidence) -> Shape:
     source, items, example = evidence.result.source, evidence.result.items, evidence.example
-    searches = {
-        name for name, field in evidence.carriers.items() if name in evidence.typed or _SEARCH_FIELD.search(field)
-    }
     rows = Condition(css=rows_selector(items)) if items else None
-    checks, empties, markers = [], [], []
+    searches = {name for name in evidence.carriers if _is_search(name, evidence)}
+    checks, empties, markers, may_run_out = [], [], [], False
     for name, sample in evidence.accepted.items():
         if sample.response.format != "html":
             continue
         marker = _marker(sample, example)
         has_no_rows = items is not None and not read_items(items, sample.response)
-        if has_no_rows and name in searches:
+        if rows and name in searches and (has_no_rows or re.search(_NO_RESULTS, marker)):
             empties.append(sample)
             markers.append(marker)
         elif marker and (has_no_rows or _has_lost_its_content(sample, example, marker)):
             checks.append(Check(source=source, part="text", contains=marker, absent=True, code="not_found"))
+        else:
+            may_run_out |= has_no_rows
+    # Past the last page, a list may say just what an empty search says.
+    checks = [check for check in checks if all(sample.meets(check) for sample in empties)]
     if landmark := _landmark(evidence, empties):
         checks.append(Check(source=source, css=landmark))
-    if rows and searches and all(markers):
-        said = [Condition(part="text", contains=marker) for marker in dict.fromkeys(markers)]
-        checks.append(Check(source=source, any_of=(rows, *(said or [Condition(part="text", pattern=_NO_RESULTS)]))))
+    said = [Condition(part="text", contains=marker) for marker in dict.fromkeys(markers) if marker]
+    if rows and (searches or may_run_out) and all(markers):
+        unasked = [Condition(part="text", pattern=_NO_RESULTS)] if searches and not said else []
+        listed = Check(source=source, any_of=(rows, *said, *unasked))
+        checks.append(listed.model_copy(update={"code": "not_found", "message": _RAN_OUT}) if may_run_out else listed)
     elif rows and items and items.table and not searches and _is_mostly(rows.css or "", example):
         checks.append(Check(source=source, css=items.table))
-    is_empty = Condition(css=rows.css, absent=True) if rows and searches else None
-    if is_empty and markers and markers[0] and rows and empties[0].meets(rows):
-        is_empty = Condition(part="text", contains=markers[0])  # the site says so in a row of its own
-    return Shape(checks, empties, is_empty, rows)
+    if not (rows and searches):
+        return Shape(checks, empties, None, rows)
+    # The empty page may have rows all the same: a row that says so, or suggestions.
+    is_empty = said[0] if said and empties[0].meets(rows) else Condition(css=rows.css, absent=True)
+    return Shape(checks, empties, is_empty, rows, _only_suggests(said, rows, searches, example))
+
+
+def _is_search(name: str, evidence: Evidence) -> bool:
+    """Whether finding nothing is an answer, as it is for a search or a filter and is not for a look-up."""
+    field, nonsense = evidence.carriers[name], evidence.accepted.get(name)
+    if name in evidence.typed or _SEARCH_FIELD.search(field):
+        return True
+    is_filter = bool(field) and not related(field, "id page p offset")
+    return is_filter and nonsense is not None and nonsense.meets(Condition(part="text", pattern=_NO_RESULTS))
+
+
+def _only_suggests(
+    said: list[Condition], rows: Condition, searches: set[str], example: Sample
+) -> tuple[Condition, ...]:
+    """The notice alone is not enough: it may be about another list on the page."""
+    notice = next((each for each in said if re.search(_NO_RESULTS, str(each.contains))), None)
+    unrelated = [Condition(css=rows.css, mentions=SlotValue(slot=name), absent=True) for name in sorted(searches)]
+    telling = [condition for condition in unrelated if not example.meets(condition)]
+    return (notice, telling[0]) if notice and telling else ()
 
 
 def _marker(sample: Sample, example: Sample) -> str:

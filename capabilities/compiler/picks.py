@@ -74,6 +74,10 @@ class Picks:
             # An id that merely resembles the input, as a slug does, is safer taken from the site.
             is_guess = isinstance(spotted, Concat) and place.zone == "path"
             is_guess |= isinstance(spotted, SlotValue) and "slug" in spotted.via
+            # So is an option's value, which only happens to resemble its label.
+            is_guess |= any(
+                binding.where and key == place.name for _, key, binding in self._in_html.get(place.text, [])
+            )
             if place.zone != "headers" and place.text and (spotted is None or is_guess):
                 self._explain(step, place)
 
@@ -98,7 +102,8 @@ class Picks:
             )
 
     def _candidates(self, text: str, place: Field, step: Step) -> Iterator[tuple[Step, str, Binding | None, object]]:
-        for source, key, binding in reversed(self._in_html.get(text, [])[-_MOST_SIGHTINGS:]):
+        reversed_offers = self._in_html.get(text, [])[: -_MOST_SIGHTINGS - 1 : -1]
+        for source, key, binding in sorted(reversed_offers, key=lambda offer: len(offer[0].inputs)):
             if (binding.where or text not in source.sent) and _could_be(key, place, text):
                 yield source, key, binding, text
         for source, path in reversed(self._in_json.get(text, [])[-_MOST_SIGHTINGS:]):
@@ -145,13 +150,13 @@ class Picks:
 
     def _offered_by_page(self, step: Step) -> Iterator[tuple[str, str, Binding]]:
         document = step.response.page.document
-        for node in document.css("option[value], button[value], [data-id], [data-value]"):
+        for node in document.css("option, button[value], [data-id], [data-value]"):
             for name, example in self.inputs.items():
                 if same(label_of(node), as_text(example)):
                     each, key, attribute = _choice(node)
                     where = Condition(equals=SlotValue(slot=name))
                     binding = Binding(source=step.id, each=each, where=where, attribute=attribute)
-                    yield node.attributes[attribute] or "", key, binding
+                    yield node.attributes.get(attribute, label_of(node)) or "", key, binding
         for node in document.css("input[type=hidden][name][value]") if step.inputs else []:
             name, value = node.attributes["name"] or "", node.attributes["value"] or ""
             if re.search(r"\d", value) and len(value) > 1:
@@ -165,9 +170,11 @@ class Picks:
 
 def _choice(node: LexborNode) -> tuple[str, str, str]:
     """For one of several things to choose from: their selector, their name, and the attribute with the value."""
-    attribute = next(name for name in ("value", "data-id", "data-value") if name in node.attributes)
+    attribute = next(
+        name for name in ("value", "data-id", "data-value") if name in node.attributes or node.tag == "option"
+    )
     owner = next((each for each in (node, *ancestors(node)) if each.tag in ("select", "button")), None)
     name = owner.attributes.get("name") if owner else None
     if owner and name:
         return by_attribute(tag_of(owner), "name", name) + (" option" if node.tag == "option" else ""), name, attribute
-    return f"{tag_of(node)}[{attribute}]", "id", attribute
+    return "option" if node.tag == "option" else f"{tag_of(node)}[{attribute}]", "id", attribute

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -11,7 +11,7 @@ from capabilities.compiler.assembly import assemble
 from capabilities.compiler.evidence import Evidence, Sample
 from capabilities.compiler.goal import READS_ONLY, rank_goals
 from capabilities.compiler.naming import identifier, name_words
-from capabilities.compiler.outcome import learn_outcome
+from capabilities.compiler.outcome import answers_like_a_search, with_outcome
 from capabilities.compiler.session_values import cookie_setters, trace_session_values
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, steps_of, with_needs
@@ -71,13 +71,16 @@ def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
         harness = assemble(chain, inputs, _metadata(goal, steps, recording, lesson))
         carriers = {name: each.name for s in chain for each in s.fields for name in slots_in(s.values.get(each.where))}
         typed = _typed(inputs, carriers, [step for step in steps if step.number <= goal.number], recording)
-        is_surely_read = all(step.effect == "read" for step in chain)
-        evidence = Evidence(harness.answer, Sample(harness.examples, goal.response), carriers, typed, is_surely_read)
-        checks, check_notes = learn_outcome(evidence)
+        example = Sample(harness.examples, goal.response)
+        evidence = Evidence(harness.answer, example, carriers, typed, _titles(chain, inputs), is_surely_read=True)
+        doubted = [step for step in chain if step.effect != "read"]
+        if doubted and not (doubted == [goal] and answers_like_a_search(evidence)):
+            evidence = replace(evidence, is_surely_read=False)
+        harness, check_notes = with_outcome(harness, evidence)
         notes = [*_account(chain, steps, recording), *notes]
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
-        drafts.append(Draft(harness.model_copy(update={"outcome": checks}), evidence, notes, check_notes))
+        drafts.append(Draft(harness, evidence, notes, check_notes))
     return drafts
 
 
@@ -142,6 +145,15 @@ def _typed(inputs: Inputs, carriers: dict[str, str], steps: Sequence[Step], reco
         name for name, example in inputs.items()
         if carriers.get(name, "") in field_names or any(same(value, as_text(example)) for value in entered)
     )  # fmt: skip
+
+
+def _titles(chain: Sequence[Step], inputs: Inputs) -> frozenset[str]:
+    """A one-word entry of a fixed menu is left out: "FAQ" may well open "Common questions"."""
+    result_lists = {step.id for step in chain if step.inputs}
+    picks = (each for step in chain for each in step.bindings.values() if not (each.each or "").endswith("option"))
+    return frozenset(
+        name for pick in picks for name in slots_in(pick) if pick.source in result_lists or " " in as_text(inputs[name])
+    )
 
 
 def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:

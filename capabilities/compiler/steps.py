@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote_plus, urlsplit
 
 from capabilities.harness.model import Binding
 from capabilities.harness.values import Value, slots_in
 from capabilities.recording.fields import Field, Where, cookies_set, decode, fields_of
 from capabilities.recording.model import Exchange, Recording
-from capabilities.web.messages import REDIRECTS, Request, Response
-from capabilities.web.urls import identity, resolve, without_query
+from capabilities.web.messages import REDIRECTS, Request, Response, codec_for
+from capabilities.web.urls import identity, resolve, unescape, without_query
 
 
 @dataclass(eq=False)
@@ -19,6 +20,8 @@ class Step:
 
     number: int
     hops: list[Exchange]
+    charset: str | None = None
+    """Set if its query and form are not in UTF-8."""
     effect: str = "doubt"
     url: Value | None = None
     values: dict[Where, Value] = field(default_factory=dict)
@@ -56,7 +59,7 @@ class Step:
 
     @cached_property
     def tree(self) -> dict[str, Any]:
-        return decode(self.request)
+        return decode(self.request, codec_for(self.charset))
 
     @property
     def fields(self) -> list[Field]:
@@ -102,7 +105,24 @@ def steps_of(recording: Recording) -> list[Step]:
             steps.append(step := Step(len(steps), [exchange]))
         if response and response.status in REDIRECTS and (target := resolve(request.url, response.header("location"))):
             awaited[identity(target)] = step
+    pages = [step for step in steps if step.is_document]
+    for previous, step in zip(pages[:1] + pages, pages, strict=False):
+        step.charset = _legacy_charset(previous.response, step.request)
     return steps
+
+
+def _legacy_charset(page: Response, request: Request) -> str | None:
+    """A form is sent in its page's charset, unless the page or the request shows otherwise."""
+    codec = codec_for(page.charset)
+    if (
+        not codec
+        or codec.startswith("utf")
+        or page.format != "html"
+        or page.page.document.css_first("form[accept-charset*=utf-8 i]")
+    ):
+        return None
+    sent = urlsplit(request.url).query + request.body.decode(errors="replace")
+    return page.charset if unescape(sent, codec) == unquote_plus(sent, codec) else None
 
 
 def with_needs(steps: Iterable[Step]) -> list[Step]:

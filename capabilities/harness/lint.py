@@ -20,6 +20,7 @@ from capabilities.harness.model import (
 from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
 from capabilities.harness.slots import fit
 from capabilities.harness.values import BindingValue, Encode, Node, Path, SlotValue, bindings_in, slots_in, walk
+from capabilities.web.messages import codec_for
 from capabilities.web.urls import is_web_url
 from vault.redaction import names_password
 
@@ -113,6 +114,8 @@ def _alone(node: Node) -> Iterator[Fault]:
         )
     if isinstance(node, Guard) and not (node.pattern or node.one_of):
         yield (), "a guard needs one of: pattern, oneOf"
+    if isinstance(node, Result) and node.empty_when and not node.items:
+        yield ("emptyWhen",), "'emptyWhen' empties a page's 'items', so add 'items'"
     if isinstance(node, Items) and bool(node.table) == bool(node.each):
         yield (), "give exactly one of: table, each"
     if isinstance(node, Encode) and node.encode == "form" and not isinstance(node.value, dict):
@@ -156,6 +159,8 @@ def _operation(operation: Operation) -> Iterator[Fault]:
         yield (), "give only one of: json, form, multipart, body"
     elif bodies and operation.method in ("GET", "HEAD"):
         yield ("method",), f"a {operation.method} has no body; use POST, or move the fields to 'query'"
+    if operation.charset and not codec_for(operation.charset):
+        yield ("charset",), "not a charset of the web, such as windows-1252 or shift_jis"
     for name, value in operation.headers.items():
         if not HEADER_NAME.fullmatch(name) or name.lower() in _TRANSPORT_HEADERS:
             yield ("headers", name), f"a harness cannot set the header {name!r}"

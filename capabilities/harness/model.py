@@ -47,6 +47,7 @@ class Operation(Node):
     form: dict[str, Parameter] | None = None
     multipart: dict[str, Parameter] | None = None
     body: Value | None = None
+    charset: str | None = None
     tolerate: tuple[Symptom, ...] = ()
 
 
@@ -118,6 +119,7 @@ class Result(Node):
     source: Name
     json_path: str | None = None
     items: Items | None = None
+    empty_when: tuple[Condition, ...] = ()
     json_schema: dict[str, Any] | None = None
 
 

@@ -50,8 +50,6 @@ def fit(slot: Slot, given: object) -> Scalar:
             raise ValueError(f"must be one of: {', '.join(map(as_text, slot.enum))}")
         return value if value in choices else choices[0]
     if isinstance(value, str):
-        if not value.strip() and slot.default is None:
-            raise ValueError("must not be empty")
         if slot.pattern and not regex(slot.pattern).search(value):
             raise ValueError(f"must match {slot.pattern}")
     elif slot.minimum is not None and value < slot.minimum:

@@ -7,10 +7,11 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from typing import Any, Literal
-from urllib.parse import unquote, unquote_plus, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from capabilities.web.messages import NOT_JSON, Request, Response, parse_json
 from capabilities.web.text import as_text
+from capabilities.web.urls import unescape
 from vault.redaction import names_password
 
 Where = tuple[str | int, ...]
@@ -57,9 +58,11 @@ def _grouped(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
     return {name: values[0] if len(values) == 1 else values for name, values in groups.items()}
 
 
-def _form(text: str) -> dict[str, object]:
+def _form(text: str, codec: str | None = None) -> dict[str, object]:
     parts = (part.partition("=") for part in text.split("&") if part)
-    return _grouped((unquote_plus(name), unquote_plus(value) if equals else None) for name, equals, value in parts)
+    return _grouped(
+        (unescape(name, codec), unescape(value, codec) if equals else None) for name, equals, value in parts
+    )
 
 
 def _multipart(request: Request) -> dict[str, object]:
@@ -87,7 +90,7 @@ def _opened(data: Any) -> Any:
     return Nested("form", _opened(_form(data)), data) if _FORM.fullmatch(data) else data
 
 
-def _body(request: Request) -> dict[str, Any]:
+def _body(request: Request, codec: str | None) -> dict[str, Any]:
     if not request.body:
         return {}
     if request.media_type == "multipart/form-data":
@@ -96,15 +99,15 @@ def _body(request: Request) -> dict[str, Any]:
     # Scripts send JSON under other media types to avoid a preflight.
     if isinstance(data := parse_json(text), dict | list):
         return {"json": data}
-    return {"form": _form(text)} if request.media_type == "application/x-www-form-urlencoded" else {"body": text}
+    return {"form": _form(text, codec)} if request.media_type == "application/x-www-form-urlencoded" else {"body": text}
 
 
-def decode(request: Request) -> dict[str, Any]:
+def decode(request: Request, codec: str | None = None) -> dict[str, Any]:
     """The request by zone: path, query, headers, and one of json, form, multipart and body."""
     parts = urlsplit(request.url)
     headers = {name.lower(): value for name, value in request.headers if not _BROWSER_HEADERS.fullmatch(name.lower())}
     path = [unquote(segment) for segment in parts.path.split("/")[1:]]
-    return {"path": path, **_opened({"query": _form(parts.query), **_body(request)}), "headers": headers}
+    return {"path": path, **_opened({"query": _form(parts.query, codec), **_body(request, codec)}), "headers": headers}
 
 
 def fields_of(tree: Any, where: Where = ()) -> Iterator[Field]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from capabilities.web.messages import Headers, Request, Response, parse_content_type
+from capabilities.web.messages import Headers, Request, Response
 
 Kind = Literal["document", "fetch", "script", "asset", "beacon"]
 _KINDS: dict[str, Kind] = {
@@ -67,8 +67,4 @@ def kind_of(label: str, request: Request, response: Response | None) -> Kind:
 
 
 def decoded_response(url: str, status: int, headers: Headers, text: str) -> Response:
-    """A response whose recorder has already decoded it, so that its declared charset no longer holds."""
-    declared = next((value for name, value in headers if name.lower() == "content-type"), "")
-    others = tuple((name, value) for name, value in headers if name.lower() != "content-type")
-    content_type = f"{parse_content_type(declared)[0]}; charset=utf-8"
-    return Response(url, status, (*others, ("content-type", content_type)), text.encode(errors="replace"))
+    return Response(url, status, headers, text.encode(errors="replace"), is_recoded=True)

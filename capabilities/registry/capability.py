@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,7 @@ from capabilities.harness.yaml_format import dump_harness
 from capabilities.web.urls import origin_of, site_of
 
 Lifecycle = Literal["candidate", "validated"]
+_LONGEST_OUTLINE = 240
 _TEXT: Json = {"type": "string"}
 
 
@@ -41,9 +43,21 @@ class Capability:
         """Nothing is required, since `select` may leave anything out."""
         answer = self.harness.answer
         if not any(check.source == answer.source and check.format == "html" for check in self.harness.outcome):
-            return {"properties": (answer.json_schema or {}).get("properties", {})}
+            return {"properties": _part(answer.json_schema, "properties")}
         properties = {"title": _TEXT, "text": _TEXT, "links": _list_of(["text", "href"])}
-        return {"properties": properties | ({"items": _list_of(list(answer.items.fields))} if answer.items else {})}
+        columns = _fields_of(_part(answer.json_schema, "properties", "items"))
+        return {
+            "properties": properties | ({"items": _list_of([*answer.items.fields, *columns])} if answer.items else {})
+        }
+
+    @property
+    def result_outline(self) -> str:
+        """The result's parts, written as `select` takes them. They are the site's words, so they are bounded."""
+        parts = [
+            f"{name}[].{{{','.join(fields[:12])}}}" if (fields := _fields_of(schema)) else name
+            for name, schema in self.result_schema["properties"].items()
+        ]
+        return textwrap.shorten(", ".join(parts), _LONGEST_OUTLINE, placeholder=" …")
 
     def describe(self) -> Json:
         metadata, urls = self.harness.metadata, self.harness.urls
@@ -59,6 +73,17 @@ class Capability:
             "lifecycle": self.lifecycle,
             "revision": self.revision,
         } | ({"traceId": self.trace_id} if self.trace_id else {})
+
+
+def _part(schema: object, *keys: str) -> Json:
+    """A hand-written schema can have any shape."""
+    for key in keys:
+        schema = schema.get(key) if isinstance(schema, dict) else None
+    return schema if isinstance(schema, dict) else {}
+
+
+def _fields_of(list_schema: object) -> list[str]:
+    return list(_part(list_schema, "items", "properties"))
 
 
 def _list_of(fields: list[str]) -> Json:

@@ -100,7 +100,13 @@ class Catalog:
             its_own = {"workspace_id": workspace_id, "capability_id": capability_id}
             number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**its_own)) or 0) + 1
             revision_id = new_id("rev")
-            content = {"harness": named.to_document(), "source": source, "notes": list(notes), "trace_id": trace_id}
+            lineage = [f"Replaced revision {number - 1} of {capability_id}."] * (number > 1)
+            content = {
+                "harness": named.to_document(),
+                "source": source,
+                "notes": [*lineage, *notes],
+                "trace_id": trace_id,
+            }
             connection.execute(
                 insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **its_own, **content)
             )
@@ -161,7 +167,9 @@ def _place(
     base = capability_id = f"learned.{harness.metadata.site}.{harness.metadata.name}"
     if is_authored:
         return base, harness
-    if existing := replace or connection.scalar(ids.filter_by(signature=signature(harness))):
+    # What someone has edited by hand is replaced only when they ask.
+    same_task = ids.filter_by(signature=signature(harness)).join(revisions).where(revisions.c.source.is_(None))
+    if existing := replace or connection.scalar(same_task):
         capability_id = existing
     else:
         number = 1

@@ -83,7 +83,7 @@ class Learner:
         query = select(traces.c.gzipped).filter_by(workspace_id=workspace_id, id=trace_id)
         found = await self._database.read(lambda db: (gzipped := db.scalar(query)) and gzip.decompress(gzipped))
         if not found:
-            raise Problem("not_found", "No such trace. Its id is the `traceId` that unbrowse.browse.finish returned.")
+            raise Problem("not_found", "No such trace. Its id is the `traceId` that unbrowse_browse_finish returned.")
         return found
 
     async def _in_worker(self, work: Callable[..., T], *arguments: object) -> T:

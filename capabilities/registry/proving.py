@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from capabilities.compiler.assembly import without_unused_bindings
 from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
-from capabilities.compiler.outcome import ignores_inputs, learn_outcome
+from capabilities.compiler.outcome import ignores_inputs, with_outcome
 from capabilities.compiler.pipeline import Draft
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
@@ -61,14 +61,11 @@ async def prove(drafts: list[Draft], send: Transport) -> Verdict:
         evidence = await _probed(harness, draft.evidence, send) if draft.evidence.is_surely_read else draft.evidence
         if ignores_inputs(evidence):
             continue
-        checks, check_notes = learn_outcome(evidence)
-        proved = "Proved: the example works in a clean session."
+        harness, check_notes = with_outcome(harness, evidence)
         return Verdict(
-            harness.model_copy(update={"outcome": checks}), True, [proved, *draft.notes, *notes, *check_notes]
+            harness, True, ["Proved: the example works in a clean session.", *draft.notes, *notes, *check_notes]
         )
-    advice = (
-        "Either the page works out the answer in the browser, or the example is the site's default: try another value."
-    )
+    advice = "Try an example that finds something and is not the default. If it was one, the page filters by itself."
     raise Problem("typed_input_unused", f"The site gives the same answer whatever the inputs are. {advice}")
 
 

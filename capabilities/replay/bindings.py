@@ -4,6 +4,7 @@ from typing import Any
 
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Reading
+from capabilities.harness.values import slots_in
 from capabilities.replay.reading import WHOLE, Reader
 from capabilities.replay.values import Scope
 from capabilities.web.text import as_text, excerpt, same, squeeze
@@ -15,7 +16,7 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope) -
     if binding.link is not None:
         where = Condition(equals=binding.link)
         binding = Binding(each="a[href]", where=where, attribute="href", pattern=binding.pattern)
-    items = reader.items(binding.each) if binding.each else [WHOLE]
+    items = everything = reader.items(binding.each) if binding.each else [WHOLE]
     if binding.where:
         matching = [item for item in items if reader.holds(binding.where, scope, item)]
         items = _closest(matching, binding.where, reader, scope)
@@ -25,15 +26,27 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope) -
     wanted = _wanted(binding.where, scope)
     if found:
         labels = [_label(binding.where, reader, item) for _, item in found.values()]
-        options = "" if binding.secret else f": {', '.join(excerpt(each, 60) for each in labels[:_MOST_OPTIONS])}"
+        options = "" if binding.secret else f": {_listing(labels)}"
         subject = f"match {excerpt(wanted)}" if wanted else "fit"
         raise Problem("ambiguous", f"{len(found)} entries on the site {subject}{options}. Give a more exact input.")
     if binding.each:
         subject = f"nothing that matches {excerpt(wanted)}" if wanted else "nothing"
-        raise Problem("not_found", f"For these inputs the site lists {subject}. Check the inputs.")
+        offered = [_label(binding.where, reader, item) for item in everything[: _MOST_OPTIONS + 1]]
+        advice = (
+            f"It offers: {_listing(offered)}."
+            if offered and wanted and slots_in(binding.where)
+            else "Check the inputs."
+        )
+        raise Problem("not_found", f"For these inputs the site lists {subject}. {advice}")
     if binding.secret:
         raise Problem("unexpected_response", f"The site no longer hands out {name!r}. Teach the task again.")
     raise Problem("not_found", f"For these inputs the site gives no {name!r} to go on with. Check the inputs.")
+
+
+def _listing(labels: list[str]) -> str:
+    return ", ".join(excerpt(label, 60) for label in labels[:_MOST_OPTIONS]) + " and more" * (
+        len(labels) > _MOST_OPTIONS
+    )
 
 
 def _wanted(where: Condition | None, scope: Scope) -> str:

@@ -4,13 +4,10 @@ from capabilities.errors import Problem
 from capabilities.harness.lint import names_a_place
 from capabilities.harness.model import Check, Guard, Result
 from capabilities.harness.queries import regex
-from capabilities.harness.values import slots_in
 from capabilities.replay.reading import Reader
 from capabilities.replay.results import fingerprint, result_of
-from capabilities.replay.symptoms import asks_for_password, login_required
 from capabilities.replay.values import Scope
-from capabilities.web.text import excerpt, same
-from capabilities.web.urls import site_of
+from capabilities.web.text import same
 
 
 def enforce_guard(guard: Guard, scope: Scope) -> None:
@@ -22,6 +19,10 @@ def enforce_guard(guard: Guard, scope: Scope) -> None:
         raise Problem("guard_failed", guard.message or standard)
 
 
+def is_declared_empty(wanted: Result, reader: Reader, scope: Scope) -> bool:
+    return bool(wanted.empty_when) and all(reader.holds(condition, scope) for condition in wanted.empty_when)
+
+
 def passes(check: Check, reader: Reader, scope: Scope, wanted: Result) -> bool:
     response = reader.response
     if check.format and response.format != check.format:
@@ -30,26 +31,11 @@ def passes(check: Check, reader: Reader, scope: Scope, wanted: Result) -> bool:
         return False
     if check.unlike and fingerprint(result_of(wanted, response), response) == check.unlike:
         return False
+    if check.every and check.source == wanted.source and is_declared_empty(wanted, reader, scope):
+        return True
     if check.each:
         items = (item for item in reader.items(check.each) if not check.where or reader.holds(check.where, scope, item))
         present = check.model_copy(update={"absent": False})
         quantifier = all if check.every else any
         return quantifier(reader.holds(present, scope, item) for item in items) != check.absent
     return not names_a_place(check) or reader.holds(check, scope)
-
-
-def failure_of(check: Check, position: int, reader: Reader) -> Problem:
-    response = reader.response
-    if asks_for_password(response):
-        return login_required(response)
-    site = site_of(response.url)
-    inputs = " and ".join(excerpt(name) for name in sorted(slots_in(check))) or "these inputs"
-    title = response.page.title if response.format == "html" else ""
-    got = f"a page titled {excerpt(title)}" if title else f"{response.media_type[:60] or 'a response'}"
-    standard = {
-        "not_found": f"{site} has nothing for {inputs}. Check the inputs.",
-        "wrong_answer": f"{site} sent {got}, which is not an answer for {inputs}. Check the inputs, or try later.",
-        "unexpected_response": f"{site} sent {got}, which is not what this tool expects. "
-        "Try later; if the site has changed, teach the task again.",
-    }
-    return Problem(check.code, f"{check.message or standard[check.code]} (Outcome check {position} did not hold.)")

@@ -6,7 +6,8 @@ from typing import Any
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation
 from capabilities.replay.bindings import resolve_binding
-from capabilities.replay.checks import enforce_guard, failure_of, passes
+from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
+from capabilities.replay.failures import failure_of
 from capabilities.replay.reading import Reader
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import result_of
@@ -47,7 +48,10 @@ class Execution:
             self._observe("ObservationRecorded", seen)
             await self._verify(operation, response)
         self._observe("OutcomeVerified", {"checks": len(self._harness.outcome)})
-        return result_of(self._harness.answer, self.responses[self._harness.answer.source])
+        wanted = self._harness.answer
+        reader = Reader(self.responses[wanted.source], self._visit.cookies)
+        result = result_of(wanted, reader.response)
+        return result | {"items": []} if is_declared_empty(wanted, reader, self._scope) else result
 
     def _url_of(self, operation: Operation) -> str:
         if isinstance(operation.url, str):
@@ -73,11 +77,11 @@ class Execution:
         if symptom := find_symptom(response, self._scope.inputs.values(), operation.tolerate):
             raise symptom
         reader = Reader(response, self._visit.cookies)
-        for position, check in enumerate(self._harness.outcome, 1):
+        for check in self._harness.outcome:
             if check.source != operation.id or passes(check, reader, self._scope, self._harness.answer):
                 continue
             if not (check.control and await self._control_passes(check)):
-                raise failure_of(check, position, reader)
+                raise failure_of(check, response, self._scope)
 
     async def _control_passes(self, doubted: Check) -> bool:
         """A search may match on what it does not show. If nonsense finds nothing, the site does heed the input."""

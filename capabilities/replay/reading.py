@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote_plus
 
 from selectolax.lexbor import LexborNode
 
@@ -11,8 +10,9 @@ from capabilities.harness.model import Condition, Reading
 from capabilities.harness.queries import is_json_path, json_query, regex
 from capabilities.replay.values import Scope
 from capabilities.web import text
-from capabilities.web.messages import Response
+from capabilities.web.messages import Response, codec_for
 from capabilities.web.page import descendants, label_of
+from capabilities.web.urls import unescape
 
 WHOLE: Any = object()
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
@@ -69,7 +69,7 @@ class Reader:
             case "title":
                 return [response.page.title] if response.format == "html" else []
             case "url":
-                return [unquote_plus(response.url)]
+                return [unescape(response.url, codec_for(response.charset))]
         if item is WHOLE or reading.part == "body":
             return [response.text]
         return [self._value_of(item, reading.attribute) if isinstance(item, LexborNode) else item]
@@ -87,5 +87,7 @@ class Reader:
     def _value_of(self, node: LexborNode, attribute: str | None) -> str | None:
         if attribute is None:
             return label_of(node)
-        value = node.attributes.get(attribute)
+        if attribute not in node.attributes:
+            return label_of(node) if (node.tag, attribute) == ("option", "value") else None
+        value = node.attributes[attribute] or ""
         return self.response.page.address(value) if attribute in _ADDRESS_ATTRIBUTES else value

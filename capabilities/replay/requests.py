@@ -3,13 +3,13 @@
 import re
 import secrets
 from collections.abc import Mapping
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlsplit
 
 from capabilities.errors import Problem
 from capabilities.harness.model import Operation
 from capabilities.harness.values import Concat, Node, Value, slots_in
 from capabilities.replay.values import Scope, pairs, to_json
-from capabilities.web.messages import Request
+from capabilities.web.messages import Request, codec_for
 from capabilities.web.text import excerpt
 
 _PATH_PUNCTUATION = ":@,;=+!$&'()*"
@@ -39,9 +39,14 @@ def _segment(value: Value, scope: Scope) -> str:
     return encoded
 
 
-def _query(fields: Mapping[str, object]) -> str:
+def _escape(text: str, operation: Operation, safe: str = "") -> str:
+    # As in a browser, a character that the charset lacks is sent as its HTML reference.
+    return quote(text, safe, codec_for(operation.charset) or "utf-8", "xmlcharrefreplace")
+
+
+def _url_encoded(fields: Mapping[str, object], operation: Operation) -> str:
     return "&".join(
-        quote(name, safe="[]") + ("" if fields[name] is None else "=" + quote(value, safe=""))
+        _escape(name, operation, "[]") + ("" if fields[name] is None else "=" + _escape(value, operation))
         for name, value in pairs(fields)
     )
 
@@ -59,7 +64,9 @@ def _body(operation: Operation, scope: Scope) -> tuple[str, str]:
     if operation.json_body is not None:
         return "application/json", to_json(scope.data(operation.json_body))
     if operation.form is not None:
-        return "application/x-www-form-urlencoded", urlencode([*pairs(scope.fields(operation.form))])
+        return "application/x-www-form-urlencoded", _url_encoded(scope.fields(operation.form), operation).replace(
+            "%20", "+"
+        )
     if operation.multipart is not None:
         return _multipart(scope.fields(operation.multipart))
     return ("", "") if operation.body is None else ("text/plain; charset=utf-8", scope.text(operation.body))
@@ -70,7 +77,7 @@ def build_request(operation: Operation, url: str, scope: Scope) -> Request:
     path = parts.path or "/"
     if operation.path:
         path = "/".join([path.removesuffix("/"), *(_segment(value, scope) for value in operation.path)])
-    query = "&".join(filter(None, [parts.query, _query(scope.fields(operation.query))]))
+    query = "&".join(filter(None, [parts.query, _url_encoded(scope.fields(operation.query), operation)]))
     content_type, body = _body(operation, scope)
     headers = {"content-type": content_type} if content_type else {}
     for name, value in operation.headers.items():

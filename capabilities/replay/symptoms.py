@@ -1,5 +1,6 @@
 """Responses that are no answer, whatever their status: error pages, login pages and challenges."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
 
@@ -154,4 +155,4 @@ def _json_complaint(data: object) -> str:
     if not isinstance(data, dict):
         return as_text(data)
     said = (data[key] for key in ("message", "detail", "error", "errors", "msg") if data.get(key))
-    return _json_complaint(next(said, "an error"))
+    return next(map(_json_complaint, said), "") or json.dumps(data, ensure_ascii=False)

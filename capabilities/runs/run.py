@@ -88,6 +88,5 @@ class Run:
         if selection and is_verified and self.result is not None:
             view["result"], unmatched = select(self.result, selection)
             if unmatched:
-                parts = ", ".join(list(self.result)[:30])
-                view["warning"] = f"select found nothing at: {', '.join(unmatched)}. The result has: {parts}"
+                view["warning"] = f"select found nothing at {'; '.join(unmatched[:5])}."
         return view

@@ -191,5 +191,5 @@ class Runner:
 
 
 def _no_capability() -> Problem:
-    advice = "Run one of result.capabilities by its id, or teach the task with unbrowse.browse.open."
+    advice = "Run one of result.capabilities by its id, or teach the task with unbrowse_browse_open."
     return Problem("no_capability", f"No capability was named for this task. {advice}")

@@ -65,11 +65,22 @@ def _pick(data: Any, paths: list[_Path]) -> Any:
     return [{} if item is _NOTHING else item for item in items]
 
 
+def _miss(result: Json, path: _Path) -> str:
+    """The first name on the path that is not there, and the names that are."""
+    level: list[Any] = [result]
+    names = [step for step in path if isinstance(step, str)]
+    for name in names:
+        while any(isinstance(each, list) for each in level):
+            level = [item for each in level for item in (each if isinstance(each, list) else [each])]
+        known = {key: None for each in level if isinstance(each, dict) for key in each}
+        if name not in known:
+            return f"{'.'.join(names)} (there is: {', '.join(list(known)[:30])[:400] or 'no field'})"
+        level = [each[name] for each in level if isinstance(each, dict) and name in each]
+    return f"{'.'.join(names)} (it is not a list)"
+
+
 def select(result: Json, expressions: list[str]) -> tuple[Json, list[str]]:
-    """The trimmed result, and the paths that found nothing."""
+    """The trimmed result, and a remark on each path that found nothing."""
     paths = [path for expression in expressions for path in _parse(expression)]
-    unmatched = [
-        ".".join(step for step in path if isinstance(step, str)) for path in paths if _pick(result, [path]) is _NOTHING
-    ]
     picked = _pick(result, paths)
-    return ({} if picked is _NOTHING else picked), unmatched
+    return ({} if picked is _NOTHING else picked), [_miss(result, p) for p in paths if _pick(result, [p]) is _NOTHING]

@@ -1,6 +1,5 @@
 """HTTP requests and responses, the same whether recorded or live."""
 
-import codecs
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import pydantic_core
+import webencodings
 from selectolax.lexbor import LexborHTMLParser
 
 from capabilities.errors import Problem
@@ -17,6 +17,7 @@ from capabilities.web.page import Page
 Headers = tuple[tuple[str, str], ...]
 Format = Literal["html", "json", "text", "binary"]
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_CHARSET_TAGS = "meta[charset], meta[http-equiv=content-type i]"
 NOT_JSON: Any = object()
 
 
@@ -47,17 +48,21 @@ def parse_document(data: bytes, what: str) -> Any:
         raise Problem("invalid_request", f"{what} is not JSON text, or is nested too deeply.") from None
 
 
+def codec_for(label: str | None) -> str | None:
+    """The codec that a browser would use for a charset's name: it reads iso-8859-1 as windows-1252."""
+    encoding = webencodings.lookup(label or "")
+    return (
+        str(encoding.codec_info.name) if encoding and encoding.name not in ("replacement", "x-user-defined") else None
+    )
+
+
 @lru_cache(maxsize=256)
 def parse_content_type(header: str) -> tuple[str, str | None]:
-    """The media type, and the charset if it names a real one."""
+    """The media type, and the charset's name if it is a real one."""
     message = Message()
     message["content-type"] = " ".join(header.split())
-    try:
-        charset = codecs.lookup(message.get_content_charset() or "").name
-        b"\0".decode(charset, "replace")  # refuses codecs that are not charsets, such as zlib
-    except (LookupError, ValueError):
-        charset = None
-    return header.partition(";")[0].strip().lower(), charset
+    charset = message.get_content_charset()
+    return header.partition(";")[0].strip().lower(), charset if codec_for(charset) else None
 
 
 def is_textual(media_type: str) -> bool:
@@ -92,18 +97,30 @@ class Response(_Message):
     status: int
     headers: Headers = ()
     body: bytes = b""
+    is_recoded: bool = False
+    """A recorder has turned the body into UTF-8, whatever the site declared."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The cached documents cannot cross to another process.
-        return Response, (self.url, self.status, self.headers, self.body)
+        return Response, (self.url, self.status, self.headers, self.body, self.is_recoded)
 
     @property
-    def _charset(self) -> str | None:
-        return parse_content_type(self.header("content-type"))[1]
+    def _codec(self) -> str | None:
+        return "utf-8" if self.is_recoded else codec_for(parse_content_type(self.header("content-type"))[1])
+
+    @cached_property
+    def charset(self) -> str:
+        """What the site declared, which is also what a browser sends this page's forms in."""
+        declared = parse_content_type(self.header("content-type"))[1]
+        meta = None if declared or self.format != "html" else self.page.document.css_first(_CHARSET_TAGS)
+        if meta:
+            given = meta.attributes
+            declared = parse_content_type(given.get("content") or f"text/html; charset={given.get('charset')}")[1]
+        return declared or "utf-8"
 
     @cached_property
     def text(self) -> str:
-        return self.body.decode(self._charset or "utf-8", "replace").removeprefix("\ufeff")
+        return self.body.decode(self._codec or "utf-8", "replace").removeprefix("\ufeff")
 
     @cached_property
     def json(self) -> Any:
@@ -122,7 +139,7 @@ class Response(_Message):
 
     @cached_property
     def page(self) -> Page:
-        return Page(self.url, LexborHTMLParser(self.text if self._charset else self.body, encoding=True))
+        return Page(self.url, LexborHTMLParser(self.text if self._codec else self.body, encoding=True))
 
 
 Transport = Callable[[Request], Awaitable[Response]]

@@ -1,6 +1,6 @@
 """Origins, sites and comparable forms of URLs."""
 
-from urllib.parse import SplitResult, parse_qsl, unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, unquote_plus, urldefrag, urljoin, urlsplit
 
 from capabilities.errors import Problem
 
@@ -55,6 +55,14 @@ def resolve(base: str, reference: str) -> str | None:
     except ValueError:
         return None
     return url if is_web_url(url) else None
+
+
+def unescape(text: str, codec: str | None) -> str:
+    """Undo URL encoding. Escapes that are not UTF-8 are in the page's own charset."""
+    try:
+        return unquote_plus(text, errors="strict")
+    except UnicodeDecodeError:
+        return unquote_plus(text, codec or "utf-8")
 
 
 def identity(url: str) -> tuple[str, str, tuple[tuple[str, str], ...]]:

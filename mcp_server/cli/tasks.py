@@ -119,10 +119,14 @@ def list_capabilities(as_json: bool) -> None:
     if as_json:
         print_json(listed)
         return
-    for each in listed["capabilities"]:
-        click.echo(f"{each['id']}({', '.join(each['inputs'])})  {each['hints']['health']}  {each['title']}")
-    if not listed["capabilities"]:
+    rows = [(c["id"], ", ".join(c["inputs"]), c["hints"]["health"], c["title"]) for c in listed["capabilities"]]
+    if not rows:
         click.echo("Nothing has been learned yet.", err=True)
+        return
+    rows.insert(0, ("ID", "INPUTS", "HEALTH", "TITLE"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @click.command()

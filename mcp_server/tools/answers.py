@@ -80,7 +80,7 @@ def shortened(answer: Json, selection: Sequence[str] = ()) -> Json:
     if "runId" in answer:
         rest = [_rest_of(cut, selection) for cut in cuts if "of" not in cut]
         by_parts = (
-            f"call unbrowse.inspect with this runId and select set to one of: {', '.join(rest)}; or " if rest else ""
+            f"call unbrowse_inspect with this runId and select set to one of: {', '.join(rest)}; or " if rest else ""
         )
         advice = f"For the rest, {by_parts}GET /api/v1/runs/{answer['runId']}."
     return fitted | {"truncated": {"parts": cuts, "next": advice}}

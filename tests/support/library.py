@@ -118,6 +118,9 @@ STATIC = {
     + "".join(f'<li><a href="/written?a={number}">{escape(name)}</a>' for name, number in AUTHORS.items())
     + "</ul>",
     "/titles": "<h1>Titles</h1><ul>" + "".join(f'<li><a href="/t/{slug(t)}">{t}</a>' for t in TITLES[:6]) + "</ul>",
+    "/tones": '<form action="/coloured"><input name="q" aria-label="Word"><select name="tone" aria-label="Tone">'
+    '<option value="">Any<option value="golden">Golden<option value="winter">Wintry</select>'
+    "<button>Show</button></form>",
     "/suggest": '<form method="post" action="/suggestions"><input name="title" aria-label="Wish">'
     "<button>Send</button></form>",
 }
@@ -160,6 +163,25 @@ class Library:
     async def on_search(self, request, rest, body):
         query = request.query_params.get("q", "")
         return page(f"<h1>Results</h1>{cards(matching(query))}", "Search", query)
+
+    async def on_helpful(self, request, rest, body):
+        query = request.query_params["q"]
+        return page(
+            cards(found) if (found := matching(query)) else f"<p>Nothing matched.</p>{cards(BOOKS[:3])}", query=query
+        )
+
+    async def on_since(self, request, rest, body):
+        found = [book for book in BOOKS if book["id"] > int(request.query_params["above"])]
+        return page(cards(found) if found else "<p>0 records</p>")
+
+    async def on_coloured(self, request, rest, body):
+        return page(cards(matching(f"{request.query_params['q']} {request.query_params['tone']}")))
+
+    async def on_annuaire(self, request, rest, body):
+        form = '<form method="post" action="/annuaire/a"><input name="mot" aria-label="Mot"><button>Aller</button>'
+        word = parse_qs(body.decode(), encoding="cp1252").get("mot", [""])[0]
+        html = f"{form}</form>" + (cards(matching(word)) if word else "")
+        return Response(html.encode("cp1252"), media_type="text/html; charset=iso-8859-1")
 
     async def on_paged(self, request, rest, body):
         query, after = request.query_params.get("q", ""), int(request.query_params.get("after", 0))

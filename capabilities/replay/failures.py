@@ -1,0 +1,48 @@
+"""Say why an outcome check failed: what it expected, what came, and what to do."""
+
+from capabilities.errors import Problem
+from capabilities.harness.model import Check, Condition
+from capabilities.replay.reading import visible_text
+from capabilities.replay.symptoms import asks_for_password, login_required
+from capabilities.replay.values import Scope
+from capabilities.web.messages import Response
+from capabilities.web.text import excerpt
+from capabilities.web.urls import site_of
+
+_SUMMARIES = {
+    "not_found": "has nothing for these inputs. Check them.",
+    "wrong_answer": "did not answer these inputs. Check them, or try later.",
+    "unexpected_response": "sent something other than an answer. Try later; if it has changed, teach the task again.",
+}
+
+
+def _place(condition: Condition) -> str:
+    named = condition.css or condition.json_path or condition.header or condition.cookie
+    return named or f"the {condition.part or 'response'}"
+
+
+def _demand(condition: Condition, scope: Scope, place: str) -> str:
+    negation = "not " if condition.absent else ""
+    for verb, value in (("be", condition.equals), ("contain", condition.contains), ("mention", condition.mentions)):
+        if value is not None:
+            return f"{place} {negation}to {verb} {excerpt(scope.text(value), 60)}"
+    return f"{place} {negation}to {'match a pattern' if condition.pattern else 'be there'}"
+
+
+def _expectation(check: Check, scope: Scope) -> str:
+    if check.any_of:
+        return ", or ".join(_demand(condition, scope, _place(condition)) for condition in check.any_of)
+    if check.format or check.unlike:
+        return check.format or "something other than the site's default listing"
+    return _demand(check, scope, f"{'each' if check.every else 'one'} of {check.each}" if check.each else _place(check))
+
+
+def failure_of(check: Check, response: Response, scope: Scope) -> Problem:
+    if asks_for_password(response):
+        return login_required(response)
+    summary = check.message or f"{site_of(response.url)} {_SUMMARIES[check.code]}"
+    seen = excerpt(response.text if response.format == "json" else visible_text(response), 160)
+    got = response.media_type[:60] if response.format == "binary" else seen
+    return Problem(
+        check.code, f"{summary} The harness's outcome check expected {_expectation(check, scope)}. Got: {got}"
+    )
