@@ -46,6 +46,10 @@ def test_code_keeps_its_indentation():
     assert result("<p>Try:</p><pre>if x:\n    y()</pre>")["text"] == "Try:\nif x:\n    y()"
 
 
+def test_a_bullet_stays_with_its_text():
+    assert result("<ul><li>\n <a href=/a>\n one</a>\n</li><li><div>two</div></ul>")["text"] == "- one\n- two"
+
+
 def test_an_error_in_plain_text_is_noticed():
     assert find_symptom(response("Service temporarily unavailable", "text/plain")).code == "error_page"
 

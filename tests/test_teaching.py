@@ -149,6 +149,12 @@ def test_a_page_number_is_told_from_the_same_digit_elsewhere(server, library):
     assert code(server.run(tool, {"page": 9})) == "wrong_answer"
 
 
+def test_the_last_page_is_not_passed_off_as_a_later_one(server, library):
+    tool = teach(server, library.url + "/numbered/plain?p=2", [], inputs={"page": "2"})
+    assert shelves(server.run(tool, {"page": 8})) == of(matching("hollow")[2:])
+    assert code(server.run(tool, {"page": 9})) == "wrong_answer"
+
+
 def test_a_missing_page_sent_as_200_in_another_language_is_not_found(server, library):
     tool = teach(server, library.url + "/wiki?id=book:Silent_River", [], inputs={"title": "Silent River"})
     assert shelves(server.run(tool, {"title": "Golden Café"})) == {SHELF["Golden Café"]}

@@ -20,6 +20,7 @@ from capabilities.replay.reading import Reader
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import as_text, contains, is_number, leaves, same
 
+_N_OF_M = r"\pL+ (\d+) ?(?:/|of|de|di|sur|van|von) ?\d+(?:[^/\d]|$)"
 _CURRENT_PAGE = ("[aria-current]", "[class*=current]", "[class*=active]", "[class*=this-page]")
 
 
@@ -105,11 +106,16 @@ def _in_json(name: str, evidence: Evidence) -> Iterator[_Echo]:
 
 def _in_pager(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
     """Asked for a page past the end, many sites send the last one."""
-    if is_number(as_text(evidence.example.inputs[name])):
-        for css in _CURRENT_PAGE:
-            if evidence.example.meets(current := Condition(css=css, equals=SlotValue(slot=name))):
-                yield _any_of(evidence, shape, current, Condition(css=css, pattern=r"^\d+$", absent=True))
-                return
+    if not is_number(as_text(evidence.example.inputs[name])):
+        return
+    places = [Condition(css=css, pattern=r"^\d+$") for css in _CURRENT_PAGE]
+    places += [
+        Condition(css=css, pattern=_N_OF_M) for css in ("nav, [class*=pag]", "body") if evidence.is_page_number(name)
+    ]
+    for place in places:
+        if evidence.example.meets(current := place.model_copy(update={"equals": SlotValue(slot=name)})):
+            yield _any_of(evidence, shape, current, place.model_copy(update={"absent": True}))
+            return
 
 
 def rows_repeat(name: str, evidence: Evidence, shape: Shape) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from capabilities.compiler.links import recorded_scope
+from capabilities.compiler.naming import related
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition, Result
 from capabilities.harness.values import Scalar
@@ -49,6 +50,9 @@ class Evidence:
     accepted: Mapping[str, Sample] = field(default_factory=dict)
     """For each slot, what the site answered to nonsense in it, if that looked like an answer."""
     error_pages: tuple[Response, ...] = ()
+
+    def is_page_number(self, name: str) -> bool:
+        return is_number(as_text(self.example.inputs[name])) and related(f"{name} {self.carriers.get(name)}", "page p")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[st
     for name, sample in evidence.accepted.items():
         if sample not in shape.empties and _is_fallback(name, sample, evidence, checks):
             checks.append(Check(source=source, unlike=_fingerprint(sample, evidence), code="not_found"))
+        elif _repeats_last_page(name, sample, evidence, shape, checks):
+            notes.append(f"For a {name!r} past the end, the site sends a real page, and no check can tell.")
     outcome = tuple(check for index, check in enumerate(checks) if check not in checks[:index])
     return harness.model_copy(update={"outcome": outcome, "result": evidence.result}), notes
 
@@ -75,3 +77,8 @@ def _is_fallback(name: str, sample: Sample, evidence: Evidence, checks: list[Che
         and not contains(visible_text(sample.response), nonsense)
         and _fingerprint(sample, evidence) != _fingerprint(evidence.example, evidence)
     )
+
+
+def _repeats_last_page(name: str, sample: Sample, evidence: Evidence, shape: Shape, checks: list[Check]) -> bool:
+    has_rows = shape.rows is not None and sample.meets(shape.rows)
+    return evidence.is_page_number(name) and has_rows and all(sample.passes(check, evidence.result) for check in checks)

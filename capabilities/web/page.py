@@ -26,6 +26,7 @@ TEXT_FIELDS = (
 )
 # One space before a line is left over from the markup. More is indentation, as in code.
 _STRAY_SPACE = re.compile(r"^ (?! )|(?<! ) +$")
+_LONE_BULLET = re.compile(r"^- *\n\s*(?=[^\s-])", re.MULTILINE)
 _PLAIN_TEXT = html_to_markdown.ConversionOptions(
     output_format="plain",
     extract_metadata=False,
@@ -104,6 +105,7 @@ class Page:
     @cached_property
     def text(self) -> str:
         plain = html_to_markdown.convert(self.content.html or "", _PLAIN_TEXT).content or ""
+        plain = _LONE_BULLET.sub("- ", plain)
         return "\n".join(_STRAY_SPACE.sub("", line) for line in plain.splitlines() if line.strip())
 
     @cached_property

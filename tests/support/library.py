@@ -194,6 +194,7 @@ class Library:
         pager = "".join(
             f'<b class="current">{n}</b> ' if n == number else f'<a href="?v=3&p={n}">{n}</a> ' for n in range(1, 9)
         )
+        pager = f"Page {number} of 8" if rest == "plain" else pager
         return page(f"{cards(BOOKS[(number - 1) * PAGE_SIZE :][:PAGE_SIZE])}<nav>{pager}</nav>")
 
     async def on_books(self, request, rest, body):
