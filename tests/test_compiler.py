@@ -214,6 +214,14 @@ def test_a_post_in_doubt_needs_the_teachers_word_and_is_never_probed():
     assert not draft.evidence.is_surely_read and not any(check.control for check in draft.harness.outcome)
 
 
+def test_a_side_request_in_doubt_is_not_repeated_for_its_cookie():
+    side = entry("/remember", {}, "POST", {"term": "Kettle"}, response_headers={"Set-Cookie": "seen=1"})
+    search = entry("/api/search?q=Kettle", HITS, headers={"Cookie": "seen=1"})
+    assert [each.method for each in compiled(har(side, search), effect="read", q="Kettle").harness.operations] == [
+        "GET"
+    ]
+
+
 def test_searching_for_a_verb_is_a_read():
     assert compiled(har(entry("/wiki/delete", PAGE)), topic="delete").evidence.is_surely_read
 

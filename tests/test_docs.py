@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from capabilities.compiler.pipeline import Lesson, compile_recording
+from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.pipeline import compile_recording
 from capabilities.harness.schema import harness_schema
 from capabilities.harness.values import Transform
 from capabilities.recording.trace import read_trace

@@ -113,6 +113,8 @@ def test_teaching_again_spares_a_tool_that_was_edited_by_hand(server, library):
     edited = server.rest("GET", f"/learned/{tool}/harness.yaml").text.replace("author:", "writer:")
     server.rest("POST", "/learned", content=edited)
     assert lesson() != tool and server.rest("GET", f"/learned/{tool}/harness.yaml").text == edited
+    elsewhere = show(server, library.url + "/authors", [], replace=server.add(library.url))
+    assert "cannot replace" in elsewhere["learnError"]["message"]
     assert lesson(replace=tool) == tool and "writer" not in server.rest("GET", f"/learned/{tool}/harness.yaml").text
 
 

@@ -83,8 +83,9 @@ def _describe(node: _Node) -> Json:
         if value := ", ".join(chosen) or "".join(typed):
             element["value"] = value[:_LONGEST_VALUE]
         if options:
-            more = [f"… and {len(options) - _MOST_OPTIONS} more"] * (len(options) > _MOST_OPTIONS)
-            element["options"] = [option.spoken[:80] for option in options[:_MOST_OPTIONS]] + more
+            element["options"] = [option.spoken[:80] for option in options[:_MOST_OPTIONS]]
+        if len(options) > _MOST_OPTIONS:
+            element["options"].append(f"… and {len(options) - _MOST_OPTIONS} more")
         if not node.name and (hint := next((c.text for c in node.children if c.role == "/placeholder"), "")):
             element["name"] = hint
     return element | {state: True for state in _STATES if node.marks.get(state) in ("", "true")}

@@ -77,7 +77,7 @@ class Session:
             await (self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref)))
         except Error as error:
             await asyncio.sleep(_QUIET_SECONDS)  # the reason arrives as an event of its own
-            if not self._page_is_open(error):
+            if self.has_crashed or "Connection closed" in error.message:
                 raise
             raise self._navigation_problem() or _action_problem(act, error) from None
         if act.action != "wait":
@@ -130,9 +130,6 @@ class Session:
             if not tab.is_closed():
                 return tab
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
-
-    def _page_is_open(self, error: Error) -> bool:
-        return not self.has_crashed and "Connection closed" not in error.message
 
     async def _perform(self, act: Act, ref: str) -> None:
         page = self._page

@@ -1,43 +1,29 @@
 """The compiler's pipeline: decode, trace the inputs, find the goal, trace its tokens, assemble, learn the checks."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from capabilities.compiler.assembly import assemble
-from capabilities.compiler.evidence import Evidence, Sample
+from capabilities.compiler.evidence import Evidence
+from capabilities.compiler.gathering import gather_evidence
 from capabilities.compiler.goal import READS_ONLY, rank_goals
+from capabilities.compiler.lesson import Lesson, examples_of
 from capabilities.compiler.naming import identifier, name_words
-from capabilities.compiler.outcome import answers_like_a_search, with_outcome
+from capabilities.compiler.outcome import with_outcome
 from capabilities.compiler.session_values import cookie_setters, trace_session_values
-from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, steps_of, with_needs
 from capabilities.compiler.tracing import is_repeatable, trace_inputs
 from capabilities.errors import Problem
-from capabilities.harness.model import NAME_PATTERN, Harness, Metadata
-from capabilities.harness.slots import LONGEST_INPUT
-from capabilities.harness.values import Scalar, slots_in
+from capabilities.harness.model import Harness, Metadata
 from capabilities.recording.fields import cookies_sent
 from capabilities.recording.model import Recording
-from capabilities.web.page import TEXT_FIELDS, label_of
-from capabilities.web.text import as_text, excerpt, same, squeeze, unique_name
+from capabilities.web.text import squeeze
 from capabilities.web.urls import site_of
 
 _LONGEST_CHAIN = 20
 _MOST_NOTES = 12
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What the teacher says about a recording."""
-
-    inputs: Inputs = field(default_factory=dict)
-    goal: str = ""
-    title: str = ""
-    effect: Literal["read", "write"] | None = None
 
 
 @dataclass(frozen=True)
@@ -69,50 +55,13 @@ def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
     for goal in rank_goals(steps, recording, inputs, taught_as_read):
         chain, notes = _chain_to(goal, repeatable, scripts)
         harness = assemble(chain, inputs, _metadata(goal, steps, recording, lesson))
-        carriers = {name: each.name for s in chain for each in s.fields for name in slots_in(s.values.get(each.where))}
-        typed = _typed(inputs, carriers, [step for step in steps if step.number <= goal.number], recording)
-        example = Sample(harness.examples, goal.response)
-        evidence = Evidence(harness.answer, example, carriers, typed, _titles(chain, inputs), is_surely_read=True)
-        doubted = [step for step in chain if step.effect != "read"]
-        if doubted and not (doubted == [goal] and answers_like_a_search(evidence)):
-            evidence = replace(evidence, is_surely_read=False)
+        evidence = gather_evidence(harness, chain, steps, recording)
         harness, check_notes = with_outcome(harness, evidence)
         notes = [*_account(chain, steps, recording), *notes]
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
         drafts.append(Draft(harness, evidence, notes, check_notes))
     return drafts
-
-
-def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
-    """The teacher's inputs and those named on actions; with neither, whatever was typed."""
-    named = {action.input: action.value or action.label for action in recording.actions if action.input}
-    inputs = dict(lesson.inputs)
-    inputs |= {
-        n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())
-    }
-    if not inputs:
-        typed = {action.label: action.value for action in recording.actions if action.action == "fill"}
-        for label, value in typed.items():
-            if value.strip() and value not in inputs.values():
-                inputs[unique_name(identifier(label, "query"), inputs)] = value
-    for name, example in inputs.items():
-        text = as_text(example)
-        if not re.fullmatch(NAME_PATTERN, name):
-            advice = f"Use letters, digits and underscores, as in {identifier(name, 'query')!r}."
-            raise Problem("invalid_request", f"{excerpt(name, 70)} cannot name an input. {advice}")
-        if not text.strip() or len(text) > LONGEST_INPUT:
-            raise Problem(
-                "invalid_request",
-                f"The example for {name!r} must be the value that was used, 1 to {LONGEST_INPUT} characters.",
-            )
-        if twin := next((other for other in inputs if other != name and same(as_text(inputs[other]), text)), None):
-            advice = "Show the task again with a different value for each."
-            raise Problem(
-                "invalid_request",
-                f"{name!r} and {twin!r} have the same example, so they cannot be told apart. {advice}",
-            )
-    return inputs
 
 
 def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) -> tuple[list[Step], list[str]]:
@@ -132,28 +81,6 @@ def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) ->
     if cookies_sent(goal.request).keys() - {name for step in chain for name in step.cookies_set}:
         notes.append("The recording had cookies from before it began, or from scripts. The tool runs without them.")
     return chain, notes
-
-
-def _typed(inputs: Inputs, carriers: dict[str, str], steps: Sequence[Step], recording: Recording) -> frozenset[str]:
-    entered = [action.value for action in recording.actions if action.action in ("fill", "select")]
-    field_names = set()
-    for step in [step for step in steps if step.is_document and step.response.format == "html"][-5:]:
-        for node in step.response.page.document.css(f"select, {TEXT_FIELDS}"):
-            field_names.add(node.attributes.get("name") or None)
-            entered += [label_of(node)] if node.attributes.get("type") == "search" else []
-    return frozenset(
-        name for name, example in inputs.items()
-        if carriers.get(name, "") in field_names or any(same(value, as_text(example)) for value in entered)
-    )  # fmt: skip
-
-
-def _titles(chain: Sequence[Step], inputs: Inputs) -> frozenset[str]:
-    """A one-word entry of a fixed menu is left out: "FAQ" may well open "Common questions"."""
-    result_lists = {step.id for step in chain if step.inputs}
-    picks = (each for step in chain for each in step.bindings.values() if not (each.each or "").endswith("option"))
-    return frozenset(
-        name for pick in picks for name in slots_in(pick) if pick.source in result_lists or " " in as_text(inputs[name])
-    )
 
 
 def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:

@@ -46,12 +46,12 @@ def _is_fixed(place: Field, token: str, scripts: Sequence[str]) -> bool:
 
 
 def cookie_setters(step: Step, earlier: Sequence[Step]) -> set[Step]:
-    """The steps that first set the cookies that this one sent."""
+    """The steps that first set the cookies that this one sent. A cookie is no reason to repeat a possible write."""
     found = (
         next((each for each in earlier if each.cookies_set.get(name) == value), None)
         for name, value in cookies_sent(step.request).items()
     )
-    return {setter for setter in found if setter and not setter.fault}
+    return {setter for setter in found if setter and setter.effect == "read" and not setter.fault}
 
 
 def _clock_reading(place: Field, step: Step) -> Value | None:

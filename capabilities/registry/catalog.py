@@ -100,7 +100,7 @@ class Catalog:
             its_own = {"workspace_id": workspace_id, "capability_id": capability_id}
             number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**its_own)) or 0) + 1
             revision_id = new_id("rev")
-            lineage = [f"Replaced revision {number - 1} of {capability_id}."] * (number > 1)
+            lineage = [f"Replaced revision {number - 1} of {capability_id}."] if number > 1 else []
             content = {
                 "harness": named.to_document(),
                 "source": source,
@@ -176,10 +176,8 @@ def _place(
         while connection.scalar(ids.filter_by(id=capability_id)):
             number += 1
             capability_id = f"{base}_{number}"
-    site, _, name = capability_id.removeprefix("learned.").rpartition(".")
-    return capability_id, harness.model_copy(
-        update={"metadata": harness.metadata.model_copy(update={"name": name, "site": site})}
-    )
+    name = capability_id.rpartition(".")[2]
+    return capability_id, harness.model_copy(update={"metadata": harness.metadata.model_copy(update={"name": name})})
 
 
 def _free_tool_name(connection: Connection, workspace_id: str, harness: Harness) -> str:

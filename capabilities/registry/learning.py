@@ -41,7 +41,11 @@ class Learner:
         return await self._in_worker(compile_demonstration, recording, page, teaching)
 
     async def keep(self, workspace_id: str, compiled: Compiled, trace_id: str | None = None) -> Capability:
-        replace = compiled.replace and (await self._catalog.get(workspace_id, compiled.replace)).id
+        old = await self._catalog.get(workspace_id, compiled.replace) if compiled.replace else None
+        if old and old.harness.metadata.site != (site := compiled.drafts[0].harness.metadata.site):
+            raise Problem(
+                "invalid_request", f"This task is on {site}, so it cannot replace {old.id}. Leave out `replace`."
+            )
         if faults := lint(compiled.drafts[0].harness):
             raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
         verdict = (
@@ -53,7 +57,7 @@ class Learner:
             workspace_id,
             verdict.harness,
             "validated" if verdict.is_proved else "candidate",
-            replace=replace,
+            replace=old.id if old else None,
             notes=verdict.notes,
             trace_id=trace_id,
         )

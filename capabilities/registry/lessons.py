@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from capabilities.basics import Arguments, Json
-from capabilities.compiler.pipeline import Draft, Lesson, compile_recording
+from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.pipeline import Draft, compile_recording
 from capabilities.compiler.records import find_items
 from capabilities.compiler.steps import steps_of
 from capabilities.compiler.tracing import trace_inputs
@@ -86,9 +87,8 @@ def compile_upload(upload: bytes | Json) -> Compiled:
         except Problem as problem:
             problems.append(problem)
             continue
-        which = [f"Learned from recording {number} of {len(recordings)}; the others were not used."] * (
-            len(recordings) > 1
-        )
+        remark = f"Learned from recording {number} of {len(recordings)}; the others were not used."
+        which = [remark] if len(recordings) > 1 else []
         return Compiled(
             [replace(draft, notes=[*which, *draft.notes]) for draft in drafts], request.replace, request.prove
         )

@@ -119,8 +119,10 @@ def _status_problem(response: Response, site: str) -> Problem:
 def _complaint(response: Response, inputs: Iterable[object]) -> str:
     if response.format == "json":
         return _json_complaint(response.json) if _is_error_envelope(response.json) else ""
-    is_brief_text = response.format == "text" and len(response.text) < _BRIEF_PAGE
-    for heading in _headings(response) if _is_brief(response) else [response.text] * is_brief_text:
+    headings = _headings(response) if _is_brief(response) else []
+    if response.format == "text" and len(response.text) < _BRIEF_PAGE:
+        headings = [response.text]
+    for heading in headings:
         for part in _TITLE_PARTS.split(heading):
             said = words(part)
             alarming = _FAILING.search(" ".join(said)) or _MISSING.search(" ".join(said))

@@ -147,7 +147,10 @@ class Runner:
             late = Problem(
                 "timeout", f"The run gave up after {run.request.timeout_ms} ms. Try again, or raise timeoutMs."
             )
-            run.move_to("cancelled") if flight.is_cancelled else run.move_to("failed", problem=late)
+            if flight.is_cancelled:  # a cancellation is a timeout brought forward
+                run.move_to("cancelled")
+            else:
+                run.move_to("failed", problem=late)
         except Problem as problem:
             run.move_to("failed", problem=problem)
         except Exception:

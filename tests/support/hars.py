@@ -3,7 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from capabilities.compiler.pipeline import Lesson, compile_recording
+from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.pipeline import compile_recording
 from capabilities.recording.har import read_har
 
 SITE = "https://shop.test"

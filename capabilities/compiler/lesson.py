@@ -1,0 +1,57 @@
+"""What the teacher says about a recording, and the example inputs that follow from it."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from capabilities.compiler.naming import identifier
+from capabilities.compiler.spotting import Inputs
+from capabilities.errors import Problem
+from capabilities.harness.model import NAME_PATTERN
+from capabilities.harness.slots import LONGEST_INPUT
+from capabilities.harness.values import Scalar
+from capabilities.recording.model import Action, Recording
+from capabilities.web.text import as_text, excerpt, same, unique_name
+
+
+@dataclass(frozen=True)
+class Lesson:
+    inputs: Inputs = field(default_factory=dict)
+    goal: str = ""
+    title: str = ""
+    effect: Literal["read", "write"] | None = None
+
+
+def _used_by(action: Action) -> str:
+    return action.value if action.action in ("fill", "select", "goto") else action.label
+
+
+def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
+    """The teacher's inputs and those named on actions; with neither, whatever was typed."""
+    named = {action.input: _used_by(action) for action in recording.actions if action.input}
+    inputs = dict(lesson.inputs)
+    inputs |= {
+        n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())
+    }
+    if not inputs:
+        typed = {action.label: action.value for action in recording.actions if action.action == "fill"}
+        for label, value in typed.items():
+            if value.strip() and value not in inputs.values():
+                inputs[unique_name(identifier(label, "query"), inputs)] = value
+    for name, example in inputs.items():
+        text = as_text(example)
+        if not re.fullmatch(NAME_PATTERN, name):
+            advice = f"Use letters, digits and underscores, as in {identifier(name, 'query')!r}."
+            raise Problem("invalid_request", f"{excerpt(name, 70)} cannot name an input. {advice}")
+        if not text.strip() or len(text) > LONGEST_INPUT:
+            raise Problem(
+                "invalid_request",
+                f"The example for {name!r} must be the value that was used, 1 to {LONGEST_INPUT} characters.",
+            )
+        if twin := next((other for other in inputs if other != name and same(as_text(inputs[other]), text)), None):
+            advice = "Show the task again with a different value for each."
+            raise Problem(
+                "invalid_request",
+                f"{name!r} and {twin!r} have the same example, so they cannot be told apart. {advice}",
+            )
+    return inputs
