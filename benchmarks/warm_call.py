@@ -80,7 +80,7 @@ async def compare(tasks, server, rounds):
     async with (
         async_playwright() as playwright,
         mcp_client(server.url, server.key) as client,
-        httpx2.AsyncClient(trust_env=False, follow_redirects=True) as http,
+        httpx2.AsyncClient(trust_env=False, follow_redirects=True, limits=httpx2.Limits(keepalive_expiry=2)) as http,
     ):
         browser = await playwright.chromium.launch(
             executable_path=find_browser(None, playwright.chromium.executable_path),

@@ -19,6 +19,10 @@ class Problem(Exception):
         return {"code": self.code, "message": self.message} | ({"details": self.details} if self.details else {})
 
 
+class ConnectionBroke(Problem):
+    """The connection ended with no response. The request may or may not have arrived."""
+
+
 def internal_error() -> Problem:
     return Problem("internal_error", "The server hit a fault of its own. Its log has the cause.")
 

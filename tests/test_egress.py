@@ -121,6 +121,31 @@ def test_a_private_ca_is_trusted_only_when_named_and_only_for_its_own_names(serv
         assert both_ways(server, f"https://127.0.0.1:{by_address}") == ["untrusted_certificate"] * 2
 
 
+class Flaky(socketserver.StreamRequestHandler):
+    def handle(self):
+        list(iter(lambda: self.rfile.readline().strip(), b""))
+        self.server.drops -= 1
+        if self.server.drops < 0:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\nhi")
+
+
+@pytest.mark.parametrize(("drops", "status"), [(1, "succeeded"), (2, "failed")])
+def test_a_read_on_a_broken_connection_is_sent_once_more(server, drops, status):
+    with listening(Flaky) as site:
+        site.drops = drops
+        run = server.run(server.add(f"http://127.0.0.1:{site.server_address[1]}"))
+    assert (run["status"], run["cost"]["calls"]) == (status, 2)
+
+
+@contextlib.contextmanager
+def listening(handler):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as listener:
+        listener.daemon_threads = True
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
+        yield listener
+        listener.shutdown()
+
+
 class CompanyProxy(socketserver.StreamRequestHandler):
     rbufsize = 0
 
@@ -143,11 +168,9 @@ class CompanyProxy(socketserver.StreamRequestHandler):
 
 @pytest.fixture
 def proxy():
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), CompanyProxy) as proxy:
-        proxy.targets, proxy.daemon_threads = [], True
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+    with listening(CompanyProxy) as proxy:
+        proxy.targets = []
         yield proxy
-        proxy.shutdown()
 
 
 def test_an_upstream_proxy_carries_everything_but_its_bypass_list(home, tmp_path, library, proxy):

@@ -10,7 +10,7 @@ from wreq import exceptions
 
 from capabilities.egress.gate import Gate
 from capabilities.egress.policy import as_address
-from capabilities.errors import Problem
+from capabilities.errors import ConnectionBroke, Problem
 from capabilities.web.messages import Request, Response
 from capabilities.web.urls import endpoint_of, site_of
 
@@ -77,7 +77,9 @@ class HttpTransport:
             # The library's message holds the whole URL, which may hold a token.
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise certificate_problem(request.url) from None
-            broken = Problem("site_unreachable", f"The connection to {site_of(request.url)} broke. Try again later.")
+            broken = ConnectionBroke(
+                "site_unreachable", f"The connection to {site_of(request.url)} broke. Try again later."
+            )
             raise self._gate.failure_for(request.url) or broken from None
 
     async def _send(self, request: Request) -> Response:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from capabilities.errors import Problem
+from capabilities.errors import ConnectionBroke, Problem
 from capabilities.harness.model import Check, Harness, Operation
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
@@ -14,7 +14,7 @@ from capabilities.replay.results import result_of
 from capabilities.replay.symptoms import find_symptom
 from capabilities.replay.values import Scope
 from capabilities.replay.visit import Visit
-from capabilities.web.messages import Response, Transport
+from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.text import as_text
 from capabilities.web.urls import origin_of, resolve, without_query
 
@@ -43,7 +43,7 @@ class Execution:
             request = build_request(operation, self._url_of(operation), self._scope)
             sent = {"operation": operation.id, "method": request.method, "url": without_query(request.url)}
             self._observe("DispatchStarted", sent)
-            response = self.responses[operation.id] = await self._visit.fetch(request)
+            response = self.responses[operation.id] = await self._fetch(operation, request)
             seen = {"operation": operation.id, "status": response.status, "bytes": len(response.body)}
             self._observe("ObservationRecorded", seen)
             await self._verify(operation, response)
@@ -52,6 +52,15 @@ class Execution:
         reader = Reader(self.responses[wanted.source], self._visit.cookies)
         result = result_of(wanted, reader.response)
         return result | {"items": []} if is_declared_empty(wanted, reader, self._scope) else result
+
+    async def _fetch(self, operation: Operation, request: Request) -> Response:
+        try:
+            return await self._visit.fetch(request)
+        except ConnectionBroke:
+            if operation.effect != "read":
+                raise
+            # A site may close an idle connection just as it is used again.
+            return await self._visit.fetch(request)
 
     def _url_of(self, operation: Operation) -> str:
         if isinstance(operation.url, str):
