@@ -55,9 +55,7 @@ def _last_screen(pool: list[Step], recording: Recording) -> list[Step]:
         pool = [step for step in pool if shown.intersection(words(visible_text(step.response)))] or pool
     if not pool:
         return pool
-    starts = [
-        step.hops[0].at for step in pool if step.is_document and step.request.header("sec-fetch-dest") != "iframe"
-    ]
+    starts = [step.hops[0].at for step in pool if step.is_top_page]
     starts += [action.at for action in recording.actions if action.at <= pool[-1].hops[0].at]
     return [step for step in pool if step.hops[0].at >= max(starts, default=0)]
 

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.records import find_items, rows_selector
 from capabilities.compiler.selectors import Selectors
-from capabilities.compiler.spotting import SPELLINGS, Inputs, Spotter, is_short, template
+from capabilities.compiler.spotting import SPELLINGS, Inputs, Spotter, telling_inputs, template
 from capabilities.compiler.steps import Step
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition
@@ -112,9 +112,7 @@ class Links:
 
     def _by_row(self, source: Step, anchor: LexborNode) -> Iterator[Binding]:
         selectors = self._selectors
-        wanted = {
-            name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)
-        }
+        wanted = telling_inputs(self.inputs, source)
         for row in list(ancestors(anchor))[:4]:
             if row.tag not in ("tr", "li", "article", "div") or row.css_first("h1, form, ul, ol, table"):
                 continue
@@ -169,12 +167,10 @@ class Links:
             candidates = [
                 Binding(source=source.id, link=label),
                 Binding(source=source.id, each="a[rel~=next]", attribute="href"),
-            ]
-            candidates.append(
                 Binding(
                     source=source.id, each=self._selectors.kin(anchor), where=Condition(equals=label), attribute="href"
-                )
-            )
+                ),
+            ]
             if not any(self._follow(step, source, binding) for binding in candidates):
                 step.depend_on(source)
                 step.fault = f"Several links are called {excerpt(label, 60)}, and no input says which one to follow."

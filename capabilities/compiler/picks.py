@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from capabilities.compiler.links import resolves
 from capabilities.compiler.naming import name_words, related
 from capabilities.compiler.selectors import by_attribute, tag_of
-from capabilities.compiler.spotting import Inputs, is_short
+from capabilities.compiler.spotting import Inputs, telling_inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import to_json_path
@@ -126,9 +126,7 @@ class Picks:
         each = "$" + "".join("[*]" if isinstance(key, int) else to_json_path((key,))[1:] for key in path[: depth + 1])
         inner = to_json_path(path[depth + 1 :])
         cells = [(to_json_path(at), as_text(value)) for at, value in leaves(row) if all(isinstance(k, str) for k in at)]
-        wanted = {
-            name: as_text(value) for name, value in self.inputs.items() if name in source.inputs or not is_short(value)
-        }
+        wanted = telling_inputs(self.inputs, source)
         for name, text in wanted.items():
             for cell in (cell for cell, shown in cells if cell != inner and same(shown, text)):
                 where = Condition(json_path=cell, equals=SlotValue(slot=name))

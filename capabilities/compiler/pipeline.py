@@ -84,11 +84,7 @@ def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) ->
 
 
 def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:
-    pages = (
-        s
-        for s in reversed(steps[: goal.number + 1])
-        if s.is_document and s.request.header("sec-fetch-dest") != "iframe"
-    )
+    pages = (step for step in reversed(steps[: goal.number + 1]) if step.is_top_page)
     site = site_of(next(pages, goal).request.url)
     purpose = squeeze(lesson.goal or recording.task)
     segments = (each.text.partition(".")[0] for each in goal.unexplained if each.zone == "path")

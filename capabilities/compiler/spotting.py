@@ -28,6 +28,11 @@ def is_short(example: object) -> bool:
     return len(text) < 3 or isinstance(example, bool) or (is_number(text) and len(text) < 4)
 
 
+def telling_inputs(inputs: Inputs, source: Step) -> dict[str, str]:
+    """The inputs that can identify a row of this response. A short one counts only if the response was asked for it."""
+    return {name: as_text(value) for name, value in inputs.items() if name in source.inputs or not is_short(value)}
+
+
 def _spellings(example: Scalar, preferred: Via) -> dict[str, Via]:
     found: dict[str, Via] = {}
     for via in SPELLINGS[:1] if is_number(as_text(example)) else ((), preferred, *SPELLINGS):

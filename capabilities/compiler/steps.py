@@ -50,6 +50,10 @@ class Step:
         return self.hops[0].kind == "document"
 
     @property
+    def is_top_page(self) -> bool:
+        return self.is_document and self.request.header("sec-fetch-dest") != "iframe"
+
+    @property
     def is_answered(self) -> bool:
         return 200 <= self.response.status < 300 and bool(self.response.body)
 

@@ -32,7 +32,7 @@ class Gate:
     def __init__(self, dialer: Dialer) -> None:
         self.port = 0
         self._dialer = dialer
-        self._clients: dict[asyncio.StreamWriter, _Tunnel | None] = {}
+        self._tunnels: dict[asyncio.StreamWriter, _Tunnel] = {}
         self._handlers: set[asyncio.Task[None]] = set()
         self._failures: dict[tuple[str, int], Problem] = {}
 
@@ -56,10 +56,9 @@ class Gate:
     def enforce(self, policy: Policy) -> None:
         """Use a new policy, and cut the pooled connections that it no longer permits."""
         self._dialer.policy = policy
-        for client, tunnel in list(self._clients.items()):
+        for client, tunnel in list(self._tunnels.items()):
             try:
-                if tunnel:
-                    policy.check_address(tunnel.host, tunnel.address, tunnel.port)
+                policy.check_address(tunnel.host, tunnel.address, tunnel.port)
             except Problem:
                 client.transport.abort()
 
@@ -72,7 +71,6 @@ class Gate:
         return found and Problem(found.code, found.message)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._clients[writer] = None
         handler = asyncio.create_task(self._serve(reader, writer))
         self._handlers.add(handler)
         handler.add_done_callback(self._handlers.discard)
@@ -85,7 +83,7 @@ class Gate:
         except (OSError, EOFError, ValueError):
             pass  # the client went away, or does not speak SOCKS5
         finally:
-            del self._clients[writer]
+            self._tunnels.pop(writer, None)
             writer.close()
 
     async def _tunnel(self, host: str, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -99,7 +97,7 @@ class Gate:
             _reply(writer, _REFUSED)
             return
         self._failures.pop((host, port), None)
-        self._clients[writer] = _Tunnel(host, address, port)
+        self._tunnels[writer] = _Tunnel(host, address, port)
         site_reader, site_writer = await asyncio.open_connection(sock=connection)
         _reply(writer, _CONNECTED)
         await asyncio.gather(_pipe(reader, site_writer), _pipe(site_reader, writer))

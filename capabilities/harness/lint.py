@@ -97,7 +97,7 @@ def _alone(node: Node) -> Iterator[Fault]:
         and sum(map(bool, (node.json_path, node.css, node.header, node.cookie, node.part))) > 1
     ):
         yield (), "give only one of: json, css, header, cookie, part"
-    if isinstance(node, Condition) and sum(v is not None for v in (node.equals, node.contains, node.mentions)) > 1:
+    if isinstance(node, Condition) and len(node.comparisons) > 1:
         yield (), "give only one of: equals, contains, mentions"
     if isinstance(node, Binding | Check) and node.where and not node.each:
         yield ("where",), "'where' picks among the items of 'each', so add 'each'"

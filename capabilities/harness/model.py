@@ -71,6 +71,12 @@ class Condition(Reading):
     mentions: Value | None = None
     absent: bool = False
 
+    @property
+    def comparisons(self) -> dict[str, Value]:
+        """Those that are given, by key. A sound harness has one at most."""
+        given = {"equals": self.equals, "contains": self.contains, "mentions": self.mentions}
+        return {key: value for key, value in given.items() if value is not None}
+
 
 class Binding(Reading):
     """One value from an earlier response."""

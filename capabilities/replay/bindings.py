@@ -50,8 +50,7 @@ def _listing(labels: list[str]) -> str:
 
 
 def _wanted(where: Condition | None, scope: Scope) -> str:
-    values = (where.equals, where.contains, where.mentions) if where else ()
-    return next((scope.text(value) for value in values if value is not None), "")
+    return next(map(scope.text, where.comparisons.values()), "") if where else ""
 
 
 def _label(where: Reading | None, reader: Reader, item: Any) -> str:

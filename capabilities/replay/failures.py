@@ -9,6 +9,7 @@ from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
 from capabilities.web.urls import site_of
 
+_VERBS = {"equals": "be", "contains": "contain", "mentions": "mention"}
 _SUMMARIES = {
     "not_found": "has nothing for these inputs. Check them.",
     "wrong_answer": "did not answer these inputs. Check them, or try later.",
@@ -23,9 +24,8 @@ def _place(condition: Condition) -> str:
 
 def _demand(condition: Condition, scope: Scope, place: str) -> str:
     negation = "not " if condition.absent else ""
-    for verb, value in (("be", condition.equals), ("contain", condition.contains), ("mention", condition.mentions)):
-        if value is not None:
-            return f"{place} {negation}to {verb} {excerpt(scope.text(value), 60)}"
+    for key, value in condition.comparisons.items():
+        return f"{place} {negation}to {_VERBS[key]} {excerpt(scope.text(value), 60)}"
     return f"{place} {negation}to {'match a pattern' if condition.pattern else 'be there'}"
 
 

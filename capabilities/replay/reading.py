@@ -15,6 +15,11 @@ from capabilities.web.page import descendants, label_of
 from capabilities.web.urls import unescape
 
 WHOLE: Any = object()
+_COMPARERS: dict[str, Callable[[str, str], bool]] = {
+    "equals": text.same,
+    "contains": text.contains,
+    "mentions": text.mentions,
+}
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
 
 
@@ -43,14 +48,9 @@ class Reader:
 
     def holds(self, condition: Condition, scope: Scope, item: Any = WHOLE) -> bool:
         found = self.read(condition, item)
-        for wanted, compare in (
-            (condition.equals, text.same),
-            (condition.contains, text.contains),
-            (condition.mentions, text.mentions),
-        ):
-            if wanted is not None:
-                phrase = scope.text(wanted)
-                return any(compare(text.as_text(value), phrase) for value in found) != condition.absent
+        for key, wanted in condition.comparisons.items():
+            compare, phrase = _COMPARERS[key], scope.text(wanted)
+            return any(compare(text.as_text(value), phrase) for value in found) != condition.absent
         return bool(found) != condition.absent
 
     def _find(self, reading: Reading, item: Any) -> list[Any]:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from mcp_server.cli.client import current_settings, operator, print_json, segment
+from mcp_server.cli.client import current_settings, json_flag, operator, print_json, segment
 from mcp_server.connecting import connection_advice
 
 
@@ -26,7 +26,7 @@ def create(name: str, workspace: str) -> None:
 
 
 @keys.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_flag
 def list_keys(as_json: bool) -> None:
     """List the keys, without their secrets."""
     listed = operator().call("GET", "/operator/keys")

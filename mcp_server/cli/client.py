@@ -23,6 +23,7 @@ from vault.tokens import proof_of
 
 _START_SECONDS = 60
 _ANSWER_SECONDS = 660
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the server's whole answer as JSON.")
 
 
 def current_settings(**flags: object) -> Settings:

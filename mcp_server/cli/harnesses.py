@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from capabilities.errors import Problem
-from mcp_server.cli.client import connect, print_json, segment
-from mcp_server.cli.tasks import FILE, json_flag, print_capability
+from mcp_server.cli.client import connect, json_flag, print_json, segment
+from mcp_server.cli.tasks import FILE, print_capability
 
 
 def _sound_source(file: Path) -> bytes | None:

@@ -9,11 +9,10 @@ import mcp_types as types
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-from capabilities import __version__
 from capabilities.errors import Problem
-from mcp_server.cli.client import Client, connect, find_local
+from mcp_server.cli.client import connect, find_local
 from mcp_server.settings import Settings
-from mcp_server.tools.announcing import INSTRUCTIONS, Announcer, AnnouncingServer, Context
+from mcp_server.tools.announcing import Announcer, AnnouncingServer, Context
 
 _WATCH_SECONDS = 5
 _TEACHING = ("finish", "close", "learn")
@@ -23,23 +22,17 @@ _ONE_CLIENT = "stdio"
 class _Bridge:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._client: Client = connect(settings)
         self._announcer = Announcer()
         self._listed: Any = None
 
     def _post(self, method: str, params: Any) -> Any:
+        """Connects anew each time: a local server's token and port change when it restarts."""
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        return self._client.send("POST", "/api/mcp", json=message).json()
-
-    def _post_to_current(self, method: str, params: Any) -> Any:
-        """A local server's token and port change when it restarts, and a stranger may then hold the old port."""
-        if not self._settings.base_url:
-            self._client = connect(self._settings)
-        return self._post(method, params)
+        return connect(self._settings).send("POST", "/api/mcp", json=message).json()
 
     async def _ask(self, method: str, params: Any) -> Any:
         try:
-            answer = await anyio.to_thread.run_sync(self._post_to_current, method, params, abandon_on_cancel=True)
+            answer = await anyio.to_thread.run_sync(self._post, method, params, abandon_on_cancel=True)
         except Problem as problem:
             raise MCPError(types.INTERNAL_ERROR, problem.message) from None
         if "error" in answer:
@@ -79,11 +72,9 @@ class _Bridge:
 
 
 async def bridge(settings: Settings) -> None:
+    connect(settings)  # a wrong setting should show at the start, not at the first call
     tools = _Bridge(settings)
     server = AnnouncingServer(
-        "unbrowse",
-        version=__version__,
-        instructions=INSTRUCTIONS,
         on_list_tools=tools.list_tools,
         on_call_tool=tools.call_tool,
         on_subscriptions_listen=tools.listen,

@@ -10,11 +10,10 @@ from typing import Any
 import click
 
 from capabilities.errors import Problem
-from mcp_server.cli.client import connect, print_json, segment
+from mcp_server.cli.client import connect, json_flag, print_json, segment
 from mcp_server.limits import LARGEST_UPLOAD
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print the server's whole answer as JSON.")
 
 
 def _named_values(pairs: tuple[str, ...]) -> dict[str, str]:

@@ -31,7 +31,8 @@ async def list_runs(call: Call) -> Json:
     runs = await call.core.ledger.page(call.workspace_id, paging.cursor, paging.limit + 1)
     shown = runs[: paging.limit]
     summaries = [
-        {key: value for key, value in run.describe().items() if key not in ("result", "events")} for run in shown
+        {key: value for key, value in run.describe(with_events=False).items() if key not in ("result", "events")}
+        for run in shown
     ]
     return {"runs": summaries, "nextCursor": shown[-1].id if len(runs) > len(shown) else None}
 

@@ -13,6 +13,8 @@ from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from capabilities import __version__
+
 Context = ServerRequestContext[Any, Any]
 INSTRUCTIONS = (
     "Unbrowse turns a task on a website into a tool. First look for a my__ tool that does the task: it answers in "
@@ -24,6 +26,9 @@ _MOST_SESSIONS = 200
 
 
 class AnnouncingServer(Server[Any]):
+    def __init__(self, **handlers: Any) -> None:
+        super().__init__("unbrowse", version=__version__, instructions=INSTRUCTIONS, **handlers)
+
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 

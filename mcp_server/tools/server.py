@@ -7,7 +7,6 @@ import mcp_types as types
 import pydantic_core
 from mcp.shared.exceptions import MCPError
 
-from capabilities import __version__
 from capabilities.basics import Caller, Json
 from capabilities.core import Core
 from capabilities.errors import Problem, internal_error
@@ -15,7 +14,7 @@ from capabilities.registry.capability import Capability
 from capabilities.registry.tool_names import flat
 from mcp_server.auth.door import caller_of
 from mcp_server.tools import runs, teaching
-from mcp_server.tools.announcing import INSTRUCTIONS, Announcer, AnnouncingServer, Context
+from mcp_server.tools.announcing import Announcer, AnnouncingServer, Context
 from mcp_server.tools.definition import Tool
 
 log = logging.getLogger(__name__)
@@ -98,9 +97,6 @@ def build_server(core: Core, announcer: Announcer) -> AnnouncingServer:
 
     core.catalog.listeners.append(announcer.announce)
     return AnnouncingServer(
-        "unbrowse",
-        version=__version__,
-        instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_subscriptions_listen=listen,
