@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import trustme
 from starlette.responses import JSONResponse
 
 from tests.support.hars import search_har
@@ -77,6 +78,21 @@ def test_a_command_starts_the_server_and_trusts_no_impostor(home):
 def test_a_remote_server_is_used_by_its_url_and_key(server, home):
     assert command(home, "list", "--json", base_url=f"{server.url}/api/v1", api_key=server.key).returncode == 0
     assert "operator" in command(home, "keys", "list", base_url=server.url, api_key=server.key).stderr
+
+
+def test_an_operators_command_for_another_host_is_not_run_on_this_one(server):
+    refused = command(server.home, "keys", "list", base_url=server.url.replace("127.0.0.1", "elsewhere.test"))
+    assert (refused.returncode, refused.stdout) == (1, "") and "cannot be sent" in refused.stderr
+    assert command(server.home, "keys", "list", base_url=server.url).returncode == 0
+
+
+def test_a_server_in_the_background_reads_relative_paths_from_the_callers_folder(home, tmp_path, monkeypatch):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.chdir(tmp_path)
+    try:
+        assert "Started a server" in command(home, "allow", ca_bundle="ca.pem").stderr
+    finally:
+        command(home, "stop")
 
 
 @pytest.mark.parametrize(

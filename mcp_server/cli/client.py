@@ -11,12 +11,13 @@ import sys
 import time
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import click
 import httpx2
 
 from capabilities.errors import Problem
+from capabilities.web.urls import endpoint_of
 from mcp_server import home
 from mcp_server.settings import Settings, load_settings
 from vault.tokens import proof_of
@@ -104,6 +105,7 @@ def _start_local(settings: Settings) -> Client:
     port = settings.port if _is_free(settings.host, settings.port) else 0
     command = [
         sys.executable,
+        "-P",  # imports nothing from the caller's folder
         "-m",
         "mcp_server",
         "serve",
@@ -116,11 +118,9 @@ def _start_local(settings: Settings) -> Client:
     environment = os.environ | ({"UNBROWSE_API_KEY": settings.api_key} if settings.api_key else {})
     log_path = settings.home / "server.log"
     with log_path.open("ab") as log:
-        # Started in its own folder, so that no module of the caller's folder is imported.
         process = subprocess.Popen(
             command,
             env=environment,
-            cwd=settings.home,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -141,10 +141,16 @@ def _start_local(settings: Settings) -> Client:
     raise Problem("server_unreachable", f"The server did not start within {_START_SECONDS} s. See {log_path}.")
 
 
+def _is_same_server(url: str, local_url: str) -> bool:
+    host, port = endpoint_of(url)
+    local_host, local_port = endpoint_of(local_url)
+    return port == local_port and host in (local_host, "localhost")
+
+
 def operator(settings: Settings | None = None) -> Client:
     settings = settings or current_settings()
     local = find_local(settings)
-    if settings.base_url and not (local and urlsplit(settings.base_url).port == urlsplit(local.url).port):
+    if settings.base_url and not (local and _is_same_server(settings.base_url, local.url)):
         advice = "Run it on that server's machine, with its UNBROWSE_HOME and without UNBROWSE_BASE_URL."
         raise Problem(
             "forbidden", f"This command is the operator's, and cannot be sent to {settings.base_url}. {advice}"
