@@ -1,14 +1,14 @@
 """The core, wired together. Each edge gets one Core and calls nothing beneath it on its own."""
 
 import contextlib
+import logging
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from sqlalchemy import URL
 
-from capabilities.accounts import Accounts
-from capabilities.basics import Json
+from capabilities.accounts.vault import Vault
+from capabilities.basics import Caller, Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.browser.sessions import Sessions
 from capabilities.egress.allow_list import AllowList
@@ -16,20 +16,27 @@ from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
+from capabilities.registry.admission import Admission
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.learning import Learner
 from capabilities.registry.lessons import Teaching
 from capabilities.runs.ledger import Ledger
-from capabilities.runs.runner import Runner
+from capabilities.runs.runner import Asking, Runner
+from capabilities.runs.waiting import Waiting
+from capabilities.signing_in.authenticator import Authenticator
+from capabilities.signing_in.execution import SignedIn
 from capabilities.store.database import Database
+from vault.key_file import KeySource
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class CoreOptions:
     database_url: URL
-    vault_key: str | None = field(repr=False)
-    vault_key_file: Path
+    vault_key: KeySource
+    asking: Asking
     dialer: Dialer
     browser: BrowserOptions
     site_rate: float
@@ -40,23 +47,26 @@ class CoreOptions:
 @dataclass(frozen=True)
 class Core:
     database: Database
-    accounts: Accounts
+    vault: Vault
     allow_list: AllowList
     catalog: Catalog
     learner: Learner
     ledger: Ledger
     runner: Runner
     sessions: Sessions
+    waiting: Waiting
 
     async def describe(self, workspace_id: str, capability: Capability, *, with_notes: bool = True) -> Json:
         hints = await self.ledger.hints(workspace_id, capability.id, capability.revision)
         return capability.describe() | {"hints": hints} | ({"notes": capability.notes} if with_notes else {})
 
-    async def finish(self, workspace_id: str, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json:
+    async def finish(self, caller: Caller, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json:
         """Learn from a browser session. It can be left open when nothing is learned, so that the teacher can go on."""
+        workspace_id = caller.workspace_id
         async with self.sessions.use(workspace_id, session_id) as session:
             recording, page = await session.recording()
-        studied = await self.learner.study(recording, page, teaching)
+            await session.keep_sign_in()
+        studied = await self.learner.study(recording, page, teaching, session.account.for_lesson)
         trace_id = await self.learner.keep_trace(workspace_id, studied.gzipped_trace)
         answer: Json = {
             "result": studied.result,
@@ -68,7 +78,7 @@ class Core:
             if isinstance(studied.compiled, Problem):
                 raise studied.compiled
             answer["capability"] = await self.describe(
-                workspace_id, await self.learner.keep(workspace_id, studied.compiled, trace_id)
+                workspace_id, await self.learner.keep(caller, studied.compiled, trace_id, session.account.login)
             )
         except Problem as problem:
             answer["learnError"] = problem.to_json()
@@ -92,12 +102,19 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         await allow_list.load()
         send = HttpTransport(gate, options.browser.private_cas, options.site_rate)
         stack.callback(send.close)
-        catalog, ledger = Catalog(database), Ledger(database)
-        runner = Runner(ledger, catalog, send)
-        sessions = Sessions(
-            Chromium(options.browser, gate.port), gate, options.max_sessions, options.session_idle_seconds
-        )
-        await stack.enter_async_context(runner.running())
-        await stack.enter_async_context(sessions.running())
-        accounts = Accounts(database, options.vault_key, options.vault_key_file)
-        yield Core(database, accounts, allow_list, catalog, Learner(database, catalog, send), ledger, runner, sessions)
+        vault = Vault(database, options.vault_key)
+        try:
+            async with vault.keyring.key():  # the first start makes it
+                pass
+        except Problem as problem:
+            log.warning("%s Tools that need no login still work.", problem.message)
+        chromium = Chromium(options.browser, gate.port)
+        sessions = Sessions(chromium, gate, vault, options.max_sessions, options.session_idle_seconds)
+        authenticator = Authenticator(vault, send, sessions)
+        catalog, ledger, signed_in = Catalog(database), Ledger(database), SignedIn(vault, authenticator)
+        runner = Runner(ledger, catalog, vault, signed_in, send, options.asking)
+        waiting = Waiting(ledger, runner, vault, authenticator)
+        for part in (sessions, authenticator, runner, waiting):
+            await stack.enter_async_context(part.running())
+        learner = Learner(database, catalog, Admission(vault, authenticator, signed_in, send), send)
+        yield Core(database, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting)

@@ -13,20 +13,21 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from capabilities import __version__
-from capabilities.browser.chromium import BrowserOptions
 from capabilities.core import CoreOptions, open_core
-from capabilities.egress.dialer import Dialer
-from capabilities.egress.policy import Policy, parse_rules
 from capabilities.errors import Problem, internal_error
+from capabilities.runs.runner import Asking
+from capabilities.web.urls import endpoint_of
 from mcp_server.auth.door import Door
 from mcp_server.auth.keys import Keys
 from mcp_server.errors import error_response
+from mcp_server.outbound import browser_for, dialer_for
+from mcp_server.pages import sign_in
 from mcp_server.rest import access, learned, logins, runs
 from mcp_server.settings import Settings
 from mcp_server.tools.announcing import Announcer
 from mcp_server.tools.endpoints import McpEndpoint
 from mcp_server.tools.server import build_server
-from vault.sealing import VaultError
+from vault.key_file import KeySource
 from vault.tokens import proof_of
 
 REST_ROUTES = [*runs.ROUTES, *learned.ROUTES, *logins.ROUTES, *access.ROUTES]
@@ -39,15 +40,14 @@ class Application:
     announcer: Announcer
 
 
-def _core_options(settings: Settings, own_port: int) -> CoreOptions:
-    policy = Policy(parse_rules(settings.allow_hosts), settings.allow_public)
+def _core_options(settings: Settings, url: str) -> CoreOptions:
     default_database = URL.create("sqlite", database=str(settings.home / "unbrowse.db"))
     return CoreOptions(
         database_url=make_url(settings.database_url or default_database),
-        vault_key=settings.vault_key,
-        vault_key_file=settings.home / "vault.key",
-        dialer=Dialer(policy, settings.upstream_proxy, parse_rules(settings.upstream_bypass), {own_port}),
-        browser=BrowserOptions(settings.browser_path, settings.browser_sandbox, settings.private_cas()),
+        vault_key=KeySource(settings.vault_key, settings.home / "vault.key"),
+        asking=Asking(settings.public_url or url, settings.input_wait_seconds),
+        dialer=dialer_for(settings, own_ports={endpoint_of(url)[1]}),
+        browser=browser_for(settings),
         site_rate=settings.site_rate,
         max_sessions=settings.max_sessions,
         session_idle_seconds=settings.session_idle_seconds,
@@ -63,14 +63,12 @@ async def _on_error(request: Request, error: Exception) -> Response:
         )
     if isinstance(error, ClientDisconnect):
         error = Problem("invalid_request", "The request's body ended early.")
-    if isinstance(error, VaultError):
-        error = Problem("vault_unavailable", str(error))
     return error_response(error if isinstance(error, Problem) else internal_error())
 
 
 @contextlib.asynccontextmanager
 async def open_application(
-    settings: Settings, port: int, operator_token: str, stop: Callable[[], None]
+    settings: Settings, url: str, operator_token: str, stop: Callable[[], None]
 ) -> AsyncIterator[Application]:
     async def health(request: Request) -> Response:
         # The command line asks for proof before it trusts this port with the operator's token.
@@ -78,15 +76,19 @@ async def open_application(
         proof = {"proof": proof_of(operator_token, challenge)} if challenge else {}
         return JSONResponse({"status": "ok", "service": "unbrowse", "version": __version__, **proof})
 
-    async with open_core(_core_options(settings, port)) as core:
+    async with open_core(_core_options(settings, url)) as core:
         keys, announcer = await Keys.open(core.database, operator_token), Announcer()
         mcp = McpEndpoint(build_server(core, announcer))
         asgi = Starlette(
-            routes=[Route("/mcp", mcp), Route("/api/mcp", mcp), Route("/health", health), *REST_ROUTES],
+            routes=[
+                Route("/mcp", mcp),
+                Route("/api/mcp", mcp),
+                Route("/health", health),
+                *REST_ROUTES,
+                *sign_in.ROUTES,
+            ],
             middleware=[Middleware(Door, settings=settings, keys=keys)],
-            exception_handlers=dict.fromkeys(
-                (Problem, VaultError, ClientDisconnect, HTTPException, Exception), _on_error
-            ),
+            exception_handlers=dict.fromkeys((Problem, ClientDisconnect, HTTPException, Exception), _on_error),
         )
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         async with mcp.running():

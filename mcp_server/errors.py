@@ -10,6 +10,7 @@ _STATUSES = {
     "not_found": 404,
     "method_not_allowed": 405,
     "idempotency_conflict": 409,
+    "stale_revision": 409,
     "too_large": 413,
     "misdirected": 421,
     "rate_limited": 429,

@@ -81,7 +81,7 @@ async def start_server(settings: Settings, *, make_first_key: bool = True) -> As
     with home.occupy(settings.home), listen(settings.host, settings.port) as listener:
         port, token, asked_to_stop = listener.getsockname()[1], mint(OPERATOR_PREFIX), asyncio.Event()
         url = f"http://{show({'0.0.0.0': '127.0.0.1', '::': '::1'}.get(settings.host, settings.host), port)}"
-        async with open_application(settings, port, token, asked_to_stop.set) as application:
+        async with open_application(settings, url, token, asked_to_stop.set) as application:
             first_key = None
             if (make_first_key or settings.api_key) and not await application.keys.any_were_made():
                 first_key = (await application.keys.create("first key", key=settings.api_key))["key"]

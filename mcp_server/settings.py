@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, FilePath, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from capabilities.egress.dialer import check_upstream
@@ -82,11 +82,14 @@ class Settings(BaseSettings):
     database_url: Annotated[str, AfterValidator(_sqlite_url)] | None = Field(
         default=None, description="A sqlite:/// URL. Default: a file in the data folder."
     )
-    vault_key: str | None = Field(
+    vault_key: Annotated[str, BeforeValidator(str.strip)] | None = Field(
         default=None,
         min_length=SHORTEST_MASTER_KEY,
         repr=False,
         description="The vault's master key: random text. Default: a key file in the data folder.",
+    )
+    input_wait_seconds: float = Field(
+        default=900, gt=0, description="How long a run waits for a login or an answer, and its sign-in link lasts."
     )
     browser_path: str | None = Field(
         default=None, description="Chromium, Chrome or Edge. Default: the first one found."

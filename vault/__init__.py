@@ -1,1 +1,1 @@
-"""Whatever must stay secret: tokens, private files and redaction."""
+"""Whatever must stay secret: logins, sessions, their sealing, and keeping them out of text."""

@@ -14,4 +14,16 @@ def write_private(path: Path, text: str) -> None:
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(text)
-    Path(draft).replace(path)
+        file.flush()
+        os.fsync(descriptor)
+    move_durably(Path(draft), path)
+
+
+def move_durably(source: Path, target: Path) -> None:
+    source.replace(target)
+    if os.name == "posix":  # a new name is on disk only once its folder is
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -2,14 +2,11 @@
 
 import secrets
 from dataclasses import dataclass
-from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-
-from vault.private_files import write_private
 
 SHORTEST_MASTER_KEY = 32
 _NONCE_BYTES = 12
@@ -32,7 +29,11 @@ def _encrypt(key: bytes, plain: bytes, place: str) -> bytes:
 
 
 def _decrypt(key: bytes, sealed: bytes, place: str) -> bytes:
-    return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
+    try:
+        return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
+    except (InvalidTag, ValueError):
+        advice = "Remove that site's login, and save it again."
+        raise VaultError(f"The vault entry {place} does not open: its row was changed. {advice}") from None
 
 
 class MasterKey:
@@ -46,20 +47,9 @@ class MasterKey:
         return Sealed(self.id, _encrypt(self._key, own_key, place), _encrypt(own_key, plain, place))
 
     def open(self, sealed: Sealed, place: str) -> bytes:
-        try:
-            return _decrypt(_decrypt(self._key, sealed.wrapped_key, place), sealed.ciphertext, place)
-        except (InvalidTag, ValueError):
-            raise VaultError(
-                "A saved login does not open: its row was changed. Remove it, and save it again."
-            ) from None
+        return _decrypt(_decrypt(self._key, sealed.wrapped_key, place), sealed.ciphertext, place)
 
-
-def load_master_key(configured: str | None, key_file: Path, ids_in_use: set[str]) -> MasterKey:
-    """A key is made only while nothing is sealed, so a lost key is never papered over with a new one."""
-    if not (configured or key_file.exists() or ids_in_use):
-        write_private(key_file, secrets.token_urlsafe(32))
-    text = configured or (key_file.read_text(errors="replace") if key_file.exists() else "")
-    if len(text.strip()) < SHORTEST_MASTER_KEY or not ids_in_use <= {MasterKey(text).id}:
-        source = "UNBROWSE_VAULT_KEY" if configured else key_file
-        raise VaultError(f"{source} is missing, or is not the key that the vault was sealed with. Restore that key.")
-    return MasterKey(text)
+    def rewrap(self, sealed: Sealed, place: str, successor: "MasterKey") -> Sealed:
+        """The same secret under another master key. The secret itself is not decrypted."""
+        own_key = _decrypt(self._key, sealed.wrapped_key, place)
+        return Sealed(successor.id, _encrypt(successor._key, own_key, place), sealed.ciphertext)

@@ -9,15 +9,15 @@ from capabilities.basics import Arguments
 from capabilities.errors import Problem
 from capabilities.harness.model import NAME_PATTERN
 from capabilities.web.text import as_text, excerpt, same
+from vault.redaction import Redactor
 
 _NEED_A_REF = ("click", "fill", "select", "check", "hover")
 _NEED_A_VALUE = ("fill", "select", "goto")
-NO_SIGN_IN = "This version works with public pages only, and never takes a password from an agent."
 
 
 class Act(Arguments):
     session_id: str
-    action: Literal["click", "fill", "select", "check", "press", "wait", "goto", "back", "hover", "scroll"]
+    action: Literal["click", "fill", "select", "check", "press", "wait", "autofill", "goto", "back", "hover", "scroll"]
     ref: str | None = Field(
         default=None,
         pattern=r"^@?[a-z0-9-]{1,30}$",
@@ -34,45 +34,36 @@ class Act(Arguments):
         pattern=NAME_PATTERN,
         description="Makes the value, or the clicked element's text, an input of the tool, with this name.",
     )
+    vault: Literal["username", "email", "password", "totp", "token"] | None = Field(
+        default=None, description="fill: instead of a value, this part of the saved login. You never see it."
+    )
     key: str | None = Field(default=None, description="press: a key, such as Enter.")
     ms: int = Field(default=500, ge=0, le=30_000, description="wait: for how long.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_sign_in(cls, data: object) -> object:
-        if isinstance(data, dict) and (data.get("vault") or data.get("action") == "autofill"):
-            raise ValueError(NO_SIGN_IN)
-        return data
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
         if self.action in _NEED_A_REF and not self.ref:
             raise ValueError(f"{self.action} needs `ref`, from a snapshot")
-        if self.action in _NEED_A_VALUE and self.value is None:
+        if self.vault and (self.action not in ("fill", "autofill") or self.value or self.name):
+            raise ValueError("`vault` goes with the action fill, and takes the place of `value` and `name`")
+        if self.action in _NEED_A_VALUE and self.value is None and not self.vault:
             raise ValueError(f"{self.action} needs `value`")
         if self.action == "press" and not (self.key or self.value):
             raise ValueError("press needs `key`, such as Enter")
         return self
 
 
-async def refuse_password_field(element: Locator) -> None:
-    if await element.evaluate("element => (element.control ?? element).type === 'password'"):
-        raise Problem("login_required", f"That is a password field. {NO_SIGN_IN}")
-
-
-async def act_on(element: Locator, act: Act) -> None:
+async def act_on(element: Locator, act: Act, redact: Redactor) -> None:
     match act.action:
         case "click":
             await element.click(no_wait_after=True)
         case "fill":
-            await refuse_password_field(element)
             await element.fill(act.value or "")
         case "select":
-            await _select(element, act.value or "")
+            await _select(element, act.value or "", redact)
         case "check":
             await element.set_checked(act.value not in ("false", "0", "off", "no"))
         case "press":
-            await refuse_password_field(element)
             await element.press(act.key or act.value or "", no_wait_after=True)
         case "hover":
             await element.hover()
@@ -80,7 +71,7 @@ async def act_on(element: Locator, act: Act) -> None:
             await element.scroll_into_view_if_needed()
 
 
-async def _select(element: Locator, wanted: str) -> None:
+async def _select(element: Locator, wanted: str, redact: Redactor) -> None:
     options: list[list[str]] | None = await element.evaluate(
         "select => select.options && [...select.options].map(o => [o.label, o.value])"
     )
@@ -89,6 +80,6 @@ async def _select(element: Locator, wanted: str) -> None:
     exact = (index for part in (0, 1) for index, option in enumerate(options) if option[part] == wanted)
     index = next(exact, next((index for index, (label, _) in enumerate(options) if same(label, wanted)), None))
     if index is None:
-        choices = ", ".join(excerpt(label, 40) for label, _ in options[:40])
+        choices = ", ".join(excerpt(redact(label), 40) for label, _ in options[:40])
         raise Problem("action_failed", f"No option is called {excerpt(wanted)}. The options are: {choices}.")
     await element.select_option(index=index)

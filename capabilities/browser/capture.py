@@ -30,13 +30,17 @@ class Capture:
         self.is_full = False
         self.failed_navigation: tuple[str, str] | None = None
         """The address of the last page that did not load, and Chromium's word for why."""
+        self.challenged: str | None = None
+        """The address of the last page that asked for HTTP Basic."""
         self._context = context
+        self._news: list[Exchange] = []
         self._entries: list[_Entry] = []
         self._in_flight: dict[playwright.Request, _Entry] = {}
         self._readers: set[asyncio.Task[None]] = set()
         self._kept_bytes = 0
         self._last_activity = 0.0
         context.on("request", self._started)
+        context.on("response", self._answered)
         context.on("requestfinished", self._ended)
         context.on("requestfailed", self._ended)
 
@@ -70,6 +74,16 @@ class Capture:
         await asyncio.gather(*(self._read(entry, has_ended=False) for entry in self._in_flight.values()))
         return tuple(entry.exchange for entry in self._entries if entry.exchange)
 
+    def take_news(self) -> list[Exchange]:
+        """The exchanges that have ended since this was last asked."""
+        news, self._news = self._news, []
+        return news
+
+    def _answered(self, response: playwright.Response) -> None:
+        is_basic = response.status == 401 and response.headers.get("www-authenticate", "").lower().startswith("basic")
+        if is_basic and response.request.is_navigation_request():
+            self.challenged = response.url
+
     def _started(self, request: playwright.Request) -> None:
         if not is_web_url(request.url):
             return
@@ -87,6 +101,7 @@ class Capture:
                 with contextlib.suppress(playwright.Error):  # a popup's first request has no frame yet
                     if request.frame.parent_frame is None:
                         self.failed_navigation = request.url, request.failure
+                        self.challenged = request.url if "INVALID_AUTH" in request.failure else self.challenged
             reader = asyncio.create_task(self._read(entry, has_ended=not request.failure))
             self._readers.add(reader)
             reader.add_done_callback(self._readers.discard)
@@ -120,6 +135,8 @@ class Capture:
         entry.exchange = Exchange(
             entry.at * 1000, kind, request, response, lacks_request_body, bool(response) and body is None
         )
+        if has_ended:
+            self._news.append(entry.exchange)
 
     def _within_budget(self, body: bytes, source: playwright.Request) -> bytes | None:
         # Pictures may not use up the room that the answer needs.

@@ -50,11 +50,15 @@ class Chromium:
                     return await self._context_in(self._browser)
             await self._release()
             try:
-                self._browser = await self._launch()
+                self._browser = (await self._launch()).browser
             except BaseException:
                 await self._release()
                 raise
+            assert self._browser is not None
             return await self._context_in(self._browser)
+
+    async def visible_context(self) -> BrowserContext:
+        return await self._launch(is_visible=True)
 
     async def close(self) -> None:
         async with self._lock:
@@ -74,7 +78,7 @@ class Chromium:
             accept_downloads=False,
         )
 
-    async def _launch(self) -> Browser:
+    async def _launch(self, is_visible: bool = False) -> BrowserContext:
         profile = self._resources.enter_context(
             tempfile.TemporaryDirectory(prefix="unbrowse-", ignore_cleanup_errors=True)
         )
@@ -89,12 +93,16 @@ class Chromium:
                 proxy=self._proxy,
                 chromium_sandbox=self._options.sandbox and not is_root(),
                 handle_sigint=False,
+                headless=not is_visible,
+                no_viewport=is_visible,
             )
         except Error as error:
             no_sandbox = "If this machine has no usable sandbox, set UNBROWSE_BROWSER_SANDBOX=false."
             advice = (
                 no_sandbox
                 if "sandboxing failed" in error.message or "usable sandbox" in error.message
+                else "It needs a screen: run this on your own machine, with UNBROWSE_BASE_URL set to the server."
+                if is_visible
                 else INSTALL_ADVICE
             )
             raise Problem(
@@ -103,8 +111,7 @@ class Chromium:
         self._resources.push_async_callback(first.close)
         # Some sites turn a headless browser away by its name alone.
         self._user_agent = str(await first.pages[0].evaluate("navigator.userAgent")).replace("HeadlessChrome", "Chrome")
-        assert first.browser is not None
-        return first.browser
+        return first
 
 
 def _trust(profile: Path, private_cas: Sequence[bytes]) -> None:

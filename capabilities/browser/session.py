@@ -4,22 +4,27 @@ import asyncio
 import contextlib
 import re
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from patchright.async_api import BrowserContext, Dialog, Error, Locator, Page
 
+from capabilities.accounts.vault import Vault
 from capabilities.basics import Json, new_id
-from capabilities.browser.actions import Act, act_on, refuse_password_field
+from capabilities.browser.account import SessionAccount
+from capabilities.browser.actions import Act, act_on
 from capabilities.browser.capture import Capture
+from capabilities.browser.filling import refuse_pasting, refuse_typing
 from capabilities.browser.view import View, look_at
 from capabilities.egress.gate import Gate
 from capabilities.egress.transport import certificate_problem
 from capabilities.errors import Problem
 from capabilities.recording.model import Action, Recording, decoded_response
+from capabilities.replay.custody import withheld
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
-from capabilities.web.urls import is_web_url, require_web_url, resolve, site_of
+from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve, site_of
+from vault.redaction import Redactor
 
 _ACTION_MS = 5_000
 _NAVIGATION_MS = 30_000
@@ -32,7 +37,9 @@ _ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
 
 
 class Session:
-    def __init__(self, context: BrowserContext, gate: Gate, workspace_id: str, task: str) -> None:
+    def __init__(
+        self, context: BrowserContext, gate: Gate, vault: Vault, workspace_id: str, task: str, refs: Sequence[str]
+    ) -> None:
         self.id = new_id("session")
         self.workspace_id = workspace_id
         self.lock = asyncio.Lock()
@@ -42,6 +49,8 @@ class Session:
         """Its teacher has finished and learned nothing, and may never come back."""
         self._context, self._gate, self._task = context, gate, task
         self._capture = Capture(context)
+        self.account = SessionAccount(vault, context, self._capture, workspace_id, refs, self.id)
+        self._redact = Redactor({})
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
         self._actions: list[Action] = []
@@ -56,7 +65,9 @@ class Session:
         context.on("dialog", self._on_dialog)
         context.on("close", self._on_crash)
 
-    async def open(self, url: str) -> None:
+    async def open(self, url: str, is_fresh: bool) -> None:
+        if not is_fresh and (notice := await self.account.resume(url)):
+            self._notices.append(notice)
         page = await self._context.new_page()
         self._adopt(page)
         self._context.on("page", self._on_new_tab)
@@ -66,38 +77,59 @@ class Session:
     async def close(self) -> None:
         for task in self._background:
             task.cancel()
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self.account.learn_the_verdict(), _ACTION_MS / 1000)
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
     async def act(self, act: Act) -> None:
         ref = (act.ref or "").removeprefix("@")
         known, began = self._elements.get(ref, {}), time.time()
-        self._capture.failed_navigation, self.is_abandonable = None, False
+        self.is_abandonable = False
         try:
-            await (self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref)))
+            filled = await self._attempt(act, ref)
+            if url := self._capture.challenged:
+                await self.account.answer_challenge(self._page, url)
+                await self._attempt(Act(session_id=self.id, action="goto", value=url), "")
+            if url := self._capture.challenged:
+                await self.account.answer_challenge(self._page, url)  # the second time, it is a refusal
+        except Problem as refusal:
+            raise Problem(refusal.code, self._redact(refusal.message)) from None
+        if act.action != "wait":
+            value, role, label = act.value or act.key or "", known.get("role", ""), known.get("name", "")
+            self._actions.append(Action(began * 1000, act.action, role, label, value, act.name or "", filled or ""))
+        if problem := self._navigation_problem():
+            self._notices.append(problem.message)
+        while self.account.interceptor.stopped:
+            self._notices.append(withheld(self.account.interceptor.stopped.pop()).message)
+
+    async def _attempt(self, act: Act, ref: str) -> str | None:
+        began, filled = time.time(), None
+        self._capture.failed_navigation = self._capture.challenged = None
+        try:
+            filled = await (
+                self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref))
+            )
         except Error as error:
             await asyncio.sleep(_QUIET_SECONDS)  # the reason arrives as an event of its own
             if self.has_crashed or "Connection closed" in error.message:
                 raise
-            raise self._navigation_problem() or _action_problem(act, error) from None
-        if act.action != "wait":
-            value = act.value or act.key or ""
-            self._actions.append(
-                Action(began * 1000, act.action, known.get("role", ""), known.get("name", ""), value, act.name or "")
-            )
+            if not self._capture.challenged:
+                raise self._navigation_problem() or _action_problem(act, error, self._redact) from None
         await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
-        if problem := self._navigation_problem():
-            self._notices.append(problem.message)
+        return filled
 
     async def look(self) -> tuple[View, Json]:
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
+        redact = self._redact = await self.account.redactor()
         view = None if self._dialog else await self._unless_dialog(self._look_steadily())
         extras: Json = {}
         if self._dialog:
-            view = View(self._page.url, text=self._dialog.message, elements=_dialog_elements(self._dialog))
-            extras["dialog"] = {"type": self._dialog.type, "message": self._dialog.message[:500]}
+            message = redact(self._dialog.message)
+            view = View(redact(self._page.url), text=message, elements=_dialog_elements(self._dialog.type, message))
+            extras["dialog"] = {"type": self._dialog.type, "message": message[:500]}
         tabs = [
-            {"ref": f"tab{n}", "url": tab.url[:200], "current": tab is self._page}
+            {"ref": f"tab{n}", "url": redact(tab.url)[:200], "current": tab is self._page}
             for n, tab in enumerate(self._tabs, 1)
             if not tab.is_closed()
         ]
@@ -105,7 +137,8 @@ class Session:
             self._notices.append(
                 "The recording is full, so new requests are not kept. Start a new session for the task."
             )
-        extras |= ({"tabs": tabs} if len(tabs) > 1 else {}) | ({"notices": self._notices[-5:]} if self._notices else {})
+        notices = [redact(notice)[:400] for notice in self._notices[-5:]]
+        extras |= ({"tabs": tabs} if len(tabs) > 1 else {}) | ({"notices": notices} if notices else {})
         assert view is not None
         self._elements, self._notices = {element["ref"]: element for element in view.elements}, []
         return view, extras
@@ -116,13 +149,24 @@ class Session:
         if self._dialog:
             await self._answer_dialog(Act(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
         await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
+        self._redact = await self.account.redactor()
         if any(not tab.is_closed() for tab in self._tabs) and (
             view := await self._unless_dialog(self._look_steadily())
         ):
             shown = view.text
             if is_web_url(view.url):
-                page = decoded_response(view.url, 200, (("content-type", "text/html"),), await self._page.content())
+                page = decoded_response(
+                    view.url,
+                    200,
+                    (("content-type", "text/html"),),
+                    self._redact.in_markup((await self._page.content()).encode(errors="replace")).decode(),
+                )
         return Recording(await self._capture.exchanges(), tuple(self._actions), shown, self._task), page
+
+    async def keep_sign_in(self) -> None:
+        pages = [tab.url for tab in self._visited if not tab.is_closed() and is_web_url(tab.url)]
+        if pages:
+            await self.account.keep(origin_of(pages[-1]))
 
     @property
     def _page(self) -> Page:
@@ -131,8 +175,17 @@ class Session:
                 return tab
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
 
-    async def _perform(self, act: Act, ref: str) -> None:
+    async def _perform(self, act: Act, ref: str) -> str | None:
+        """Returns the fields of the login that it filled."""
         page = self._page
+        if act.action == "autofill":
+            names = await self.account.autofill(page)
+            self._notices.append(f"Filled from the vault: {', '.join(names)}. Now send the form.")
+            return " ".join(names)
+        if act.vault:
+            await self.account.fill(page, await (await self._element(ref)).element_handle(), act.vault)
+            return act.vault
+        await self._refuse_unsafe_typing(act, ref)
         if tab := _TAB_REF.fullmatch(ref):
             if not 0 < int(tab[1]) <= len(self._tabs) or self._tabs[int(tab[1]) - 1].is_closed():
                 raise Problem("stale_ref", f"There is no {ref}. Take a new snapshot.")
@@ -146,13 +199,20 @@ class Session:
         elif act.action == "wait":
             await asyncio.sleep(act.ms / 1000)
         elif ref:
-            await act_on(await self._element(ref), act)
+            await act_on(await self._element(ref), act, self._redact)
         elif act.action == "press":
-            for focused in await page.locator("input:focus").all():
-                await refuse_password_field(focused)
             await page.keyboard.press(act.key or act.value or "")
         else:
             await page.mouse.wheel(0, -900 if act.value == "up" else 900)
+        return None
+
+    async def _refuse_unsafe_typing(self, act: Act, ref: str) -> None:
+        if act.action in ("fill", "press"):
+            key = (act.key or act.value or "") if act.action == "press" else None
+            refuse_pasting(key or "")
+            focused = (frame.locator("input:focus") for frame in self._page.frames)
+            for element in [await self._element(ref)] if ref else [e for each in focused for e in await each.all()]:
+                await refuse_typing(element, key, self.account.secrets)
 
     async def _go_back(self, page: Page) -> None:
         url = page.url
@@ -171,10 +231,10 @@ class Session:
     async def _look_steadily(self) -> View:
         for _ in range(3):
             try:
-                return await look_at(self._page)
+                return await look_at(self._page, self._redact, self.account.filled.values())
             except Error:
                 await self._capture.settle(time.time(), _QUIET_SECONDS)  # it navigated while being read
-        return await look_at(self._page)
+        return await look_at(self._page, self._redact, self.account.filled.values())
 
     async def _unless_dialog(self, work: Coroutine[Any, Any, Any]) -> Any:
         """An open dialog freezes its page, so the work is left waiting until the teacher has answered."""
@@ -205,7 +265,7 @@ class Session:
 
     def _on_dialog(self, dialog: Dialog) -> None:
         if dialog.type == "alert":
-            self._notices.append(f"The page showed an alert: {excerpt(dialog.message, 300)}")
+            self._notices.append(f"The page showed an alert: {excerpt(dialog.message, 10_000)}")
         if dialog.type in ("alert", "beforeunload") or self._dialog:
             self._spawn(dialog.dismiss() if dialog.type in ("confirm", "prompt") else dialog.accept())
         else:
@@ -227,6 +287,8 @@ class Session:
             return
         self._adopt(page)
         self._spawn(self._capture.prepare(page))
+        if self.account.interceptor.basic:
+            self._spawn(self.account.interceptor.watch(page))
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True
@@ -242,8 +304,8 @@ class Session:
         )
 
 
-def _dialog_elements(dialog: Dialog) -> list[Json]:
-    reply = [{"ref": _REPLY, "role": "textbox", "name": dialog.message[:200]}] if dialog.type == "prompt" else []
+def _dialog_elements(kind: str, message: str) -> list[Json]:
+    reply = [{"ref": _REPLY, "role": "textbox", "name": message[:200]}] if kind == "prompt" else []
     return [
         *reply,
         {"ref": _ACCEPT, "role": "button", "name": "OK"},
@@ -251,12 +313,12 @@ def _dialog_elements(dialog: Dialog) -> list[Json]:
     ]
 
 
-def _action_problem(act: Act, error: Error) -> Problem:
+def _action_problem(act: Act, error: Error, redact: Redactor) -> Problem:
     reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
     cause = (
         reasons[-1].replace("intercepts pointer events", "another element covers it")
         if reasons
-        else error.message.splitlines()[0]
+        else redact(error.message).splitlines()[0]
     )
     return Problem(
         "action_failed",

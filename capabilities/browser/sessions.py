@@ -3,26 +3,32 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 from patchright.async_api import Error
 
+from capabilities.accounts.vault import Vault
 from capabilities.browser.chromium import Chromium
 from capabilities.browser.session import Session
+from capabilities.browser.signing_in import BrowserSignIn
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
+from capabilities.harness.flow import Flow
+from capabilities.replay.signing_in import Attempt
 from capabilities.web.urls import require_web_url
+from vault.login import Login
+from vault.site_session import SiteSession
 
 _CALL_SECONDS = 90
 _AGAIN = "Open a new session with unbrowse_browse_open."
 
 
 class Sessions:
-    def __init__(self, chromium: Chromium, gate: Gate, most: int, idle_seconds: float) -> None:
-        self._chromium, self._gate = chromium, gate
+    def __init__(self, chromium: Chromium, gate: Gate, vault: Vault, most: int, idle_seconds: float) -> None:
+        self._chromium, self._gate, self._vault = chromium, gate, vault
         self._most, self._idle_seconds = most, idle_seconds
         self._open: dict[str, Session] = {}
-        self._opening = 0
+        self._opening = self._signing_in = 0
         self._last_used = time.monotonic()
 
     @contextlib.asynccontextmanager
@@ -34,8 +40,9 @@ class Sessions:
             reaper.cancel()
             await self._chromium.close()
 
-    async def open(self, workspace_id: str, url: str, task: str) -> str:
+    async def open(self, workspace_id: str, url: str, task: str, refs: Sequence[str], is_fresh: bool) -> str:
         require_web_url(url)
+        await self._vault.logins.require(workspace_id, refs)
         spare = [session for session in self._open.values() if session.is_abandonable and not session.lock.locked()]
         if spare and len(self._open) + self._opening >= self._most:
             await self.close(spare[0])
@@ -48,13 +55,13 @@ class Sessions:
             )
         self._opening += 1
         try:
-            session = Session(await self._chromium.new_context(), self._gate, workspace_id, task)
+            session = Session(await self._chromium.new_context(), self._gate, self._vault, workspace_id, task, refs)
         finally:
             self._opening -= 1
         self._open[session.id] = session
         try:
             async with self.use(workspace_id, session.id):
-                await session.open(url)
+                await session.open(url, is_fresh)
         except BaseException:
             await asyncio.shield(self.close(session))
             raise
@@ -82,6 +89,20 @@ class Sessions:
             finally:
                 session.last_used = self._last_used = time.monotonic()
 
+    async def sign_in(
+        self, flow: Flow, login: Login, attempt: Attempt, old: SiteSession, page: str | None
+    ) -> SiteSession:
+        """In a context of its own, which no caller can look at and which takes no session's place."""
+        self._signing_in += 1
+        try:
+            async with await self._chromium.new_context() as context:
+                return await BrowserSignIn(context, self._gate, flow, login, attempt).run(old, page)
+        except Error:
+            raise Problem("browser_crashed", "The browser stopped responding during the sign-in. Try again.") from None
+        finally:
+            self._signing_in -= 1
+            self._last_used = time.monotonic()
+
     async def discard(self, workspace_id: str, session_id: str) -> None:
         await self.close(self._find(workspace_id, session_id))
 
@@ -105,5 +126,5 @@ class Sessions:
             for session in list(self._open.values()):
                 if session.last_used < long_ago and not session.lock.locked():
                     await self.close(session)
-            if not (self._open or self._opening) and self._last_used < long_ago:
+            if not (self._open or self._opening or self._signing_in) and self._last_used < long_ago:
                 await self._chromium.close()

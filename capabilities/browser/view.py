@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from patchright.async_api import Error, Frame, Page
@@ -10,8 +11,8 @@ from patchright.async_api import Error, Frame, Page
 from capabilities.basics import Json
 from capabilities.browser.elements import read_elements
 from capabilities.web.text import squeeze
+from vault.redaction import MASK, Redactor
 
-MASK = "••••••"
 _FRAME_SECONDS = 2
 _READ_FRAME = """() => {
   const roots = [document];
@@ -40,16 +41,22 @@ async def _read_frame(frame: Frame) -> Json | None:
     return None
 
 
-async def look_at(page: Page) -> View:
+async def look_at(page: Page, redact: Redactor, filled: Collection[str]) -> View:
+    """`filled` are values from the vault. A field that holds one is masked, whatever its type has become."""
     tree, title = await asyncio.gather(page.aria_snapshot(mode="ai"), page.title())
     frames = await asyncio.gather(*map(_read_frame, page.frames))
     # The tree shows a password field's value in clear. If a frame could not be asked, any value may be one.
     passwords = {squeeze(password) for frame in frames if frame for password in frame["passwords"]}
-    elements = read_elements(tree)
+    masked = passwords | set(map(squeeze, filled))
+    # Before the tree is read, which cuts long texts short.
+    elements = read_elements(redact.in_markup(tree.encode(errors="replace")).decode())
     for element in elements:
-        if element["role"] == "textbox" and "value" in element and (None in frames or element["value"] in passwords):
+        is_field = element["role"] in ("textbox", "spinbutton", "combobox") and "value" in element
+        if is_field and (element["value"] in masked or (None in frames and element["role"] == "textbox")):
             element["value"] = MASK
         for password in filter(None, passwords):  # a name takes in the values of the fields inside its label
             element["name"] = re.sub(rf"(?<!\S){re.escape(password)}(?!\S)", MASK, element["name"])
     lines = (line.strip() for frame in frames if frame for line in frame["text"].splitlines())
-    return View(page.url, title, "\n".join(filter(None, lines)), elements)
+    for element in elements:
+        element.update({key: redact.in_json(element[key]) for key in ("name", "value", "options") if key in element})
+    return View(redact(page.url), redact(title), redact("\n".join(filter(None, lines))), elements)

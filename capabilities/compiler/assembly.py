@@ -1,6 +1,6 @@
 """Put traced steps together as a harness, with readable names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -10,6 +10,7 @@ from capabilities.compiler.operations import operation_of
 from capabilities.compiler.records import find_items
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
+from capabilities.harness.flow import Flow
 from capabilities.harness.model import API_VERSION, Binding, Check, Harness, Metadata, Operation, Result, Slot
 from capabilities.harness.values import BindingValue, Node, Scalar, SlotValue, bindings_in, walk
 from capabilities.replay.results import read_items, result_of
@@ -24,11 +25,7 @@ def assemble(chain: Sequence[Step], inputs: Inputs, metadata: Metadata) -> Harne
     """The last step is the goal. The only check so far is the answer's format."""
     operations = [_tolerant(operation_of(step, step.values), step) for step in chain]
     bindings = {name: binding for step in chain for name, binding in step.bindings.items()}
-    names: dict[str, str] = {}
-    for step, operation in zip(chain, operations, strict=True):
-        names[step.id] = unique_name(_operation_name(operation), names.values())
-    for name in bindings:
-        names[name] = unique_name(identifier(name.partition("#")[0], "value"), names.values())
+    names = _readable_names(operations, bindings)
     goal = chain[-1]
     numeric = {node.slot for _, node in walk(operations) if isinstance(node, SlotValue) and "number" in node.via}
     return Harness(
@@ -41,6 +38,21 @@ def assemble(chain: Sequence[Step], inputs: Inputs, metadata: Metadata) -> Harne
         outcome=(Check.model_validate({"from": names[goal.id], "format": goal.response.format}),),
         result=learn_result(names[goal.id], goal.response, inputs),
     )
+
+
+def named_operations(flow: Flow) -> Flow:
+    names = _readable_names(flow.operations, flow.bindings)
+    renamed = _renamed(flow, names)
+    return renamed.model_copy(update={"bindings": {names[name]: each for name, each in renamed.bindings.items()}})
+
+
+def _readable_names(operations: Sequence[Operation], bindings: Iterable[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for operation in operations:
+        names[operation.id] = unique_name(_operation_name(operation), names.values())
+    for name in bindings:
+        names[name] = unique_name(identifier(name.partition("#")[0], "value"), names.values())
+    return names
 
 
 def learn_result(source: str, response: Response, inputs: Inputs) -> Result:
@@ -89,7 +101,7 @@ def _renamed(thing: _Thing, names: dict[str, str]) -> _Thing:
     changed: Any = thing
     if isinstance(thing, Node):
         update = {key: _renamed(value, names) for key, value in thing}
-        for kind, key in ((BindingValue, "binding"), (Binding, "source"), (Operation, "id")):
+        for kind, key in ((BindingValue, "binding"), (Binding, "source"), (Check, "source"), (Operation, "id")):
             if isinstance(thing, kind) and update[key]:
                 update[key] = names[update[key]]
         changed = thing.model_copy(update=update)

@@ -23,7 +23,11 @@ def rank_goals(steps: Sequence[Step], recording: Recording, inputs: Inputs, taug
     if any(step.hops[-1].lacks_response_body for step in steps) and not any(step.response.body for step in steps):
         raise Problem("missing_body", f"The export has no response bodies. {EXPORT_ADVICE}")
     _refuse_writes(steps, inputs, taught_as_read)
-    complete = [step for step in steps if step.inputs == set(inputs) and is_repeatable(step, taught_as_read)]
+    complete = [
+        step
+        for step in steps
+        if step.inputs == set(inputs) and is_repeatable(step, taught_as_read) and not step.is_signed_out
+    ]
     pool = _last_screen([step for step in complete if _says_something(step)], recording)
     last_page = next((step for step in reversed(complete) if step.is_document), None)
     if last_page and last_page.hops[-1].lacks_response_body and not any(s.number > last_page.number for s in pool):
@@ -128,8 +132,9 @@ def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs
         got = symptom.message if symptom else "no page, JSON or text came back."
         return Problem("nothing_learned", f"The recording has no answer to {last.label}: {got}")
     for step in (step for step in reversed(steps) if step.inputs == set(inputs)):
-        if step.effect == "sign_in":
-            return Problem("login_required", f"{step.label} signs in. This version works with public pages only.")
+        if step.effect == "sign_in" or step.is_signed_out:
+            advice = "A login is saved with `unbrowse login`, and is no input. Show a task that comes after it."
+            return Problem("nothing_learned", f"The recording ends with the sign-in. {advice}")
         if step.effect == "doubt":
             return _in_doubt(step)
         if step.effect == "write":

@@ -1,6 +1,7 @@
 """What the teacher says about a recording, and the example inputs that follow from it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,26 +16,43 @@ from capabilities.web.text import as_text, excerpt, same, unique_name
 
 
 @dataclass(frozen=True)
+class SignedInWith:
+    """What the recorded browser had from the vault."""
+
+    fields: Mapping[str, str] = field(default_factory=dict, repr=False)
+    hidden: frozenset[str] = field(default=frozenset(), repr=False)
+    kept_origin: str = ""
+    """The site whose kept session it began with."""
+    sign_in_after: float = 0
+    """A password that was sent before this time was not the sign-in."""
+
+
+@dataclass(frozen=True)
 class Lesson:
     inputs: Inputs = field(default_factory=dict)
     goal: str = ""
     title: str = ""
     effect: Literal["read", "write"] | None = None
+    account: SignedInWith = field(default_factory=SignedInWith)
 
 
 def _used_by(action: Action) -> str:
     return action.value if action.action in ("fill", "select", "goto") else action.label
 
 
-def examples_of(recording: Recording, lesson: Lesson) -> dict[str, Scalar]:
-    """The teacher's inputs and those named on actions; with neither, whatever was typed."""
+def examples_of(recording: Recording, lesson: Lesson, signed_in_at: float = 0) -> dict[str, Scalar]:
+    """The teacher's inputs and those named on actions; with neither, whatever was typed after signing in."""
     named = {action.input: _used_by(action) for action in recording.actions if action.input}
     inputs = dict(lesson.inputs)
     inputs |= {
         n: v for n, v in named.items() if n not in inputs and not any(same(v, as_text(e)) for e in inputs.values())
     }
     if not inputs:
-        typed = {action.label: action.value for action in recording.actions if action.action == "fill"}
+        typed = {
+            action.label: action.value
+            for action in recording.actions
+            if action.action == "fill" and action.at > signed_in_at
+        }
         for label, value in typed.items():
             if value.strip() and value not in inputs.values():
                 inputs[unique_name(identifier(label, "query"), inputs)] = value

@@ -19,7 +19,7 @@ from capabilities.recording.fields import Field
 from capabilities.web.page import ancestors, label_of
 from capabilities.web.text import JsonPath, as_text, contains, leaves, same
 from capabilities.web.urls import without_query
-from vault.redaction import is_credential
+from vault.recognition import is_credential
 
 _ID_WORDS = frozenset({"id", "ids", "pk", "key", "slug", "uuid", "code", "ref", "handle", "sku"})
 _CURSOR_WORDS = frozenset({"next", "cursor", "after", "continuation"})

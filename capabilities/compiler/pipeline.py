@@ -1,26 +1,37 @@
-"""The compiler's pipeline: decode, trace the inputs, find the goal, trace its tokens, assemble, learn the checks."""
+"""The compiler's pipeline: decode, split off the sign-in, trace the inputs, find the goal, assemble, learn checks."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from capabilities.compiler.access import Access, Need, as_stranger, seems_signed_in, sign_in_of, with_bearer
+from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.assembly import assemble
 from capabilities.compiler.evidence import Evidence
+from capabilities.compiler.flows import compile_flow
 from capabilities.compiler.gathering import gather_evidence
 from capabilities.compiler.goal import READS_ONLY, rank_goals
 from capabilities.compiler.lesson import Lesson, examples_of
 from capabilities.compiler.naming import identifier, name_words
 from capabilities.compiler.outcome import with_outcome
 from capabilities.compiler.session_values import cookie_setters, trace_session_values
+from capabilities.compiler.sign_in import ShownSignIn, basic_login, find_sign_in
+from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, steps_of, with_needs
 from capabilities.compiler.tracing import is_repeatable, trace_inputs
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, Metadata
+from capabilities.harness.values import SESSION, secrets_in
 from capabilities.recording.fields import cookies_sent
 from capabilities.recording.model import Recording
-from capabilities.web.text import squeeze
-from capabilities.web.urls import site_of
+from capabilities.recording.sessions import account_id_in, session_in
+from capabilities.web.text import as_text, squeeze
+from capabilities.web.urls import origin_of, site_of
+from vault.recognition import identifies, split_scheme
+from vault.redaction import Redactor
+from vault.site_session import cookie_secrets
 
 _LONGEST_CHAIN = 20
 _MOST_NOTES = 12
@@ -35,57 +46,118 @@ class Draft:
     notes: list[str]
     """On the requests. Those on the checks change with proving, so they are kept apart."""
     check_notes: list[str]
+    access: Access
+    other_form: Harness
+    """The same task with a login if `harness` has none, and the other way round."""
+
+    def in_form(self, *, signed_in: bool) -> "Draft":
+        is_so = (self.harness.sign_in is not None) == signed_in
+        return self if is_so else replace(self, harness=self.other_form, other_form=self.harness)
 
 
 def compile_recording(recording: Recording, lesson: Lesson) -> list[Draft]:
     """Drafts in order of likelihood: at least one, or a Problem with the cause."""
     if lesson.effect == "write":
         raise Problem("write_not_supported", f"The task was taught as a write. {READS_ONLY}")
-    inputs, taught_as_read = examples_of(recording, lesson), lesson.effect == "read"
     steps = steps_of(recording)
+    shown = find_sign_in(steps, recording, lesson)
+    inputs = examples_of(recording, lesson, shown.last_proof.hops[0].at if shown else 0)
+    taught_as_read = lesson.effect == "read"
     trace_inputs(steps, inputs, taught_as_read)
     # The teacher vouched for the task, not for a form that was sent beside it and may have been a login.
     repeatable = [
         step for step in steps
         if is_repeatable(step, taught_as_read and (bool(step.inputs) or len(step.request.body) <= len("{}")))
-        and 200 <= step.response.status < 300
+        and 200 <= step.response.status < 300 and not step.is_signed_out
     ]  # fmt: skip
-    scripts = [each.response.text for each in recording.exchanges if each.kind == "script" and each.response]
-    drafts = []
-    for goal in rank_goals(steps, recording, inputs, taught_as_read):
-        chain, notes = _chain_to(goal, repeatable, scripts)
-        harness = assemble(chain, inputs, _metadata(goal, steps, recording, lesson))
+    task = _Task(recording, lesson, steps, shown)
+    return [task.draft(goal, inputs, repeatable) for goal in rank_goals(steps, recording, inputs, taught_as_read)]
+
+
+class _Task:
+    def __init__(self, recording: Recording, lesson: Lesson, steps: list[Step], shown: ShownSignIn | None) -> None:
+        self._recording, self._lesson, self._steps, self._shown = recording, lesson, steps, shown
+        self._scripts = [each.response.text for each in recording.exchanges if each.kind == "script" and each.response]
+        ids = account_id_in(shown.last_proof.response) if shown else {}
+        self._account = AccountValues(steps, {**lesson.account.fields, **(shown.found if shown else {}), **ids})
+
+    def draft(self, goal: Step, inputs: Inputs, repeatable: Sequence[Step]) -> Draft:
+        steps, recording = self._steps, self._recording
+        chain, notes = self._chain_to(goal, repeatable)
+        page = next((step for step in reversed(steps[: goal.number + 1]) if step.is_top_page), goal)
+        harness = assemble(chain, inputs, _metadata(goal, site_of(page.request.url), recording, self._lesson))
         evidence = gather_evidence(harness, chain, steps, recording)
         harness, check_notes = with_outcome(harness, evidence)
-        notes = [*_account(chain, steps, recording), *notes]
+        origin = origin_of(page.response.url)
+        harness = harness.model_copy(update={"sign_in": sign_in_of(origin, goal, steps)})
+        access, flow_notes = self._access(origin, harness, chain)
+        own_cookies = {name for step in chain for name in step.cookies_set}
+        stranger = as_stranger(
+            harness, frozenset(n for step in chain for n in cookies_sent(step.request)) - own_cookies
+        )
+        if access.is_stripped:
+            harness = with_bearer(harness, chain)
+        notes = [*flow_notes, *_account(chain, steps, recording), *notes]
+        if access.need == "unlikely" and cookies_sent(goal.request).keys() - own_cookies:
+            notes.append("The recording had cookies from before it began, or from scripts. The tool runs without them.")
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
-        drafts.append(Draft(harness, evidence, notes, check_notes))
-    return drafts
+        redact = self._redactor(access, inputs)
+        if redact.finds(json.dumps([harness.to_document(), access.flow and access.flow.to_document()]).encode()):
+            cause = "A password or a session's id stands in a request where it cannot be replaced by a reference."
+            raise Problem("nothing_learned", f"{cause} Teach the task from a page whose address does not hold it.")
+        draft = Draft(harness, evidence, list(map(redact, notes)), check_notes, access, stranger)
+        return draft.in_form(signed_in=access.need != "unlikely")
 
+    def _chain_to(self, goal: Step, repeatable: Sequence[Step]) -> tuple[list[Step], list[str]]:
+        traced: set[Step] = set()
+        notes: list[str] = []
+        while pending := [step for step in with_needs([goal]) if step not in traced]:
+            if len(traced) + len(pending) > _LONGEST_CHAIN:
+                raise Problem(
+                    "nothing_learned",
+                    f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it.",
+                )
+            for step in pending:
+                earlier = [each for each in repeatable if each.number < step.number]
+                notes += trace_session_values(step, earlier, self._scripts, self._account)
+                step.needs |= cookie_setters(step, earlier)
+                traced.add(step)
+        return with_needs([goal]), notes
 
-def _chain_to(goal: Step, repeatable: Sequence[Step], scripts: Sequence[str]) -> tuple[list[Step], list[str]]:
-    traced: set[Step] = set()
-    notes: list[str] = []
-    while pending := [step for step in with_needs([goal]) if step not in traced]:
-        if len(traced) + len(pending) > _LONGEST_CHAIN:
-            raise Problem(
-                "nothing_learned", f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it."
+    def _access(self, origin: str, harness: Harness, chain: Sequence[Step]) -> tuple[Access, list[str]]:
+        shown, recording, wanted = self._shown, self._recording, secrets_in(harness)
+        flow, why_browser = compile_flow(shown, self._steps, recording, origin, self._scripts) if shown else (None, "")
+        if flow and not why_browser and (lacking := wanted - flow.secrets):
+            flow, why_browser = (
+                flow.for_browser_only(),
+                f"a script works out {min(lacking).removeprefix(SESSION)[:40]!r}",
             )
-        for step in pending:
-            earlier = [each for each in repeatable if each.number < step.number]
-            notes += trace_session_values(step, earlier, scripts)
-            step.needs |= cookie_setters(step, earlier)
-            traced.add(step)
-    chain = with_needs([goal])
-    if cookies_sent(goal.request).keys() - {name for step in chain for name in step.cookies_set}:
-        notes.append("The recording had cookies from before it began, or from scripts. The tool runs without them.")
-    return chain, notes
+        with_basic = [step for step in chain if basic_login(step) is not None]
+        secrets = shown.found if shown else basic_login(with_basic[0]) or {} if with_basic else {}
+        given_to = [*with_basic, *(shown.places if shown else ())]
+        login_origins = [shown.typed_at if shown else origin, origin, *(origin_of(s.request.url) for s in given_to)]
+        if flow:
+            login_origins += [
+                each for token in flow.tokens for each in token.origins if each in map(origin_of, harness.urls)
+            ]
+        session = session_in(recording.exchanges, {*login_origins, *map(origin_of, harness.urls)})
+        is_certain = shown or with_basic or self._lesson.account.kept_origin == origin
+        need: Need = "certain" if is_certain else "likely" if seems_signed_in(harness, chain) else "unlikely"
+        access = Access(
+            need, origin, flow, tuple(dict.fromkeys(login_origins)), secrets, session, recording.is_stripped
+        )
+        return access, [f"Signing in needs the browser: {why_browser}."] if why_browser else []
+
+    def _redactor(self, access: Access, inputs: Inputs) -> Redactor:
+        tokens = (each for named in access.session.tokens.values() for each in named.items() if identifies(*each))
+        own = [*cookie_secrets(access.session.cookies), *(split_scheme(value)[1] for _, value in tokens)]
+        secrets = [value for value in own if not any(value in script for script in self._scripts)]
+        secrets += [known["password"] for known in (access.secrets, self._lesson.account.fields) if "password" in known]
+        return Redactor.masking(set(secrets) - set(map(as_text, inputs.values())))
 
 
-def _metadata(goal: Step, steps: Sequence[Step], recording: Recording, lesson: Lesson) -> Metadata:
-    pages = (step for step in reversed(steps[: goal.number + 1]) if step.is_top_page)
-    site = site_of(next(pages, goal).request.url)
+def _metadata(goal: Step, site: str, recording: Recording, lesson: Lesson) -> Metadata:
     purpose = squeeze(lesson.goal or recording.task)
     segments = (each.text.partition(".")[0] for each in goal.unexplained if each.zone == "path")
     subject = [word for word in name_words(" ".join(segments)) if word.isalpha() and word not in ("api", "get")]
@@ -99,7 +171,7 @@ def _account(chain: Sequence[Step], steps: Sequence[Step], recording: Recording)
     reasons = {
         "write": "it changes the site",
         "doubt": "it may change the site, and the answer does not need it",
-        "sign_in": "it signs in, and this version works with public pages only",
+        "sign_in": "it signs in, which the site's tools share",
         "telemetry": "it is analytics",
     }
     notes = [
@@ -111,6 +183,6 @@ def _account(chain: Sequence[Step], steps: Sequence[Step], recording: Recording)
         notes.append(f"Dropped {label}{f' ({count} times)' if count > 1 else ''}: {reason}.")
     if len(dropped) > _MOST_NOTES:
         notes.append(f"Dropped {len(dropped) - _MOST_NOTES} more requests that the answer does not need.")
-    if assets := len(recording.exchanges) - sum(len(step.hops) for step in steps):
+    if assets := len(recording.exchanges) - len({id(hop) for step in steps for hop in step.hops}):
         notes.append(f"Dropped {assets} scripts, styles, images and beacons.")
     return notes

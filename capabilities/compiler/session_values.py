@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
+from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.links import resolves
 from capabilities.compiler.selectors import by_attribute, tag_of
 from capabilities.compiler.steps import Step
@@ -12,32 +13,48 @@ from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, Generate, Value
 from capabilities.recording.fields import Field, cookies_sent
 from capabilities.web.text import leaves
-from vault.redaction import is_credential, looks_random
+from vault.recognition import is_credential, looks_random, split_scheme
 
-_SCHEME = re.compile(r"((?:Bearer|Token|Basic) )?(.*)", re.DOTALL | re.IGNORECASE)
 _KEY_BEFORE = re.compile(r"""[\w-]{2,40}["']?\s{0,3}[:=]\s{0,3}["']$""")
 _CLOCK_SLACK_MS = 60_000
 _MOST_SOURCES = 50
 
 
-def trace_session_values(step: Step, earlier: Sequence[Step], scripts: Sequence[str]) -> list[str]:
-    """Bind the step's tokens to where they came from, and leave out credentials that came from nowhere."""
+def trace_session_values(
+    step: Step, earlier: Sequence[Step], scripts: Sequence[str], account: AccountValues | None = None
+) -> list[str]:
+    """Bind the step's tokens to where they came from, and leave out credentials that nothing explains."""
     cookies = cookies_sent(step.request)
     notes = []
+    _renew_cache_buster(step)
     for place in step.unexplained:
-        scheme, token = _SCHEME.fullmatch(place.text).groups("")  # type: ignore[union-attr]
+        scheme, token = split_scheme(place.text)
         is_secret = is_credential(place.name, token) or place.name == "authorization"
         is_secret |= looks_random(token) and token in map(unquote, cookies.values())
-        value = _clock_reading(place, step)
+        value = _clock_reading(place, step) or (account and account.from_sign_in(place, step, earlier))
         if not value and token and (is_secret or looks_random(token) or len(token) > 200):
-            value = _bound(token, place, step, earlier)
+            bound = bind_token(token, place, step, earlier)
+            value = Concat(concat=(scheme, bound)) if scheme and bound else bound
+        is_particular = is_secret or (place.zone == "headers" and looks_random(token))
+        is_unexplained = not value and is_particular and not _is_fixed(place, token, scripts)
+        if is_unexplained and account:
+            value = account.from_nowhere(place, step)
         if value:
-            step.values[place.where] = Concat(concat=(scheme, value)) if scheme else value
-        elif (is_secret or (place.zone == "headers" and looks_random(token))) and not _is_fixed(place, token, scripts):
+            step.values[place.where] = value
+        elif is_unexplained:
             step.left_out.add(place.where)
             if is_secret:
                 notes.append(f"Left out {place.name[:40]!r} from {step.label}: it looks like a credential.")
     return notes
+
+
+def _renew_cache_buster(step: Step) -> None:
+    """A bare `?1700000000000` is a name with no value, and names are fixed. `_` does the same job."""
+    query = step.tree["query"]
+    for name in [name for name, value in query.items() if value is None]:
+        if _clock_reading(Field(("query", name), name), step):
+            query.setdefault("_", name)
+            del query[name]
 
 
 def _is_fixed(place: Field, token: str, scripts: Sequence[str]) -> bool:
@@ -64,7 +81,10 @@ def _clock_reading(place: Field, step: Step) -> Value | None:
     return Generate(generate="unix_seconds" if in_seconds else "unix_ms", via=("text",) if as_text else ())
 
 
-def _bound(token: str, place: Field, step: Step, earlier: Sequence[Step]) -> Value | None:
+def bind_token(
+    token: str, place: Field, step: Step, earlier: Sequence[Step], by_position: bool = False
+) -> Value | None:
+    """`by_position` is for a sign-in's answer, whose lists do not change with any input."""
     hint = place.name or "token"
     for source in reversed(earlier):
         for name, value in source.cookies_set.items():
@@ -73,22 +93,22 @@ def _bound(token: str, place: Field, step: Step, earlier: Sequence[Step]) -> Val
                 return BindingValue(binding=binding, via=() if token == value else ("urldecode",))
     # A page that does not depend on the inputs is the steadiest source.
     for source in sorted(earlier[-_MOST_SOURCES:], key=lambda each: (bool(each.inputs), -each.number)):
-        for candidate in _places_holding(token, source) if not source.fault else ():
+        for candidate in _places_holding(token, source, by_position) if not source.fault else ():
             if resolves(candidate, source, {}) == token:
                 return BindingValue(binding=step.bind(hint, candidate, source))
     return None
 
 
-def _places_holding(token: str, source: Step) -> Iterator[Binding]:
+def _places_holding(token: str, source: Step, by_position: bool) -> Iterator[Binding]:
     response = source.response
-    if token in source.sent:
+    if token in (split_scheme(text)[1] for text in source.sent):
         return
     for name, value in response.headers:
         if value == token:
             yield Binding(source=source.id, header=name.lower(), secret=True)
     if response.format == "json":
         for path, leaf in leaves(response.json):
-            if leaf == token and all(isinstance(key, str) for key in path):
+            if leaf == token and (by_position or all(isinstance(key, str) for key in path)):
                 yield Binding(source=source.id, json_path=to_json_path(path), secret=True)
     elif response.format == "html":
         for node in response.page.document.css("input[type=hidden][name], meta[name]"):

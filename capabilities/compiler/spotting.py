@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from capabilities.compiler.naming import related
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import Concat, Scalar, SlotValue, Transform, Value, slots_in
-from capabilities.recording.fields import Field, Where
+from capabilities.recording.fields import ORDINARY_HEADERS, Field, Where
 from capabilities.replay.transforms import transform
 from capabilities.web.text import as_text, is_number
 from capabilities.web.urls import identity
@@ -19,7 +19,6 @@ SPELLINGS: tuple[Via, ...] = (
     ("lower", "underscores"), ("lower", "dashes"), ("title", "underscores"), ("slug", "upper"),
     ("urlencode",), ("quoted",), ("base64",),
 )  # fmt: skip
-_ORDINARY_HEADERS = frozenset({"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"})
 
 
 def is_short(example: object) -> bool:
@@ -71,7 +70,7 @@ class Spotter:
 
     def spot(self, step: Step, preferred: Via | None = None) -> dict[Where, Value]:
         spanning = self._join_segments(step)
-        fields = [each for each in step.fields if not (each.zone == "headers" and each.name in _ORDINARY_HEADERS)]
+        fields = [each for each in step.fields if not (each.zone == "headers" and each.name in ORDINARY_HEADERS)]
         chosen = {name: self._places_of(name, fields, step) for name in self.inputs}
         values: dict[Where, Value] = {}
         for each in fields:

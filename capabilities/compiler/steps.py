@@ -32,6 +32,8 @@ class Step:
     """Every input that this step depends on, by itself or through the steps that it needs."""
     fault: str = ""
     """Why the step could not be repeated for other inputs."""
+    is_signed_out: bool = False
+    """It came before the end of a sign-in."""
 
     @property
     def id(self) -> str:
@@ -82,11 +84,12 @@ class Step:
     def cookies_set(self) -> dict[str, str]:
         return {name: value for hop in self.hops if hop.response for name, value in cookies_set(hop.response).items()}
 
-    def bind(self, hint: str, binding: Binding, source: "Step") -> str:
+    def bind(self, hint: str, binding: Binding, source: "Step | None") -> str:
         """Record that a value comes from an earlier step. The name is made readable at assembly."""
         name = f"{hint}#{self.number}.{len(self.bindings)}"
         self.bindings[name] = binding
-        self.depend_on(source)
+        if source:
+            self.depend_on(source)
         self.inputs |= slots_in(binding)
         return name
 

@@ -21,6 +21,8 @@ def trace_inputs(steps: Sequence[Step], inputs: Inputs, taught_as_read: bool) ->
     for step in steps:
         step.values = spotter.spot(step)
         step.effect = classify(step, password_names)
+        if step.is_signed_out and step.effect in ("write", "doubt") and not slots_in(step.values):
+            step.effect = "sign_in"
         if inputs and step.effect in ("read", "doubt"):
             links.explain(step)
             picks.explain(step)

@@ -18,11 +18,22 @@ from capabilities.harness.model import (
     Slot,
 )
 from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
+from capabilities.harness.secret_rules import secret_faults
 from capabilities.harness.slots import fit
-from capabilities.harness.values import BindingValue, Encode, Node, Path, SlotValue, bindings_in, slots_in, walk
+from capabilities.harness.values import (
+    BindingValue,
+    Encode,
+    Node,
+    Path,
+    SlotValue,
+    bindings_in,
+    secrets_in,
+    slots_in,
+    walk,
+)
 from capabilities.web.messages import codec_for
 from capabilities.web.urls import is_web_url
-from vault.redaction import names_password
+from vault.recognition import names_password
 
 Fault = tuple[Path, str]
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -39,7 +50,7 @@ def choose_from(wrong: str, choices: Iterable[str]) -> str:
 
 
 def lint(harness: Harness) -> list[Fault]:
-    faults = [*_names(harness)]
+    faults = [*_names(harness), *secret_faults(harness)]
     for path, node in walk(harness):
         faults += [((*path, *keys), message) for keys, message in (*_queries(node), *_alone(node))]
     return faults or [*_order(harness)]
@@ -164,8 +175,8 @@ def _operation(operation: Operation) -> Iterator[Fault]:
     for name, value in operation.headers.items():
         if not HEADER_NAME.fullmatch(name) or name.lower() in _TRANSPORT_HEADERS:
             yield ("headers", name), f"a harness cannot set the header {name!r}"
-        elif name.lower() in _SECRET_HEADERS and not bindings_in(value):
-            yield ("headers", name), f"a harness holds no secret, so {name} must come from a binding"
+        elif name.lower() in _SECRET_HEADERS and not (bindings_in(value) or secrets_in(value)):
+            yield ("headers", name), f"a harness holds no secret, so {name} must come from a binding or {{secret: …}}"
 
 
 def _order(harness: Harness) -> Iterator[Fault]:

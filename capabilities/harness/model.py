@@ -4,12 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from capabilities.harness.values import Data, Node, Parameter, Scalar, Value
+from capabilities.harness.values import Data, Node, Parameter, Scalar, Value, secrets_in
+from capabilities.web.urls import as_origin
 
 API_VERSION: Literal["unbrowse/v1alpha1"] = "unbrowse/v1alpha1"
 NAME_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+Origin = Annotated[str, AfterValidator(as_origin)]
 Symptom = Literal["login_required", "challenge", "error_page"]
 
 
@@ -129,12 +131,22 @@ class Result(Node):
     json_schema: dict[str, Any] | None = None
 
 
+class SignIn(Node):
+    """The tool runs as an account of this site."""
+
+    origin: Origin
+    page: str | None = None
+    shows: Condition | None = None
+    anonymous_view: bool = False
+
+
 class Harness(Node):
     """A capability: what it takes, the requests that it makes, and how its outcome is checked."""
 
     api_version: Literal["unbrowse/v1alpha1"]
     kind: Literal["Capability"]
     metadata: Metadata
+    sign_in: SignIn | None = None
     slots: dict[Name, Slot] = Field(default_factory=dict, max_length=50)
     operations: tuple[Operation, ...] = Field(min_length=1, max_length=50)
     bindings: dict[Name, Binding] = Field(default_factory=dict)
@@ -151,6 +163,11 @@ class Harness(Node):
     def urls(self) -> list[str]:
         """The addresses that are written out. A link from a response is followed only within their origins."""
         return [operation.url for operation in self.operations if isinstance(operation.url, str)]
+
+    @property
+    def secrets(self) -> set[str]:
+        """What it takes from the vault."""
+        return secrets_in(self.operations)
 
     @property
     def examples(self) -> dict[str, Scalar]:

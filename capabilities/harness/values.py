@@ -20,9 +20,9 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import PydanticCustomError
 from typing_extensions import TypeAliasType
 
+SESSION = "session."
 AUTHORED = {"authored": True}
 _KEYS_THAT_PYTHON_RESERVES = {"source": "from", "json_path": "json", "json_body": "json", "json_schema": "schema"}
-# `secret` is kept free, so that giving it a meaning cannot change what an existing harness sends.
 NODE_KEYS = ("slot", "binding", "concat", "encode", "generate", "literal", "secret")
 
 Transform = Literal[
@@ -67,6 +67,13 @@ class BindingValue(Node):
     via: tuple[Transform, ...] = ()
 
 
+class SecretValue(Node):
+    """Something from the vault: a field of the login, or `session.NAME` for a token that the sign-in gave."""
+
+    secret: str
+    via: tuple[Transform, ...] = ()
+
+
 class Concat(Node):
     """Several values joined as text."""
 
@@ -107,11 +114,12 @@ def _by_kind(expected: str) -> Discriminator:
     return Discriminator(_kind, custom_error_type="not_a_value", custom_error_message=f"expected {expected}")
 
 
-_A_VALUE = "text, a number, a boolean, or a mapping with one of: slot, binding, concat, encode, generate"
+_A_VALUE = "text, a number, a boolean, or a mapping with one of: slot, binding, secret, concat, encode, generate"
 _Values = (
     Annotated[Scalar, Tag("<scalar>")]
     | Annotated[SlotValue, Tag("<slot>")]
     | Annotated[BindingValue, Tag("<binding>")]
+    | Annotated[SecretValue, Tag("<secret>")]
     | Annotated[Concat, Tag("<concat>")]
     | Annotated[Encode, Tag("<encode>")]
     | Annotated[Generate, Tag("<generate>")]
@@ -135,7 +143,7 @@ else:
             | Annotated[list["Data"], Tag("<list>")]
             | Annotated[dict[str, "Data"], Tag("<object>")]
             | Annotated[None, Tag("<null>")],
-            _by_kind("JSON data; wrap an object that has the key 'secret' in {literal: ...}"),
+            _by_kind("JSON data"),
         ],
     )
 for _model in (Concat, Encode, LiteralKeys):
@@ -160,6 +168,10 @@ def walk(thing: object, path: Path = ()) -> Iterator[tuple[Path, Node]]:
 
 def slots_in(thing: object) -> set[str]:
     return {node.slot for _, node in walk(thing) if isinstance(node, SlotValue)}
+
+
+def secrets_in(thing: object) -> set[str]:
+    return {node.secret for _, node in walk(thing) if isinstance(node, SecretValue)}
 
 
 def bindings_in(thing: object) -> set[str]:

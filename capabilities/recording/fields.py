@@ -12,9 +12,10 @@ from urllib.parse import unquote, urlsplit
 from capabilities.web.messages import NOT_JSON, Request, Response, parse_json
 from capabilities.web.text import as_text
 from capabilities.web.urls import unescape
-from vault.redaction import names_password
+from vault.recognition import names_password
 
 Where = tuple[str | int, ...]
+ORDINARY_HEADERS = frozenset({"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"})
 _FORM = re.compile(r"[\w.\[\]%$:-]+=[^&\s]*(&[\w.\[\]%$:-]+=[^&\s]*)+")
 _BROWSER_HEADERS = re.compile(
     r"host|connection|keep-alive|cookie|user-agent|accept-encoding|content-length|transfer-encoding|te|dnt|priority"

@@ -39,6 +39,8 @@ class Action:
     label: str = ""
     value: str = ""
     input: str = ""
+    vault: str = ""
+    """The fields of a login that were filled in, between spaces."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,13 @@ class Recording:
     actions: tuple[Action, ...] = ()
     shown: str | None = None
     task: str = ""
+
+    @property
+    def is_stripped(self) -> bool:
+        """Whether it may be an export with its cookies and Authorization headers taken out, as Chrome's default is."""
+        messages = (message for each in self.exchanges for message in (each.request, each.response) if message)
+        names = {name.lower() for message in messages for name, _ in message.headers}
+        return self.shown is None and names.isdisjoint({"cookie", "set-cookie", "authorization"})
 
 
 def kind_of(label: str, request: Request, response: Response | None) -> Kind:

@@ -1,16 +1,18 @@
 """Take the secrets out of a recording before it is stored, and leave it fit to learn from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import unquote
 
 from capabilities.recording.fields import cookies_sent, cookies_set, decode, fields_of, is_password, password_fields
 from capabilities.recording.model import Exchange, Recording
+from capabilities.recording.sessions import carries_token
 from capabilities.web.messages import Request, Response
 from capabilities.web.text import JsonPath, leaves
-from vault.redaction import Redactor, is_credential, looks_random
+from vault.recognition import is_credential, looks_random, split_scheme
+from vault.redaction import Redactor, stand_in
 
 _Message = TypeVar("_Message", Request, Response)
 _COOKIE_VALUE = re.compile(r"=(?!redacted0)[^;]+")
@@ -25,12 +27,13 @@ def _cookie_secrets(cookies: dict[str, str]) -> Iterator[str]:
 def _named_secrets(named: Iterator[tuple[JsonPath, object]]) -> Iterator[str]:
     for path, value in named:
         if path and isinstance(value, str) and is_credential(str(path[-1]), value):
-            yield value.removeprefix("Bearer ").removeprefix("Basic ")
+            yield split_scheme(value)[1]
 
 
 def _secrets(exchange: Exchange, password_names: set[str]) -> Iterator[str]:
     fields = list(fields_of(decode(exchange.request)))
     yield from (field.text for field in fields if is_password(field, password_names))
+    yield from (split_scheme(field.text)[1] for field in fields if carries_token(field))
     yield from _cookie_secrets(cookies_sent(exchange.request))
     yield from _named_secrets(((field.name,), field.value) for field in fields)
     if response := exchange.response:
@@ -62,13 +65,18 @@ def _scrub_message(message: _Message, redact: Redactor) -> _Message:
         message,
         url=redact(message.url),
         headers=tuple((name, _scrub_header(name, value, redact)) for name, value in message.headers),
-        body=redact(message.body.decode(errors="surrogateescape")).encode(errors="surrogateescape"),
+        body=redact.in_bytes(message.body),
     )
 
 
-def scrub(recording: Recording) -> Recording:
+def secrets_of(recording: Recording) -> set[str]:
     names = password_fields(each.response for each in recording.exchanges)
-    redact = Redactor({secret for exchange in recording.exchanges for secret in _secrets(exchange, names)})
+    return {secret for exchange in recording.exchanges for secret in _secrets(exchange, names)}
+
+
+def scrub(recording: Recording, known: Iterable[str] = ()) -> Recording:
+    """`known` are secrets from the vault, which are taken out wherever they stand."""
+    redact = Redactor({secret: stand_in() for secret in {*known, *secrets_of(recording)}})
     exchanges = (
         replace(
             exchange,
@@ -77,5 +85,5 @@ def scrub(recording: Recording) -> Recording:
         )
         for exchange in recording.exchanges
     )
-    actions = (replace(action, value=redact(action.value)) for action in recording.actions)
+    actions = (replace(action, label=redact(action.label), value=redact(action.value)) for action in recording.actions)
     return Recording(tuple(exchanges), tuple(actions), recording.shown and redact(recording.shown), recording.task)

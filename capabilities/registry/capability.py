@@ -72,6 +72,7 @@ class Capability:
             "readOnly": all(operation.effect == "read" for operation in self.harness.operations),
             "lifecycle": self.lifecycle,
             "revision": self.revision,
+            **({"signIn": {"origin": self.harness.sign_in.origin}} if self.harness.sign_in else {}),
         } | ({"traceId": self.trace_id} if self.trace_id else {})
 
 

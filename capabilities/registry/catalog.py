@@ -125,8 +125,8 @@ class Catalog:
         await self._changed(workspace_id)
         return await self.get(workspace_id, capability_id)
 
-    async def mark_validated(self, workspace_id: str, capability: Capability) -> None:
-        its_own = {"workspace_id": workspace_id, "capability_id": capability.id, "number": capability.revision}
+    async def mark_validated(self, workspace_id: str, capability_id: str, number: int) -> None:
+        its_own = {"workspace_id": workspace_id, "capability_id": capability_id, "number": number}
         is_current = capabilities.c.revision_id == select(revisions.c.id).filter_by(**its_own).scalar_subquery()
         await self._database.write(
             lambda db: db.execute(update(capabilities).where(is_current).values(lifecycle="validated"))

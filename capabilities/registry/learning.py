@@ -8,11 +8,13 @@ import anyio
 import anyio.to_process
 from sqlalchemy import Connection, delete, insert, select
 
-from capabilities.basics import Json, new_id, now_ms
+from capabilities.basics import Caller, Json, new_id, now_ms
+from capabilities.compiler.lesson import SignedInWith
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.yaml_format import load_harness
 from capabilities.recording.model import Recording
+from capabilities.registry.admission import Admission
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.lessons import Compiled, Demonstrated, Teaching, compile_demonstration, compile_upload
@@ -20,6 +22,7 @@ from capabilities.registry.proving import prove, unproved
 from capabilities.store.database import Database
 from capabilities.store.tables import revisions, traces
 from capabilities.web.messages import Response, Transport
+from vault.login import Login
 
 T = TypeVar("T")
 COMPILE_SECONDS = 120
@@ -27,20 +30,26 @@ _UNUSED_TRACE_MS = 7 * 24 * 3600 * 1000
 
 
 class Learner:
-    def __init__(self, database: Database, catalog: Catalog, send: Transport) -> None:
+    def __init__(self, database: Database, catalog: Catalog, admission: Admission, send: Transport) -> None:
+        self._admission = admission
         self._database = database
         self._catalog = catalog
         self._send = send
         self._workers = anyio.CapacityLimiter(2)
 
-    async def learn_upload(self, workspace_id: str, upload: bytes | Json) -> Capability:
+    async def learn_upload(self, caller: Caller, upload: bytes | Json) -> Capability:
         """`upload` is a LearnRequest, still unparsed, since parsing a large one would stall every other call."""
-        return await self.keep(workspace_id, await self._in_worker(compile_upload, upload))
+        return await self.keep(caller, await self._in_worker(compile_upload, upload))
 
-    async def study(self, recording: Recording, page: Response | None, teaching: Teaching) -> Demonstrated:
-        return await self._in_worker(compile_demonstration, recording, page, teaching)
+    async def study(
+        self, recording: Recording, page: Response | None, teaching: Teaching, account: SignedInWith
+    ) -> Demonstrated:
+        return await self._in_worker(compile_demonstration, recording, page, teaching, account)
 
-    async def keep(self, workspace_id: str, compiled: Compiled, trace_id: str | None = None) -> Capability:
+    async def keep(
+        self, caller: Caller, compiled: Compiled, trace_id: str | None = None, login: Login | None = None
+    ) -> Capability:
+        workspace_id = caller.workspace_id
         old = await self._catalog.get(workspace_id, compiled.replace) if compiled.replace else None
         if old and old.harness.metadata.site != (site := compiled.drafts[0].harness.metadata.site):
             raise Problem(
@@ -48,17 +57,18 @@ class Learner:
             )
         if faults := lint(compiled.drafts[0].harness):
             raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
+        admitted = await self._admission.admit(caller, compiled.drafts, login, prove=compiled.prove)
         verdict = (
-            await prove(compiled.drafts, self._send)
-            if compiled.prove
-            else unproved(compiled.drafts[0], "proving was turned off.")
+            await prove(admitted.drafts, self._send, admitted.call, admitted.session)
+            if compiled.prove and not admitted.why_unproved
+            else unproved(admitted.drafts[0], admitted.why_unproved or "proving was turned off.")
         )
         return await self._catalog.save(
             workspace_id,
             verdict.harness,
             "validated" if verdict.is_proved else "candidate",
             replace=old.id if old else None,
-            notes=verdict.notes,
+            notes=[*verdict.notes[:1], *admitted.notes, *verdict.notes[1:]],
             trace_id=trace_id,
         )
 

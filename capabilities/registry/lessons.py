@@ -8,19 +8,21 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from capabilities.basics import Arguments, Json
-from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.lesson import Lesson, SignedInWith
 from capabilities.compiler.pipeline import Draft, compile_recording
 from capabilities.compiler.records import find_items
+from capabilities.compiler.sign_in import find_sign_in
 from capabilities.compiler.steps import steps_of
 from capabilities.compiler.tracing import trace_inputs
 from capabilities.errors import Problem
 from capabilities.harness.values import Scalar
 from capabilities.recording.har import read_har
 from capabilities.recording.model import Recording
-from capabilities.recording.scrubbing import scrub
+from capabilities.recording.scrubbing import scrub, secrets_of
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
 from capabilities.web.messages import Response, parse_document
+from vault.redaction import Redactor
 
 _MOST_EFFECTS = 20
 Examples = Annotated[dict[str, Scalar], WithJsonSchema({"type": "object"})]
@@ -85,7 +87,7 @@ def compile_upload(upload: bytes | Json) -> Compiled:
         try:
             drafts = compile_recording(recording, request.lesson)
         except Problem as problem:
-            problems.append(problem)
+            problems.append(Problem(problem.code, Redactor.masking(secrets_of(recording))(problem.message)))
             continue
         remark = f"Learned from recording {number} of {len(recordings)}; the others were not used."
         which = [remark] if len(recordings) > 1 else []
@@ -95,22 +97,26 @@ def compile_upload(upload: bytes | Json) -> Compiled:
     raise problems[0]
 
 
-def compile_demonstration(recording: Recording, page: Response | None, teaching: Teaching) -> Demonstrated:
-    result = page_result(page, find_items(page.page, teaching.inputs.values())) if page else None
-    gzipped = gzip.compress(json.dumps(write_trace(scrub(recording))).encode(), compresslevel=3)
+def compile_demonstration(
+    recording: Recording, page: Response | None, teaching: Teaching, account: SignedInWith
+) -> Demonstrated:
+    redact, lesson = Redactor.masking(account.hidden), replace(teaching.lesson, account=account)
+    result = redact.in_json(page_result(page, find_items(page.page, teaching.inputs.values()))) if page else None
+    gzipped = gzip.compress(json.dumps(write_trace(scrub(recording, account.hidden))).encode(), compresslevel=3)
     compiled: Compiled | Problem
     try:
-        compiled = Compiled(compile_recording(recording, teaching.lesson), teaching.replace)
+        compiled = Compiled(compile_recording(recording, lesson), teaching.replace)
     except Problem as problem:
-        compiled = problem
-    return Demonstrated(result, _effects(recording, teaching), gzipped, compiled)
+        compiled = Problem(problem.code, redact(problem.message))
+    return Demonstrated(result, redact.in_json(_effects(recording, lesson)), gzipped, compiled)
 
 
-def _effects(recording: Recording, teaching: Teaching) -> list[Json]:
+def _effects(recording: Recording, lesson: Lesson) -> list[Json]:
     """What the demonstration itself sent that may have changed the site."""
     steps = steps_of(recording)
+    find_sign_in(steps, recording, lesson)
     trace_inputs(steps, {}, taught_as_read=False)
-    changing = ("write",) if teaching.effect == "read" else ("write", "doubt")
+    changing = ("write",) if lesson.effect == "read" else ("write", "doubt")
     sent = [step for step in steps if step.effect in changing][:_MOST_EFFECTS]
     return [
         {"operation": step.label, "state": "dispatched", "intentId": f"demonstration.{step.number}"} for step in sent

@@ -1,6 +1,6 @@
 """Prove a draft against the live site, in a few polite requests, and sharpen its checks with what comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from capabilities.compiler.assembly import without_unused_bindings
@@ -9,16 +9,15 @@ from capabilities.compiler.outcome import ignores_inputs, with_outcome
 from capabilities.compiler.pipeline import Draft
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.harness.values import bindings_in, slots_in
+from capabilities.harness.values import bindings_in, secrets_in, slots_in
 from capabilities.replay.execution import Execution
-from capabilities.replay.results import fingerprint
-from capabilities.web.messages import Response, Transport
+from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial, try_out
+from capabilities.signing_in.execution import Call
+from capabilities.web.messages import Transport
+from vault.site_session import SiteSession
 
 _MOST_PROBES = 4
-# These say nothing about the tool: the site could not be asked.
-_NOT_ASKED = frozenset(
-    {"destination_refused", "site_unreachable", "site_timeout", "site_busy", "untrusted_certificate"}
-)
+Executions = Callable[[Harness, Mapping[str, object]], Execution]
 
 
 @dataclass(frozen=True)
@@ -28,54 +27,80 @@ class Verdict:
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _Trial:
-    answer: Response | None
-    fingerprint: str = ""
-    problem: Problem | None = None
-
-
-async def _try(harness: Harness, inputs: Mapping[str, object], send: Transport) -> _Trial:
-    execution = Execution(harness, inputs, send)
-    try:
-        result = await execution.run()
-    except Problem as problem:
-        return _Trial(execution.responses.get(harness.answer.source), problem=problem)
-    answer = execution.responses[harness.answer.source]
-    return _Trial(answer, fingerprint(result, answer))
-
-
 def unproved(draft: Draft, why: str) -> Verdict:
     return Verdict(draft.harness, False, [f"Not proved against the site: {why}", *draft.notes, *draft.check_notes])
 
 
-async def prove(drafts: list[Draft], send: Transport) -> Verdict:
+async def prove(drafts: list[Draft], send: Transport, call: Call | None, session: SiteSession) -> Verdict:
+    """`call` and `session` are for a tool that signs in."""
+
+    def execution(harness: Harness, inputs: Mapping[str, object], is_anonymous: bool = False) -> Execution:
+        if call is None or harness.sign_in is None:
+            return Execution(harness, inputs, send)
+        return replace(call, harness=harness).execution(session, inputs, is_anonymous=is_anonymous)
+
     for draft in drafts:
-        example = await _try(draft.harness, draft.harness.examples, send)
-        if example.problem and example.problem.code in _NOT_ASKED:
+        harness, notes = draft.harness, list[str]()
+        example = await try_out(execution(harness, harness.examples))
+        if example.problem and example.code in NOT_ASKED:
             return unproved(draft, example.problem.message)
         if example.problem:
             cause = f"The example did not work in a clean session: {example.problem.message}"
-            raise Problem(example.problem.code if example.problem.code != "not_found" else "proof_failed", cause)
-        harness, notes = await _trimmed(draft.harness, example.fingerprint, send)
-        evidence = await _probed(harness, draft.evidence, send) if draft.evidence.is_surely_read else draft.evidence
+            raise Problem(example.code if example.code != "not_found" else "proof_failed", cause)
+        if harness.sign_in:
+            harness, notes = _against_a_stranger(
+                draft, example, await try_out(execution(harness, harness.examples, True))
+            )
+        harness, trim_notes = await _trimmed(harness, example.fingerprint, execution)
+        evidence = (
+            await _probed(harness, draft.evidence, execution) if draft.evidence.is_surely_read else draft.evidence
+        )
         if ignores_inputs(evidence):
             continue
         harness, check_notes = with_outcome(harness, evidence)
-        return Verdict(
-            harness, True, ["Proved: the example works in a clean session.", *draft.notes, *notes, *check_notes]
-        )
+        proved = "Proved: the example works " + ("signed in." if harness.sign_in else "in a clean session.")
+        return Verdict(harness, True, [proved, *notes, *draft.notes, *trim_notes, *check_notes])
     advice = "Try an example that finds something and is not the default. If it was one, the page filters by itself."
     raise Problem("typed_input_unused", f"The site gives the same answer whatever the inputs are. {advice}")
+
+
+def _against_a_stranger(draft: Draft, own: Trial, strangers: Trial) -> tuple[Harness, list[str]]:
+    """How a lapsed session will show, going by what the example gives with no session."""
+    harness, wanted = draft.harness, draft.harness.sign_in
+    assert wanted is not None
+    if strangers.code in NOT_ANSWERED:
+        return harness, []
+    if (
+        not strangers.problem
+        and strangers.gist == own.gist
+        and not harness.secrets & {"username", "email", "session.account_id"}
+    ):
+        advice = "If other inputs need the login, teach it again with one of those."
+        return draft.other_form, [
+            f"The example gives the same answer without the login, so the tool uses none. {advice}"
+        ]
+    is_quiet = not strangers.problem or (not wanted.shows and strangers.code in ("not_found", "wrong_answer"))
+    notes = ["The site answers strangers too, so each answer is compared with a stranger's."] * is_quiet
+    changes = {"shows": None if is_quiet else wanted.shows, "anonymous_view": is_quiet}
+    return harness.model_copy(update={"sign_in": wanted.model_copy(update=changes)}), notes
 
 
 def _without_headers(harness: Harness) -> Harness:
     kept = ("accept", "content-type")
     picks = {name for name, binding in harness.bindings.items() if not binding.secret}
+
+    def is_direct(value: object) -> bool:
+        # A cookie from the demonstration may stand in for it now, but nothing would renew that cookie.
+        return "basic" in secrets_in(value)
+
     operations = tuple(
         op.model_copy(
             update={
-                "headers": {n: v for n, v in op.headers.items() if n in kept or slots_in(v) or bindings_in(v) & picks}
+                "headers": {
+                    n: v
+                    for n, v in op.headers.items()
+                    if n in kept or slots_in(v) or bindings_in(v) & picks or is_direct(v)
+                }
             }
         )
         for op in harness.operations
@@ -85,18 +110,20 @@ def _without_headers(harness: Harness) -> Harness:
 
 def _without_warm_up(harness: Harness) -> Harness:
     """Operations that nothing reads from. One that carries an input makes a choice, and stays."""
+    if any(binding.cookie for binding in harness.bindings.values()) and harness.sign_in:
+        return harness  # this session has the cookie, but the next one may get it only from such a page
     read = {harness.answer.source, *(binding.source for binding in harness.bindings.values())}
     operations = tuple(op for op in harness.operations if op.id in read or slots_in(op) or bindings_in(op))
     return harness.model_copy(update={"operations": operations})
 
 
-async def _trimmed(harness: Harness, expected: str, send: Transport) -> tuple[Harness, list[str]]:
+async def _trimmed(harness: Harness, expected: str, execution: Executions) -> tuple[Harness, list[str]]:
     """Something is needless only if the very same answer comes back without it."""
     tried = [harness]
     for lighter in (_without_warm_up(_without_headers(harness)), _without_warm_up(harness), _without_headers(harness)):
         if lighter not in tried:
             tried.append(lighter)
-            if (await _try(lighter, harness.examples, send)).fingerprint == expected:
+            if (await try_out(execution(lighter, harness.examples))).fingerprint == expected:
                 dropped = len(harness.operations) - len(lighter.operations)
                 return lighter, [
                     f"Dropped {dropped} of the kept requests: the answer is the same without."
@@ -104,13 +131,13 @@ async def _trimmed(harness: Harness, expected: str, send: Transport) -> tuple[Ha
     return harness, []
 
 
-async def _probed(harness: Harness, evidence: Evidence, send: Transport) -> Evidence:
+async def _probed(harness: Harness, evidence: Evidence, execution: Executions) -> Evidence:
     """How the site answers an input that it cannot know."""
     format_only = harness.model_copy(update={"outcome": harness.outcome[:1]})
     accepted, error_pages = {}, []
     for name, example in [entry for entry in harness.examples.items() if not isinstance(entry[1], bool)][:_MOST_PROBES]:
         inputs = {**harness.examples, name: nonsense_like(example)}
-        trial = await _try(format_only, inputs, send)
+        trial = await try_out(execution(format_only, inputs))
         if trial.answer and trial.problem:
             error_pages.append(trial.answer)
         elif trial.answer:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 
 from capabilities.errors import Problem
 from capabilities.harness.model import Operation
-from capabilities.harness.values import Concat, Node, Value, slots_in
+from capabilities.harness.values import Concat, Node, SecretValue, Value, slots_in
 from capabilities.replay.values import Scope, pairs, to_json
 from capabilities.web.messages import Request, codec_for
 from capabilities.web.text import excerpt
@@ -84,5 +84,7 @@ def build_request(operation: Operation, url: str, scope: Scope) -> Request:
         headers[name.lower()] = text = scope.text(value)
         if _CONTROL.search(text):
             raise _refusal(value, "goes into a header, so it cannot hold a line break or control character")
+        if isinstance(value, SecretValue) and not text:
+            del headers[name.lower()]  # this session has no such token
     address = parts._replace(path=path, query=query, fragment="").geturl()
     return Request(operation.method, address, tuple(headers.items()), body.encode())

@@ -14,12 +14,18 @@ from capabilities.web.urls import site_of
 _BRIEF_PAGE = 600
 _TITLE_PARTS = re.compile(r"\s[-|\u2013\u2014·»]\s|[:\[\]()]")
 _LOGIN_WORDS = re.compile(r"\b(log|sign)[ -]?(in|on)\b|\bauthenticat", re.IGNORECASE)
+_SIGNED_OUT = re.compile(
+    r"unauthenticated|not (\w+ )?(authenticated|(logged|signed).in)|(log|sign).?in.required|must (be )?(log|sign)"
+    r"|authentication (\w+ )*(required|not provided)"
+    r"|(session|token|jwt) (\w+ )?expired|(invalid|expired).(session|token)",
+    re.IGNORECASE,
+)
 _CHALLENGE_WORDS = re.compile(
     r"just a moment|checking (your|if the site)|(are|you're) (you )?(a |not a )?(human|robot|bot)|unusual traffic"
     r"|human verification|attention required|captcha|security check|enable javascript and cookies",
     re.IGNORECASE,
 )
-_CHALLENGE_WIDGETS = (
+CHALLENGE_WIDGETS = (
     "[class*=captcha i], [id*=captcha i], [name*=captcha i], iframe[src*=captcha i], [data-sitekey], [id^=challenge-]"
 )
 _MISSING = re.compile(r"\b(404|410|not found|not exist|not be found|no such)\b")
@@ -45,7 +51,7 @@ def find_symptom(response: Response, inputs: Iterable[object] = (), tolerate: Co
     if "challenge" not in tolerate and _is_challenge(response, inputs):
         advice = "It is not solved for you. Try later, or ask the site for access."
         return Problem("challenge", f"{site} answered with a CAPTCHA or bot check. {advice}")
-    if response.status == 401 or ("login_required" not in tolerate and _is_login(response)):
+    if response.status == 401 or ("login_required" not in tolerate and (_is_login(response) or _is_denial(response))):
         return login_required(response)
     if not 200 <= response.status < 300:
         return _status_problem(response, site)
@@ -63,7 +69,7 @@ def asks_for_password(response: Response) -> bool:
 
 
 def login_required(response: Response) -> Problem:
-    advice = "This version works with public pages only, so teach a page that opens without a login."
+    advice = "Save one with `unbrowse login`, and teach the task signed in."
     return Problem("login_required", f"{site_of(response.url)} asks for a login. {advice}")
 
 
@@ -82,6 +88,12 @@ def _is_login(response: Response) -> bool:
     return len(response.page.text) < _BRIEF_PAGE // 3 or any(_LOGIN_WORDS.search(each) for each in _headings(response))
 
 
+def _is_denial(response: Response) -> bool:
+    """An API may say in a 200 that nobody is signed in."""
+    is_error = response.format == "json" and (response.status >= 400 or _is_error_envelope(response.json))
+    return is_error and bool(_SIGNED_OUT.search(as_text(response.json)[:2000]))
+
+
 def _is_challenge(response: Response, inputs: Iterable[object]) -> bool:
     if not _is_brief(response):
         return False
@@ -89,7 +101,7 @@ def _is_challenge(response: Response, inputs: Iterable[object]) -> bool:
     says_so = (match[0] for heading in _headings(response) if (match := _CHALLENGE_WORDS.search(heading)))
     if any(not _is_echo(phrase, inputs) for phrase in says_so):
         return True
-    return len(page.text) < _BRIEF_PAGE // 3 and page.content.css_first(_CHALLENGE_WIDGETS) is not None
+    return len(page.text) < _BRIEF_PAGE // 3 and page.content.css_first(CHALLENGE_WIDGETS) is not None
 
 
 def _is_echo(phrase: str, inputs: Iterable[object]) -> bool:

@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from capabilities.harness.values import BindingValue, Concat, Data, Encode, Generate, LiteralKeys, SlotValue
+from capabilities.harness.values import (
+    BindingValue,
+    Concat,
+    Data,
+    Encode,
+    Generate,
+    LiteralKeys,
+    SecretValue,
+    SlotValue,
+)
 from capabilities.replay.transforms import transform
 from capabilities.web.text import as_text
 
@@ -33,6 +42,7 @@ def pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
 class Scope:
     inputs: Mapping[str, object]
     bind: Callable[[str], object]
+    reveal: Callable[[str], str] = lambda name: ""
 
     def text(self, value: Data) -> str:
         return as_text(self.data(value))
@@ -46,6 +56,8 @@ class Scope:
                 return transform(self.inputs[value.slot], value.via)
             case BindingValue():
                 return transform(self.bind(value.binding), value.via)
+            case SecretValue():
+                return transform(self.reveal(value.secret), value.via)
             case Concat():
                 return transform("".join(map(self.text, value.concat)), value.via)
             case Generate():

@@ -1,18 +1,19 @@
 """Runs as rows, and what those rows say about a capability's health."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from sqlalchemy import Connection, Select, func, insert, select, update
 
 from capabilities.basics import Json
 from capabilities.runs.request import RunRequest
+from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Event, Run
-from capabilities.runs.states import UNFINISHED
+from capabilities.runs.states import IN_MOTION
 from capabilities.store.database import Database
 from capabilities.store.tables import events, runs
 
-_COLUMNS = [field.name for field in fields(Run) if field.name not in ("request", "events")]
+_COLUMNS = [field.name for field in fields(Run) if field.name not in ("request", "events", "requirements")]
 _INSERT_RUN, _INSERT_EVENTS = insert(runs), insert(events)
 _RECENT = 50
 # A mistyped input says nothing about the tool.
@@ -21,12 +22,20 @@ _CALLERS_FAULTS = frozenset({"invalid_input", "not_found", "ambiguous", "guard_f
 
 def _load(connection: Connection, query: Select[Any]) -> list[Run]:
     found = {
-        row["id"]: Run(request=RunRequest.model_validate(row["request"]), **{name: row[name] for name in _COLUMNS})
+        row["id"]: Run(
+            request=RunRequest.model_validate(row["request"]),
+            requirements=[Requirement(**each) for each in row["requirements"]],
+            **{name: row[name] for name in _COLUMNS},
+        )
         for row in connection.execute(query).mappings()
     }
     for row in connection.execute(select(events).where(events.c.run_id.in_(found)).order_by(events.c.seq)):
         found[row.run_id].events.append(Event(row.seq, row.type, row.at, row.actor, row.build, row.payload))
     return list(found.values())
+
+
+def _row(run: Run) -> Json:
+    return {name: getattr(run, name) for name in _COLUMNS} | {"requirements": list(map(asdict, run.requirements))}
 
 
 class Ledger:
@@ -35,7 +44,7 @@ class Ledger:
 
     async def add(self, run: Run) -> None:
         """Raises IntegrityError if its idempotency key is taken."""
-        row = {name: getattr(run, name) for name in _COLUMNS}
+        row = _row(run)
         row |= {"request": run.request.to_record(), "idempotency_key": run.request.idempotency_key}
         log = [{"run_id": run.id, **vars(event)} for event in run.events]
 
@@ -46,7 +55,7 @@ class Ledger:
         await self._database.write(change)
 
     async def update(self, run: Run) -> None:
-        row = {name: getattr(run, name) for name in _COLUMNS if name != "id"}
+        row = _row(run)
         log = [{"run_id": run.id, **vars(event)} for event in run.events]
 
         def change(connection: Connection) -> None:
@@ -65,12 +74,22 @@ class Ledger:
         query = select(runs).filter_by(workspace_id=workspace_id).order_by(runs.c.id.desc()).limit(limit)
         return await self._database.read(lambda db: _load(db, query.where(runs.c.id < before) if before else query))
 
-    async def unfinished(self) -> list[Run]:
-        return await self._database.read(lambda db: _load(db, select(runs).where(runs.c.status.in_(UNFINISHED))))
+    async def find_anywhere(self, run_id: str) -> Run | None:
+        """For a sign-in link, which comes with no key and has a secret of its own."""
+        return next(iter(await self._database.read(lambda db: _load(db, select(runs).filter_by(id=run_id)))), None)
+
+    async def in_motion(self) -> list[Run]:
+        return await self._database.read(lambda db: _load(db, select(runs).where(runs.c.status.in_(IN_MOTION))))
+
+    async def waiting(self, workspace_id: str | None = None) -> list[Run]:
+        query = select(runs).filter_by(
+            status="input_required", **({"workspace_id": workspace_id} if workspace_id else {})
+        )
+        return await self._database.read(lambda connection: _load(connection, query))
 
     async def hints(self, workspace_id: str, capability_id: str, revision: int) -> Json:
         query = (
-            select(runs.c.status, runs.c.error, runs.c.duration_ms)
+            select(runs.c.status, runs.c.error, runs.c.duration_ms, runs.c.requirements)
             .filter_by(workspace_id=workspace_id, capability_id=capability_id, harness_revision=revision)
             .order_by(runs.c.id.desc())
             .limit(_RECENT)
@@ -85,8 +104,10 @@ class Ledger:
         rate = round(len(times) / len(telling), 2) if telling else None
         is_failing = len(telling) >= 3 and all(row.status == "failed" for row in telling[:3])
         health = "untested" if rate is None else "failing" if is_failing else "healthy" if rate >= 0.9 else "degraded"
+        asked = rows[0].requirements[-1:] if rows else []
+        is_locked_out = any(each["kind"] == "authentication" and each["state"] != "answered" for each in asked)
         return {
-            "health": health,
+            "health": "needs_sign_in" if is_locked_out else health,
             "state": "warm" if times else "cold",
             "latencyMs": {
                 name: times[int(share * len(times))] if times else None for name, share in (("p50", 0.5), ("p95", 0.95))

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from capabilities.accounts.requests import AccountRefs
 from capabilities.basics import Arguments, Json
 from capabilities.runs.selection import check_selection
 
@@ -44,7 +45,7 @@ class RunRequest(Arguments):
     )
     budget: Budget | None = None
     interaction_mode: Literal["interactive", "unattended", "external_handler"] = "interactive"
-    account_refs: list[str] = Field(default_factory=list)
+    account_refs: AccountRefs = Field(default_factory=list)
     authorization_ref: str | None = None
     egress: Any = None
     execution_plane: Any = None
@@ -56,5 +57,6 @@ class RunRequest(Arguments):
 
     def asks_the_same_as(self, other: "RunRequest") -> bool:
         return all(
-            getattr(self, name) == getattr(other, name) for name in ("capability", "input", "task", "target_url")
+            getattr(self, name) == getattr(other, name)
+            for name in ("capability", "input", "task", "target_url", "account_refs")
         )

@@ -6,10 +6,11 @@ from capabilities import __version__
 from capabilities.basics import Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.runs.request import RunRequest
+from capabilities.runs.requirements import Requirement, State
 from capabilities.runs.selection import select
 from capabilities.runs.states import TRANSITIONS, IllegalMove, Status
 
-_PHASES = {"accepted": "routing", "working": "executing"}
+_PHASES = {"accepted": "routing", "working": "executing", "input_required": "waiting"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,25 @@ class Run:
     duration_ms: float | None = None
     created_at: int = field(default_factory=now_ms)
     events: list[Event] = field(default_factory=list)
+    requirements: list[Requirement] = field(default_factory=list)
+
+    @property
+    def open_requirement(self) -> Requirement | None:
+        return next((each for each in self.requirements if each.state == "open" and each.expiration > now_ms()), None)
+
+    @property
+    def account_refs(self) -> list[str]:
+        """A login that was named in an answer takes the place of those in the request."""
+        return [each.account for each in self.requirements if each.account][-1:] or self.request.account_refs
+
+    def require(self, requirement: Requirement) -> None:
+        self.requirements.append(requirement)
+        self.record("RequirementIssued", {"requirementId": requirement.id, "kind": requirement.kind})
+        self.move_to("input_required")
+
+    def settle(self, requirement: Requirement, state: State, actor: str) -> None:
+        requirement.state = state
+        self.record("RequirementAnswered", {"requirementId": requirement.id, "state": state}, actor)
 
     @property
     def is_finished(self) -> bool:
@@ -69,11 +89,15 @@ class Run:
             "status": self.status,
             "phase": _PHASES.get(self.status, "finished"),
             "stateRevision": self.state_revision,
-            "requirements": [],
+            "requirements": [each.describe() for each in self.requirements],
             "result": self.result,
             "error": self.error,
             "knownEffects": [],
-            "cost": {"calls": self.calls, "browserMs": 0, "inference": 0},
+            "cost": {
+                "calls": self.calls,
+                "browserMs": sum(event.payload.get("browserMs", 0) for event in self.events),
+                "inference": 0,
+            },
             "verified": is_verified,
             "evidenceRefs": [f"{self.id}.{event.seq}" for event in evidence],
             "routingExplanation": [
@@ -85,6 +109,13 @@ class Run:
         }
         if self.capability_id:
             view |= {"capabilityId": self.capability_id, "harnessRevision": self.harness_revision, "via": "http"}
+        if (asked := self.open_requirement) and asked.url:
+            view["signIn"] = {
+                "url": asked.url,
+                "requestId": asked.id,
+                "origin": asked.login_origin,
+                "message": asked.reason,
+            }
         if selection and is_verified and self.result is not None:
             view["result"], unmatched = select(self.result, selection)
             if unmatched:

@@ -10,9 +10,11 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from sqlalchemy.exc import IntegrityError
 
+from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, Json
 from capabilities.errors import Problem, internal_error
 from capabilities.harness.model import Harness
@@ -23,7 +25,12 @@ from capabilities.replay.execution import Execution
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.limits import check_budget, check_destination
 from capabilities.runs.request import RunRequest
+from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
+from capabilities.runs.states import IN_MOTION
+from capabilities.signing_in.authenticator import CODE_SECONDS
+from capabilities.signing_in.execution import Call, SignedIn
+from capabilities.signing_in.needs import Needs
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.urls import is_web_url
 
@@ -40,20 +47,32 @@ class _Flight:
     is_cancelled: bool = False
 
 
+@dataclass(frozen=True)
+class Asking:
+    """How a run asks for what it lacks."""
+
+    public_url: str
+    wait_seconds: float
+
+    @property
+    def shortest_wait_seconds(self) -> float:
+        return min(self.wait_seconds, CODE_SECONDS)
+
+
 class Runner:
-    def __init__(self, ledger: Ledger, catalog: Catalog, send: Transport) -> None:
-        self._ledger = ledger
-        self._catalog = catalog
-        self._send = send
+    def __init__(
+        self, ledger: Ledger, catalog: Catalog, vault: Vault, signed_in: SignedIn, send: Transport, asking: Asking
+    ) -> None:
+        self._ledger, self._catalog, self._vault, self._signed_in = ledger, catalog, vault, signed_in
+        self._send, self.asking = send, asking
         self._flights: dict[str, _Flight] = {}
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Reads that a stop cut short are safe to send again, so they are taken up at the next start."""
-        for run in await self._ledger.unfinished():
-            harness = await self._catalog.pinned(run.workspace_id, run.capability_id or "", run.harness_revision or 0)
+        for run in await self._ledger.in_motion():
             run.record("DecisionRecorded", {"reason": "The server restarted, so the read began again."})
-            self._launch(run, harness, is_stored=True)
+            await self.take_up(run)
         try:
             yield
         finally:
@@ -66,10 +85,9 @@ class Runner:
         """The finished run, or the run as it stands when the caller's deadline has passed."""
         if not (request.capability or request.task or request.target_url):
             raise Problem("invalid_request", "Say what to run: give `capability`, with its `input`.")
-        if request.account_refs or request.authorization_ref:
-            raise Problem(
-                "invalid_request", "This version runs public reads only, so leave out accountRefs and authorizationRef."
-            )
+        if request.authorization_ref:
+            raise Problem("invalid_request", "This version runs reads only, so leave out authorizationRef.")
+        await self._vault.logins.require(caller.workspace_id, request.account_refs)
         capability = await self._catalog.get(caller.workspace_id, request.capability) if request.capability else None
         run = Run(caller.workspace_id, caller.principal_id, request)
         run.record("RunAccepted", {}, actor=caller.principal_id)
@@ -85,17 +103,23 @@ class Runner:
         )
         return await self._wait(admitted, request.deadline_ms)
 
-    async def get(self, workspace_id: str, run_id: str) -> Run:
+    async def take_up(self, run: Run) -> None:
+        """Advance a stored run from its first operation, on the revision that it is pinned to."""
+        harness = await self._catalog.pinned(run.workspace_id, run.capability_id or "", run.harness_revision or 0)
+        await self._ledger.update(run)
+        self._launch(run, harness, is_stored=True, unproved=True)
+
+    async def get(self, workspace_id: str, run_id: str, deadline_ms: int = 0) -> Run:
         flight = self._flights.get(run_id)
         if flight and flight.run.workspace_id == workspace_id:
-            return await self._wait(flight.run, 0)
+            return await self._wait(flight.run, deadline_ms)
         if run := await self._ledger.find(workspace_id, id=run_id):
             return run
         raise Problem("not_found", f"No run has the id {run_id[:80]!r}.")
 
-    async def cancel(self, workspace_id: str, run_id: str) -> Run:
+    async def interrupt(self, workspace_id: str, run_id: str) -> Run:
         run = await self.get(workspace_id, run_id)
-        if (flight := self._flights.get(run_id)) and not run.is_finished:
+        if (flight := self._flights.get(run_id)) and run.status in IN_MOTION:
             flight.is_cancelled = True
             if flight.timer and not flight.timer.expired():
                 flight.timer.reschedule(0)
@@ -113,21 +137,21 @@ class Runner:
                     message = "This idempotency key was used for another request. Use a new key."
                     raise Problem("idempotency_conflict", message) from None
                 return await self.get(run.workspace_id, first.id)
-        unproved = capability if capability and capability.lifecycle == "candidate" else None
+        unproved = capability is not None and capability.lifecycle == "candidate"
         self._launch(run, capability.harness if capability else None, bool(key), unproved)
         return run
 
-    def _launch(self, run: Run, harness: Harness | None, is_stored: bool, unproved: Capability | None = None) -> None:
+    def _launch(self, run: Run, harness: Harness | None, is_stored: bool, unproved: bool) -> None:
         flight = self._flights[run.id] = _Flight(run, is_stored)
         flight.task = asyncio.create_task(self._advance(flight, harness, unproved))
-        flight.task.add_done_callback(lambda _: self._flights.pop(run.id))
+        flight.task.add_done_callback(lambda _: self._flights.get(run.id) is flight and self._flights.pop(run.id))
 
     async def _wait(self, run: Run, deadline_ms: int) -> Run:
         if flight := self._flights.get(run.id):
             await asyncio.wait([flight.task], timeout=deadline_ms / 1000)
-            if not run.is_finished and not flight.is_stored:
+            if run.status in IN_MOTION and not flight.is_stored:
                 await self._store(flight)
-            if run.is_finished:
+            if run.status not in IN_MOTION:
                 await asyncio.shield(flight.task)
         return run
 
@@ -136,7 +160,7 @@ class Runner:
         was_stored, flight.is_stored = flight.is_stored, True
         await (self._ledger.update if was_stored else self._ledger.add)(flight.run)
 
-    async def _advance(self, flight: _Flight, harness: Harness | None, unproved: Capability | None) -> None:
+    async def _advance(self, flight: _Flight, harness: Harness | None, unproved: bool) -> None:
         run, began = flight.run, time.perf_counter()
         try:
             if harness is None:
@@ -151,6 +175,8 @@ class Runner:
                 run.move_to("cancelled")
             else:
                 run.move_to("failed", problem=late)
+        except Needs as needs:
+            run.require(Requirement.of(needs, run.id, self.asking.public_url, self.asking.wait_seconds))
         except Problem as problem:
             run.move_to("failed", problem=problem)
         except Exception:
@@ -159,7 +185,7 @@ class Runner:
         run.duration_ms = round((time.perf_counter() - began) * 1000, 1)
         await self._store(flight)
         if unproved and run.status == "succeeded":
-            await self._catalog.mark_validated(run.workspace_id, unproved)
+            await self._catalog.mark_validated(run.workspace_id, run.capability_id or "", run.harness_revision or 0)
 
     async def _execute(self, flight: _Flight, harness: Harness) -> Json:
         run = flight.run
@@ -176,7 +202,12 @@ class Runner:
         if run.status == "accepted":
             run.move_to("working")
         async with asyncio.timeout(run.request.timeout_ms / 1000) as flight.timer:
-            return await Execution(harness, inputs, send, run.record).run()
+            if harness.sign_in is None:
+                return await Execution(harness, inputs, send, run.record).run()
+            login = await self._signed_in.choose(run.workspace_id, harness, run.account_refs)
+            return await self._signed_in.run(
+                Call(harness, inputs, login, send, run.id, run.record, partial(check_destination, run.request))
+            )
 
     async def _next_steps(self, run: Run) -> Json:
         run.record(

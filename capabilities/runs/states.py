@@ -2,16 +2,18 @@
 
 from typing import Literal
 
-Status = Literal["accepted", "working", "succeeded", "failed", "cancelled"]
+Status = Literal["accepted", "working", "input_required", "succeeded", "failed", "cancelled", "expired"]
 
 TRANSITIONS: dict[Status, frozenset[Status]] = {
     "accepted": frozenset({"working", "failed", "cancelled"}),
-    "working": frozenset({"succeeded", "failed", "cancelled"}),
+    "working": frozenset({"input_required", "succeeded", "failed", "cancelled"}),
+    "input_required": frozenset({"working", "cancelled", "expired"}),
     "succeeded": frozenset(),
     "failed": frozenset(),
     "cancelled": frozenset(),
+    "expired": frozenset(),
 }
-UNFINISHED = tuple(status for status, moves in TRANSITIONS.items() if moves)
+IN_MOTION = ("accepted", "working")
 
 
 class IllegalMove(RuntimeError):

@@ -52,10 +52,14 @@ class Database:
 
     async def write(self, change: Callable[[Connection], T]) -> T:
         """Returns once the change is on disk. It may be run twice, so it must touch nothing but the connection."""
+        return await asyncio.wrap_future(self.queue(change))
+
+    def queue(self, change: Callable[[Connection], T]) -> Future[T]:
+        """Without waiting. It is on disk no later than any change that is queued after it."""
         done: Future[T] = Future()
         done.set_running_or_notify_cancel()  # a caller that goes away does not take its change back
         self._jobs.put((change, done))
-        return await asyncio.wrap_future(done)
+        return done
 
     def _migrate(self, url: URL) -> None:
         config = Config()

@@ -81,6 +81,7 @@ runs = Table(
     Column("calls", Integer, nullable=False),
     Column("duration_ms", Float),
     Column("created_at", BigInteger, nullable=False),
+    Column("requirements", JSON, nullable=False, server_default="[]"),
     Index("runs_by_idempotency_key", "workspace_id", "idempotency_key", unique=True),
     Index("runs_by_workspace", "workspace_id", "id"),
     Index("runs_by_capability", "workspace_id", "capability_id", "id"),
@@ -112,5 +113,41 @@ logins = Table(
     Column("ciphertext", LargeBinary, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("rotated_at", BigInteger),
+    Column("standing", JSON, nullable=False, server_default="{}"),
     Index("logins_by_origin", "workspace_id", "origin"),
+)
+
+kept_sessions = Table(
+    "kept_sessions",
+    metadata,
+    Column("login_id", Text, ForeignKey("logins.id", ondelete="CASCADE"), primary_key=True),
+    Column("origin", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("wrapped_key", LargeBinary, nullable=False),
+    Column("ciphertext", LargeBinary, nullable=False),
+    Column("kept_at", BigInteger, nullable=False),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), primary_key=True),
+    Column("origin", Text, primary_key=True),
+    Column("flow", JSON, nullable=False),
+    Column("learned_at", BigInteger, nullable=False),
+)
+
+vault_audit = Table(
+    "vault_audit",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("login_id", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("actor", Text, nullable=False),
+    Index("vault_audit_by_workspace", "workspace_id", "id"),
 )

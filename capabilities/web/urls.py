@@ -1,5 +1,6 @@
 """Origins, sites and comparable forms of URLs."""
 
+import re
 from urllib.parse import SplitResult, parse_qsl, unquote, unquote_plus, urldefrag, urljoin, urlsplit
 
 from capabilities.errors import Problem
@@ -37,6 +38,14 @@ def _authority(parts: SplitResult) -> str:
 def origin_of(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{_authority(parts)}"
+
+
+def as_origin(given: str) -> str:
+    """For validators. A browser's form of the origin, which is what frames and requests are compared with."""
+    url = given.strip()
+    if not is_web_url(url) or not re.fullmatch(r"[\w.:-]+", host := urlsplit(url).hostname or ""):
+        raise ValueError("expected an origin with its scheme, such as https://example.com")
+    return origin_of(url).replace(host, host.encode("idna").decode())
 
 
 def site_of(url: str) -> str:

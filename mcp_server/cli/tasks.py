@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from capabilities.errors import Problem
-from mcp_server.cli.client import connect, json_flag, print_json, segment
+from mcp_server.cli.client import connect, json_flag, print_json, print_table, segment
 from mcp_server.limits import LARGEST_UPLOAD
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -76,6 +76,7 @@ def learn(files: tuple[Path, ...], inputs: tuple[str, ...], as_json: bool, **les
 @click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("-i", "--input", "more_pairs", multiple=True, metavar="NAME=VALUE", help="Another way to give an input.")
 @click.option("--select", multiple=True, metavar="PATH", help="Keep only this part, e.g. 'items[].{name,price}'.")
+@click.option("--account", metavar="REF", help="Which login to use, if the site has several.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeated key returns the first run.")
 @json_flag
 def run(
@@ -83,6 +84,7 @@ def run(
     pairs: tuple[str, ...],
     more_pairs: tuple[str, ...],
     select: tuple[str, ...],
+    account: str | None,
     idempotency_key: str | None,
     as_json: bool,
 ) -> None:
@@ -92,10 +94,15 @@ def run(
         "capability": capability,
         "input": _named_values(pairs + more_pairs),
         "select": select,
+        "accountRefs": account,
         "idempotencyKey": idempotency_key,
     }
     answer = client.call("POST", "/runs", json=request)
-    while answer["status"] in ("accepted", "working"):
+    told = None
+    while answer["status"] in ("accepted", "working") or ("signIn" in answer and sys.stdin.isatty() and not as_json):
+        if answer.get("signIn", told) != told:
+            told = answer["signIn"]
+            click.echo(f"{told['message']}\nWaiting. The sign-in page: {told['url']}", err=True)
         time.sleep(0.5)
         answer = client.call("GET", f"/runs/{answer['runId']}", params={"select": select})
     if as_json or answer["status"] == "succeeded":
@@ -103,11 +110,21 @@ def run(
     if "warning" in answer:
         click.echo(f"Warning: {answer['warning']}", err=True)
     if answer["status"] != "succeeded":
-        error = answer["error"]
-        click.echo(
-            f"Failed: {error['message']} [{error['code']}]" if error else f"The run was {answer['status']}.", err=True
-        )
+        click.echo(_why_not(answer), err=True)
         sys.exit(1)
+
+
+def _why_not(run: dict[str, Any]) -> str:
+    if error := run["error"]:
+        return f"Failed: {error['message']} [{error['code']}]"
+    if "signIn" in run:
+        return f"{run['signIn']['message']}\nThe sign-in page: {run['signIn']['url']}"
+    if run["status"] == "input_required":
+        options = "".join(
+            f"\n  --account {each['value']}  ({each['label']})" for each in run["requirements"][-1]["options"]
+        )
+        return f"The site has several logins. Run it again with one of:{options}"
+    return f"The run was {run['status']}."
 
 
 @click.command("list")
@@ -122,10 +139,7 @@ def list_capabilities(as_json: bool) -> None:
     if not rows:
         click.echo("Nothing has been learned yet.", err=True)
         return
-    rows.insert(0, ("ID", "INPUTS", "HEALTH", "TITLE"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(("ID", "INPUTS", "HEALTH", "TITLE"), rows)
 
 
 @click.command()

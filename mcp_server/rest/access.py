@@ -9,11 +9,16 @@ from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from mcp_server.auth.keys import DEFAULT_WORKSPACE, OPERATOR
 from mcp_server.rest.endpoints import Call, route
+from vault.sealing import SHORTEST_MASTER_KEY
 
 
 class _NewKey(Arguments):
     name: str = Field(default="", max_length=100)
     workspace: str = Field(default=DEFAULT_WORKSPACE, pattern=r"^[\w.-]{1,64}$")
+
+
+class _Rotation(Arguments):
+    new_key: str | None = Field(default=None, min_length=SHORTEST_MASTER_KEY, repr=False)
 
 
 class _HostChange(Arguments):
@@ -60,6 +65,10 @@ async def change_hosts(call: Call) -> Json:
     return await list_hosts(call)
 
 
+async def rotate_vault(call: Call) -> Json:
+    return {"rewrapped": await call.core.vault.keyring.rotate(_Rotation.parse(await call.json()).new_key)}
+
+
 async def stop(call: Call) -> Json:
     call.request.app.state.stop()
     return {"stopping": True}
@@ -72,5 +81,6 @@ ROUTES = [
     _operator_route("DELETE", "/keys/{id}", revoke_key),
     _operator_route("GET", "/hosts", list_hosts),
     _operator_route("POST", "/hosts", change_hosts),
+    _operator_route("POST", "/vault/rotate", rotate_vault),
     _operator_route("POST", "/stop", stop),
 ]

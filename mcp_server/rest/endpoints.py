@@ -5,15 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import pydantic_core
+from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from capabilities.basics import Caller, Json
+from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.web.messages import parse_document
 from mcp_server.auth.door import caller_of
 from mcp_server.auth.keys import Keys
+
+
+class Paging(Arguments):
+    limit: int = Field(default=50, ge=1, le=200)
+    cursor: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from mcp_server.rest.endpoints import Call, route
 
 
 async def learn(call: Call) -> Json:
-    capability = await call.core.learner.learn_upload(call.workspace_id, await call.request.body())
+    capability = await call.core.learner.learn_upload(call.caller, await call.request.body())
     return await call.core.describe(call.workspace_id, capability)
 
 

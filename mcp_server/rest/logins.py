@@ -1,24 +1,55 @@
-"""Routes for saved logins."""
+"""Routes for the vault. None of them gives a secret back."""
 
-from capabilities.accounts import NewLogin, Removal
+from capabilities.accounts.requests import NewLogin, Registration, Removal
 from capabilities.basics import Json
-from mcp_server.rest.endpoints import Call, route
+from mcp_server.rest.endpoints import Call, Paging, route
+
+
+async def connect_account(call: Call) -> Json:
+    given = NewLogin.parse(await call.json())
+    login, _ = await call.core.vault.save(call.caller, given)
+    return {"ref": login.ref, "origin": given.origin}
+
+
+async def register_account(call: Call) -> Json:
+    given = Registration.parse(await call.json())
+    return {"ref": (await call.core.vault.logins.register(call.caller, given)).ref, "origin": given.origin}
 
 
 async def save_login(call: Call) -> Json:
-    return await call.core.accounts.save(call.workspace_id, NewLogin.parse(await call.json()))
+    login, was_there = await call.core.vault.save(call.caller, NewLogin.parse(await call.json()))
+    described = await call.core.vault.logins.describe_all(call.workspace_id)
+    return {"login": next((each for each in described if each["ref"] == login.ref), None), "updated": was_there}
 
 
 async def list_logins(call: Call) -> Json:
-    return {"logins": await call.core.accounts.all(call.workspace_id)}
+    return {"logins": await call.core.vault.logins.describe_all(call.workspace_id)}
 
 
 async def remove_logins(call: Call) -> Json:
-    return {"removed": await call.core.accounts.remove(call.workspace_id, Removal.parse(await call.json()))}
+    return {"removed": await call.core.vault.remove(call.caller, Removal.parse(await call.json()))}
+
+
+async def show_vault(call: Call) -> Json:
+    paging, vault = Paging.parse(dict(call.request.query_params)), call.core.vault
+    audit = await vault.audit.page(call.workspace_id, paging.cursor, paging.limit + 1)
+    flows = await vault.flows.all(call.workspace_id)
+    return {
+        "entries": await vault.logins.describe_all(call.workspace_id),
+        "signIns": [
+            {"origin": flow.origin, "loginOrigin": flow.login_origin, "via": "http" if flow.operations else "browser"}
+            for flow in flows.values()
+        ],
+        "audit": audit[: paging.limit],
+        "nextCursor": audit[-2]["id"] if len(audit) > paging.limit else None,
+    }
 
 
 ROUTES = [
-    route("POST", "/accounts/connections", save_login, status=201),
+    route("POST", "/accounts/connections", connect_account, status=201),
+    route("POST", "/accounts/register", register_account, status=201),
+    route("GET", "/vault", show_vault),
     route("GET", "/logins", list_logins),
+    route("POST", "/logins", save_login),
     route("POST", "/logins/remove", remove_logins),
 ]

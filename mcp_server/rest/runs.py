@@ -5,12 +5,8 @@ from pydantic import Field
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from capabilities.runs.request import RunRequest, Selection
-from mcp_server.rest.endpoints import Call, route
-
-
-class _Paging(Arguments):
-    limit: int = Field(default=50, ge=1, le=200)
-    cursor: str | None = None
+from capabilities.runs.requirements import Answers
+from mcp_server.rest.endpoints import Call, Paging, route
 
 
 class _Trimming(Arguments):
@@ -27,7 +23,7 @@ async def start_run(call: Call) -> Json:
 
 
 async def list_runs(call: Call) -> Json:
-    paging = _Paging.parse(dict(call.request.query_params))
+    paging = Paging.parse(dict(call.request.query_params))
     runs = await call.core.ledger.page(call.workspace_id, paging.cursor, paging.limit + 1)
     shown = runs[: paging.limit]
     summaries = [
@@ -47,7 +43,11 @@ async def get_events(call: Call) -> Json:
 
 
 async def cancel_run(call: Call) -> Json:
-    return (await call.core.runner.cancel(call.workspace_id, call.id)).describe()
+    return (await call.core.waiting.cancel(call.caller, call.id)).describe()
+
+
+async def respond(call: Call) -> Json:
+    return (await call.core.waiting.respond(call.caller, call.id, Answers.parse(await call.json()))).describe()
 
 
 ROUTES = [
@@ -55,5 +55,6 @@ ROUTES = [
     route("GET", "/runs", list_runs),
     route("GET", "/runs/{id}", get_run),
     route("GET", "/runs/{id}/events", get_events),
+    route("POST", "/runs/{id}/responses", respond),
     route("POST", "/runs/{id}/cancel", cancel_run),
 ]

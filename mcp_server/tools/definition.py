@@ -41,6 +41,8 @@ def _flattened(schema: Json, definitions: Json) -> Json:
     flat = {
         key: value for key, value in schema.items() if key not in ("title", "$ref", "$defs") and value not in (None, "")
     }
+    if "items" in flat:
+        flat["items"] = _flattened(flat["items"], definitions)
     if "properties" in flat:
         flat["properties"] = {name: _flattened(each, definitions) for name, each in flat["properties"].items()}
     return flat

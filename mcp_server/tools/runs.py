@@ -7,14 +7,14 @@ from capabilities.core import Core
 from capabilities.harness.slots import input_schema
 from capabilities.registry.capability import Capability
 from capabilities.runs.request import RunRequest, Selection
+from capabilities.runs.requirements import Answers
 from capabilities.runs.run import Run
 from mcp_server.tools.answers import shortened
 from mcp_server.tools.definition import Tool
 
-_SELECT = {
-    "type": "array",
-    "items": {"type": "string"},
-    "description": 'Keep only these parts of the result, e.g. ["items[].{name,price}"].',
+_OPTIONS = {
+    "select": 'Keep only these parts of the result, e.g. ["items[].{name,price}"].',
+    "accountRefs": "Which login to use, as vault://…, if the site has several.",
 }
 
 
@@ -24,6 +24,10 @@ class Cancel(Arguments):
 
 class Inspect(Cancel):
     select: Selection = Field(default_factory=list)
+
+
+class Resume(Answers, Inspect):
+    pass
 
 
 def _answer(run: Run, selection: list[str]) -> Json:
@@ -40,20 +44,25 @@ async def inspect(core: Core, caller: Caller, request: Inspect) -> Json:
 
 
 async def cancel(core: Core, caller: Caller, request: Cancel) -> Json:
-    return _answer(await core.runner.cancel(caller.workspace_id, request.run_id), [])
+    return _answer(await core.waiting.cancel(caller, request.run_id), [])
+
+
+async def resume(core: Core, caller: Caller, request: Resume) -> Json:
+    return _answer(await core.waiting.respond(caller, request.run_id, request), request.select)
 
 
 async def call_capability(core: Core, caller: Caller, capability: Capability, arguments: Json) -> Json:
     inputs = dict(arguments)
-    selection = None if "select" in capability.harness.slots else inputs.pop("select", None)
-    return await start(
-        core, caller, RunRequest.parse({"capability": capability.id, "input": inputs, "select": selection})
-    )
+    options = {name: inputs.pop(name, None) for name in _OPTIONS if name not in capability.harness.slots}
+    return await start(core, caller, RunRequest.parse({"capability": capability.id, "input": inputs, **options}))
 
 
 def capability_input_schema(capability: Capability) -> Json:
     schema = input_schema(capability.harness.slots)
-    schema["properties"].setdefault("select", _SELECT)
+    for name in _OPTIONS if capability.harness.sign_in else ["select"]:
+        schema["properties"].setdefault(
+            name, {"type": "array", "items": {"type": "string"}, "description": _OPTIONS[name]}
+        )
     return schema
 
 
@@ -75,11 +84,12 @@ TOOLS = [
         "unbrowse.run",
         "Run a learned capability over plain HTTP, in milliseconds and with no browser. Give its id as `capability`, "
         "with its `input`; each is also listed as a my__ tool. With only a `task`, it answers with the capabilities "
-        "that exist. `succeeded` means that the answer passed its checks; a failure says what to do next.",
+        "that exist. `succeeded` means that the answer passed its checks; a failure says what to do next. "
+        "On `input_required`, give the user `signIn.url` to open, or answer with unbrowse.resume.",
         RunRequest,
         start,
         read_only=True,
-        unlisted=("accountRefs", "authorizationRef", "egress", "executionPlane", "interactionMode"),
+        unlisted=("authorizationRef", "egress", "executionPlane", "interactionMode"),
     ),
     Tool(
         "unbrowse.inspect",
@@ -89,5 +99,13 @@ TOOLS = [
         inspect,
         read_only=True,
     ),
-    Tool("unbrowse.cancel", "Stop a run that is still working.", Cancel, cancel),
+    Tool(
+        "unbrowse.resume",
+        "Answer what an `input_required` run asks for: a one-time `code`, or which `account` to use. Never send a "
+        "password: the user types it at `signIn.url`, the run then goes on by itself, and "
+        "unbrowse.inspect has its result.",
+        Resume,
+        resume,
+    ),
+    Tool("unbrowse.cancel", "Stop a run that is still working or waiting.", Cancel, cancel),
 ]

@@ -42,11 +42,12 @@ def _undotted(text: str) -> str:
 
 def _listed_capability(capability: Capability, style: str | None) -> types.Tool:
     site, outline = capability.harness.metadata.site, capability.result_outline
+    reads = f"Reads {site}{', signed in' if capability.harness.sign_in else ''}."
     returns = f" The result has, in the site's own names: {outline}." if outline else ""
     return types.Tool(
         name=flat(capability.tool_name) if style == "flat" else capability.tool_name,
         title=capability.harness.metadata.title,
-        description=f"{capability.description.rstrip('.')}. Reads {site}.{returns} Capability: {capability.id}",
+        description=f"{capability.description.rstrip('.')}. {reads}{returns} Capability: {capability.id}",
         input_schema=runs.capability_input_schema(capability),
         output_schema=runs.capability_output_schema(capability),
         annotations=types.ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True),

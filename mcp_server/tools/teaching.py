@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from capabilities.accounts.requests import AccountRefs
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.browser.actions import Act
 from capabilities.browser.session import Session
@@ -22,7 +23,8 @@ class Open(Arguments):
         max_length=1000,
         description="What you are about to do; it describes the tool unless you give a goal later.",
     )
-    fresh: bool = True
+    fresh: bool = Field(default=False, description="Start signed out, even if a sign-in is kept for the site.")
+    account_refs: AccountRefs = Field(default_factory=list)
 
 
 class Look(Arguments):
@@ -75,7 +77,13 @@ async def look(core: Core, caller: Caller, request: Look) -> Json:
 
 async def open_session(core: Core, caller: Caller, request: Open) -> Json:
     return await look(
-        core, caller, Look(session_id=await core.sessions.open(caller.workspace_id, request.url, request.task))
+        core,
+        caller,
+        Look(
+            session_id=await core.sessions.open(
+                caller.workspace_id, request.url, request.task, request.account_refs, request.fresh
+            )
+        ),
     )
 
 
@@ -86,18 +94,18 @@ async def act(core: Core, caller: Caller, request: Act) -> Json:
 
 
 async def finish(core: Core, caller: Caller, request: Finish) -> Json:
-    return shortened(await core.finish(caller.workspace_id, request.session_id, request, keep_on_failure=True))
+    return shortened(await core.finish(caller, request.session_id, request, keep_on_failure=True))
 
 
 async def close(core: Core, caller: Caller, request: Close) -> Json:
     if not request.discard:
-        return shortened(await core.finish(caller.workspace_id, request.session_id, request, keep_on_failure=False))
+        return shortened(await core.finish(caller, request.session_id, request, keep_on_failure=False))
     await core.sessions.discard(caller.workspace_id, request.session_id)
     return {"sessionId": request.session_id, "discarded": True}
 
 
 async def learn(core: Core, caller: Caller, request: LearnRequest) -> Json:
-    capability = await core.learner.learn_upload(caller.workspace_id, dict(request))
+    capability = await core.learner.learn_upload(caller, dict(request))
     return shortened(await core.describe(caller.workspace_id, capability))
 
 
@@ -106,11 +114,10 @@ TOOLS = [
         "unbrowse.browse.open",
         "Open a page in a recorded browser, to do a task that no my__ tool does yet. Do the task once with "
         "unbrowse.browse.act, then call unbrowse.browse.finish to get the answer and a tool that repeats it with new "
-        "inputs. Returns a snapshot: the page's text and its elements, each with a ref. For public pages and tasks "
-        "that only read.",
+        "inputs. Returns a snapshot: the page's text and its elements, each with a ref. For tasks that only read. "
+        "Never ask the user for a password: logins are filled from the server's vault.",
         Open,
         open_session,
-        unlisted=("fresh",),
     ),
     Tool(
         "unbrowse.browse.snapshot",
@@ -123,7 +130,8 @@ TOOLS = [
         "unbrowse.browse.act",
         "Do one thing on the page, and get a snapshot once it has settled. Use refs from the latest snapshot. Give "
         "`name` when the value, or the text that you click, should be an input of the tool. A new tab becomes the "
-        "current one; click a ref in `tabs` to switch. A dialog is answered through its own refs.",
+        "current one; click a ref in `tabs` to switch. A dialog is answered through its own refs. On a login "
+        "form, use autofill (or fill with `vault`), then click its button.",
         Act,
         act,
         destructive=True,

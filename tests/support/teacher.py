@@ -2,9 +2,9 @@
 
 
 class Teacher:
-    def __init__(self, server, url):
+    def __init__(self, server, url, **options):
         self.server = server
-        self.snapshot = server.tool("unbrowse.browse.open", url=url)
+        self.snapshot = server.tool("unbrowse.browse.open", url=url, **options)
         assert "error" not in self.snapshot, self.snapshot
         self.session = self.snapshot["sessionId"]
 

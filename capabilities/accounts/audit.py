@@ -1,0 +1,36 @@
+"""Who used which login, for what and where. It names fields, never their values."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sqlalchemy import insert, select
+
+from capabilities.basics import Json, new_id, now_ms
+from capabilities.store.database import Database
+from capabilities.store.tables import vault_audit
+from vault.login import REF_PREFIX, Login
+
+Action = Literal[
+    "saved", "updated", "removed", "filled", "sent", "signed_in", "refused", "session_kept", "session_used"
+]
+_INSERT = insert(vault_audit)
+
+
+class Audit:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, login: Login, action: Action, origin: str, actor: str, fields: Iterable[str] = ()) -> None:
+        """It rides on the next commit, so a run pays for no sync of its own."""
+        whose = {"workspace_id": login.workspace_id, "login_id": login.id, "actor": actor}
+        row = {"id": new_id("use"), "at": now_ms(), "action": action, "origin": origin, "fields": sorted(fields)}
+        self._database.queue(lambda connection: connection.execute(_INSERT, row | whose))
+
+    async def page(self, workspace_id: str, before: str | None, limit: int) -> list[Json]:
+        query = select(vault_audit).filter_by(workspace_id=workspace_id).order_by(vault_audit.c.id.desc()).limit(limit)
+        if before:
+            query = query.where(vault_audit.c.id < before)
+        # Through the writer, which has by then stored every use so far.
+        rows = await self._database.write(lambda connection: connection.execute(query).mappings().all())
+        shown = ("id", "at", "action", "origin", "fields", "actor")
+        return [{"ref": REF_PREFIX + row["login_id"], **{name: row[name] for name in shown}} for row in rows]

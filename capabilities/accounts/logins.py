@@ -1,0 +1,173 @@
+"""Saved logins. They are sealed on the way in, and no caller can read one back."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from capabilities.accounts.audit import Audit
+from capabilities.accounts.keyring import Keyring, login_place, sealed_in
+from capabilities.accounts.requests import Account, NewLogin, Registration, Removal
+from capabilities.accounts.standing import Standing
+from capabilities.basics import Caller, Json, new_id, now_ms
+from capabilities.errors import Problem
+from capabilities.store.database import Database
+from capabilities.store.tables import kept_sessions, logins
+from vault.login import FIELDS, REF_PREFIX, Login, new_password
+from vault.sealing import MasterKey
+
+_PROOFS = ("password", "totp", "token")
+
+
+def _opened(key: MasterKey, row: Row[Any]) -> Login:
+    origins = [row.origin, *row.other_origins]
+    secrets = json.loads(key.open(sealed_in(row), login_place(row.workspace_id, row.id, origins)))
+    return Login(row.id, row.workspace_id, tuple(origins), secrets, row.label)
+
+
+def _same_account(saved: Sequence[Login], given: Account) -> Login | None:
+    names = {name.casefold() for name in (given.username, given.email) if name}
+    nameless = [login for login in saved if not login.names]
+    if not names:
+        return saved[0] if len(saved) == 1 else next(iter(nameless), None)
+    # A login that is only a session is waiting to be told whose it is.
+    return next((each for each in saved if each.names & names), next((e for e in nameless if not e.secrets), None))
+
+
+class Logins:
+    def __init__(self, database: Database, keyring: Keyring, audit: Audit) -> None:
+        self.listeners: list[Callable[[Login], Awaitable[None]]] = []
+        """Each is told of a login that has been given something new to sign in with."""
+        self._database, self._keyring, self._audit = database, keyring, audit
+        self._at: dict[tuple[str, str], list[Login]] = {}
+        self._standings: dict[str, Standing] = {}
+
+    async def at(self, workspace_id: str, origin: str) -> list[Login]:
+        """Those that belong to this origin. Where there is none, the vault is not opened."""
+        cache = self._at
+        if (workspace_id, origin) not in cache:
+            if not any(origin in (row.origin, *row.other_origins) for row in await self._rows(workspace_id)):
+                return []
+            async with self._keyring.key() as key:
+                rows = [row for row in await self._rows(workspace_id) if origin in (row.origin, *row.other_origins)]
+                # A change in the meantime replaced the cache, so stale rows land in the old one.
+                cache[workspace_id, origin] = [_opened(key, row) for row in rows]
+        return cache[workspace_id, origin]
+
+    async def require(self, workspace_id: str, refs: Sequence[str]) -> None:
+        known = {REF_PREFIX + row.id for row in await self._rows(workspace_id)} if refs else set()
+        if unknown := [ref for ref in refs if ref not in known]:
+            raise Problem("not_found", f"No login has the ref {unknown[0][:80]!r}. `unbrowse vault list` shows them.")
+
+    async def describe_all(self, workspace_id: str) -> list[Json]:
+        async with self._keyring.key() as key:
+            query = select(kept_sessions.c.login_id, kept_sessions.c.origin).filter_by(workspace_id=workspace_id)
+            kept = await self._database.read(lambda connection: connection.execute(query).all())
+            return [
+                _describe(_opened(key, row), row, [origin for owner, origin in kept if owner == row.id])
+                for row in await self._rows(workspace_id)
+            ]
+
+    async def save(self, caller: Caller, given: NewLogin) -> tuple[Login, bool]:
+        return await self._store(caller, given, given.secrets)
+
+    async def register(self, caller: Caller, given: Registration) -> Login:
+        return (await self._store(caller, given, given.secrets | {"password": new_password()}))[0]
+
+    async def name(self, caller: Caller, login: Login, names: dict[str, str]) -> Login:
+        """For a login that has neither a username nor an email."""
+        return (await self._store(caller, Account(origin=login.origins[0]), names))[0]
+
+    async def find(self, workspace_id: str, account: Account) -> Login | None:
+        return _same_account(await self.at(workspace_id, account.origin), account)
+
+    async def announce(self, login: Login) -> None:
+        for listener in self.listeners:
+            await listener(login)
+
+    async def remove(self, caller: Caller, removal: Removal) -> list[str]:
+        """Needs no key, so that entries whose key is lost can be cleared away."""
+        which = {"id": removal.ref.removeprefix(REF_PREFIX)} if removal.ref else {"origin": removal.origin}
+        change = delete(logins).filter_by(workspace_id=caller.workspace_id, **which).returning(logins)
+        rows = await self._database.write(lambda connection: connection.execute(change).all())
+        self._at = {}
+        for row in rows:
+            self._audit.record(Login(row.id, row.workspace_id, (), {}), "removed", row.origin, caller.principal_id)
+        return [row.id for row in rows]
+
+    def standing(self, login: Login) -> Standing:
+        return self._standings[login.id]
+
+    async def note(self, login: Login, **changes: Any) -> None:
+        """What a site said of a password that has since been replaced is not held against the new one."""
+        current = await self.at(login.workspace_id, login.origins[0])
+        standing = replace(self.standing(login), **changes)
+        if standing != self.standing(login) and any(e.id == login.id and e.secrets == login.secrets for e in current):
+            self._standings[login.id] = standing
+            change = update(logins).filter_by(id=login.id).values(standing=asdict(standing))
+            await self._database.write(lambda connection: connection.execute(change))
+
+    async def _rows(self, workspace_id: str) -> Sequence[Row[Any]]:
+        query = select(logins).filter_by(workspace_id=workspace_id).order_by(logins.c.id)
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        for row in rows:
+            self._standings.setdefault(row.id, Standing(**row.standing))
+        return rows
+
+    async def _store(self, caller: Caller, given: Account, secrets: dict[str, str]) -> tuple[Login, bool]:
+        async with self._keyring.key() as key:
+            rows = [
+                row for row in await self._rows(caller.workspace_id) if given.origin in (row.origin, *row.other_origins)
+            ]
+            old = _same_account([_opened(key, row) for row in rows], given)
+            login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
+            standing = self.standing(old) if old else Standing()
+            if secrets.keys() & _PROOFS:
+                standing = standing.after_saving(old is not None and old.secrets == login.secrets)
+            if isinstance(given, Registration):
+                standing = Standing(is_unregistered=True)
+            place = login_place(login.workspace_id, login.id, list(login.origins))
+            row = asdict(key.seal(json.dumps(login.secrets).encode(), place))
+            row |= {"other_origins": login.origins[1:], "label": login.label, "standing": asdict(standing)}
+
+            def change(connection: Connection) -> None:
+                if old:
+                    connection.execute(update(logins).filter_by(id=login.id).values(rotated_at=now_ms(), **row))
+                else:
+                    whose = {"id": login.id, "workspace_id": login.workspace_id, "origin": given.origin}
+                    connection.execute(insert(logins).values(created_at=now_ms(), **whose, **row))
+
+            await self._database.write(change)
+            self._at, self._standings[login.id] = {}, standing
+        self._audit.record(login, "updated" if old else "saved", given.origin, caller.principal_id, secrets)
+        return login, old is not None
+
+
+def _merged(old: Login, given: Account, secrets: dict[str, str]) -> Login:
+    if isinstance(given, Registration) and "password" in old.secrets:
+        advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
+        raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
+    others = given.other_origins if "other_origins" in given.model_fields_set else old.origins[1:]
+    origins = tuple(dict.fromkeys([old.origins[0], given.origin, *others]))
+    # Otherwise anyone with a key could point a password that they do not know at a site of their own.
+    if set(origins) - set(old.origins) and (kept := [n for n in _PROOFS if n in old.secrets and n not in secrets]):
+        raise Problem("invalid_request", f"To add an origin to {old.ref}, give its {' and '.join(kept)} again.")
+    merged = {**old.secrets, **secrets}
+    ordered = {name: merged[name] for name in FIELDS if name in merged}
+    return Login(old.id, old.workspace_id, origins, ordered, given.label or old.label)
+
+
+def _describe(login: Login, row: Row[Any], sessions: list[str]) -> Json:
+    described = {
+        "ref": login.ref,
+        "origin": row.origin,
+        "hints": login.hints,
+        "fields": list(login.secrets),
+        "status": "refused" if Standing(**row.standing).refused_by else "ready",
+        "sessions": sessions,
+        "createdAt": row.created_at,
+    }
+    optional = {"otherOrigins": row.other_origins, "label": row.label, "rotatedAt": row.rotated_at}
+    return described | {name: value for name, value in optional.items() if value}

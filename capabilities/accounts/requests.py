@@ -1,0 +1,77 @@
+"""What a caller sends about logins."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from capabilities.basics import Arguments
+from capabilities.harness.model import Origin
+from vault.login import FIELDS, authenticator
+from vault.site_session import SiteSession
+
+
+def _seed(seed: str) -> str:
+    if seed:
+        authenticator(seed)
+    return seed
+
+
+def _sendable(text: str) -> str:
+    if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
+        raise ValueError("holds a line break, a tab or another character that no login form can take")
+    return text
+
+
+_Secret = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(_sendable)]
+# A password may really begin or end with a space. In the others, that is a slip in pasting.
+_Trimmed = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(str.strip), AfterValidator(_sendable)]
+
+AccountRefs = Annotated[
+    list[str],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    Field(max_length=20, description="Which login to use, as vault://…, if the site has several."),
+]
+
+
+class Account(Arguments):
+    origin: Origin
+    username: _Trimmed = ""
+    email: _Trimmed = ""
+    other_origins: list[Origin] = Field(default_factory=list, max_length=20)
+    label: str = Field(default="", max_length=100)
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        return {name: value for name in FIELDS if (value := getattr(self, name, ""))}
+
+
+class Registration(Account):
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not self.secrets:
+            raise ValueError("give the new account's username or email")
+        return self
+
+
+class NewLogin(Account):
+    password: _Secret = ""
+    totp: Annotated[_Trimmed, AfterValidator(_seed)] = ""
+    token: _Trimmed = ""
+    session: SiteSession | None = Field(default=None, repr=False)
+
+    @model_validator(mode="after")
+    def _holds_something(self) -> Self:
+        if not (self.secrets or self.session):
+            raise ValueError(f"give at least one of: {', '.join(FIELDS)}")
+        return self
+
+
+class Removal(Arguments):
+    origin: Origin | None = None
+    ref: str | None = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if bool(self.origin) == bool(self.ref):
+            raise ValueError("give either `origin` or `ref`")
+        return self

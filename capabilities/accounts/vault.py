@@ -1,0 +1,79 @@
+"""The vault's parts as one, and what takes several of them."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from capabilities.accounts.audit import Audit
+from capabilities.accounts.flows import Flows
+from capabilities.accounts.kept import Kept, KeptSessions
+from capabilities.accounts.keyring import Keyring
+from capabilities.accounts.logins import Logins
+from capabilities.accounts.requests import NewLogin, Removal
+from capabilities.basics import Caller
+from capabilities.errors import Problem
+from capabilities.store.database import Database
+from vault.key_file import KeySource
+from vault.login import Login, authenticator
+from vault.site_session import SiteSession
+
+_SECONDS_TO_SEND = 1
+
+
+class Vault:
+    def __init__(self, database: Database, source: KeySource) -> None:
+        self.keyring, self.audit, self.flows = Keyring(database, source), Audit(database), Flows(database)
+        self.logins = Logins(database, self.keyring, self.audit)
+        self.sessions = KeptSessions(database, self.keyring)
+
+    async def save(self, caller: Caller, given: NewLogin, *, announce: bool = True) -> tuple[Login, bool]:
+        """The login, and whether it was there before."""
+        accounts = await self.accounts_for(caller.workspace_id, given.origin) if given.session else []
+        if given.session and not (given.secrets or given.other_origins or given.label) and len(accounts) == 1:
+            await self.keep_session(accounts[0], given.origin, given.session, caller.principal_id)
+            return accounts[0], True
+        if given.session and not given.secrets and len(accounts) > 1:
+            raise Problem("invalid_request", f"{given.origin} has several logins. Give the username of this session's.")
+        before = await self.logins.find(caller.workspace_id, given)
+        login, was_there = await self.logins.save(caller, given)
+        if before and ((not before.names and login.names) or set(before.origins) - set(login.origins)):
+            await self.sessions.drop(login.id)  # it may be someone else's, or hold tokens for an origin that is gone
+        if given.session:
+            await self.keep_session(login, given.origin, given.session, caller.principal_id)
+        elif announce and given.secrets.keys() - {"username", "email"}:
+            await self.logins.announce(login)
+        return login, was_there
+
+    async def remove(self, caller: Caller, removal: Removal) -> int:
+        removed = await self.logins.remove(caller, removal)
+        for login_id in removed:
+            await self.sessions.drop(login_id)
+        return len(removed)
+
+    async def keep_session(self, login: Login, origin: str, session: SiteSession, actor: str) -> Kept:
+        """For a session that someone made by hand. Runs that were waiting for one go on."""
+        kept = await self.sessions.keep(login, origin, session)
+        self.audit.record(login, "session_kept", origin, actor)
+        await self.logins.announce(login)
+        return kept
+
+    async def login_origin(self, workspace_id: str, origin: str) -> str:
+        flow = await self.flows.get(workspace_id, origin)
+        return flow.login_origin if flow else origin
+
+    async def accounts_for(self, workspace_id: str, origin: str, refs: Sequence[str] = ()) -> list[Login]:
+        """The logins that can sign in to a site: those of its identity provider, or else its own."""
+        provider = await self.login_origin(workspace_id, origin)
+        for each in dict.fromkeys([provider, origin]):
+            if found := [login for login in await self.logins.at(workspace_id, each) if not refs or login.ref in refs]:
+                return found
+        return []
+
+    async def totp_code(self, login: Login) -> str:
+        """Waits for the next period if this one's code has been used, or is about to run out."""
+        generator = authenticator(login.secrets["totp"])
+        interval = generator.interval
+        step = max(int(time.time() + _SECONDS_TO_SEND) // interval, self.logins.standing(login).code_step + 1)
+        await self.logins.note(login, code_step=step)
+        await asyncio.sleep(step * interval - time.time())
+        return generator.generate_otp(step)

@@ -1,0 +1,168 @@
+"""Sign in with the browser alone, where HTTP cannot: single sign-on, a script-signed form, a site never shown."""
+
+import asyncio
+import contextlib
+import re
+import time
+
+from patchright.async_api import BrowserContext, Error
+
+from capabilities.browser.capture import Capture
+from capabilities.browser.filling import put
+from capabilities.browser.interception import Interceptor
+from capabilities.browser.login_forms import SIGNING_IN, LoginForm, find_login_forms
+from capabilities.browser.state import restore, session_of
+from capabilities.egress.gate import Gate
+from capabilities.errors import Problem
+from capabilities.harness.flow import Flow
+from capabilities.replay.custody import withheld
+from capabilities.replay.signing_in import Attempt, NeedsPerson, Refused
+from capabilities.replay.symptoms import CHALLENGE_WIDGETS
+from capabilities.web.urls import is_web_url, origin_of, site_of
+from vault.login import Login
+from vault.site_session import SiteSession
+
+_QUIET_SECONDS = 0.3
+_ACTION_MS = 3_000
+_FORM_SECONDS = 2
+"""How long a script gets to show a form, or to take one away."""
+_RETURN_SECONDS = 10
+_MOST_STEPS = 12
+_REMEMBER = re.compile(r"remember|trust|don.t ask", re.IGNORECASE)
+_CLICKABLE = "a:visible, button:visible, input[type=submit]:visible, [role=button]:visible"
+
+
+class WrongOrigin(Exception):
+    """The password is asked for at an origin, its argument, that the login does not belong to."""
+
+
+class BrowserSignIn:
+    def __init__(self, context: BrowserContext, gate: Gate, flow: Flow, login: Login, attempt: Attempt) -> None:
+        self._context, self._gate, self._flow, self._login, self._attempt = context, gate, flow, login, attempt
+        self._capture = Capture(context)
+        self._interceptor = Interceptor(context, lambda: [login])
+        self._clicks: list[str | re.Pattern[str]] = [*flow.clicks, SIGNING_IN]
+        self._given: set[str] = set()
+        self._given_at = 0.0
+        context.set_default_timeout(_ACTION_MS)
+
+    async def run(self, old: SiteSession, task_page: str | None) -> SiteSession:
+        """`task_page` is opened at the end, since the tokens are taken from the requests that it makes."""
+        # Old storage could make a page believe that it is still signed in.
+        await restore(self._context, SiteSession(cookies=old.cookies))
+        self._page = await self._context.new_page()
+        await self._interceptor.watch(self._page)
+        await self._open(self._flow.page)
+        for _ in range(_MOST_STEPS):
+            if form := await self._next_form():
+                await self._complete(form)
+            elif self._given or not await self._click_towards_form():
+                break
+        await self._wait_for_the_site()
+        if task_page and task_page != self._page.url:
+            await self._open(task_page)
+        return await session_of(self._context, await self._capture.exchanges())
+
+    async def _open(self, url: str) -> None:
+        began = time.time()
+        try:
+            await self._page.goto(url, wait_until="domcontentloaded", timeout=30_000)
+        except Error:
+            await asyncio.sleep(0.1)  # the address that failed arrives as an event of its own
+            failed = (self._capture.failed_navigation or (url,))[0]
+            unreachable = Problem(
+                "site_unreachable", f"{site_of(failed)} did not load for the sign-in. Try again later."
+            )
+            raise self._gate.failure_for(failed) or unreachable from None
+        await self._capture.settle(began, _QUIET_SECONDS)
+
+    async def _next_form(self) -> LoginForm | None:
+        """Waits a little for a first form to come, and for one that has been sent to go."""
+        deadline = time.monotonic() + _FORM_SECONDS
+        while True:
+            self._page = next((page for page in reversed(self._context.pages) if not page.is_closed()), self._page)
+            forms = [form for form in await find_login_forms(self._page) if self._is_due(form)]
+            form = next(iter(forms), None)
+            is_new = form is not None and any(name not in self._given for name, _ in form.fields)
+            is_over = form is None and bool(self._given & {"password", "totp"} or self._clicks[1:])
+            if is_new or is_over or time.monotonic() > deadline:
+                return form
+            await asyncio.sleep(0.1)
+
+    def _is_due(self, form: LoginForm) -> bool:
+        if form.has("password"):
+            return sum(name == "password" for name, _ in form.fields) == 1
+        return bool(self._given) if form.has("totp") else "password" not in self._given
+
+    async def _complete(self, form: LoginForm) -> None:
+        names = list(dict.fromkeys(name for name, _ in form.fields))
+        if form.origin not in self._login.origins:
+            raise WrongOrigin(form.origin)
+        if await form.frame.locator(CHALLENGE_WIDGETS).filter(visible=True).count():
+            raise NeedsPerson
+        if "password" in self._given.intersection(names) or ("totp" not in names and self._given >= set(names)):
+            await self._raise_if_the_site_failed()
+            raise Refused
+        if "totp" in names and "password" in names and "totp" not in self._login.secrets:
+            names.remove("totp")  # beside a password, it is for those who have an authenticator
+        for name in names:
+            fields = [handle for kind, handle in form.fields if kind == name]
+            value = await self._attempt.code(form.origin) if name == "totp" else self._login.value(name) or ""
+            for each, part in zip(fields, value if name == "totp" and len(fields) > 1 else [value], strict=False):
+                await put(each, self._login.origins, name, part)
+        with contextlib.suppress(Error):
+            for box in await form.frame.get_by_role("checkbox", name=_REMEMBER).all():
+                await box.check()
+        if "password" in names:
+            await self._attempt.before_password(form.origin)
+        self._given.update(names)
+        await self._submit(form)
+
+    async def _submit(self, form: LoginForm) -> None:
+        await self._interceptor.watch(self._page)
+        if form.frame is not self._page.main_frame:
+            await self._interceptor.watch(form.frame)
+        self._given_at, last = time.time(), form.fields[-1][1]
+        with contextlib.suppress(Error):  # some forms send themselves on the last digit
+            await last.press("Enter", no_wait_after=True)
+            await self._capture.settle(self._given_at, _QUIET_SECONDS)
+            was_sent = any(each.at >= self._given_at * 1000 for each in await self._capture.exchanges())
+            if not was_sent and await last.is_visible():  # without a <form>, Enter may do nothing
+                label = re.compile(f"{SIGNING_IN.pattern}|continue|next|submit|verify", re.IGNORECASE)
+                await form.frame.get_by_role("button", name=label).first.click(no_wait_after=True)
+        await self._capture.settle(self._given_at, _QUIET_SECONDS)
+
+    async def _click_towards_form(self) -> bool:
+        while self._clicks:
+            label, began = self._clicks.pop(0), time.time()
+            found = self._page.locator(_CLICKABLE).filter(has_text=label)
+            with contextlib.suppress(Error):
+                # A signed-in page may say "login history". Only a short label is the way in.
+                if await found.count() and (
+                    isinstance(label, str) or len((await found.first.inner_text()).split()) <= 5
+                ):
+                    await found.first.click(no_wait_after=True)
+                    await self._capture.settle(began, _QUIET_SECONDS)
+                    return True
+        return False
+
+    async def _wait_for_the_site(self) -> None:
+        await self._raise_if_the_site_failed()
+        deadline = time.monotonic() + _RETURN_SECONDS
+        while not (
+            back := [p for p in self._context.pages if is_web_url(p.url) and origin_of(p.url) == self._flow.origin]
+        ):
+            if time.monotonic() > deadline:
+                raise NeedsPerson
+            await asyncio.sleep(0.1)
+        self._page = back[0]
+        await self._capture.settle(time.time() - 1, _QUIET_SECONDS)
+
+    async def _raise_if_the_site_failed(self) -> None:
+        if self._interceptor.stopped:
+            raise withheld(self._interceptor.stopped[0])
+        for each in await self._capture.exchanges():
+            is_ours = each.at >= self._given_at * 1000 and origin_of(each.request.url) in self._login.origins
+            status = each.response.status if each.response else 0
+            if is_ours and each.request.method == "POST" and (status >= 500 or status == 429):
+                raise Problem("site_error", f"{site_of(each.request.url)} answered {status} to the sign-in. Try later.")

@@ -1,0 +1,202 @@
+"""Find where a recording signs in, and set those steps apart from the task."""
+
+import base64
+import binascii
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.naming import name_words
+from capabilities.compiler.steps import Step, steps_of
+from capabilities.recording.fields import Field, Where, is_password, password_fields
+from capabilities.recording.model import Recording
+from capabilities.replay.refusals import asks_for_code, is_refusal
+from capabilities.web.urls import is_web_url, origin_of, without_query
+from vault.recognition import CODE_NAME, USERNAME_NAME, split_scheme
+
+_OTHER_USES = re.compile(r"regist|sign ?up|join|create|reset|change|forgot|update|invite")
+_DIGEST = re.compile(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}|[\w+/=-]{100,}", re.IGNORECASE)
+_CODE = re.compile(r"[\dA-Z]{3,4}[ -]?[\dA-Z]{1,6}")
+_NEARBY_STEPS = 12
+
+
+@dataclass
+class ShownSignIn:
+    with_password: Step
+    places: dict[Step, dict[Where, str]]
+    """Each request that carried part of the login, with the vault's name for each such field."""
+    typed_at: str
+    """The origin of the page with the form."""
+    end: Step
+    found: dict[str, str] = field(default_factory=dict, repr=False)
+    """The login, as far as the recording shows it."""
+
+    @property
+    def last_proof(self) -> Step:
+        return max(self.places, key=lambda step: step.number)
+
+
+def basic_login(step: Step) -> dict[str, str] | None:
+    scheme, encoded = split_scheme(step.request.header("authorization"))
+    if scheme.lower() != "basic ":
+        return None
+    try:
+        username, _, password = base64.b64decode(encoded, validate=True).decode().partition(":")
+    except (binascii.Error, ValueError):
+        return {}
+    return {name: value for name, value in (("username", username), ("password", password)) if value}
+
+
+def find_sign_in(steps: list[Step], recording: Recording, lesson: Lesson) -> ShownSignIn | None:
+    """Also makes a step of its own of the page that the sign-in led to, which may well be the answer."""
+    names = password_fields(step.response for step in steps)
+    later = [step for step in steps if step.hops[0].at >= lesson.account.sign_in_after]
+    tries = [s for s in later if _password_in(s, names, lesson.account.fields) and not _is_other_use(s, names)]
+    if not (accepted := list(filter(_is_accepted, tries or _after_typing(later, recording)))):
+        return None
+    # A refusal that went unnoticed is followed by another try at the same address.
+    step = [each for each in accepted if without_query(each.request.url) == without_query(accepted[0].request.url)][-1]
+    places = {step: _login_fields(step, names, lesson.account.fields)}
+    if _lacks_name(places[step]):
+        places |= _nearest(reversed(steps[max(0, step.number - _NEARBY_STEPS) : step.number]), step, lesson, "username")
+    if "totp" not in places[step].values():
+        places |= _nearest(steps[step.number + 1 : step.number + _NEARBY_STEPS], step, lesson, "totp")
+    shown = ShownSignIn(step, places, _typed_at(step, steps), step, _found(places))
+    shown.end = _end(shown.last_proof, steps)
+    _split_off_landing(shown.end, steps)
+    for earlier in steps[: shown.end.number + 1]:
+        earlier.is_signed_out = True
+    return shown
+
+
+def was_accepted(recording: Recording, password: str, is_sign_up: bool) -> bool | None:
+    """What the site said to this password, or None if the recording does not show that."""
+    sent = [
+        step for step in steps_of(recording)
+        if _password_in(step, set(), {"password": password}) and (is_sign_up or not _is_other_use(step, set()))
+    ]  # fmt: skip
+    if not sent:  # a script may have sent only a hash
+        return any(step.request.method == "POST" and _is_accepted(step) for step in steps_of(recording)) or None
+    return _is_accepted(sent[-1]) if 0 < sent[-1].response.status < 500 else None
+
+
+def _is_accepted(step: Step) -> bool:
+    return asks_for_code(step.response) or not is_refusal(step.response, len(step.hops) > 1)
+
+
+def _lacks_name(places: dict[Where, str]) -> bool:
+    return {"username", "email", "basic"}.isdisjoint(places.values())
+
+
+def _password_in(step: Step, names: set[str], known: Mapping[str, str]) -> Field | None:
+    for each in step.fields:
+        if each.zone not in ("headers", "path") and (is_password(each, names) or _is_known(each, step, known)):
+            return each
+        if each.name == "authorization" and step.request.method == "POST" and basic_login(step) is not None:
+            # With Basic on every request, there is no sign-in to split off.
+            return each if re.search(r"log ?in|sign ?in|token|session|auth", _purpose(step)) else None
+    return None
+
+
+def _is_known(each: Field, step: Step, known: Mapping[str, str]) -> bool:
+    return step.request.method != "GET" and each.text == known.get("password") != known.get("username")
+
+
+def _purpose(step: Step) -> str:
+    stated = (each.text for each in step.fields if each.name in ("operationName", "action", "do", "op"))
+    return " ".join(name_words(" ".join([*step.tree["path"][-2:], *stated])))
+
+
+def _is_other_use(step: Step, names: set[str]) -> bool:
+    """Signing up and changing a password are writes, and must never be replayed as a sign-in."""
+    passwords = [each for each in step.fields if is_password(each, names) and each.text != "password"]
+    is_new = any(re.search("new|confirm|repeat", each.name, re.IGNORECASE) for each in passwords)
+    is_renamed = _OTHER_USES.search(_purpose(step)) and not re.search(r"session|token|log ?in", _purpose(step))
+    return len(passwords) > 1 or is_new or bool(is_renamed) or step.request.method not in ("GET", "POST")
+
+
+def _after_typing(steps: Sequence[Step], recording: Recording) -> list[Step]:
+    """A script may send only a hash of the password, under any name."""
+    typed = [action.at for action in recording.actions if "password" in action.vault.split()]
+    later = (step for step in steps if typed and step.hops[0].at >= typed[-1] and step.request.method == "POST")
+    return [step for step in later if step.request.body and not _is_other_use(step, set())][:1]
+
+
+def _login_fields(step: Step, names: set[str], known: Mapping[str, str]) -> dict[Where, str]:
+    password, places = _password_in(step, names, known), {}
+    if password and password.zone == "headers":
+        return {password.where: "basic"}
+    if password and (
+        password.text == known["password"] if "password" in known else not _DIGEST.fullmatch(password.text)
+    ):
+        places[password.where] = "password"
+    for kind in ("username", "totp"):
+        places |= {where: name for where, name in _holding(step, kind, known).items() if where not in places}
+    return places
+
+
+def _holding(step: Step, kind: str, known: Mapping[str, str]) -> dict[Where, str]:
+    zones = ("query",) if step.request.method == "GET" else ("json", "form", "multipart")
+    fields = [each for each in step.fields if each.zone in zones and each.text and not isinstance(each.value, bool)]
+    if kind == "totp":
+        named = [
+            e for e in fields if re.search(f"{CODE_NAME}|^token$", e.name, re.IGNORECASE) and _CODE.fullmatch(e.text)
+        ]
+        return {each.where: "totp" for each in [e for e in fields if e.text == known.get("totp")] or named[:1]}
+    exact = {e.where: name for name in ("email", "username") for e in fields if e.text == known.get(name)}
+    named = [e for e in fields if re.search(USERNAME_NAME, e.name, re.IGNORECASE) and not is_password(e, ())]
+    # `login=Log in` is a button, and `id=start` a page.
+    named.sort(key=lambda e: (e.name in ("id", "name"), " " in e.text or e.text.isdigit(), "@" not in e.text))
+    guess = [e for e in named[:1] if " " not in e.text or "user" in e.name.lower()]
+    return exact or {each.where: "email" if "@" in each.text else "username" for each in guess}
+
+
+def _nearest(steps: Iterable[Step], beside: Step, lesson: Lesson, kind: str) -> dict[Step, dict[Where, str]]:
+    """The request that gave the username on a page before the password, or a code on one after it."""
+    found: dict[Step, dict[Where, str]] = {}
+    for step in steps:
+        is_sibling = step.request.method == "POST" and origin_of(step.request.url) == origin_of(beside.request.url)
+        if is_sibling and (places := _holding(step, kind, lesson.account.fields)):
+            is_asked = kind != "totp" or "totp" in lesson.account.fields or asks_for_code(beside.response)
+            if is_asked or re.search(CODE_NAME, _purpose(step)):
+                found = {step: places}
+                if kind != "totp" or not (
+                    asks_for_code(step.response) or is_refusal(step.response, len(step.hops) > 1)
+                ):
+                    break
+    return found
+
+
+def _found(places: dict[Step, dict[Where, str]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for step, named in places.items():
+        found |= {named[each.where]: each.text for each in step.fields if named.get(each.where) not in (None, "totp")}
+        if found.pop("basic", None):
+            found |= basic_login(step) or {}
+    return found
+
+
+def _typed_at(step: Step, steps: Sequence[Step]) -> str:
+    pages = (each.response.url for each in reversed(steps[: step.number]) if each.is_top_page)
+    return origin_of(next(filter(is_web_url, [step.request.header("origin"), *pages, step.request.url])))
+
+
+def _end(last_proof: Step, steps: Sequence[Step]) -> Step:
+    """Single sign-on goes on until a page of the site itself has loaded."""
+    pages = [step for step in steps[last_proof.number :] if step.is_top_page]
+    if not pages:
+        return last_proof
+    site = origin_of(pages[-1].response.url)
+    if _typed_at(last_proof, steps) == site:
+        return last_proof
+    arrival = next(step for step in pages if origin_of(step.response.url) == site)
+    is_handed_over = origin_of(arrival.request.url) != site or arrival.request.method == "POST" or len(arrival.hops) > 1
+    return arrival if is_handed_over else steps[arrival.number - 1]
+
+
+def _split_off_landing(end: Step, steps: list[Step]) -> None:
+    if len(end.hops) > 1 and end.hops[-1].request.method == "GET":
+        steps.insert(end.number + 1, Step(0, end.hops[-1:]))
+        for number, step in enumerate(steps):
+            step.number = number

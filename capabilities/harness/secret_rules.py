@@ -1,0 +1,39 @@
+"""Where a tool may use the vault. Anywhere else, a site could be made to publish the secret as content."""
+
+from collections.abc import Iterator
+
+from capabilities.harness.model import Harness
+from capabilities.harness.values import SESSION, Path, SecretValue, walk
+from capabilities.web.urls import is_web_url, origin_of
+from vault.recognition import names_credential
+from vault.site_session import ACCOUNT_ID
+
+_ANYWHERE = ("username", "email", SESSION + ACCOUNT_ID)
+
+
+def secret_faults(harness: Harness) -> Iterator[tuple[Path, str]]:
+    wanted = harness.sign_in
+    if wanted and wanted.page and not (is_web_url(wanted.page) and origin_of(wanted.page) == wanted.origin):
+        yield ("signIn", "page"), f"expected a whole URL on {wanted.origin}"
+    for path, node in walk(harness):
+        if isinstance(node, SecretValue) and (fault := _fault(harness, path, node.secret)):
+            yield (*path, "secret"), fault
+
+
+def _fault(harness: Harness, path: Path, name: str) -> str | None:
+    if name in ("password", "totp"):
+        return f"only the site's sign-in is given the {name}; add 'signIn', and the tool runs signed in"
+    if name not in (*_ANYWHERE, "token", "basic") and not name.startswith(SESSION):
+        return "not a secret. Valid choices: username, email, token, basic, session.NAME; write data as {literal: …}"
+    if harness.sign_in is None:
+        return "say whose login this is, with signIn: {origin: …}"
+    if path[0] != "operations":
+        return "a secret can stand only in an operation"
+    field = next(str(key) for key in reversed(path) if isinstance(key, str) and key != "concat").lower()
+    if name.startswith(SESSION) and name not in _ANYWHERE and name != SESSION + field:
+        return f"this token can stand only in a header or field called {name.removeprefix(SESSION)!r}"
+    if (name == "basic" and path[2:] != ("headers", path[-1])) or (name == "basic" and field != "authorization"):
+        return "this is the whole value of the Authorization header"
+    if name == "token" and not (names_credential(field) or field == "key"):
+        return "a token can stand only in a header or field that is named for one, such as Authorization or api_key"
+    return None

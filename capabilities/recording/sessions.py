@@ -1,0 +1,74 @@
+"""The session that a recording was made in: its cookies, and the tokens that the site's pages sent."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from capabilities.recording.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
+from capabilities.recording.model import Exchange
+from capabilities.web.cookies import Jar
+from capabilities.web.messages import Response
+from capabilities.web.text import JsonPath, as_text, leaves, words
+from capabilities.web.urls import endpoint_of, origin_of
+from vault.recognition import is_session_token, looks_random, split_scheme
+from vault.redaction import STAND_IN_PREFIX
+from vault.site_session import ACCOUNT_ID, Cookie, SiteSession
+
+_ID_KEYS = ("id", "uid", "userid", "accountid", "pk")
+_DEEPEST_ID = 3
+
+
+def carries_token(field: Field) -> bool:
+    scheme, token = split_scheme(field.text)
+    if field.zone != "headers":
+        return field.zone != "path" and isinstance(field.value, str) and is_session_token(field.name, token)
+    if field.name in ORDINARY_HEADERS or scheme.lower() == "basic ":
+        return False
+    return field.name == "authorization" or is_session_token(field.name, token) or looks_random(token)
+
+
+def account_ids(response: Response) -> Iterator[tuple[JsonPath, str]]:
+    """Where a response about the account names its id."""
+    for path, value in leaves(response.json) if response.format == "json" else ():
+        is_shallow = 0 < len(path) <= _DEEPEST_ID and all(isinstance(key, str) for key in path)
+        if is_shallow and "".join(words(str(path[-1]))) in _ID_KEYS and value and value is not True:
+            yield path, as_text(value)
+
+
+def account_id_in(response: Response) -> dict[str, str]:
+    return next(({ACCOUNT_ID: text} for _, text in account_ids(response)), {})
+
+
+def tokens_in(exchanges: Sequence[Exchange]) -> dict[str, dict[str, str]]:
+    """The last value under each name, for each origin that the site sent it to."""
+    tokens: dict[str, dict[str, str]] = {}
+    for exchange in (each for each in exchanges if each.kind in ("document", "fetch")):
+        fields = list(fields_of(decode(exchange.request)))
+        found = {field.name.lower(): field.text for field in fields if carries_token(field)}
+        if exchange.response and any(is_password(field, ()) for field in fields):
+            found |= account_id_in(exchange.response)
+        if found:
+            tokens.setdefault(origin_of(exchange.request.url), {}).update(found)
+    return tokens
+
+
+def origins_in(exchanges: Sequence[Exchange]) -> frozenset[str]:
+    return frozenset(origin_of(each.request.url) for each in exchanges if each.kind in ("document", "fetch"))
+
+
+def session_in(exchanges: Sequence[Exchange], origins: Collection[str]) -> SiteSession:
+    """Only these origins' part: an export may hold the cookies of every site that was open."""
+    own = [each for each in exchanges if origin_of(each.request.url) in origins]
+    jar = Jar()
+    for exchange in own:
+        host = endpoint_of(exchange.request.url)[0]
+        known = {cookie.name: cookie for cookie in jar.all() if cookie.covers(host)}
+        for name, value in cookies_sent(exchange.request).items():
+            first = Cookie(name=name, value=value, domain=host, secure=exchange.request.url.startswith("https:"))
+            jar.add([known.get(name, first).model_copy(update={"value": value})])
+        if exchange.response:
+            jar.take_from(exchange.response)
+    return SiteSession(cookies=tuple(jar.all()), origins=origins_in(own), tokens=tokens_in(own))
+
+
+def is_scrubbed(text: str) -> bool:
+    """A stored trace holds stand-ins, which open nothing."""
+    return STAND_IN_PREFIX in text

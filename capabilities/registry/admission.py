@@ -1,0 +1,172 @@
+"""Settle whether a new tool needs a login, and get it a session to be proved in."""
+
+from dataclasses import dataclass, field, replace
+
+from capabilities.accounts.requests import NewLogin
+from capabilities.accounts.vault import Vault
+from capabilities.basics import Caller
+from capabilities.compiler.access import Access
+from capabilities.compiler.evidence import Sample
+from capabilities.compiler.pipeline import Draft
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
+from capabilities.harness.values import SecretValue
+from capabilities.recording.sessions import is_scrubbed
+from capabilities.replay.execution import Execution
+from capabilities.replay.reading import visible_text
+from capabilities.replay.signing_in import Refused
+from capabilities.replay.trials import NOT_ASKED, Trial, try_out
+from capabilities.signing_in.authenticator import Authenticator
+from capabilities.signing_in.execution import Call, SignedIn
+from capabilities.signing_in.needs import Needs
+from capabilities.web.messages import Transport
+from capabilities.web.text import words
+from vault.login import Login
+from vault.site_session import SiteSession
+
+_PROVING = "proving"
+
+
+@dataclass
+class Admitted:
+    drafts: list[Draft]
+    notes: list[str] = field(default_factory=list)
+    call: Call | None = None
+    session: SiteSession = field(default_factory=SiteSession)
+    why_unproved: str = ""
+
+
+class Admission:
+    def __init__(self, vault: Vault, authenticator: Authenticator, signed_in: SignedIn, send: Transport) -> None:
+        self._vault, self._authenticator, self._signed_in, self._send = vault, authenticator, signed_in, send
+
+    async def admit(self, caller: Caller, drafts: list[Draft], login: Login | None, *, prove: bool) -> Admitted:
+        """`login` is the one that the recorded browser used."""
+        draft, access = drafts[0], drafts[0].access
+        needs_login = draft.harness.sign_in is not None
+        if prove and access.need != "certain" and (needs_login or access.is_stripped):
+            needs_login, drafts = await self._ask_as_a_stranger(drafts)
+        admitted = Admitted([each.in_form(signed_in=needs_login) for each in drafts])
+        if not needs_login:
+            return admitted
+        password_works = login is not None
+        login = (
+            await self._complete(caller, login, access) if login else await self._adopt(caller, access, admitted.notes)
+        )
+        if access.flow and not await self._vault.flows.get(caller.workspace_id, access.origin):
+            await self._vault.flows.save(caller.workspace_id, access.flow)
+        harness = admitted.drafts[0].harness
+        try:
+            # The recording does not say whose it is, so any of the site's logins will do for the proof.
+            login = login or next(iter(await self._vault.accounts_for(caller.workspace_id, access.origin)), None)
+            login = login or await self._signed_in.choose(caller.workspace_id, harness, ())
+            if prove:
+                admitted.call = Call(harness, harness.examples, login, self._send, _PROVING)
+                admitted.notes += await self._rehearse(admitted.call, access, password_works)
+                await self._signed_in.run(admitted.call)
+        except Problem as problem:
+            if problem.code == "login_required":
+                admitted.why_unproved = f"a login is needed. {problem.situation if isinstance(problem, Needs) else ''}"
+                command = f"unbrowse login {access.login_origins[0]}"
+                admitted.notes.append(f"Save the login with `{command}`, or run the tool to get a sign-in page.")
+            elif problem.code in (*NOT_ASKED, "browser_unavailable"):
+                admitted.why_unproved = problem.message
+            # Proving meets any other failure again, and reports it.
+        if login and (kept := await self._vault.sessions.get(login, access.origin)):
+            admitted.session = kept.session
+        return admitted
+
+    async def _ask_as_a_stranger(self, drafts: list[Draft]) -> tuple[bool, list[Draft]]:
+        """For a recording that shows no sign-in, whose cookies may be anyone's or may have been taken out."""
+        draft, access = drafts[0], drafts[0].access
+        public, own = draft.in_form(signed_in=False).harness, draft.in_form(signed_in=True).harness
+        trial = await try_out(Execution(public, public.examples, self._send))
+        if trial.code in NOT_ASKED:
+            return access.need == "likely", drafts
+        if trial.answer and trial.answer.header("www-authenticate").lower().startswith("basic"):
+            return True, [
+                replace(d.in_form(signed_in=True), harness=_with_basic(d.in_form(signed_in=True).harness))
+                for d in drafts
+            ]
+        if trial.problem or not trial.answer:
+            is_forbidden = trial.answer is not None and trial.answer.status == 403
+            return trial.code == "login_required" or is_forbidden or access.need == "likely", drafts
+        if own.sign_in and own.sign_in.shows:
+            return not Sample({}, trial.answer).meets(own.sign_in.shows), drafts
+        if access.need == "likely":
+            call = Call(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
+            recorded = await try_out(call.execution(access.session, own.examples))
+            if not recorded.problem and recorded.gist != trial.gist:
+                return True, drafts
+        return _has_lost_most(draft, trial), drafts
+
+    async def _complete(self, caller: Caller, login: Login, access: Access) -> Login:
+        """The teacher may have typed the username, of a login that was saved without one."""
+        names = {name: value for name, value in access.secrets.items() if name != "password"}
+        if login.names or not names:
+            return login
+        return await self._vault.logins.name(caller, login, names)
+
+    async def _adopt(self, caller: Caller, access: Access, notes: list[str]) -> Login | None:
+        """What the recording holds goes to the vault. It never replaces a saved password or a kept session."""
+        if is_scrubbed(access.session.model_dump_json() + "".join(access.secrets.values())):
+            return None
+        origins = access.login_origins if access.secrets else (access.origin,)
+        has_session = bool(access.session.hidden_values)
+        if not (access.secrets or has_session):
+            return None
+        given = NewLogin.parse(
+            {"origin": origins[0], "otherOrigins": origins[1:], "session": access.session, **access.secrets}
+        ).model_copy(update={"session": None})
+        login = await self._vault.logins.find(caller.workspace_id, given)
+        if not access.secrets and await self._vault.accounts_for(caller.workspace_id, access.origin):
+            notes.append("The recording's own session was not kept: the site has a saved login.")
+            return None
+        if login and login.secrets.get("password") not in (None, given.password):
+            notes.append(f"The recording's password was not kept: {login.ref} has another.")
+        elif not login or "password" not in login.secrets or not login.names:
+            saved = given.model_copy(update={"other_origins": list(login.origins[1:])}) if login else given
+            login, _ = await self._vault.save(caller, saved)
+            notes.append(f"The recording's {'login' if given.password else 'session'} is in the vault, as {login.ref}.")
+        if has_session and not await self._vault.sessions.get(login, access.origin):
+            await self._vault.keep_session(login, access.origin, access.session, caller.principal_id)
+        return login
+
+    async def _rehearse(self, call: Call, access: Access, password_works: bool) -> list[str]:
+        """A flow takes the place of the site's present one only when it has been seen to work."""
+        flow, login, workspace_id = access.flow, call.login, call.login.workspace_id
+        if flow is None:
+            return []
+        try:
+            session = await self._authenticator.rehearse(login, flow, password_works=password_works)
+            if session and (await try_out(call.execution(session, call.inputs))).code in (
+                "login_required",
+                "site_refused",
+            ):
+                raise Refused
+        except Refused:
+            if not password_works:
+                return ["The sign-in did not work when it was replayed."]
+            await self._vault.flows.save(workspace_id, flow.for_browser_only())
+            return ["Signing in needs the browser: the site refused the same requests without one."]
+        if session or password_works:
+            await self._vault.flows.save(workspace_id, flow)
+        if session:
+            await self._vault.sessions.keep(login, access.origin, session)
+            await self._vault.logins.note(login, tries=0, prefers_browser=False)
+            return ["The sign-in was replayed over HTTP. It runs again whenever the session has lapsed."]
+        if beyond := sorted(flow.origins - set(login.origins)) if flow.operations else None:
+            return [f"Signing in needs the browser until {login.ref} has {', '.join(beyond)} in otherOrigins."]
+        return []
+
+
+def _has_lost_most(draft: Draft, trial: Trial) -> bool:
+    assert trial.answer is not None
+    recorded, live = (len(words(visible_text(each))) for each in (draft.evidence.example.response, trial.answer))
+    return live * 3 < recorded
+
+
+def _with_basic(harness: Harness) -> Harness:
+    basic = {"authorization": SecretValue(secret="basic")}
+    operations = tuple(op.model_copy(update={"headers": {**op.headers, **basic}}) for op in harness.operations)
+    return harness.model_copy(update={"operations": operations})

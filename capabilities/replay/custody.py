@@ -1,0 +1,170 @@
+"""Who holds a run's cookies and secrets. A harness never does: it handles stand-ins.
+
+A secret in a response becomes a stand-in before any binding, check or result can read it. A stand-in in a request
+becomes the secret at the last moment, on each hop, and only for an origin that the secret belongs to.
+"""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, unquote
+
+from capabilities.errors import Problem
+from capabilities.harness.values import SESSION
+from capabilities.web.cookies import Jar
+from capabilities.web.messages import Request, Response
+from capabilities.web.urls import endpoint_of, origin_of
+from vault.login import Login
+from vault.recognition import split_scheme
+from vault.redaction import MASK, Redactor, stand_in
+from vault.site_session import ACCOUNT_ID, SiteSession, cookie_secrets
+
+
+def withheld(origin: str) -> Problem:
+    advice = "If it belongs to the site, save the login again with that origin in otherOrigins."
+    return Problem("destination_refused", f"A secret would have gone to {origin}, so nothing was sent. {advice}")
+
+
+class Custody:
+    """Of a run with no login: only the cookies that it collects."""
+
+    def __init__(self) -> None:
+        self.jar = Jar()
+
+    def secret(self, name: str, origin: str) -> str:
+        return ""
+
+    def cookies(self, name: str) -> list[str]:
+        return [cookie.value for cookie in self.jar.all() if cookie.name == name]
+
+    def outgoing(self, request: Request) -> Request:
+        cookie = self.jar.header_for(request.url)
+        return replace(request, headers=(*request.headers, ("cookie", cookie))) if cookie else request
+
+    def incoming(self, response: Response) -> Response:
+        return response
+
+    def shown(self, data: Any) -> Any:
+        return data
+
+
+class SessionCustody(Custody):
+    def __init__(self, login: Login, origin: str, session: SiteSession, *, is_anonymous: bool = False) -> None:
+        """`is_anonymous` asks for the same account's pages as a stranger would."""
+        self.jar = Jar(() if is_anonymous else session.cookies)
+        self.used: set[str] = set()
+        """The fields of the login that were sent."""
+        self._login, self._session, self._is_anonymous = login, session, is_anonymous
+        self._reach = {origin, *login.origins, *session.origins}
+        self._mark = stand_in()
+        self._stand_ins = dict.fromkeys(login.hidden_values, f"{self._mark}x0x")
+        self._releases: dict[str, tuple[str, set[str]]] = {}
+        for owner, named in session.tokens.items():
+            for value in (value for name, value in named.items() if name != ACCOUNT_ID):
+                self._hide(split_scheme(value)[1], {owner})
+        self._hide_cookies()
+
+    def secret(self, name: str, origin: str) -> str:
+        if origin not in (self._login.origins if name in ("basic", "token") else self._reach):
+            raise withheld(origin)
+        if name == SESSION + ACCOUNT_ID:
+            return self._session.account_id
+        if name in ("username", "email"):
+            return self._login.value(name) or ""
+        kept = self._session.tokens.get(origin, {}).get(name.removeprefix(SESSION), "")
+        if self._is_anonymous:
+            return ""
+        if name.startswith(SESSION) and (kept or not self._stands_on_a_token(origin)):
+            return self._lend(kept, origin)
+        self.used.add("password" if name == "basic" else "token")
+        value = self._login.value("basic" if name == "basic" else "token") or ""
+        return self._lend(
+            f"Bearer {value}" if name == SESSION + "authorization" and " " not in value else value, origin
+        )
+
+    def cookies(self, name: str) -> list[str]:
+        found = []
+        for cookie in (cookie for cookie in self.jar.all() if cookie.name == name):
+            if cookie.is_secret:
+                # It ends in an escape, so that `urldecode` turns it into the stand-in of the decoded cookie.
+                handle = f"{self._mark}x{len(self._releases) + 1}x"
+                self._releases[handle + "%2E"] = cookie.value, self._reach
+                self._releases[handle + "."] = unquote(cookie.value), self._reach
+                found.append(handle + "%2E")
+            else:
+                found.append(cookie.value)
+        return found
+
+    def outgoing(self, request: Request) -> Request:
+        origin = origin_of(request.url)
+        if origin not in self._reach:
+            # A site can be made to put a secret into the address that it redirects to.
+            if Redactor(self._stand_ins).finds(request.url.encode() + request.body):
+                raise withheld(origin)
+            if any(endpoint_of(known)[0] == endpoint_of(origin)[0] for known in self._reach):
+                return self._restored(request, origin)  # another port or scheme is another server
+        return super().outgoing(self._restored(request, origin))
+
+    def incoming(self, response: Response) -> Response:
+        self._hide_cookies()
+        redact = Redactor(self._stand_ins).in_markup
+        # One pass over everything but the body, since most responses hold no secret at all.
+        head = "\n".join([response.url, *(value for _, value in response.headers)]).encode()
+        url, *values = redact(head).decode(errors="replace").split("\n")
+        body = redact(response.body)
+        headers = tuple(zip((name for name, _ in response.headers), values, strict=False))
+        return Response(url, response.status, headers, body)
+
+    def shown(self, data: Any) -> Any:
+        """Decoding may have brought a secret to light, and a password that is a plain word is found only here."""
+        redact, text = Redactor.masking(self._stand_ins), json.dumps(data, ensure_ascii=False)
+        if self._mark not in text and not redact.may_find(text):
+            return data
+        return redact.in_json(json.loads(re.sub(rf"{self._mark}x\d+x(%2E)?", MASK, text)))
+
+    def _stands_on_a_token(self, origin: str) -> bool:
+        secrets = self._login.secrets
+        return "token" in secrets and origin in self._login.origins and not self._session.tokens
+
+    def _lend(self, value: str, origin: str) -> str:
+        scheme, token = split_scheme(value)
+        return token and scheme + self._hide(token, {origin})
+
+    def _hide(self, value: str, origins: Collection[str]) -> str:
+        """A password keeps the stand-in that is never restored, even where the site also uses it as a token."""
+        known = (handle for handle, (held, _) in self._releases.items() if held == value and handle.endswith("x"))
+        handle = next(known, f"{self._mark}x{len(self._releases) + 1}x")
+        self._releases[handle] = value, {*origins, *self._releases.get(handle, ("", ()))[1]}
+        self._stand_ins.setdefault(value, handle)
+        return handle
+
+    def _hide_cookies(self) -> None:
+        for value in cookie_secrets(self.jar.all()):
+            self._hide(value, self._reach)
+
+    def _restored(self, request: Request, origin: str) -> Request:
+        def restore(text: str, encode: Callable[[str], str]) -> str:
+            for handle, (value, origins) in self._releases.items() if self._mark in text else ():
+                if encode(handle) in text and origin not in origins:
+                    raise withheld(origin)
+                text = text.replace(encode(handle), encode(value))
+            return text
+
+        is_form = request.media_type == "application/x-www-form-urlencoded"
+        in_body = _in_url if is_form else _in_json if "json" in request.media_type else str
+        return Request(
+            request.method,
+            restore(request.url, _in_url),
+            tuple((name, restore(value, str)) for name, value in request.headers),
+            restore(request.body.decode(), in_body).encode(),
+        )
+
+
+def _in_url(text: str) -> str:
+    return quote(text, safe="")
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text)[1:-1]

@@ -1,0 +1,53 @@
+"""One execution's outcome as a value, so that two can be compared."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from capabilities.errors import Problem
+from capabilities.replay.execution import Execution
+from capabilities.replay.results import fingerprint
+from capabilities.web.messages import Response
+from capabilities.web.text import leaves
+
+NOT_ASKED = frozenset({"destination_refused", "site_unreachable", "site_timeout", "site_busy", "untrusted_certificate"})
+"""These say nothing about the tool: the site could not be asked."""
+NOT_ANSWERED = NOT_ASKED - {"destination_refused"}
+_ABOUT_THE_REQUEST = re.compile(r"time|took|elapsed|duration|date|now|generated|request|trace|nonce|csrf|_at$", re.I)
+_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?|\d+(\.\d+)? ?(ms|s|seconds)\b")
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Response | None
+    result: dict[str, Any] = field(default_factory=dict)
+    problem: Problem | None = None
+
+    @property
+    def code(self) -> str:
+        return self.problem.code if self.problem else ""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.result, self.answer) if self.answer and not self.problem else ""
+
+    @property
+    def gist(self) -> str:
+        """The answer without what changes from one request to the next."""
+        if self.answer and self.answer.format == "html" and not self.problem:
+            return _CLOCK.sub("", json.dumps(self.result.get("items") or self.result["text"]))
+        steady = [
+            (path, value) for path, value in leaves(self.result)
+            if any(isinstance(key, int) for key in path) or not _ABOUT_THE_REQUEST.search(str(path[-1]))
+        ]  # fmt: skip
+        return json.dumps(steady)
+
+
+async def try_out(execution: Execution) -> Trial:
+    try:
+        result = await execution.run()
+    except Problem as problem:
+        return Trial(execution.answer, problem=problem)
+    return Trial(execution.answer, result)

@@ -1,0 +1,210 @@
+"""Sign in, once for all the calls that are waiting.
+
+A sign-in is a task of the server's own, since it may outlast the run that caused it while a person fetches a code.
+Each try of a password is counted on disk before the password is sent, and a refusal blocks the next one.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from capabilities.accounts.kept import Kept
+from capabilities.accounts.vault import Vault
+from capabilities.browser.sessions import Sessions
+from capabilities.browser.signing_in import WrongOrigin
+from capabilities.errors import Problem
+from capabilities.harness.flow import Flow
+from capabilities.harness.model import SignIn
+from capabilities.harness.values import secrets_in
+from capabilities.replay.signing_in import HttpSignIn, NeedsBrowser, NeedsPerson, Refused
+from capabilities.signing_in.needs import Needs, needs_login, needs_person, was_refused
+from capabilities.web.messages import Transport
+from capabilities.web.urls import site_of
+from vault.login import Login
+from vault.site_session import SiteSession
+
+CODE_SECONDS = 600
+_MOST_CODES = 3
+
+
+@dataclass
+class _Attempt:
+    vault: Vault
+    login: Login
+    actor: str
+    has_sent_password: bool = False
+    codes_given: int = 0
+    wants_code: asyncio.Event = field(default_factory=asyncio.Event)
+    answers: asyncio.Queue[str] = field(default_factory=asyncio.Queue)
+    browser_ms: float = 0
+
+    async def before_password(self, origin: str) -> None:
+        self.has_sent_password = True
+        tries = self.vault.logins.standing(self.login).tries + 1
+        self.vault.audit.record(self.login, "sent", origin, self.actor, [*self.login.hints, "password"])
+        await self.vault.logins.note(self.login, tries=tries, tried_at=time.time())
+
+    async def code(self, origin: str) -> str:
+        self.codes_given += 1
+        has_seed = "totp" in self.login.secrets
+        if self.codes_given > (1 if has_seed else _MOST_CODES):
+            raise Refused
+        if has_seed:
+            self.vault.audit.record(self.login, "sent", origin, self.actor, ["totp"])
+            return await self.vault.totp_code(self.login)
+        self.wants_code.set()
+        try:
+            return await asyncio.wait_for(self.answers.get(), CODE_SECONDS)
+        except TimeoutError:
+            raise Problem("timeout", "No code was given in time. Run the tool again for a new one.") from None
+
+
+@dataclass(frozen=True)
+class Renewal:
+    kept: Kept
+    used_password: bool = False
+    is_confirmed: bool = True
+    """Whether the site's answer to the password was sign enough that it worked."""
+    browser_ms: float = 0
+
+
+class Authenticator:
+    def __init__(self, vault: Vault, send: Transport, sessions: Sessions) -> None:
+        self._vault, self._send, self._sessions = vault, send, sessions
+        self._flights: dict[tuple[str, str], tuple[_Attempt, asyncio.Task[Renewal]]] = {}
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            tasks = [task for _, task in self._flights.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def renew(self, login: Login, wanted: SignIn, stale: Kept | None, actor: str) -> Renewal:
+        """A session that is newer than `stale`, whoever made it."""
+        key = login.id, wanted.origin
+        if key not in self._flights:
+            attempt = _Attempt(self._vault, login, actor)
+            task = asyncio.create_task(self._renew(attempt, wanted, stale))
+            self._flights[key] = attempt, task
+            task.add_done_callback(lambda done: (self._flights.pop(key), done.cancelled() or done.exception()))
+        attempt, task = self._flights[key]
+        asking = asyncio.create_task(attempt.wants_code.wait())
+        try:
+            await asyncio.wait([task, asking], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            asking.cancel()
+        if task.done():
+            return task.result()
+        said = (
+            "did not take that code" if attempt.codes_given > 1 else "asks for a one-time code, as sent by email or SMS"
+        )
+        advice = "A person can type it on the run's sign-in page, or you can pass it to unbrowse_resume as `code`."
+        raise Needs("verification", f"{site_of(wanted.origin)} {said}.", advice, wanted.origin, [login])
+
+    def give_code(self, login_id: str, origin: str, code: str) -> None:
+        """With no sign-in waiting, as after a restart, the code is of no use: the next sign-in asks for its own."""
+        attempt, _ = self._flights.get((login_id, origin), (None, None))
+        if attempt and attempt.wants_code.is_set():
+            attempt.wants_code.clear()
+            attempt.answers.put_nowait(code)
+
+    async def rehearse(self, login: Login, flow: Flow, *, password_works: bool) -> SiteSession | None:
+        """Try a flow that has just been learned. None if it could not be tried, and Refused if it failed."""
+        async with self._turns[login.id]:
+            standing, needed = self._vault.logins.standing(login), secrets_in(flow.operations)
+            has_all = all(login.value(name) or name in login.secrets for name in needed)
+            if standing.refused_by or standing.seconds_to_wait or not (has_all and HttpSignIn.can_serve(flow, login)):
+                return None
+            old = await self._vault.sessions.get(login, flow.origin)
+            signing_in = HttpSignIn(flow, login, _Attempt(self._vault, login, "proving"), self._send)
+            try:
+                session = await signing_in.run(old.session if old else SiteSession())
+            except Refused:
+                if not password_works:
+                    await self.block(login, flow.login_origin, "proving")
+                raise
+            except (NeedsBrowser, NeedsPerson):
+                raise Refused from None
+            except Problem:
+                return None
+            self._vault.audit.record(login, "signed_in", flow.origin, "proving")
+            return session
+
+    async def block(self, login: Login, origin: str, actor: str, *, by_browser: bool = False) -> None:
+        self._vault.audit.record(login, "refused", origin, actor)
+        await self._vault.logins.note(login, refused_by="browser" if by_browser else "http")
+
+    async def _renew(self, attempt: _Attempt, wanted: SignIn, stale: Kept | None) -> Renewal:
+        login, origin = attempt.login, wanted.origin
+        async with self._turns[login.id]:  # one login may serve several sites
+            kept = await self._vault.sessions.get(login, origin)
+            if kept and kept is not stale:
+                return Renewal(kept)
+            unshown = Flow(origin=origin, login_origin=origin, page=wanted.page or f"{origin}/")
+            flow = await self._vault.flows.get(login.workspace_id, origin) or unshown
+            self._check_readiness(login, flow)
+            session = await self._sign_in(attempt, flow, kept.session if kept else SiteSession(), wanted.page)
+            self._vault.audit.record(login, "signed_in", origin, attempt.actor)
+            kept = await self._vault.sessions.keep(login, origin, session)
+            is_confirmed = attempt.has_sent_password and bool(attempt.browser_ms or flow.outcome or flow.tokens)
+            if is_confirmed:
+                await self._vault.logins.note(login, tries=0)
+            return Renewal(kept, attempt.has_sent_password, is_confirmed, attempt.browser_ms)
+
+    def _check_readiness(self, login: Login, flow: Flow) -> None:
+        standing, site = self._vault.logins.standing(login), site_of(flow.origin)
+        if "password" not in login.secrets:
+            why = f"The session with {site} has lapsed, and no password is saved."
+            raise needs_person(why, flow.origin, flow.login_origin, login)
+        if {"username", "email"} & secrets_in(flow.operations) and not login.names:
+            raise needs_login(f"The login for {site} has no username.", flow.origin, flow.login_origin, login)
+        if standing.refused_by:
+            raise was_refused(flow.origin, flow.login_origin, login)
+        if wait := standing.seconds_to_wait:
+            advice = (
+                f"So that the account is not locked, the next try is in {wait:.0f} s, or when the login is saved anew."
+            )
+            raise Problem("site_busy", f"{standing.tries} sign-ins to {site} in a row came to nothing. {advice}")
+
+    async def _sign_in(self, attempt: _Attempt, flow: Flow, old: SiteSession, page: str | None) -> SiteSession:
+        login, logins = attempt.login, self._vault.logins
+        insists = logins.standing(login).prefers_browser
+        by_browser = insists or not HttpSignIn.can_serve(flow, login)
+        try:
+            if not by_browser:
+                with contextlib.suppress(NeedsBrowser):
+                    return await self._over_http(attempt, flow, old)
+            by_browser, began = True, time.perf_counter()
+            try:
+                session = await self._sessions.sign_in(flow, login, attempt, old, page)
+            except Problem as problem:
+                if problem.code != "browser_unavailable" or not (insists and HttpSignIn.can_serve(flow, login)):
+                    raise
+                by_browser = False
+                return await self._over_http(attempt, flow, old)
+            attempt.browser_ms = round((time.perf_counter() - began) * 1000)
+            return session
+        except Refused:
+            await self.block(login, flow.login_origin, attempt.actor, by_browser=by_browser)
+            raise was_refused(flow.origin, flow.login_origin, login) from None
+        except NeedsPerson:
+            why = f"Signing in to {site_of(flow.origin)} takes an approval, a passkey or a CAPTCHA."
+            raise needs_person(why, flow.origin, flow.login_origin, login) from None
+        except WrongOrigin as error:
+            asker = str(error)
+            await self._vault.flows.save(
+                login.workspace_id, flow.for_browser_only().model_copy(update={"login_origin": asker})
+            )
+            why = f"{site_of(flow.origin)} signs in at {asker}, which is not among the origins of {login.ref}."
+            raise needs_login(why, flow.origin, asker) from None
+
+    async def _over_http(self, attempt: _Attempt, flow: Flow, old: SiteSession) -> SiteSession:
+        return await HttpSignIn(flow, attempt.login, attempt, self._send).run(old)

@@ -1,0 +1,199 @@
+"""Run a harness as an account.
+
+A lapsed session does not always say so. After a failure, the tool's example tells a lapse from a wrong input. Where a
+site gives strangers an answer of their own, an answer counts only if a stranger is given a different one.
+"""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from capabilities.accounts.kept import Kept
+from capabilities.accounts.vault import Vault
+from capabilities.basics import Json
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness, SignIn
+from capabilities.harness.values import secrets_in
+from capabilities.replay.custody import SessionCustody
+from capabilities.replay.execution import Execution, Observer
+from capabilities.replay.trials import NOT_ANSWERED, Trial, try_out
+from capabilities.signing_in.authenticator import Authenticator
+from capabilities.signing_in.needs import Needs, needs_login, needs_person, was_refused
+from capabilities.web.messages import Transport
+from capabilities.web.urls import site_of
+from vault.login import Login
+from vault.site_session import SiteSession
+
+_MAY_BE_A_LAPSE = frozenset(
+    {"login_required", "not_found", "wrong_answer", "unexpected_response", "error_page", "site_refused"}
+)
+_NO_CURE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Call:
+    harness: Harness
+    inputs: Mapping[str, object]
+    login: Login
+    send: Transport
+    actor: str
+    observe: Observer = lambda *_: None
+    check_destination: Callable[[str], None] = lambda origin: None
+
+    @property
+    def wanted(self) -> SignIn:
+        assert self.harness.sign_in is not None
+        return self.harness.sign_in
+
+    @property
+    def example(self) -> Mapping[str, object]:
+        return {**self.inputs, **self.harness.examples}
+
+    def execution(
+        self, session: SiteSession, inputs: Mapping[str, object], *, is_anonymous: bool = False, is_main: bool = False
+    ) -> Execution:
+        def observe(kind: str, payload: Json) -> None:
+            if kind != "OutcomeVerified":  # not until the session is known to be alive
+                self.observe(kind, payload if is_main else payload | {"control": True})
+
+        def custody() -> SessionCustody:
+            return SessionCustody(self.login, self.wanted.origin, session, is_anonymous=is_anonymous)
+
+        return Execution(self.harness, inputs, self.send, observe, custody)
+
+
+class SignedIn:
+    def __init__(self, vault: Vault, authenticator: Authenticator) -> None:
+        self._vault, self._authenticator = vault, authenticator
+        self._accepted: dict[str, Login] = {}
+        self._first_uses: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def choose(self, workspace_id: str, harness: Harness, refs: Sequence[str]) -> Login:
+        assert harness.sign_in is not None
+        origin = harness.sign_in.origin
+        logins = await self._vault.accounts_for(workspace_id, origin, refs)
+        if len(logins) > 1:
+            advice = "Choose one with unbrowse_resume, and pass it as accountRefs from then on."
+            raise Needs("choice", f"{site_of(origin)} has several logins.", advice, origin, logins)
+        if refs and not logins:
+            raise Problem("invalid_input", f"None of accountRefs is a login for {origin}.")
+        if not logins:
+            why, field = (
+                f"{site_of(origin)} needs a login, and none is saved.",
+                "token" * ("token" in secrets_in(harness)),
+            )
+            raise needs_login(why, origin, await self._vault.login_origin(workspace_id, origin), field=field)
+        return logins[0]
+
+    async def run(self, call: Call) -> Json:
+        named, saved = call.harness.secrets, call.login.secrets
+        field = "password" if "basic" in named else "token"
+        has_only_a_token = "token" in saved and "password" not in saved and bool(named)
+        trial = await (
+            self._directly(call, field) if named & {"basic", "token"} or has_only_a_token else self._in_session(call)
+        )
+        if trial.problem:
+            raise trial.problem
+        call.observe("OutcomeVerified", {"checks": len(call.harness.outcome)})
+        return trial.result
+
+    async def _in_session(self, call: Call) -> Trial:
+        login, origin = call.login, call.wanted.origin
+        if kept := await self._vault.sessions.get(login, origin):
+            trial = await self._try_kept(call, kept)
+            is_incurable = kept.no_cure_until.get(_failure(call, trial), 0) > time.time()
+            if is_incurable or not await self._has_lapsed(call, kept.session, trial):
+                return _as_signed_in(trial, origin)
+        flow = await self._vault.flows.get(login.workspace_id, origin)
+        for each in {origin, *(flow.origins if flow else ())}:
+            call.check_destination(each)
+        reason = "The session had lapsed" if kept else "No session was kept"
+        renewal = await self._authenticator.renew(login, call.wanted, kept, call.actor)
+        call.observe(
+            "DecisionRecorded", {"reason": f"{reason}, so the run signed in.", "browserMs": renewal.browser_ms}
+        )
+        trial = await self._try_kept(call, renewal.kept)
+        if renewal.is_confirmed and not trial.problem:
+            return trial  # the same as a stranger's answer or not, it is the account's
+        if not await self._has_lapsed(call, renewal.kept.session, trial):
+            if trial.code in ("", "not_found"):
+                await self._vault.logins.note(login, tries=0)
+            return _as_signed_in(trial, origin)
+        if trial.problem and trial.problem.code != "login_required":
+            renewal.kept.no_cure_until[_failure(call, trial)] = time.time() + _NO_CURE_SECONDS
+            return trial
+        if renewal.used_password:
+            await self._authenticator.block(login, origin, call.actor, by_browser=bool(renewal.browser_ms))
+        why = f"{site_of(origin)} still treats the run as a stranger: the login is wrong, or the site wants more."
+        raise needs_person(why, origin, flow.login_origin if flow else origin, login)
+
+    async def _try_kept(self, call: Call, kept: Kept) -> Trial:
+        login, origin, session = call.login, call.wanted.origin, kept.session
+        self._vault.audit.record(login, "session_used", origin, call.actor)
+        execution = call.execution(session, call.inputs, is_main=True)
+        trial = await try_out(execution)
+        if not trial.problem:
+            had = {(cookie.key, cookie.value) for cookie in session.cookies}
+            renewed = [cookie for cookie in execution.custody.jar.all() if (cookie.key, cookie.value) not in had]
+            await self._vault.sessions.refresh(login, origin, kept, renewed)
+        return trial
+
+    async def _directly(self, call: Call, field: str) -> Trial:
+        """The secret itself goes with each request, so calls wait until the site has been seen to accept it."""
+        if self._accepted.get(call.login.id) != call.login:
+            async with self._first_uses[call.login.id]:
+                if self._accepted.get(call.login.id) != call.login:
+                    return await self._send_secret(call, field)
+        return await self._send_secret(call, field)
+
+    async def _send_secret(self, call: Call, field: str) -> Trial:
+        login, origin = call.login, call.wanted.origin
+        if field not in login.secrets:
+            raise needs_login(f"The login for {site_of(origin)} has no {field}.", origin, origin, login, field)
+        if self._vault.logins.standing(login).refused_by:
+            raise was_refused(origin, origin, login, field)
+        kept = await self._vault.sessions.get(login, origin)
+        session = SiteSession(cookies=kept.session.cookies, origins=kept.session.origins) if kept else SiteSession()
+        self._vault.audit.record(login, "sent", origin, call.actor, [field])
+        trial = await try_out(call.execution(session, call.inputs, is_main=True))
+        if trial.code == "login_required" or (not trial.problem and await self._has_lapsed(call, session, trial)):
+            self._accepted.pop(login.id, None)
+            await self._authenticator.block(login, origin, call.actor, by_browser=True)
+            raise was_refused(origin, origin, login, field)
+        if not trial.problem:
+            self._accepted[login.id] = login
+        return trial
+
+    async def _has_lapsed(self, call: Call, session: SiteSession, trial: Trial) -> bool:
+        async def differs_for_strangers(own: Trial, inputs: Mapping[str, object]) -> bool:
+            strangers = await try_out(call.execution(session, inputs, is_anonymous=True))
+            if strangers.problem and strangers.code in NOT_ANSWERED:
+                raise strangers.problem
+            return (strangers.code, strangers.gist) != (own.code, own.gist)
+
+        async def shows_life(own: Trial, inputs: Mapping[str, object]) -> bool:
+            return not own.problem and (not call.wanted.anonymous_view or await differs_for_strangers(own, inputs))
+
+        if (trial.problem and trial.code not in _MAY_BE_A_LAPSE) or await shows_life(trial, call.inputs):
+            return False
+        if call.example != call.inputs and await shows_life(
+            await try_out(call.execution(session, call.example)), call.example
+        ):
+            return False
+        # The example may be gone from the site. A stranger who is turned away in other words settles it.
+        return not (trial.code == "not_found" and await differs_for_strangers(trial, call.inputs))
+
+
+def _failure(call: Call, trial: Trial) -> tuple[str, str]:
+    return call.harness.metadata.name, trial.code
+
+
+def _as_signed_in(trial: Trial, origin: str) -> Trial:
+    if trial.code != "login_required":
+        return trial
+    refusal = Problem(
+        "site_refused", f"The session with {site_of(origin)} is alive, but this account may not see that."
+    )
+    return Trial(trial.answer, problem=refusal)

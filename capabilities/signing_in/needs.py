@@ -1,0 +1,47 @@
+"""What only a person, or the caller, can supply before a run can go on."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from capabilities.errors import Problem
+from capabilities.web.urls import site_of
+from vault.login import Login
+
+Kind = Literal["authentication", "verification", "choice"]
+
+
+class Needs(Problem):
+    """A run waits on it. Where nothing can wait, it is a `login_required` like any other."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        situation: str,
+        advice: str,
+        origin: str,
+        logins: Sequence[Login] = (),
+        login_origin: str = "",
+        field: str = "",
+    ) -> None:
+        super().__init__("login_required", f"{situation} {advice}")
+        self.situation = situation
+        self.kind, self.origin, self.logins = kind, origin, logins
+        self.login_origin = login_origin or origin
+        self.field = field or "password"
+        """What the sign-in page asks for, beside the username."""
+
+
+def needs_login(why: str, origin: str, login_origin: str, login: Login | None = None, field: str = "") -> Needs:
+    command = f"unbrowse login {login_origin}" + " --token" * (field == "token")
+    advice = f"A person can save the login on the run's sign-in page, or with `{command}`."
+    return Needs("authentication", why, advice, origin, [login] if login else [], login_origin, field)
+
+
+def needs_person(why: str, origin: str, login_origin: str, login: Login) -> Needs:
+    advice = f"A person can sign in by hand, on their own machine, with `unbrowse login {origin} --browser`."
+    return Needs("authentication", why, advice, origin, [login], login_origin)
+
+
+def was_refused(origin: str, login_origin: str, login: Login, field: str = "") -> Needs:
+    why = f"{site_of(login_origin)} refused the saved login. It is not tried again until it is saved anew."
+    return needs_login(why, origin, login_origin, login, field)

@@ -1,0 +1,161 @@
+"""Commands for the vault. A secret is never an argument, which other users of the machine could read."""
+
+import os
+import sys
+import threading
+from datetime import datetime
+from typing import Any
+
+import click
+
+from capabilities.errors import Problem
+from capabilities.web.urls import as_origin
+from mcp_server.cli.client import connect, current_settings, find_local, json_flag, operator, print_json, print_table
+
+
+def _origin(given: str) -> str:
+    try:
+        return as_origin(given)
+    except ValueError as error:
+        raise click.BadParameter(f"{given!r}: {error}") from None
+
+
+def _ask(question: str, *, is_secret: bool = False) -> str:
+    """Without a terminal, each answer is one line of standard input."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n").removeprefix("\ufeff")
+    return str(
+        click.prompt(question, hide_input=is_secret, default=None if is_secret else "", show_default=False, err=True)
+    )
+
+
+def _by_hand(url: str, origins: list[str]) -> dict[str, Any]:
+    import asyncio
+
+    from capabilities.browser.handover import sign_in_by_hand
+    from mcp_server.outbound import browser_for, dialer_for
+
+    settings = current_settings()
+    local = None if settings.base_url else find_local(settings)
+    allowed = [*origins, *(local.call("GET", "/operator/hosts")["hosts"] if local else [])]
+
+    async def hand_over() -> dict[str, Any]:
+        loop, is_done = asyncio.get_running_loop(), asyncio.Event()
+
+        def wait_for_enter() -> None:
+            if os.read(sys.stdin.fileno(), 1024):
+                loop.call_soon_threadsafe(is_done.set)
+
+        threading.Thread(target=wait_for_enter, daemon=True).start()
+        session = await sign_in_by_hand(url, browser_for(settings), dialer_for(settings, also_allowed=allowed), is_done)
+        if not (session.cookies or session.tokens):
+            raise Problem("login_required", "The site gave the browser no cookie and no token, so nothing was saved.")
+        return session.model_dump(mode="json", by_alias=True)
+
+    click.echo("Sign in in the window that opens. Then close it, or press Enter here.", err=True)
+    return asyncio.run(hand_over())
+
+
+@click.command()
+@click.argument("url", metavar="ORIGIN")
+@click.option("--username", help="Asked for if it is not given. Another username adds another account.")
+@click.option("--email", help="For a site that asks for an address as well.")
+@click.option("--label", help="A name to tell this account from the site's others.")
+@click.option("--also", multiple=True, metavar="ORIGIN", help="Another origin that may be given this login.")
+@click.option("--totp", is_flag=True, help="Also ask for an authenticator's setup key.")
+@click.option("--token", is_flag=True, help="Ask for an API token instead of a password.")
+@click.option("--browser", is_flag=True, help="Sign in by hand in a visible browser, and keep that session.")
+def login(
+    url: str, username: str | None, also: tuple[str, ...], totp: bool, token: bool, browser: bool, **rest: str | None
+) -> None:
+    """Save a login for ORIGIN, such as https://example.com. Piped in, each answer is one line."""
+    origins, client = [_origin(each) for each in (url, *also)], connect()
+    client.call("GET", "/logins")  # a wrong key or a shut vault should show before anything is typed
+    given: dict[str, Any] = {"origin": origins[0], "otherOrigins": origins[1:] or None, "username": username, **rest}
+    if username is None and not (rest["email"] or token or browser):
+        given["username"] = _ask("Username or email (empty if the site has none)")
+    questions = {} if browser else {"token": "API token"} if token else {"password": "Password"}
+    for name, question in (questions | ({"totp": "Setup key"} if totp else {})).items():
+        if not (answer := _ask(question, is_secret=True)):
+            raise click.UsageError(
+                f"No {question.lower()} was given, so nothing was saved. Give each answer on its own line."
+            )
+        given[name] = answer
+    if browser:
+        given["session"] = _by_hand(url.strip(), origins)
+    saved = client.call("POST", "/logins", json=given)
+    click.echo(f"{'Updated' if saved['updated'] else 'Saved'} {saved['login']['ref']} for {origins[0]}.")
+
+
+@click.group()
+def vault() -> None:
+    """List and remove logins, read the audit, and change the master key."""
+
+
+@vault.command("list")
+@json_flag
+def list_logins(as_json: bool) -> None:
+    """List the logins, without their secrets."""
+    listed = connect().call("GET", "/logins")
+    rows = [
+        (
+            each["ref"],
+            " ".join([each["origin"], *each.get("otherOrigins", [])]),
+            " ".join([each.get("label", ""), *each["hints"].values()]).strip(),
+            ", ".join([*each["fields"], *["session"] * bool(each["sessions"])]),
+            each["status"],
+        )
+        for each in listed["logins"]
+    ]
+    if as_json:
+        print_json(listed)
+    elif rows:
+        print_table(("REF", "ORIGINS", "ACCOUNT", "HOLDS", "STATUS"), rows)
+    else:
+        click.echo("No login is saved. `unbrowse login ORIGIN` saves one.", err=True)
+
+
+@vault.command()
+@click.option("--limit", default=50, show_default=True, help="How many uses to show, newest first.")
+@json_flag
+def audit(limit: int, as_json: bool) -> None:
+    """Show how the logins have been used."""
+    shown = connect().call("GET", "/vault", params={"limit": limit})
+    if as_json:
+        print_json(shown)
+        return
+    rows = [
+        (
+            f"{datetime.fromtimestamp(e['at'] / 1000):%Y-%m-%d %H:%M:%S}",
+            e["ref"],
+            e["action"],
+            ",".join(e["fields"]),
+            e["origin"],
+            e["actor"],
+        )
+        for e in shown["audit"]
+    ]
+    print_table(("TIME", "REF", "ACTION", "FIELDS", "ORIGIN", "BY"), rows)
+
+
+@vault.command()
+@click.argument("which", metavar="REF_OR_ORIGIN")
+@click.confirmation_option(prompt="Delete this, with its kept sessions? A generated password has no other copy.")
+def remove(which: str) -> None:
+    """Delete one login, or all of an origin's."""
+    request = {"ref": which} if which.startswith("vault://") else {"origin": _origin(which)}
+    if not (count := connect().call("POST", "/logins/remove", json=request)["removed"]):
+        raise Problem("not_found", f"No login is saved as {which}. `unbrowse vault list` shows them.")
+    click.echo(f"Removed {count} login{'s' * (count > 1)}.")
+
+
+@vault.command()
+def rotate() -> None:
+    """Wrap everything in a new master key: a new key file, or the key in UNBROWSE_VAULT_NEW_KEY."""
+    new_key = os.environ.get("UNBROWSE_VAULT_NEW_KEY", "").strip() or None
+    count = operator().call("POST", "/operator/vault/rotate", json={"newKey": new_key})["rewrapped"]
+    then = "Set UNBROWSE_VAULT_KEY to it before the server's next start." if new_key else "Back up vault.key again."
+    click.echo(f"The vault's {count} entries now open with the new key alone. {then}")
+
+
+COMMANDS = [login, vault]

@@ -1,0 +1,1 @@
+"""Pages for people. They have no scripts, and load nothing."""

@@ -1,0 +1,87 @@
+"""What becomes of the logins and sessions in a HAR file."""
+
+import pytest
+
+from tests.support.club import PASSWORD, open_club
+from tests.support.members import learn, record, save_login, titles
+from tests.support.servers import wait_until
+
+WINTER = ["Winter River", "Winter Café"]
+KINDS = [{}, {"lapse": "anonymous"}, {"style": "bearer", "lapse": "401"}, {"style": "bearer", "lapse": "anonymous"}]
+
+
+def logins(server):
+    return server.rest("GET", "/logins").json()["logins"]
+
+
+def after_the_sign_in(recorder, **options):
+    return recorder.har(skip=len(recorder.entries) - 1, **options)
+
+
+def test_a_recorded_login_goes_to_the_vault_and_never_replaces_a_saved_one(server):
+    with open_club() as club:
+        document = record(club).har()
+        tool = learn(server, document)
+        [login] = logins(server)
+        assert login["fields"] == ["username", "password"] and login["ref"] in str(tool["notes"])
+        club.passwords["ada"] = "a newer one 22"
+        save_login(server, club, password="a newer one 22")
+        assert "password was not kept" in str(learn(server, document)["notes"])
+        club.sessions.clear()
+        assert titles(server.run(tool["id"], {"title": "Winter"})) == WINTER and all(club.tries)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_a_recorded_session_serves_until_it_lapses(server, kind):
+    with open_club(**kind) as club:
+        tool = learn(server, after_the_sign_in(record(club)))["id"]
+        assert logins(server)[0]["sessions"] == [club.url]
+        assert titles(server.run(tool, {"title": "Winter"})) == WINTER
+        club.sessions.clear()
+        assert server.run(tool, {"title": "Winter"})["status"] == "input_required"
+
+
+@pytest.mark.parametrize("kind", [*KINDS, {"style": "basic"}], ids=str)
+def test_a_stripped_export_learns_and_says_that_a_login_is_needed(server, kind):
+    with open_club(**kind) as club:
+        tool = learn(server, after_the_sign_in(record(club), stripped=True))
+        assert "a login is needed" in tool["notes"][0] and logins(server) == []
+        run = server.run(tool["id"], {"title": "Winter"})
+        assert run["status"] == "input_required"
+        save_login(server, club)  # the sign-in was never shown, so the browser has to find it
+        path = f"/runs/{run['runId']}"
+        assert titles(wait_until(lambda: (now := server.rest("GET", path).json())["status"] != "working" and now)) == WINTER
+
+
+@pytest.mark.parametrize("kind", KINDS[::2], ids=str)
+def test_a_stripped_export_that_shows_the_sign_in_needs_no_browser(server, kind):
+    with open_club(**kind) as club:
+        tool = learn(server, record(club).har(stripped=True))["id"]
+        club.sessions.clear()
+        run = server.run(tool, {"title": "Winter"})
+        assert titles(run) == WINTER and run["cost"]["browserMs"] == 0
+
+
+def test_a_public_page_that_was_recorded_signed_in_needs_no_login(server):
+    with open_club(lapse="anonymous") as club:
+        club.loans_of = lambda member, query: [f"{query} Leaflet"] * (query != "qzvxkwj")
+        tool = learn(server, after_the_sign_in(record(club, "/api/loans?q=Silent")))
+        assert "signIn" not in tool and logins(server) == []
+
+
+def test_an_api_token_takes_the_place_of_a_recorded_one(server):
+    with open_club(style="bearer", lapse="401") as club:
+        tool = learn(server, after_the_sign_in(record(club)))["id"]
+        club.sessions.clear()
+        server.rest("POST", "/logins", json={"origin": club.url, "token": club.mint("bo")})
+        assert titles(server.run(tool, {"title": "Winter"})) == ["Winter Meadow"]
+
+
+def test_an_unproved_tool_sends_nothing_until_it_is_run(server):
+    with open_club(lapse="anonymous") as club:
+        document = record(club, "/api/loans?q=Silent").har()
+        club.received.clear()
+        club.sessions.clear()
+        tool = learn(server, document, prove=False)
+        assert club.received == [] and PASSWORD not in str(tool)
+        assert titles(server.run(tool["id"], {"title": "Winter"})) == WINTER

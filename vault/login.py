@@ -1,0 +1,75 @@
+"""One account's secrets, and the origins that they may go to."""
+
+import base64
+import re
+import secrets
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pyotp
+
+REF_PREFIX = "vault://"
+FIELDS = ("username", "email", "password", "totp", "token")
+_ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits, "!#%+-_")
+_GENERATED_LENGTH = 20
+
+
+def new_password() -> str:
+    """With one character of each kind, which sign-up forms tend to demand."""
+    while True:
+        password = "".join(secrets.choice("".join(_ALPHABETS)) for _ in range(_GENERATED_LENGTH))
+        if all(set(password) & set(alphabet) for alphabet in _ALPHABETS):
+            return password
+
+
+def authenticator(seed: str) -> pyotp.TOTP:
+    """From a setup key as sites print it, or from the otpauth:// address in their QR code."""
+    try:
+        is_address = seed.strip().startswith("otpauth://")
+        made = pyotp.parse_uri(seed.strip()) if is_address else pyotp.TOTP(re.sub(r"[\s=-]", "", seed).upper())
+        if isinstance(made, pyotp.TOTP) and made.interval > 0 and len(made.byte_secret()) >= 10:
+            return made
+    except ValueError:
+        pass
+    raise ValueError("expected the setup key (16 or more of A-Z and 2-7) or an otpauth://totp/ address, not a code")
+
+
+@dataclass(frozen=True)
+class Login:
+    id: str
+    workspace_id: str
+    origins: tuple[str, ...]
+    secrets: Mapping[str, str] = field(repr=False)
+    label: str = ""
+
+    @property
+    def ref(self) -> str:
+        return REF_PREFIX + self.id
+
+    @property
+    def names(self) -> set[str]:
+        return {self.secrets[name].casefold() for name in ("username", "email") if name in self.secrets}
+
+    @property
+    def hints(self) -> dict[str, str]:
+        return {name: f"{self.secrets[name][0]}…" for name in ("username", "email") if name in self.secrets}
+
+    @property
+    def caption(self) -> str:
+        return " ".join(filter(None, [self.label, *list(self.hints.values())[:1]])) or "unnamed"
+
+    @property
+    def hidden_values(self) -> list[str]:
+        """What must never be shown. Sites show their users' names, so a name is not among them."""
+        seed = [authenticator(self.secrets["totp"]).secret] if "totp" in self.secrets else []
+        return [*filter(None, map(self.secrets.get, ("password", "totp", "token"))), *seed]
+
+    def value(self, name: str) -> str | None:
+        """Many sites take a username and an email address in the same field."""
+        if name in ("username", "email"):
+            return self.secrets.get(name) or self.secrets.get("email") or self.secrets.get("username")
+        if name == "basic" and "password" in self.secrets:
+            pair = f"{self.value('username') or ''}:{self.secrets['password']}"
+            return f"Basic {base64.b64encode(pair.encode()).decode()}"
+        return self.secrets.get(name) if name in ("password", "token") else None

@@ -1,0 +1,104 @@
+"""What a site hands out at sign-in, in a form that both the browser and replay can use."""
+
+import time
+from collections.abc import Iterable
+from typing import Literal, Self
+from urllib.parse import unquote, urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from vault.recognition import is_credential, looks_random, split_scheme
+
+ACCOUNT_ID = "account_id"
+"""Kept beside the tokens: the site's own id for the account, which is no secret."""
+_A_DAY = 24 * 3600
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True)
+
+
+class Cookie(_Part):
+    name: str
+    value: str = Field(repr=False)
+    domain: str
+    """A leading dot takes in the subdomains."""
+    path: str = "/"
+    expires: float = -1
+    http_only: bool = False
+    secure: bool = False
+    same_site: Literal["Strict", "Lax", "None"] = "Lax"
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.domain, self.path, self.name
+
+    @property
+    def is_secret(self) -> bool:
+        """A cookie may also hold a language or the last product seen, which answers must keep."""
+        value = self.value.strip('"')
+        is_named = is_credential(self.name, value) and len(value) >= 8
+        return is_named or (looks_random(value) and (self.http_only or len(value) >= 24))
+
+    @property
+    def outlives_sessions(self) -> bool:
+        """As one that remembers this device does."""
+        return self.expires > time.time() + _A_DAY
+
+    def covers(self, host: str) -> bool:
+        return host == self.domain.lstrip(".") or (self.domain.startswith(".") and host.endswith(self.domain))
+
+
+def cookie_secrets(cookies: Iterable[Cookie]) -> list[str]:
+    values = [cookie.value.strip('"') for cookie in cookies if cookie.is_secret]
+    return [*values, *map(unquote, values)]
+
+
+class SiteSession(_Part):
+    cookies: tuple[Cookie, ...] = ()
+    origins: frozenset[str] = frozenset()
+    """Where the cookies were used. Cookies alone do not tell one port of a host from another."""
+    tokens: dict[str, dict[str, str]] = Field(default_factory=dict, repr=False)
+    """By the origin that the site sent them to, and then by the name of their header or field."""
+    storage: dict[str, dict[str, str]] = Field(default_factory=dict, repr=False)
+    """Each origin's localStorage."""
+
+    @property
+    def hidden_values(self) -> list[str]:
+        tokens = (value for named in self.tokens.values() for name, value in named.items() if name != ACCOUNT_ID)
+        return [*cookie_secrets(self.cookies), *(split_scheme(value)[1] for value in tokens)]
+
+    @property
+    def account_id(self) -> str:
+        return next((named[ACCOUNT_ID] for named in self.tokens.values() if ACCOUNT_ID in named), "")
+
+    def following(self, old: "SiteSession") -> Self:
+        """This session, with what is still of use from the one before it."""
+        strangers = {urlsplit(origin).hostname or "" for origin in self.origins - old.origins}
+        own = {cookie.key for cookie in self.cookies}
+        lasting = [
+            cookie for cookie in old.cookies
+            if cookie.outlives_sessions and cookie.key not in own and not any(map(cookie.covers, strangers))
+        ]  # fmt: skip
+        return self.model_copy(
+            update={
+                "cookies": (*self.cookies, *lasting),
+                "origins": self.origins | {o for o in old.origins if not self._has_cookies_for(o)},
+                "storage": self.storage or self._storage_from(old),
+            }
+        )
+
+    def _has_cookies_for(self, origin: str) -> bool:
+        return any(cookie.covers(urlsplit(origin).hostname or "") for cookie in self.cookies)
+
+    def _storage_from(self, old: "SiteSession") -> dict[str, dict[str, str]]:
+        """A sign-in over HTTP runs no scripts, so the new tokens are put where the page kept the old ones."""
+        storage = {origin: dict(items) for origin, items in old.storage.items()}
+        for origin, named in old.tokens.items():
+            for name, stale in named.items():
+                if name != ACCOUNT_ID and (fresh := self.tokens.get(origin, {}).get(name)):
+                    before, after = split_scheme(stale)[1], split_scheme(fresh)[1]
+                    for items in storage.values():
+                        items.update({key: value.replace(before, after) for key, value in items.items()})
+        return storage
