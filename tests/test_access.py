@@ -1,7 +1,6 @@
-"""Keys, the door that every request passes, and saved logins."""
+"""Keys, and the door that every request passes."""
 
 import re
-import sqlite3
 import stat
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from tests.support.servers import command, unbrowse, wait_until
 ROUTES = [("POST", "/mcp"), ("POST", "/api/mcp")] + [
     (min(route.methods), route.path.replace("{id}", "x")) for route in REST_ROUTES
 ]
-LOGIN = {"origin": "https://Shop.test:443/login", "username": "ada", "password": 'pâss word "1"'}
 
 
 def stored(home):
@@ -80,35 +78,3 @@ def test_a_key_is_created_listed_and_revoked_at_once(server):
     assert re.search(rf"{key_id} .* active .* team +laptop", listing) and made.key not in listing
     assert server.cli("keys", "revoke", key_id).returncode == 0
     assert made.rest("GET", "/me").status_code == 401
-
-
-def test_a_login_is_sealed_updated_and_removed(server):
-    saved = server.rest("POST", "/accounts/connections", json=LOGIN).json()
-    assert saved["origin"] == "https://shop.test" and saved["ref"].startswith("vault://")
-    assert server.rest("POST", "/accounts/connections", json={**LOGIN, "totp": "SEED"}).json() == saved
-    listed = server.rest("GET", "/logins")
-    assert [(each["fields"], each["hints"]) for each in listed.json()["logins"]] == [
-        (["username", "password", "totp"], {"username": "a…"})
-    ]
-    assert "ss word" not in listed.text and b"ss word" not in stored(server.home)
-    other = server.in_new_workspace()
-    assert other.rest("GET", "/logins").json() == {"logins": []}
-    assert other.rest("POST", "/logins/remove", json={"ref": saved["ref"]}).json() == {"removed": 0}
-    assert server.rest("POST", "/logins/remove", json={"origin": saved["origin"]}).json() == {"removed": 1}
-
-
-def test_a_vault_that_does_not_open_is_an_error_and_is_not_overwritten(home):
-    with unbrowse(home) as server:
-        server.rest("POST", "/accounts/connections", json=LOGIN)
-        key_file = home / "vault.key"
-        assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
-        key = key_file.read_text()
-        key_file.unlink()
-        for answer in (server.rest("GET", "/logins"), server.rest("POST", "/accounts/connections", json=LOGIN)):
-            assert (answer.status_code, answer.json()["error"]["code"]) == (503, "vault_unavailable")
-        assert not key_file.exists()
-    with unbrowse(home, vault_key=key) as server:
-        assert len(server.rest("GET", "/logins").json()["logins"]) == 1
-        with sqlite3.connect(home / "unbrowse.db") as database:
-            database.execute("update logins set origin = 'https://evil.test'")
-        assert server.rest("GET", "/logins").status_code == 503

@@ -37,7 +37,7 @@ MISTAKES = [
         "titel",
         "no slot is named 'titel'; did you mean 'title'? Valid choices: title",
     ),
-    ("{slot: title, via", "{solt: title, via", "{solt", "slot, binding, concat"),
+    ("{slot: title, via", "{solt: title, via", "{solt", "slot, binding, secret"),
     ("[{binding: book_id}]", "[{binding: id}]", "id}]", "Valid choices: book_id"),
     ("{from: search,", "{from: find,", "find,", "Valid choices: search, book"),
     ("{slot: title, via: [lower]}", "{binding: book_id, via: [lower]}", "book_id, via", "has not been sent by then"),

@@ -28,7 +28,9 @@ def together(server, tool, count=12):
 
 
 def finished(server, run):
-    return wait_until(lambda: (now := server.rest("GET", f"/runs/{run['runId']}").json())["phase"] == "finished" and now)
+    return wait_until(
+        lambda: (now := server.rest("GET", f"/runs/{run['runId']}").json())["phase"] == "finished" and now
+    )
 
 
 def without_login(server, club):
@@ -50,7 +52,9 @@ def test_any_sign_of_a_lapse_causes_one_sign_in(server, lapse, path):
         assert club.tries == [True]
 
 
-@pytest.mark.parametrize("kind", [{}, {"lapse": "anonymous"}, {"style": "bearer", "lapse": "anonymous"}, {"style": "basic"}], ids=str)
+@pytest.mark.parametrize(
+    "kind", [{}, {"lapse": "anonymous"}, {"style": "bearer", "lapse": "anonymous"}, {"style": "basic"}], ids=str
+)
 def test_a_wrong_password_is_tried_once_until_it_is_saved_anew(server, kind):
     with open_club(**kind) as club:
         tool = learned(server, club)
@@ -97,7 +101,10 @@ def test_a_broken_tool_signs_in_once_and_no_more(server):
 def test_a_person_types_the_login_on_a_page_that_works_once(server):
     with open_club() as club:
         tool = without_login(server, club)
-        run, other = server.tool("unbrowse.run", capability=tool, input={"title": "Winter"}), server.run(tool, {"title": "Café"})
+        run, other = (
+            server.tool("unbrowse.run", capability=tool, input={"title": "Winter"}),
+            server.run(tool, {"title": "Café"}),
+        )
         asked, url = run["requirements"][0], run["signIn"]["url"]
         assert (run["status"], asked["kind"], asked["interactionUrl"]) == ("input_required", "authentication", url)
         refused = server.tool("unbrowse.resume", runId=run["runId"], answers={"password": PASSWORD})["error"]
@@ -135,7 +142,9 @@ def test_a_code_by_mail_is_asked_for_and_the_device_is_remembered(server):
         assert "did not take that code" in run["signIn"]["message"]
         assert "the task has finished" in PERSON.post(run["signIn"]["url"], data={"code": club.mailbox[-1]}).text
         assert [titles(finished(server, each)) for each in (run, *others)] == [WINTER] * 3
-        assert len(club.mailbox) == 2 and not re.search(rf'"{club.mailbox[-1]}"', server.rest("GET", f"/runs/{run['runId']}").text)
+        assert len(club.mailbox) == 2 and not re.search(
+            rf'"{club.mailbox[-1]}"', server.rest("GET", f"/runs/{run['runId']}").text
+        )
 
 
 def test_a_waiting_run_can_be_declined_or_cancelled(server):

@@ -105,7 +105,9 @@ def test_accounts_never_mix_even_where_the_site_would_let_them(server):
             assert titles(server.run(tool["id"], {"title": "Winter"}, accountRefs=[ada])) == WINTER
         asked = server.run(tool["id"], {"title": "Winter"})
         assert [option["label"] for option in asked["requirements"][0]["options"]] == ["a…", "work b…"]
-        assert titles(server.tool("unbrowse.resume", runId=asked["runId"], answers={"account": bo})) == ["Winter Meadow"]
+        assert titles(server.tool("unbrowse.resume", runId=asked["runId"], answers={"account": bo})) == [
+            "Winter Meadow"
+        ]
 
 
 def test_a_generated_password_fills_a_sign_up_form_which_is_never_replayed(server):

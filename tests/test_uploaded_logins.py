@@ -50,7 +50,10 @@ def test_a_stripped_export_learns_and_says_that_a_login_is_needed(server, kind):
         assert run["status"] == "input_required"
         save_login(server, club)  # the sign-in was never shown, so the browser has to find it
         path = f"/runs/{run['runId']}"
-        assert titles(wait_until(lambda: (now := server.rest("GET", path).json())["status"] != "working" and now)) == WINTER
+        assert (
+            titles(wait_until(lambda: (now := server.rest("GET", path).json())["status"] != "working" and now))
+            == WINTER
+        )
 
 
 @pytest.mark.parametrize("kind", KINDS[::2], ids=str)

@@ -68,8 +68,7 @@ def _spellings(secret: str) -> tuple[tuple[bytes, str, bool], ...]:
         encoded = base64.b64encode(bytes(offset) + raw).decode()
         found.append((encoded[(0, 2, 3)[offset] : (offset + len(raw)) * 4 // 3], True))
     return tuple(
-        (max(re.findall(r"[a-z0-9]*", text.lower(), re.ASCII), key=len).encode(), text, is_base64)
-        for text, is_base64 in found
+        (max(re.findall(r"[A-Za-z0-9]*", text), key=len).lower().encode(), text, is_base64) for text, is_base64 in found
     )
 
 

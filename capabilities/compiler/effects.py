@@ -30,7 +30,7 @@ _LONGEST_QUERY = 20_000
 def classify(step: Step, password_names: set[str]) -> Effect:
     """An input is never taken for a verb: a search for "delete" deletes nothing."""
     fields = step.fields
-    if any(is_password(field, password_names) for field in fields):
+    if any(is_password(field, password_names) for field in fields if field.zone != "headers"):
         return "sign_in" if step.is_signed_out or step.request.method == "GET" else "write"
     fixed = [field for field in fields if field.where not in step.values]
     segments = [field.text for field in fixed if field.zone == "path" and field.text]

@@ -7,7 +7,7 @@ from capabilities.compiler.assembly import named_operations
 from capabilities.compiler.effects import classify
 from capabilities.compiler.links import resolves
 from capabilities.compiler.operations import operation_of
-from capabilities.compiler.selectors import by_attribute
+from capabilities.compiler.selectors import by_attribute, form_with
 from capabilities.compiler.session_values import bind_token, cookie_setters, trace_session_values
 from capabilities.compiler.sign_in import ShownSignIn
 from capabilities.compiler.steps import Step, with_needs
@@ -22,6 +22,8 @@ from capabilities.web.text import leaves
 from capabilities.web.urls import identity, origin_of, without_query
 from vault.recognition import identifies, is_credential, looks_random, split_scheme
 from vault.site_session import ACCOUNT_ID
+
+_NOT_THE_BEARER = re.compile(r"refresh|^id.?token|id$|_at$|url|expir", re.IGNORECASE)
 
 
 def plain_address(step: Step) -> str:
@@ -106,7 +108,7 @@ class _Replay:
             return
         step.needs.add(page)
         typed = next((each.name for each in step.fields if each.where in step.values), "")
-        form = f"form:has({by_attribute('input', 'name', typed)})"
+        form = form_with(typed)
         for each in (each for each in step.unexplained if each.zone in ("form", "multipart")):
             css = f"{form} {by_attribute('input[type=hidden]', 'name', each.name)}"
             binding = Binding(source=page.id, css=css, attribute="value", secret=True)
@@ -156,16 +158,13 @@ class _Replay:
         """An export without Authorization headers still shows the token being handed out."""
         source = self._proofs[-1]
         said = leaves(source.response.json) if source.response.format == "json" else ()
-        for path, value in said:
-            name = str(path[-1]) if path else ""
-            if (
-                isinstance(value, str)
-                and identifies(name, value)
-                and not re.search("refresh|^id.?token|type", name, re.IGNORECASE)
-            ):
-                bearer = Concat(concat=("Bearer ", self._kept("token", path, source)))
-                yield Token(name="authorization", value=bearer, origins=(origin_of(source.request.url),))
-                return
+        offers = [
+            (not identifies(str(path[-1]), value), path) for path, value in said
+            if path and isinstance(value, str) and looks_random(value) and not _NOT_THE_BEARER.search(str(path[-1]))
+        ]  # fmt: skip
+        for _, path in sorted(offers, key=lambda offer: offer[0])[:1]:
+            bearer = Concat(concat=("Bearer ", self._kept("token", path, source)))
+            yield Token(name="authorization", value=bearer, origins=(origin_of(source.request.url),))
 
     def _when(self, step: Step) -> Condition | None:
         """How the answer to the password showed that a code was wanted."""

@@ -20,6 +20,10 @@ def by_attribute(tag: str, attribute: str, value: str) -> str:
     return f"{tag}[{attribute}={json.dumps(value, ensure_ascii=False)}]"
 
 
+def form_with(field_name: str) -> str:
+    return f"form:has({by_attribute('input', 'name', field_name)})"
+
+
 def tag_of(node: LexborNode) -> str:
     return node.tag if node.tag and re.fullmatch(r"[a-z][a-z0-9-]*", node.tag) else "*"
 

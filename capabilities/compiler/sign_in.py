@@ -8,16 +8,19 @@ from dataclasses import dataclass, field
 
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.naming import name_words
+from capabilities.compiler.selectors import form_with
 from capabilities.compiler.steps import Step, steps_of
 from capabilities.recording.fields import Field, Where, is_password, password_fields
 from capabilities.recording.model import Recording
 from capabilities.replay.refusals import asks_for_code, is_refusal
+from capabilities.web.page import TEXT_FIELDS
 from capabilities.web.urls import is_web_url, origin_of, without_query
-from vault.recognition import CODE_NAME, USERNAME_NAME, split_scheme
+from vault.recognition import CODE_NAME, USERNAME_NAME, is_credential, split_scheme
 
 _OTHER_USES = re.compile(r"regist|sign ?up|join|create|reset|change|forgot|update|invite")
 _DIGEST = re.compile(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}|[\w+/=-]{100,}", re.IGNORECASE)
 _CODE = re.compile(r"[\dA-Z]{3,4}[ -]?[\dA-Z]{1,6}")
+_FIXED_FIELDS = re.compile(r"type|next|redirect|return|url|action|scope|client|lang|locale|remember", re.IGNORECASE)
 _NEARBY_STEPS = 12
 
 
@@ -60,6 +63,8 @@ def find_sign_in(steps: list[Step], recording: Recording, lesson: Lesson) -> Sho
     places = {step: _login_fields(step, names, lesson.account.fields)}
     if _lacks_name(places[step]):
         places |= _nearest(reversed(steps[max(0, step.number - _NEARBY_STEPS) : step.number]), step, lesson, "username")
+    if len(places) == 1 and _lacks_name(places[step]):
+        places[step] |= _name_by_position(step, places[step], steps)
     if "totp" not in places[step].values():
         places |= _nearest(steps[step.number + 1 : step.number + _NEARBY_STEPS], step, lesson, "totp")
     shown = ShownSignIn(step, places, _typed_at(step, steps), step, _found(places))
@@ -150,6 +155,23 @@ def _holding(step: Step, kind: str, known: Mapping[str, str]) -> dict[Where, str
     named.sort(key=lambda e: (e.name in ("id", "name"), " " in e.text or e.text.isdigit(), "@" not in e.text))
     guess = [e for e in named[:1] if " " not in e.text or "user" in e.name.lower()]
     return exact or {each.where: "email" if "@" in each.text else "username" for each in guess}
+
+
+def _name_by_position(step: Step, places: dict[Where, str], steps: Sequence[Step]) -> dict[Where, str]:
+    """Whatever it is called, it is the text that was typed just before the password."""
+    fields = [each for each in step.fields if each.zone in ("json", "form", "multipart")]
+    password = next((each for each in fields if places.get(each.where) == "password"), None)
+    pages = (s.response.page for s in reversed(steps[: step.number]) if s.response.format == "html")
+    form = password and next(filter(None, (p.document.css_first(form_with(password.name)) for p in pages)), None)
+    if form:
+        typed = {node.attributes.get("name") for node in form.css(TEXT_FIELDS)}
+        found = [each for each in fields if each.name in typed and each.text]
+    else:
+        siblings = [e for e in fields if password and e.where[:-1] == password.where[:-1] and e.where not in places]
+        found = [e for e in siblings if isinstance(e.value, str) and e.text and not is_credential(e.name, e.text)]
+        found = [each for each in found if not _FIXED_FIELDS.search(each.name)]
+    before = [each for each in found if password and fields.index(each) < fields.index(password)]
+    return {each.where: "username" for each in before[-1:] or found[:1]}
 
 
 def _nearest(steps: Iterable[Step], beside: Step, lesson: Lesson, kind: str) -> dict[Step, dict[Where, str]]:

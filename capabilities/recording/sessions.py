@@ -8,7 +8,7 @@ from capabilities.web.cookies import Jar
 from capabilities.web.messages import Response
 from capabilities.web.text import JsonPath, as_text, leaves, words
 from capabilities.web.urls import endpoint_of, origin_of
-from vault.recognition import is_session_token, looks_random, split_scheme
+from vault.recognition import is_credential, is_session_token, looks_random, split_scheme
 from vault.redaction import STAND_IN_PREFIX
 from vault.site_session import ACCOUNT_ID, Cookie, SiteSession
 
@@ -22,7 +22,7 @@ def carries_token(field: Field) -> bool:
         return field.zone != "path" and isinstance(field.value, str) and is_session_token(field.name, token)
     if field.name in ORDINARY_HEADERS or scheme.lower() == "basic ":
         return False
-    return field.name == "authorization" or is_session_token(field.name, token) or looks_random(token)
+    return field.name == "authorization" or is_credential(field.name, token) or looks_random(token)
 
 
 def account_ids(response: Response) -> Iterator[tuple[JsonPath, str]]:
@@ -43,7 +43,7 @@ def tokens_in(exchanges: Sequence[Exchange]) -> dict[str, dict[str, str]]:
     for exchange in (each for each in exchanges if each.kind in ("document", "fetch")):
         fields = list(fields_of(decode(exchange.request)))
         found = {field.name.lower(): field.text for field in fields if carries_token(field)}
-        if exchange.response and any(is_password(field, ()) for field in fields):
+        if exchange.response and any(is_password(field, ()) for field in fields if field.zone != "headers"):
             found |= account_id_in(exchange.response)
         if found:
             tokens.setdefault(origin_of(exchange.request.url), {}).update(found)

@@ -139,16 +139,15 @@ class Admission:
             return []
         try:
             session = await self._authenticator.rehearse(login, flow, password_works=password_works)
-            if session and (await try_out(call.execution(session, call.inputs))).code in (
-                "login_required",
-                "site_refused",
-            ):
-                raise Refused
+            trial = await try_out(call.execution(session, call.inputs)) if session else Trial(None)
+            needs_browser = trial.code in ("login_required", "site_refused")
         except Refused:
             if not password_works:
                 return ["The sign-in did not work when it was replayed."]
+            session, needs_browser = None, True
+        if needs_browser:
             await self._vault.flows.save(workspace_id, flow.for_browser_only())
-            return ["Signing in needs the browser: the site refused the same requests without one."]
+            return ["Signing in needs the browser: the same requests do not give a session without one."]
         if session or password_works:
             await self._vault.flows.save(workspace_id, flow)
         if session:

@@ -82,10 +82,10 @@ class Ledger:
         return await self._database.read(lambda db: _load(db, select(runs).where(runs.c.status.in_(IN_MOTION))))
 
     async def waiting(self, workspace_id: str | None = None) -> list[Run]:
-        query = select(runs).filter_by(
-            status="input_required", **({"workspace_id": workspace_id} if workspace_id else {})
-        )
-        return await self._database.read(lambda connection: _load(connection, query))
+        whose = {"workspace_id": workspace_id} if workspace_id else {}
+        query = select(runs).filter_by(status="input_required", **whose)
+        # Through the writer, which has by then stored every run that began to wait.
+        return await self._database.write(lambda connection: _load(connection, query))
 
     async def hints(self, workspace_id: str, capability_id: str, revision: int) -> Json:
         query = (

@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -65,6 +66,8 @@ class Runner:
     ) -> None:
         self._ledger, self._catalog, self._vault, self._signed_in = ledger, catalog, vault, signed_in
         self._send, self.asking = send, asking
+        self.answers_given: Counter[str] = Counter()
+        """Logins and codes, by workspace. A run does not begin to wait for one that came while it was working."""
         self._flights: dict[str, _Flight] = {}
 
     @contextlib.asynccontextmanager
@@ -204,10 +207,15 @@ class Runner:
         async with asyncio.timeout(run.request.timeout_ms / 1000) as flight.timer:
             if harness.sign_in is None:
                 return await Execution(harness, inputs, send, run.record).run()
-            login = await self._signed_in.choose(run.workspace_id, harness, run.account_refs)
-            return await self._signed_in.run(
-                Call(harness, inputs, login, send, run.id, run.record, partial(check_destination, run.request))
-            )
+            while True:
+                seen = self.answers_given[run.workspace_id]
+                try:
+                    login = await self._signed_in.choose(run.workspace_id, harness, run.account_refs)
+                    limit = partial(check_destination, run.request)
+                    return await self._signed_in.run(Call(harness, inputs, login, send, run.id, run.record, limit))
+                except Needs:
+                    if seen == self.answers_given[run.workspace_id]:
+                        raise
 
     async def _next_steps(self, run: Run) -> Json:
         run.record(

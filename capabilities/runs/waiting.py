@@ -91,7 +91,7 @@ class Waiting:
         if requirement.kind == "verification":
             login_id = requirement.options[0]["value"].removeprefix(REF_PREFIX)
             self._authenticator.give_code(login_id, requirement.origin, answer)
-        others = await self._ledger.waiting(run.workspace_id) if answer and requirement.kind != "choice" else []
+        others = await self._to_wake(run.workspace_id) if answer and requirement.kind != "choice" else []
         requirement.account = "" if requirement.kind == "verification" else answer
         await self._go_on(run, requirement, actor)
         for other in (other for other in others if other.id != run.id):
@@ -105,7 +105,7 @@ class Waiting:
 
     async def _on_login(self, login: Login) -> None:
         async with self._turn:
-            for run in await self._ledger.waiting(login.workspace_id):
+            for run in await self._to_wake(login.workspace_id):
                 its = run.open_requirement
                 is_for_it = its and (not its.options or its.options[0]["value"] == login.ref)
                 if (
@@ -115,6 +115,10 @@ class Waiting:
                     and {its.origin, its.login_origin} & set(login.origins)
                 ):
                     await self._go_on(run, its, _PERSON)
+
+    async def _to_wake(self, workspace_id: str) -> list[Run]:
+        self._runner.answers_given[workspace_id] += 1
+        return await self._ledger.waiting(workspace_id)
 
     async def _go_on(self, run: Run, requirement: Requirement, actor: str) -> None:
         run.settle(requirement, "answered", actor)

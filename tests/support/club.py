@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from tests.support.servers import hosting
 
-PASSWORD = 'Pâss "wörd" \'x\' +&%/\\ 7391'
+PASSWORD = "Pâss \"wörd\" 'x' +&%/\\ 7391"
 OTHER_PASSWORD = "bo's own sécret 5150"
 SEED = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
 # A period of one second, so that no test waits long for a fresh code.
@@ -93,7 +93,9 @@ class Club:
         request = Request(scope, receive)
         body = (await request.body()).decode()
         self.received.append(f"{request.method} {request.url} {dict(request.headers)} {body}")
-        name = "on_" + (request.url.path.strip("/").replace("/", "_").translate({ord(d): None for d in "0123456789"}) or "front")
+        name = "on_" + (
+            request.url.path.strip("/").replace("/", "_").translate({ord(d): None for d in "0123456789"}) or "front"
+        )
         data = json.loads(body) if body.startswith("{") else dict(parse_qsl(body))
         response = self.override and self.override(request, data)
         response = response or getattr(self, name, self.missing)(request, data)
@@ -177,11 +179,13 @@ class Club:
             complaint = f"<p>No member has the password {escape(data.get('word', ''))}</p>"
         csrf = request.cookies.get("csrf") or "c1" + secrets.token_hex(12)
         response = page(
-            f"""<h1>Log in</h1>{complaint}<form method="post" action="/login"><input type="hidden" name="csrf" value="{csrf}">
+            f"""<h1>Log in</h1>{complaint}<form method="post" action="/login">
+            <input type="hidden" name="csrf" value="{csrf}">
             <input type="hidden" name="next" value="{escape(request.query_params.get("next", data.get("next", "/")))}">
             <input name="member" aria-label="Member"> <input type="password" name="word" aria-label="Password">
             <button type="button" onclick="word.type = 'text'; shown.textContent = word.value">Reveal</button>
-            <output name="shown"></output> <button>Log in</button>{'<input type="hidden" name="proof">' * (self.style == "signed")}
+            <output name="shown"></output> <button>Log in</button>
+            {'<input type="hidden" name="proof">' * (self.style == "signed")}
             </form>{_SIGNING * (self.style == "signed")}""",
             "Log in",
         )
@@ -198,8 +202,10 @@ class Club:
         ticket = "t1" + secrets.token_hex(12)
         self.pending[ticket] = member, to
         return page(
-            f"""<h1>One more step</h1><form method="post" action="/code"><input type="hidden" name="ticket" value="{ticket}">
-            <input name="otp" aria-label="Code"> <label><input type="checkbox" name="trust"> Remember this device</label>
+            f"""<h1>One more step</h1><form method="post" action="/code">
+            <input type="hidden" name="ticket" value="{ticket}">
+            <input name="otp" aria-label="Code">
+            <label><input type="checkbox" name="trust"> Remember this device</label>
             <button>Verify</button></form>"""
         )
 
@@ -234,7 +240,8 @@ class Club:
             return page("<h1>Thank you</h1>")
         return page(
             """<h1>Join</h1><form method="post"><input name="member" aria-label="Member"><input type="password"
-            name="word" aria-label="Password"><input type="password" name="again" aria-label="Again"><button>Join</button>"""
+            name="word" aria-label="Password"><input type="password" name="again" aria-label="Again">
+            <button>Join</button>"""
         )
 
     def loans_of(self, member, query):
@@ -244,7 +251,9 @@ class Club:
         member, query = self.member(request), request.query_params.get("q", "")
         rows = "".join(f"<tr><td>{title}<td>three weeks" for title in self.loans_of(member, query))
         listing = f"<table><tr><th>Title<th>Due{rows}</table>" if rows else "<p>No results</p>"
-        search = f'<form action="/loans" role="search"><input name="q" aria-label="Title" value="{escape(query)}"></form>'
+        search = (
+            f'<form action="/loans" role="search"><input name="q" aria-label="Title" value="{escape(query)}"></form>'
+        )
         return (not member and self.turn_away(request)) or page(f"<h1>Loans</h1>{search}{listing}", member=member)
 
     def on_api_login(self, request, data):
@@ -265,7 +274,9 @@ class Club:
     def on_api_loans(self, request, data):
         member = self.member(request)
         loans = [{"title": title} for title in self.loans_of(member or "nobody", request.query_params["q"])]
-        return (not member and self.turn_away(request)) or JSONResponse({"loans": loans, "took": secrets.randbelow(9999)})
+        return (not member and self.turn_away(request)) or JSONResponse(
+            {"loans": loans, "took": secrets.randbelow(9999)}
+        )
 
     def on_api_members__loans(self, request, data):
         """Any member may look at any other's."""
@@ -290,7 +301,8 @@ class Club:
         spelled = [word, quote(word), json.dumps(word), base64.b64encode(f"{member}:{word}".encode()).decode(), token]
         rows = "".join(f"<tr><td>{escape(request.query_params.get('q', ''))}<td>{escape(each)}" for each in spelled)
         return page(
-            f"""<h1>Your details</h1><table><tr><th>Kind<th>Value{rows}</table><a href="/?p={quote(word)}&s={token}">{escape(word)}</a>
+            f"""<h1>Your details</h1><table><tr><th>Kind<th>Value{rows}</table>
+            <a href="/?p={quote(word)}&s={token}">{escape(word)}</a>
             <input aria-label="Copy" value="{escape(word)}"><select aria-label="Pick"><option>{escape(word)}</select>
             <button onclick="alert(this.title)" title="{escape(word)}">Alert</button>""",
             escape(word),

@@ -33,7 +33,9 @@ def teach_signed_in(server, club, **options):
         teacher.snapshot = teacher.call("snapshot", role="button")
         teacher.act("click", "Log in")
         if club.second_factor:
-            teacher.act("fill", "Code", **({"vault": "totp"} if club.second_factor == "totp" else {"value": club.mailbox[-1]}))
+            teacher.act(
+                "fill", "Code", **({"vault": "totp"} if club.second_factor == "totp" else {"value": club.mailbox[-1]})
+            )
             teacher.act("click", "Verify")
         return search(teacher)
 
@@ -63,7 +65,9 @@ class Recorder:
     def har(self, skip=0, stripped=False):
         entries = json.loads(json.dumps(self.entries[skip:]))
         for message in (each[part] for each in entries for part in ("request", "response") if stripped):
-            message["headers"] = [h for h in message["headers"] if h["name"] not in ("cookie", "set-cookie", "authorization")]
+            message["headers"] = [
+                h for h in message["headers"] if h["name"] not in ("cookie", "set-cookie", "authorization")
+            ]
         return har(*entries)
 
 
@@ -78,7 +82,11 @@ def record(club, path=None):
         recorder.send(path or "/loans?q=Silent", auth=("ada", PASSWORD))
     else:
         recorder.send("/login")
-        page = recorder.send("/login", "POST", data={"csrf": recorder.http.cookies["csrf"], "next": "/", "member": "ada", "word": PASSWORD})
+        page = recorder.send(
+            "/login",
+            "POST",
+            data={"csrf": recorder.http.cookies["csrf"], "next": "/", "member": "ada", "word": PASSWORD},
+        )
         if club.second_factor:
             ticket = page.text.partition('name="ticket" value="')[2].partition('"')[0]
             recorder.send("/code", "POST", data={"ticket": ticket, "otp": club.mailbox[-1], "trust": "on"})
