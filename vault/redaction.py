@@ -12,9 +12,17 @@ from html.entities import codepoint2name
 from typing import Any, Self
 from urllib.parse import quote, quote_plus
 
+import re2
+
 MASK = "••••••"
 STAND_IN_PREFIX = "redacted0"
 _BASE64_TWINS = {"+": "-", "/": "_"}
+_SHORT_ESCAPES = {" ": {"+", "&nbsp;"}, "'": {"''", "\\'", "&apos;"}, '"': {'\\"'}, "\\": {"\\\\"}, "/": {"\\/"}}
+_MOST_SIGNS = 64
+# RE2, since these patterns would backtrack without end on a page of backslashes.
+_OPTIONS = re2.Options()
+_OPTIONS.encoding, _OPTIONS.case_sensitive, _OPTIONS.longest_match = re2.Options.Encoding.LATIN1, False, True
+_OPTIONS.max_mem, _OPTIONS.log_errors = 64 << 20, False
 _ORDINARY = re.compile(r"[A-Za-z]{1,11}|\d{1,9}|.{1,5}", re.DOTALL)
 
 
@@ -28,35 +36,43 @@ def is_distinctive(secret: str) -> bool:
     return not _ORDINARY.fullmatch(secret)
 
 
-def _escapes(character: str) -> set[bytes]:
-    """Patterns for one character in a URL, JSON, a script, HTML or YAML, also when one is nested in another."""
+def _encodings(character: str) -> set[bytes]:
+    """Its bytes in a page, which may also be in capitals, decomposed, or in an old charset."""
+    forms = {character, character.swapcase(), unicodedata.normalize("NFD", character)}
+    return {*(form.encode(errors="surrogatepass") for form in forms), character.encode("cp1252", "ignore")} - {b""}
+
+
+def _escapes(character: str) -> set[str]:
+    """How a URL, JSON, a script, HTML or YAML may write it."""
     code, units = ord(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
-    encodings = {
-        character.encode(errors="surrogatepass"),
-        unicodedata.normalize("NFD", character).encode(errors="ignore"),
-    }
-    encodings |= {character.encode("cp1252", "ignore")}
-    names = "|".join(
-        filter(None, [codepoint2name.get(code), {"'": "apos"}.get(character), f"#0*{code}", f"#x0*{code:x}"])
-    )
-    found = {f"&(?:amp;)?(?:{names});", "".join(rf"(?:\\|%5c){{1,4}}u{unit}" for unit in units), rf"\\x{code:02x}"}
-    found |= {"(?:%5c){0,3}" + "".join(f"%(?:25){{0,2}}{byte:02x}" for byte in each) for each in encodings if each}
-    found |= {" ": {r"\+", "%2b", r"\s", "&nbsp;"}, "'": {"''"}}.get(character, set())
-    return {each.encode() for each in found} | {rb"\\{0,7}" + re.escape(each) for each in encodings if each}
+    found = {f"&#{code};", f"&#{code:03};", f"&#x{code:x};", "".join(f"\\u{unit}" for unit in units), f"\\x{code:02x}"}
+    found |= {"".join(f"%{byte:02x}" for byte in each) for each in _encodings(character)}
+    found |= {f"&{codepoint2name[code]};"} if code in codepoint2name else set()
+    return found | _SHORT_ESCAPES.get(character, set())
 
 
 @lru_cache(maxsize=1024)
-def _pattern(spelling: str, is_base64: bool) -> re.Pattern[bytes]:
+def _character(character: str, depth: int) -> bytes:
+    """A pattern for it under up to `depth` encodings, one inside the other."""
+    if character.isascii() and character.isalnum():
+        return character.encode()
+    choices = ["".join(f"\\x{byte:02x}" for byte in each).encode() for each in _encodings(character)]
+    choices += [b"".join(_character(part, depth - 1) for part in each) for each in _escapes(character) if depth]
+    return b"(?:%s)" % b"|".join(choices)
+
+
+@lru_cache(maxsize=1024)
+def _pattern(spelling: str, is_base64: bool) -> Any:
+    # Only a secret of a person's making has few enough signs to follow each through two encodings.
+    depth = 2 if sum(not (each.isascii() and each.isalnum()) for each in spelling) <= _MOST_SIGNS else 1
     parts = []
-    for piece in re.findall(r"[A-Za-z0-9]+| +|.", spelling, re.DOTALL):
-        if piece.isascii() and piece.isalnum():
-            parts.append(piece.encode())
-            continue
-        twin = _BASE64_TWINS.get(piece, piece) if is_base64 else piece[0].swapcase()[0]
-        longest_first = sorted(_escapes(piece[0]) | _escapes(twin), key=len, reverse=True)
-        # A page shows several spaces as one.
-        parts.append(b"(?:%s){1,%d}" % (b"|".join(longest_first), len(piece)))
-    return re.compile(b"".join(parts), re.IGNORECASE)
+    for piece in re.findall(r" +|.", spelling, re.DOTALL):
+        twin = _BASE64_TWINS.get(piece) if is_base64 else None
+        part = _character(piece[0], depth)
+        if piece[0] == " ":  # a page shows several spaces as one
+            part = b"(?:%s|\\s)+" % part
+        parts.append(b"(?:%s|%s)" % (part, twin.encode()) if twin else part)
+    return re2.compile(b"".join(parts), _OPTIONS)
 
 
 @lru_cache(maxsize=1024)
