@@ -67,6 +67,35 @@ def test_a_wrong_password_is_tried_once_until_it_is_saved_anew(server, kind):
         assert [titles(finished(server, run)) for run in runs] == [WINTER] * 14 and club.tries.count(False) == 1
 
 
+def test_an_example_that_strangers_see_too_does_not_make_the_tool_public(server):
+    with open_club(lapse="anonymous") as club:
+        own_loans = club.loans_of
+        club.loans_of = lambda member, query: ["Silent Leaflet"] if query == "Silent" else own_loans(member, query)
+        recorder = record(club, "/api/me")
+        recorder.send("/api/loans?q=Silent")
+        tool = learn(server, recorder.har())["id"]
+        club.tries.clear()
+        assert [titles(server.run(tool, {"title": title})) for title in ("Silent", "Zither")] == [
+            ["Silent Leaflet"],
+            [],
+        ]
+        assert club.tries == []
+        club.sessions.clear()
+        assert titles(server.run(tool, {"title": "Winter"})) == WINTER and club.tries == [True]
+
+
+def test_a_strangers_part_of_the_answer_is_not_taken_for_the_whole(server):
+    with open_club(lapse="anonymous") as club:
+
+        def for_strangers(request, data):
+            if request.url.path == "/api/loans" and not club.member(request):
+                return JSONResponse({"loans": [{"title": "Winter Leaflet"}] if "Winter" in request.url.query else None})
+            return None
+
+        club.override = for_strangers
+        assert titles(server.run(learned(server, club, "/api/loans?q=Silent"), {"title": "Winter"})) == WINTER
+
+
 def test_a_site_in_trouble_is_not_a_refusal_and_is_not_hammered(server):
     with open_club() as club:
         tool = learned(server, club)

@@ -13,6 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.responses import HTMLResponse, RedirectResponse
 
+from capabilities.errors import Problem
+from capabilities.replay.custody import SessionCustody
+from capabilities.web.messages import Request
 from mcp_server.app import REST_ROUTES
 from mcp_server.tools.server import TOOLS
 from tests.support import servers
@@ -20,7 +23,9 @@ from tests.support.club import PASSWORD, SEED, TOTP_ADDRESS, open_club
 from tests.support.members import learn, record, save_login, teach_signed_in, titles
 from tests.support.servers import unbrowse
 from tests.support.teacher import Teacher
+from vault.login import Login
 from vault.redaction import MASK, Redactor, is_distinctive
+from vault.site_session import Cookie, SiteSession
 
 TOKEN = 'tøken "quoted" and spaced 8264'
 ENCODINGS = [
@@ -215,6 +220,17 @@ def test_no_redirect_takes_the_password_to_another_origin(server):
         assert other.received == []
 
 
+def test_a_host_that_the_browser_once_visited_is_not_given_the_cookie():
+    cookie = Cookie(name="sid", value="s3cret0123456789abcdef", domain="shop.test")
+    session = SiteSession(cookies=[cookie], origins={"https://shop.test", "https://evil.test"})
+    custody = SessionCustody(Login("id", "ws", ("https://shop.test",), {}), "https://evil.test", session)
+    handle = quote(custody.cookies("sid")[0])
+    assert custody.outgoing(Request("GET", f"https://shop.test/?s={handle}")).url.endswith(cookie.value)
+    for carried in (handle, cookie.value):
+        with pytest.raises(Problem, match="nothing was sent"):
+            custody.outgoing(Request("GET", f"https://evil.test/?s={carried}"))
+
+
 def test_only_a_frame_of_the_logins_origin_is_filled(server):
     with open_club() as club, open_club() as other:
         ref = save_login(server, club)
@@ -230,10 +246,12 @@ def test_only_a_frame_of_the_logins_origin_is_filled(server):
 
 def test_an_origin_is_added_only_by_one_who_knows_the_password(server):
     with open_club() as club, open_club() as other:
-        save_login(server, club)
         wider = {"origin": club.url, "username": "ada", "otherOrigins": [other.url]}
+        # Planted beforehand, in the hope that a person will add the password.
+        server.rest("POST", "/logins", json={"origin": other.url, "username": "ada", "otherOrigins": [club.url]})
+        save_login(server, club)
+        assert [each["origin"] for each in server.rest("GET", "/logins").json()["logins"]] == [club.url]
         assert "give its password again" in server.rest("POST", "/logins", json=wider).json()["error"]["message"]
-        club.passwords["ada"] = PASSWORD
         forged = json.loads(json.dumps(record(club).har()).replace("7391", "0000"))
         for entry in (each for each in forged["log"]["entries"] if each["request"]["method"] == "POST"):
             entry["request"]["url"] = f"{other.url}/login"

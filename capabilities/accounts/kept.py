@@ -18,6 +18,8 @@ class Kept:
     """One sign-in's session. It stays the same object while the site renews its cookies."""
 
     session: SiteSession
+    is_confirmed: bool = False
+    """Whether the site's answer to the password was sign enough that it had worked."""
     no_cure_until: dict[tuple[str, str], float] = field(default_factory=dict)
     """Failures that this very sign-in was meant to cure and did not, by tool and code."""
 

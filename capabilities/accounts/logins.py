@@ -130,13 +130,18 @@ class Logins:
                 standing = Standing(is_unregistered=True)
             place = login_place(login.workspace_id, login.id, list(login.origins))
             row = asdict(key.seal(json.dumps(login.secrets).encode(), place))
-            row |= {"other_origins": login.origins[1:], "label": login.label, "standing": asdict(standing)}
+            row |= {
+                "origin": login.origins[0],
+                "other_origins": login.origins[1:],
+                "label": login.label,
+                "standing": asdict(standing),
+            }
 
             def change(connection: Connection) -> None:
                 if old:
                     connection.execute(update(logins).filter_by(id=login.id).values(rotated_at=now_ms(), **row))
                 else:
-                    whose = {"id": login.id, "workspace_id": login.workspace_id, "origin": given.origin}
+                    whose = {"id": login.id, "workspace_id": login.workspace_id}
                     connection.execute(insert(logins).values(created_at=now_ms(), **whose, **row))
 
             await self._database.write(change)
@@ -149,8 +154,10 @@ def _merged(old: Login, given: Account, secrets: dict[str, str]) -> Login:
     if isinstance(given, Registration) and "password" in old.secrets:
         advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
         raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
-    others = given.other_origins if "other_origins" in given.model_fields_set else old.origins[1:]
-    origins = tuple(dict.fromkeys([old.origins[0], given.origin, *others]))
+    # A new secret goes only where its giver says: someone else may have listed the old origins.
+    is_new = any(secrets.get(name, old.secrets.get(name)) != old.secrets.get(name) for name in _PROOFS)
+    is_listed = is_new or "other_origins" in given.model_fields_set
+    origins = tuple(dict.fromkeys([given.origin, *given.other_origins])) if is_listed else old.origins
     # Otherwise anyone with a key could point a password that they do not know at a site of their own.
     if set(origins) - set(old.origins) and (kept := [n for n in _PROOFS if n in old.secrets and n not in secrets]):
         raise Problem("invalid_request", f"To add an origin to {old.ref}, give its {' and '.join(kept)} again.")

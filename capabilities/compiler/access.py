@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.assembly import without_unused_bindings
 from capabilities.compiler.evidence import Sample
 from capabilities.compiler.flows import plain_address
+from capabilities.compiler.operations import operation_of
 from capabilities.compiler.selectors import tag_of
+from capabilities.compiler.session_values import trace_session_values
 from capabilities.compiler.steps import Step
 from capabilities.harness.flow import Flow
-from capabilities.harness.model import Condition, Harness, SignIn
+from capabilities.harness.model import Condition, Harness, Operation, SignIn
 from capabilities.harness.values import SESSION, Encode, SecretValue, bindings_in, secrets_in
 from capabilities.recording.fields import cookies_sent
 from capabilities.web.page import label_of
@@ -20,6 +23,7 @@ from vault.recognition import identifies
 from vault.site_session import SiteSession
 
 Need = Literal["certain", "likely", "unlikely"]
+_MOST_WITNESSES = 3
 _LEAVING = re.compile(r"(log|sign)[ _-]?(out|off)", re.IGNORECASE)
 _ENDS_IN_LEAVING = re.compile(rf"[/=]({_LEAVING.pattern})(\.\w+)?/?($|[?&#])", re.IGNORECASE)
 
@@ -35,6 +39,8 @@ class Access:
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     session: SiteSession = field(default_factory=SiteSession, repr=False)
     is_stripped: bool = False
+    witnesses: tuple[Operation, ...] = ()
+    """Requests that may show whether a session is alive, likeliest first."""
 
 
 def sign_in_of(origin: str, goal: Step, steps: Sequence[Step]) -> SignIn:
@@ -67,6 +73,20 @@ def _ways_out(goal: Step) -> Iterator[Condition]:
             yield Condition(css=f'{tag_of(node)}[{attribute}*="{match[1]}"]')
         elif _LEAVING.fullmatch(label_of(node)):
             yield Condition(css=tag_of(node), equals=label_of(node))
+
+
+def witnesses_among(steps: Sequence[Step], account: AccountValues, scripts: Sequence[str]) -> tuple[Operation, ...]:
+    """Small reads that stand alone. One that names the account is the likeliest to be different for a stranger."""
+    names = [account.known[name].encode() for name in ("username", "email") if name in account.known]
+    reads = [step for step in steps if step.effect == "read" and step.is_answered and not step.inputs]
+    reads.sort(key=lambda step: (not any(name in step.response.body for name in names), len(step.response.body)))
+    found: list[Operation] = []
+    for step in (Step(each.number, each.hops, each.charset) for each in reads[: 4 * _MOST_WITNESSES]):
+        trace_session_values(step, [], scripts, account)
+        operation = operation_of(step, step.values).model_copy(update={"id": "witness"})
+        if not step.bindings and operation not in found:
+            found.append(operation)
+    return tuple(found[:_MOST_WITNESSES])
 
 
 def seems_signed_in(harness: Harness, chain: Sequence[Step]) -> bool:

@@ -1,12 +1,21 @@
 """The compiler's pipeline: decode, split off the sign-in, trace the inputs, find the goal, assemble, learn checks."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from capabilities.compiler.access import Access, Need, as_stranger, seems_signed_in, sign_in_of, with_bearer
+from pydantic_core import to_json
+
+from capabilities.compiler.access import (
+    Access,
+    Need,
+    as_stranger,
+    seems_signed_in,
+    sign_in_of,
+    with_bearer,
+    witnesses_among,
+)
 from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.assembly import assemble
 from capabilities.compiler.evidence import Evidence
@@ -91,6 +100,9 @@ class _Task:
         origin = origin_of(page.response.url)
         harness = harness.model_copy(update={"sign_in": sign_in_of(origin, goal, steps)})
         access, flow_notes = self._access(origin, harness, chain)
+        if access.need == "certain":
+            same_site = [step for step in repeatable if origin_of(step.request.url) in map(origin_of, harness.urls)]
+            access = replace(access, witnesses=witnesses_among(same_site, self._account, self._scripts))
         own_cookies = {name for step in chain for name in step.cookies_set}
         stranger = as_stranger(
             harness, frozenset(n for step in chain for n in cookies_sent(step.request)) - own_cookies
@@ -103,9 +115,10 @@ class _Task:
         if not inputs:
             notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
         redact = self._redactor(access, inputs)
-        if redact.finds(json.dumps([harness.to_document(), access.flow and access.flow.to_document()]).encode()):
+        if redact.finds(to_json([harness, access.flow])):
             cause = "A password or a session's id stands in a request where it cannot be replaced by a reference."
             raise Problem("nothing_learned", f"{cause} Teach the task from a page whose address does not hold it.")
+        access = replace(access, witnesses=tuple(w for w in access.witnesses if not redact.finds(to_json(w))))
         draft = Draft(harness, evidence, list(map(redact, notes)), check_notes, access, stranger)
         return draft.in_form(signed_in=access.need != "unlikely")
 

@@ -138,6 +138,7 @@ class SignIn(Node):
     page: str | None = None
     shows: Condition | None = None
     anonymous_view: bool = False
+    witness: Operation | None = None
 
 
 class Harness(Node):
@@ -172,6 +173,19 @@ class Harness(Node):
     @property
     def examples(self) -> dict[str, Scalar]:
         return {name: slot.example for name, slot in self.slots.items() if slot.example is not None}
+
+    def of_witness(self) -> "Harness | None":
+        """The witness as a tool of its own, which takes any answer."""
+        if not (self.sign_in and (witness := self.sign_in.witness)):
+            return None
+        return Harness(
+            api_version=self.api_version,
+            kind=self.kind,
+            metadata=self.metadata,
+            sign_in=SignIn(origin=self.sign_in.origin, anonymous_view=True),
+            operations=(witness,),
+            outcome=(Check(source=witness.id, part="url"),),
+        )
 
     def to_document(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

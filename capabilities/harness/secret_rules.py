@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from capabilities.harness.model import Harness
-from capabilities.harness.values import SESSION, Path, SecretValue, walk
+from capabilities.harness.values import SESSION, Path, SecretValue, bindings_in, slots_in, walk
 from capabilities.web.urls import is_web_url, origin_of
 from vault.recognition import names_credential
 from vault.site_session import ACCOUNT_ID
@@ -15,6 +15,8 @@ def secret_faults(harness: Harness) -> Iterator[tuple[Path, str]]:
     wanted = harness.sign_in
     if wanted and wanted.page and not (is_web_url(wanted.page) and origin_of(wanted.page) == wanted.origin):
         yield ("signIn", "page"), f"expected a whole URL on {wanted.origin}"
+    if wanted and (slots_in(wanted) or bindings_in(wanted)):
+        yield ("signIn",), "nothing here can depend on a slot or a binding"
     for path, node in walk(harness):
         if isinstance(node, SecretValue) and (fault := _fault(harness, path, node.secret)):
             yield (*path, "secret"), fault
@@ -27,7 +29,7 @@ def _fault(harness: Harness, path: Path, name: str) -> str | None:
         return "not a secret. Valid choices: username, email, token, basic, session.NAME; write data as {literal: …}"
     if harness.sign_in is None:
         return "say whose login this is, with signIn: {origin: …}"
-    if path[0] != "operations":
+    if path[0] != "operations" and path[:2] != ("signIn", "witness"):
         return "a secret can stand only in an operation"
     field = next(str(key) for key in reversed(path) if isinstance(key, str) and key != "concat").lower()
     if name.startswith(SESSION) and name not in _ANYWHERE and name != SESSION + field:

@@ -19,7 +19,10 @@ _DEEPEST_ID = 3
 def carries_token(field: Field) -> bool:
     scheme, token = split_scheme(field.text)
     if field.zone != "headers":
-        return field.zone != "path" and isinstance(field.value, str) and is_session_token(field.name, token)
+        # `session=spring` and `token=gold` are ordinary parameters.
+        return (
+            field.zone != "path" and is_session_token(field.name, token) and (looks_random(token) or len(token) >= 20)
+        )
     if field.name in ORDINARY_HEADERS or scheme.lower() == "basic ":
         return False
     return field.name == "authorization" or is_credential(field.name, token) or looks_random(token)

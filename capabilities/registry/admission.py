@@ -96,7 +96,7 @@ class Admission:
         if access.need == "likely":
             call = Call(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
             recorded = await try_out(call.execution(access.session, own.examples))
-            if not recorded.problem and recorded.gist != trial.gist:
+            if not recorded.problem and recorded.outcome != trial.outcome:
                 return True, drafts
         return _has_lost_most(draft, trial), drafts
 
@@ -125,7 +125,8 @@ class Admission:
         if login and login.secrets.get("password") not in (None, given.password):
             notes.append(f"The recording's password was not kept: {login.ref} has another.")
         elif not login or "password" not in login.secrets or not login.names:
-            saved = given.model_copy(update={"other_origins": list(login.origins[1:])}) if login else given
+            has_others = login is not None and bool(login.secrets.keys() & {"totp", "token"})
+            saved = given.model_copy(update={"other_origins": []}) if has_others else given
             login, _ = await self._vault.save(caller, saved)
             notes.append(f"The recording's {'login' if given.password else 'session'} is in the vault, as {login.ref}.")
         if has_session and not await self._vault.sessions.get(login, access.origin):

@@ -1,7 +1,8 @@
 """Prove a draft against the live site, in a few polite requests, and sharpen its checks with what comes back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from capabilities.compiler.assembly import without_unused_bindings
 from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
@@ -9,15 +10,20 @@ from capabilities.compiler.outcome import ignores_inputs, with_outcome
 from capabilities.compiler.pipeline import Draft
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.harness.values import bindings_in, secrets_in, slots_in
+from capabilities.harness.values import SESSION, bindings_in, secrets_in, slots_in
 from capabilities.replay.execution import Execution
 from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial, try_out
 from capabilities.signing_in.execution import Call
 from capabilities.web.messages import Transport
-from vault.site_session import SiteSession
+from vault.site_session import ACCOUNT_ID, SiteSession
 
 _MOST_PROBES = 4
-Executions = Callable[[Harness, Mapping[str, object]], Execution]
+# A stranger who gets one of these for the example may get an answer for other inputs.
+_NO_REFUSAL = ("not_found", "wrong_answer", "unexpected_response")
+
+
+class Executions(Protocol):
+    def __call__(self, harness: Harness, inputs: Mapping[str, object], is_anonymous: bool = False) -> Execution: ...
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,7 @@ async def prove(drafts: list[Draft], send: Transport, call: Call | None, session
             cause = f"The example did not work in a clean session: {example.problem.message}"
             raise Problem(example.code if example.code != "not_found" else "proof_failed", cause)
         if harness.sign_in:
-            harness, notes = _against_a_stranger(
-                draft, example, await try_out(execution(harness, harness.examples, True))
-            )
+            harness, notes = await _against_a_stranger(draft, example, execution)
         harness, trim_notes = await _trimmed(harness, example.fingerprint, execution)
         evidence = (
             await _probed(harness, draft.evidence, execution) if draft.evidence.is_surely_read else draft.evidence
@@ -64,25 +68,36 @@ async def prove(drafts: list[Draft], send: Transport, call: Call | None, session
     raise Problem("typed_input_unused", f"The site gives the same answer whatever the inputs are. {advice}")
 
 
-def _against_a_stranger(draft: Draft, own: Trial, strangers: Trial) -> tuple[Harness, list[str]]:
+async def _against_a_stranger(draft: Draft, own: Trial, execution: Executions) -> tuple[Harness, list[str]]:
     """How a lapsed session will show, going by what the example gives with no session."""
     harness, wanted = draft.harness, draft.harness.sign_in
     assert wanted is not None
+    strangers = await try_out(execution(harness, harness.examples, is_anonymous=True))
     if strangers.code in NOT_ANSWERED:
         return harness, []
-    if (
-        not strangers.problem
-        and strangers.gist == own.gist
-        and not harness.secrets & {"username", "email", "session.account_id"}
-    ):
+    if strangers.problem and (wanted.shows or strangers.code not in _NO_REFUSAL):
+        return _signing_in(harness, anonymous_view=False), []
+    harness = _signing_in(harness, shows=None, anonymous_view=True)
+    notes = ["The site answers strangers too, so each answer is compared with a stranger's."]
+    for witness in draft.access.witnesses:
+        if await _tells_strangers_apart(_signing_in(harness, witness=witness).of_witness(), execution):
+            return _signing_in(harness, witness=witness), notes
+    if strangers.outcome == own.outcome and not harness.secrets & {"username", "email", SESSION + ACCOUNT_ID}:
         advice = "If other inputs need the login, teach it again with one of those."
         return draft.other_form, [
             f"The example gives the same answer without the login, so the tool uses none. {advice}"
         ]
-    is_quiet = not strangers.problem or (not wanted.shows and strangers.code in ("not_found", "wrong_answer"))
-    notes = ["The site answers strangers too, so each answer is compared with a stranger's."] * is_quiet
-    changes = {"shows": None if is_quiet else wanted.shows, "anonymous_view": is_quiet}
-    return harness.model_copy(update={"sign_in": wanted.model_copy(update=changes)}), notes
+    return harness, notes
+
+
+def _signing_in(harness: Harness, **changes: object) -> Harness:
+    return harness.model_copy(update={"sign_in": harness.sign_in and harness.sign_in.model_copy(update=changes)})
+
+
+async def _tells_strangers_apart(witness: Harness | None, execution: Executions) -> bool:
+    assert witness is not None
+    own, first, second = [await try_out(execution(witness, {}, is_anonymous)) for is_anonymous in (False, True, True)]
+    return not own.problem and first.code not in NOT_ASKED and own.outcome != first.outcome == second.outcome
 
 
 def _without_headers(harness: Harness) -> Harness:

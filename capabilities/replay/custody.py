@@ -19,7 +19,7 @@ from capabilities.web.urls import endpoint_of, origin_of
 from vault.login import Login
 from vault.recognition import split_scheme
 from vault.redaction import MASK, Redactor, stand_in
-from vault.site_session import ACCOUNT_ID, SiteSession, cookie_secrets
+from vault.site_session import ACCOUNT_ID, Cookie, SiteSession, cookie_secrets
 
 
 def withheld(origin: str) -> Problem:
@@ -90,8 +90,8 @@ class SessionCustody(Custody):
             if cookie.is_secret:
                 # It ends in an escape, so that `urldecode` turns it into the stand-in of the decoded cookie.
                 handle = f"{self._mark}x{len(self._releases) + 1}x"
-                self._releases[handle + "%2E"] = cookie.value, self._reach
-                self._releases[handle + "."] = unquote(cookie.value), self._reach
+                self._releases[handle + "%2E"] = cookie.value, self._scope_of(cookie)
+                self._releases[handle + "."] = unquote(cookie.value), self._scope_of(cookie)
                 found.append(handle + "%2E")
             else:
                 found.append(cookie.value)
@@ -99,12 +99,11 @@ class SessionCustody(Custody):
 
     def outgoing(self, request: Request) -> Request:
         origin = origin_of(request.url)
-        if origin not in self._reach:
-            # A site can be made to put a secret into the address that it redirects to.
-            if Redactor(self._stand_ins).finds(request.url.encode() + request.body):
-                raise withheld(origin)
-            if any(endpoint_of(known)[0] == endpoint_of(origin)[0] for known in self._reach):
-                return self._restored(request, origin)  # another port or scheme is another server
+        # A site can be made to put a secret into the address that it redirects to.
+        if origin not in self._login.origins and self._not_for(origin).finds(request.url.encode() + request.body):
+            raise withheld(origin)
+        if origin not in self._reach and any(endpoint_of(each)[0] == endpoint_of(origin)[0] for each in self._reach):
+            return self._restored(request, origin)  # another port or scheme is another server, and gets no cookies
         return super().outgoing(self._restored(request, origin))
 
     def incoming(self, response: Response) -> Response:
@@ -141,8 +140,19 @@ class SessionCustody(Custody):
         return handle
 
     def _hide_cookies(self) -> None:
-        for value in cookie_secrets(self.jar.all()):
-            self._hide(value, self._reach)
+        for cookie in self.jar.all():
+            for value in cookie_secrets([cookie]):
+                self._hide(value, self._scope_of(cookie))
+
+    def _scope_of(self, cookie: Cookie) -> set[str]:
+        """Its own hosts, and wherever the site's pages copied it into a header."""
+        spellings = {cookie.value, unquote(cookie.value)}
+        copied = {origin for origin, named in self._session.tokens.items() if spellings & set(named.values())}
+        return {origin for origin in self._reach if cookie.covers(endpoint_of(origin)[0])} | copied
+
+    def _not_for(self, origin: str) -> Redactor:
+        released = {value for value, origins in self._releases.values() if origin in origins}
+        return Redactor.masking(self._stand_ins.keys() - released)
 
     def _restored(self, request: Request, origin: str) -> Request:
         def restore(text: str, encode: Callable[[str], str]) -> str:

@@ -34,9 +34,11 @@ class Trial:
         return fingerprint(self.result, self.answer) if self.answer and not self.problem else ""
 
     @property
-    def gist(self) -> str:
-        """The answer without what changes from one request to the next."""
-        if self.answer and self.answer.format == "html" and not self.problem:
+    def outcome(self) -> str:
+        """The failure, or the answer without what changes from one request to the next."""
+        if self.problem:
+            return self.code
+        if self.answer and self.answer.format == "html":
             return _CLOCK.sub("", json.dumps(self.result.get("items") or self.result["text"]))
         steady = [
             (path, value) for path, value in leaves(self.result)

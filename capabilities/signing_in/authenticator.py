@@ -66,8 +66,6 @@ class _Attempt:
 class Renewal:
     kept: Kept
     used_password: bool = False
-    is_confirmed: bool = True
-    """Whether the site's answer to the password was sign enough that it worked."""
     browser_ms: float = 0
 
 
@@ -118,6 +116,8 @@ class Authenticator:
 
     async def rehearse(self, login: Login, flow: Flow, *, password_works: bool) -> SiteSession | None:
         """Try a flow that has just been learned. None if it could not be tried, and Refused if it failed."""
+        if self._turns[login.id].locked():
+            return None  # another sign-in may be waiting minutes for a code
         async with self._turns[login.id]:
             standing, needed = self._vault.logins.standing(login), secrets_in(flow.operations)
             has_all = all(login.value(name) or name in login.secrets for name in needed)
@@ -154,10 +154,10 @@ class Authenticator:
             session = await self._sign_in(attempt, flow, kept.session if kept else SiteSession(), wanted.page)
             self._vault.audit.record(login, "signed_in", origin, attempt.actor)
             kept = await self._vault.sessions.keep(login, origin, session)
-            is_confirmed = attempt.has_sent_password and bool(attempt.browser_ms or flow.outcome or flow.tokens)
-            if is_confirmed:
+            kept.is_confirmed = attempt.has_sent_password and bool(attempt.browser_ms or flow.outcome or flow.tokens)
+            if kept.is_confirmed:
                 await self._vault.logins.note(login, tries=0)
-            return Renewal(kept, attempt.has_sent_password, is_confirmed, attempt.browser_ms)
+            return Renewal(kept, attempt.has_sent_password, attempt.browser_ms)
 
     def _check_readiness(self, login: Login, flow: Flow) -> None:
         standing, site = self._vault.logins.standing(login), site_of(flow.origin)

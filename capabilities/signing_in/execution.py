@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from capabilities.accounts.kept import Kept
 from capabilities.accounts.vault import Vault
@@ -115,7 +115,7 @@ class SignedIn:
             "DecisionRecorded", {"reason": f"{reason}, so the run signed in.", "browserMs": renewal.browser_ms}
         )
         trial = await self._try_kept(call, renewal.kept)
-        if renewal.is_confirmed and not trial.problem:
+        if renewal.kept.is_confirmed and not trial.problem:
             return trial  # the same as a stranger's answer or not, it is the account's
         if not await self._has_lapsed(call, renewal.kept.session, trial):
             if trial.code in ("", "not_found"):
@@ -171,13 +171,16 @@ class SignedIn:
             strangers = await try_out(call.execution(session, inputs, is_anonymous=True))
             if strangers.problem and strangers.code in NOT_ANSWERED:
                 raise strangers.problem
-            return (strangers.code, strangers.gist) != (own.code, own.gist)
+            return strangers.outcome != own.outcome
 
         async def shows_life(own: Trial, inputs: Mapping[str, object]) -> bool:
             return not own.problem and (not call.wanted.anonymous_view or await differs_for_strangers(own, inputs))
 
         if (trial.problem and trial.code not in _MAY_BE_A_LAPSE) or await shows_life(trial, call.inputs):
             return False
+        if not trial.problem and (witness := call.harness.of_witness()):
+            asking = replace(call, harness=witness, inputs={})
+            return await self._has_lapsed(asking, session, await try_out(asking.execution(session, {})))
         if call.example != call.inputs and await shows_life(
             await try_out(call.execution(session, call.example)), call.example
         ):

@@ -84,7 +84,9 @@ def login(
     if browser:
         given["session"] = _by_hand(url.strip(), origins)
     saved = client.call("POST", "/logins", json=given)
-    click.echo(f"{'Updated' if saved['updated'] else 'Saved'} {saved['login']['ref']} for {origins[0]}.")
+    kept = saved["login"]
+    where = ", ".join([kept["origin"], *kept.get("otherOrigins", [])])
+    click.echo(f"{'Updated' if saved['updated'] else 'Saved'} {kept['ref']} for {where}.")
 
 
 @click.group()
