@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, FilePath, ValidationError
+from pydantic import AfterValidator, Field, FilePath, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from capabilities.egress.dialer import check_upstream
@@ -35,6 +35,12 @@ def _key(key: str) -> str:
     if not re.fullmatch(rf"{KEY_PREFIX}[!-~]+", key.strip()):
         raise ValueError(f"a key starts with {KEY_PREFIX} and has no spaces")
     return key.strip()
+
+
+def _master_key(key: str) -> str:
+    if len(key.strip()) < SHORTEST_MASTER_KEY:
+        raise ValueError(f"expected at least {SHORTEST_MASTER_KEY} random characters")
+    return key
 
 
 def _sqlite_url(url: str) -> str:
@@ -82,9 +88,8 @@ class Settings(BaseSettings):
     database_url: Annotated[str, AfterValidator(_sqlite_url)] | None = Field(
         default=None, description="A sqlite:/// URL. Default: a file in the data folder."
     )
-    vault_key: Annotated[str, BeforeValidator(str.strip)] | None = Field(
+    vault_key: Annotated[str, AfterValidator(_master_key)] | None = Field(
         default=None,
-        min_length=SHORTEST_MASTER_KEY,
         repr=False,
         description="The vault's master key: random text. Default: a key file in the data folder.",
     )

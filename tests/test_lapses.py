@@ -7,7 +7,7 @@ import httpx2
 import pytest
 from starlette.responses import JSONResponse, Response
 
-from tests.support.club import PASSWORD, open_club
+from tests.support.club import PASSWORD, TOTP_ADDRESS, open_club
 from tests.support.members import learn, record, save_login, titles
 from tests.support.servers import free_port, unbrowse, wait_until
 
@@ -142,12 +142,41 @@ def test_a_person_types_the_login_on_a_page_that_works_once(server):
         assert club.url in shown.text and "default-src 'none'" in shown.headers["content-security-policy"]
         assert PERSON.get(url[:-1] + "x").status_code == 404
         assert PERSON.post(url, data={"username": "ada"}).status_code == 422
-        again = PERSON.post(url, data={"username": "ada", "password": "a slip 123"})
+        again = PERSON.post(url, data={"username": "aad", "password": "a slip 123"})
         assert "refused the saved login" in again.text and str(again.url) != url and "a slip" not in again.text
         assert PERSON.post(url, data={"username": "ada", "password": PASSWORD}).status_code == 404
-        assert "the task has finished" in PERSON.post(again.url, data={"password": PASSWORD}).text
+        assert "the task has finished" in PERSON.post(again.url, data={"username": "ada", "password": PASSWORD}).text
         assert titles(server.tool("unbrowse.inspect", runId=run["runId"])) == WINTER
         assert titles(finished(server, other)) == ["Winter Café"] and club.tries == [False, True]
+        assert len(server.rest("GET", "/logins").json()["logins"]) == 1
+
+
+def test_the_page_does_not_switch_a_run_to_another_account(server):
+    with open_club() as club:
+        tool = learned(server, club)
+        club.passwords["ada"] = "changed on the site"
+        run = server.run(tool, {"title": "Winter"})
+        assert (
+            PERSON.post(run["signIn"]["url"], data={"username": "bo", "password": club.passwords["bo"]}).status_code
+            == 422
+        )
+        PERSON.post(run["signIn"]["url"], data={"password": "changed on the site"})
+        assert titles(finished(server, run)) == WINTER
+
+
+def test_a_site_that_begins_to_give_strangers_an_empty_list_is_noticed(server):
+    with open_club(lapse="401") as club:
+        tool = learned(server, club, "/api/loans?q=Silent")
+        club.lapse = "anonymous"
+        assert titles(server.run(tool, {"title": "Winter"})) == WINTER
+
+
+def test_a_wrong_setup_key_is_named_as_the_cause(server):
+    with open_club(second_factor="mail") as club:
+        tool = learned(server, club)
+        club.devices.clear()
+        save_login(server, club, totp=TOTP_ADDRESS)
+        assert all("--totp" in run["signIn"]["message"] for run in together(server, tool, 2)) and club.tries == [True]
 
 
 def test_a_code_by_mail_is_asked_for_and_the_device_is_remembered(server):

@@ -1,6 +1,7 @@
 """Each kind of sign-in is shown once in the browser, and then repeated without anyone's help."""
 
 import pytest
+from starlette.responses import JSONResponse
 
 from tests.support.club import OTHER_PASSWORD, TOTP_ADDRESS, open_club
 from tests.support.members import save_login, search, teach_signed_in, titles
@@ -101,13 +102,43 @@ def test_accounts_never_mix_even_where_the_site_would_let_them(server):
             assert bo in teacher.attempt("autofill")["error"]["message"]
         tool = teach_signed_in(server, club, accountRefs=[ada])
         for _ in range(2):
-            assert titles(server.tool(tool["tool"], title="Winter", accountRefs=[bo])) == ["Winter Meadow"]
+            assert titles(server.tool(tool["tool"], title="Winter", accountRefs=["work"])) == ["Winter Meadow"]
             assert titles(server.run(tool["id"], {"title": "Winter"}, accountRefs=[ada])) == WINTER
         asked = server.run(tool["id"], {"title": "Winter"})
-        assert [option["label"] for option in asked["requirements"][0]["options"]] == ["a…", "work b…"]
+        assert [option["label"] for option in asked["requirements"][0]["options"]] == ["a…", "work"]
         assert titles(server.tool("unbrowse.resume", runId=asked["runId"], answers={"account": bo})) == [
             "Winter Meadow"
         ]
+
+
+def test_a_name_and_a_password_on_two_pages_are_replayed_and_a_silent_refusal_is_noticed(server):
+    def sign_in(teacher):
+        for _ in range(2):
+            teacher.act("autofill")
+            teacher.act("click", "Next")
+
+    with open_club() as club:
+        save_login(server, club, password="a wrong one 1")
+        with Teacher(server, f"{club.url}/name") as teacher:
+            sign_in(teacher)
+            assert "has refused" in teacher.snapshot["notices"][0] and club.tries == [False]
+            save_login(server, club)
+            sign_in(teacher)
+            tool = search(teacher)
+        save_login(server, club, "bo", OTHER_PASSWORD, label="work")
+        run = server.run(tool["id"], {"title": "Winter"}, accountRefs=["work"])
+        assert titles(run) == ["Winter Meadow"] and run["cost"]["browserMs"] == 0
+
+
+def test_a_refused_password_that_is_still_in_its_field_is_not_sent_again(server):
+    with open_club(style="bearer") as club:
+        club.override = lambda request, data: data and not club.check("ada", data["password"]) and JSONResponse({}, 401)
+        save_login(server, club, password="a wrong one 1")
+        with Teacher(server, club.url) as teacher:
+            teacher.act("autofill")
+            notices = [teacher.act("click", "Log in")["notices"][0] for _ in range(2)]
+            assert "has refused" in notices[0] and "was not sent" in notices[1] and club.tries == [False]
+            assert teacher.attempt("autofill")["error"]["code"] == "login_required"
 
 
 def test_a_generated_password_fills_a_sign_up_form_which_is_never_replayed(server):

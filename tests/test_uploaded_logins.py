@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.club import PASSWORD, open_club
-from tests.support.members import learn, record, save_login, titles
+from tests.support.club import OTHER_PASSWORD, PASSWORD, open_club
+from tests.support.members import Recorder, learn, record, save_login, titles
 from tests.support.servers import wait_until
 
 WINTER = ["Winter River", "Winter Café"]
@@ -78,6 +78,27 @@ def test_an_api_token_takes_the_place_of_a_recorded_one(server):
         club.sessions.clear()
         server.rest("POST", "/logins", json={"origin": club.url, "token": club.mint("bo")})
         assert titles(server.run(tool, {"title": "Winter"})) == ["Winter Meadow"]
+
+
+def test_an_accounts_id_is_read_afresh_or_else_binds_the_tool_to_that_account(server):
+    with open_club() as club:
+        shown = record(club, "/mine")
+        shown.send("/people/4711/loans?q=Silent")
+        tools = [learn(server, each.har())["id"] for each in (shown, record(club, "/people/4711/loans?q=Silent"))]
+        bo = save_login(server, club, "bo", OTHER_PASSWORD)
+        afresh, bound = (server.run(tool, {"title": "Winter"}, accountRefs=[bo]) for tool in tools)
+        assert titles(afresh) == ["Winter Meadow"] and "taught as" in bound["error"]["message"]
+        assert titles(server.run(tools[1], {"title": "Winter"}, accountRefs=[logins(server)[0]["ref"]])) == WINTER
+
+
+def test_a_mistyped_password_before_the_right_one_changes_nothing(server):
+    with open_club() as club:
+        recorder = Recorder(club)
+        recorder.send("/login")
+        for word in ("a slip 123", PASSWORD):
+            recorder.send("/login", "POST", data={"csrf": recorder.http.cookies["csrf"], "member": "ada", "word": word})
+        recorder.send("/loans?q=Silent")
+        assert "replayed over HTTP" in str(learn(server, recorder.har())["notes"]) and club.tries == [False, True, True]
 
 
 def test_an_unproved_tool_sends_nothing_until_it_is_run(server):

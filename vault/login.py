@@ -1,10 +1,11 @@
 """One account's secrets, and the origins that they may go to."""
 
 import base64
+import hashlib
 import re
 import secrets
 import string
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import pyotp
@@ -21,6 +22,11 @@ def new_password() -> str:
         password = "".join(secrets.choice("".join(_ALPHABETS)) for _ in range(_GENERATED_LENGTH))
         if all(set(password) & set(alphabet) for alphabet in _ALPHABETS):
             return password
+
+
+def name_digest(name: str) -> str:
+    """Stands for an account in a harness, which outlives the login's ref and may be passed around."""
+    return "account-" + hashlib.sha256(name.casefold().encode()).hexdigest()[:8]
 
 
 def authenticator(seed: str) -> pyotp.TOTP:
@@ -57,7 +63,11 @@ class Login:
 
     @property
     def caption(self) -> str:
-        return " ".join(filter(None, [self.label, *list(self.hints.values())[:1]])) or "unnamed"
+        return self.label or next(iter(self.hints.values()), "unnamed")
+
+    def is_among(self, refs: Collection[str]) -> bool:
+        """A label serves as well as a ref."""
+        return self.ref in refs or (bool(self.label) and self.label in refs)
 
     @property
     def hidden_values(self) -> list[str]:

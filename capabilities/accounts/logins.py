@@ -15,6 +15,7 @@ from capabilities.basics import Caller, Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.store.database import Database
 from capabilities.store.tables import kept_sessions, logins
+from capabilities.web.urls import site_of
 from vault.login import FIELDS, REF_PREFIX, Login, new_password
 from vault.sealing import MasterKey
 
@@ -57,9 +58,23 @@ class Logins:
         return cache[workspace_id, origin]
 
     async def require(self, workspace_id: str, refs: Sequence[str]) -> None:
-        known = {REF_PREFIX + row.id for row in await self._rows(workspace_id)} if refs else set()
+        rows = await self._rows(workspace_id) if refs else []
+        known = {name for row in rows for name in (REF_PREFIX + row.id, row.label) if name}
         if unknown := [ref for ref in refs if ref not in known]:
-            raise Problem("not_found", f"No login has the ref {unknown[0][:80]!r}. `unbrowse vault list` shows them.")
+            raise Problem(
+                "not_found", f"No login has the ref or label {unknown[0][:80]!r}. `unbrowse vault list` shows them."
+            )
+
+    async def near_miss(self, workspace_id: str, origin: str) -> str:
+        """A sentence about a login that differs only in scheme, port or www., if there is one."""
+        saved = (each for row in await self._rows(workspace_id) for each in (row.origin, *row.other_origins))
+        site = site_of(origin)
+        alike = [e for e in saved if e != origin and site_of(e).partition(":")[0] == site.partition(":")[0]]
+        closest = min(alike, key=lambda each: site_of(each) != site, default=None)
+        return f" There is one for {closest}, which is another origin." if closest else ""
+
+    async def current(self, login: Login) -> Login | None:
+        return next((each for each in await self.at(login.workspace_id, login.origins[0]) if each.id == login.id), None)
 
     async def describe_all(self, workspace_id: str) -> list[Json]:
         async with self._keyring.key() as key:
@@ -102,12 +117,15 @@ class Logins:
 
     async def note(self, login: Login, **changes: Any) -> None:
         """What a site said of a password that has since been replaced is not held against the new one."""
-        current = await self.at(login.workspace_id, login.origins[0])
+        current = await self.current(login)
         standing = replace(self.standing(login), **changes)
-        if standing != self.standing(login) and any(e.id == login.id and e.secrets == login.secrets for e in current):
+        if standing != self.standing(login) and current and current.secrets == login.secrets:
             self._standings[login.id] = standing
             change = update(logins).filter_by(id=login.id).values(standing=asdict(standing))
             await self._database.write(lambda connection: connection.execute(change))
+
+    async def note_success(self, login: Login, **changes: Any) -> None:
+        await self.note(login, tries=0, has_worked=True, is_unregistered=False, **changes)
 
     async def _rows(self, workspace_id: str) -> Sequence[Row[Any]]:
         query = select(logins).filter_by(workspace_id=workspace_id).order_by(logins.c.id)

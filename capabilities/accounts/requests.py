@@ -29,7 +29,7 @@ _Trimmed = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(str
 AccountRefs = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-    Field(max_length=20, description="Which login to use, as vault://…, if the site has several."),
+    Field(max_length=20, description="Which login to use, by its vault:// ref or its label, if the site has several."),
 ]
 
 

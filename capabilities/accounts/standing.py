@@ -14,6 +14,8 @@ class Standing:
     """Times that the password was sent since it last worked. One is counted before it is sent."""
     tried_at: float = 0
     refused_by: Literal["http", "browser"] | None = None
+    refused_field: str = "password"
+    has_worked: bool = False
     prefers_browser: bool = False
     """Its owner insists on a password that was refused over HTTP, so the replay may be what is wrong."""
     is_unregistered: bool = False
@@ -27,5 +29,7 @@ class Standing:
         return max(0, self.tried_at + _PAUSE_SECONDS - time.time()) if self.tries >= _MOST_UNCLEAR_TRIES else 0
 
     def after_saving(self, is_same_password: bool) -> "Standing":
-        insists = is_same_password and self.refused_by == "http"
-        return Standing(prefers_browser=insists, code_step=self.code_step if is_same_password else 0)
+        insists = is_same_password and self.refused_by == "http" and self.refused_field == "password"
+        return Standing(
+            has_worked=self.has_worked, prefers_browser=insists, code_step=self.code_step if is_same_password else 0
+        )

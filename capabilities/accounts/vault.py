@@ -28,12 +28,14 @@ class Vault:
 
     async def save(self, caller: Caller, given: NewLogin, *, announce: bool = True) -> tuple[Login, bool]:
         """The login, and whether it was there before."""
-        accounts = await self.accounts_for(caller.workspace_id, given.origin) if given.session else []
-        if given.session and not (given.secrets or given.other_origins or given.label) and len(accounts) == 1:
-            await self.keep_session(accounts[0], given.origin, given.session, caller.principal_id)
-            return accounts[0], True
-        if given.session and not given.secrets and len(accounts) > 1:
-            raise Problem("invalid_request", f"{given.origin} has several logins. Give the username of this session's.")
+        if given.session and given.secrets.keys() <= {"username", "email"} and not (given.other_origins or given.label):
+            names = {name.casefold() for name in given.secrets.values()}
+            accounts = await self.accounts_for(caller.workspace_id, given.origin)
+            if len(own := [login for login in accounts if login.names & names or not names]) == 1:
+                await self.keep_session(own[0], given.origin, given.session, caller.principal_id)
+                return own[0], True
+            if own:
+                raise Problem("invalid_request", f"{given.origin} has several logins. Give this session's username.")
         before = await self.logins.find(caller.workspace_id, given)
         login, was_there = await self.logins.save(caller, given)
         if before and ((not before.names and login.names) or set(before.origins) - set(login.origins)):
@@ -62,12 +64,14 @@ class Vault:
         return flow.login_origin if flow else origin
 
     async def accounts_for(self, workspace_id: str, origin: str, refs: Sequence[str] = ()) -> list[Login]:
-        """The logins that can sign in to a site: those of its identity provider, or else its own."""
+        """The logins that can sign in to a site. With single sign-on, a password for the site itself is of no use."""
         provider = await self.login_origin(workspace_id, origin)
-        for each in dict.fromkeys([provider, origin]):
-            if found := [login for login in await self.logins.at(workspace_id, each) if not refs or login.ref in refs]:
-                return found
-        return []
+        own, providers = [
+            [login for login in await self.logins.at(workspace_id, each) if not refs or login.is_among(refs)]
+            for each in (origin, provider)
+        ]
+        others = [login for login in own if login not in providers and not (providers and "password" in login.secrets)]
+        return [*providers, *others]
 
     async def totp_code(self, login: Login) -> str:
         """Waits for the next period if this one's code has been used, or is about to run out."""

@@ -26,6 +26,7 @@ from vault.login import Login
 from vault.redaction import Redactor
 from vault.site_session import ACCOUNT_ID, SiteSession
 
+_MOST_PASSWORDS = 3
 _KIND = """(element) => {
   const input = element.control ?? element, passwords = input.form?.querySelectorAll("[type=password]") ?? [];
   return [self.origin, input.autocomplete === "new-password" || passwords.length > 1];
@@ -63,6 +64,7 @@ class SessionAccount:
         self._began_with: tuple[str, Kept] | None = None
         self._typed: _Typed | None = None
         self._has_signed_in = False
+        self._passwords_sent = 0
         self._sign_in_after = 0.0
 
     @property
@@ -136,25 +138,30 @@ class SessionAccount:
             self._hidden.update(SiteSession(cookies=await cookies_of(self._context), tokens=tokens).hidden_values)
         return Redactor.masking(self._hidden)
 
-    async def learn_the_verdict(self) -> None:
-        """A password that the site has refused is not filled again, here or anywhere else."""
-        typed, self._typed = self._typed, None
-        if typed is None:
-            return
+    async def learn_the_verdict(self, *, is_over: bool = False) -> str | None:
+        """A password that the site has refused is not sent again, from anywhere. Returns a notice of that."""
+        if (typed := self._typed) is None:
+            return None
         since = Recording(tuple(each for each in await self._capture.exchanges() if each.at >= typed.at))
-        verdict = await asyncio.to_thread(was_accepted, since, typed.login.secrets["password"], typed.is_sign_up)
+        password = typed.login.secrets["password"]
+        verdict = await asyncio.to_thread(was_accepted, since, password, typed.is_sign_up, is_over)
+        if verdict is None:
+            return None
+        self._typed = None
+        self._passwords_sent += 1
         if verdict:
             self._has_signed_in = True
-            await self._vault.logins.note(typed.login, tries=0, is_unregistered=False)
-        elif verdict is None:
-            self._typed = typed
+            await self._vault.logins.note_success(typed.login)
         elif not typed.is_sign_up:
+            self.interceptor.refused.add(password)
             await self._vault.logins.note(typed.login, refused_by="browser")
             self._vault.audit.record(typed.login, "refused", typed.origin, self._actor)
+            return _refused(typed.login).message
+        return None
 
     async def keep(self, origin: str) -> None:
         """`origin` is the site that the teacher ended on."""
-        await self.learn_the_verdict()
+        await self.learn_the_verdict(is_over=True)
         began_at, began = self._began_with or ("", None)
         is_new = self._has_signed_in
         if self.login is None or not (
@@ -171,9 +178,12 @@ class SessionAccount:
     async def _put(
         self, page: Page, login: Login, origin: str, fields: list[ElementHandle], name: str, is_sign_up: bool
     ) -> None:
-        if name == "password":
-            await self.learn_the_verdict()
         self._require(login, name)
+        if name == "password":
+            if self._passwords_sent >= _MOST_PASSWORDS and not is_sign_up:
+                advice = "The site may be refusing it without saying so. Have a person check the login."
+                raise Problem("login_required", f"This session has sent the password {_MOST_PASSWORDS} times. {advice}")
+            self.interceptor.refused.discard(login.secrets["password"])  # it has been saved anew
         value = await self._vault.totp_code(login) if name == "totp" else login.value(name) or ""
         self._use(login, "filled", origin, name)
         if name == "totp":
@@ -198,8 +208,7 @@ class SessionAccount:
                 "login_required", f"The login for {site} has no {name}. {advice.format(origin=login.origins[0])}"
             )
         if name == "password" and self._vault.logins.standing(login).refused_by:
-            advice = f"It is not tried again until a person saves it anew, with `unbrowse login {login.origins[0]}`."
-            raise Problem("login_required", f"{site} has refused the saved password. {advice}")
+            raise _refused(login)
 
     def _use(self, login: Login, action: Action, origin: str, *fields: str) -> None:
         self.login = login
@@ -209,15 +218,21 @@ class SessionAccount:
 
     async def _login_at(self, origin: str) -> Login:
         saved = await self._vault.logins.at(self._workspace_id, origin)
-        chosen = [login for login in saved if login.ref in self._refs] if self._refs else saved
+        chosen = [login for login in saved if login.is_among(self._refs)] if self._refs else saved
         chosen = [login for login in chosen if self.login and login.id == self.login.id] or chosen
         if len(chosen) > 1:
             raise _which_one(chosen, origin)
         if not chosen:
             whose = "None of accountRefs belongs" if saved else "No saved login belongs"
             advice = SAVE_ADVICE.format(origin=origin)
-            raise Problem("login_required", f"{whose} to {origin}, the origin that is asking. {advice} Then try again.")
+            remark = await self._vault.logins.near_miss(self._workspace_id, origin)
+            raise Problem("login_required", f"{whose} to {origin}, which is asking.{remark} {advice} Then try again.")
         return chosen[0]
+
+
+def _refused(login: Login) -> Problem:
+    advice = f"It is not tried again until a person saves it anew, with `unbrowse login {login.origins[0]}`."
+    return Problem("login_required", f"{site_of(login.origins[0])} has refused the saved login. {advice}")
 
 
 def _which_one(logins: Sequence[Login], origin: str) -> Problem:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from patchright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
 from capabilities.basics import Json
+from capabilities.errors import Problem
+from capabilities.replay.custody import withheld
 from capabilities.web.urls import is_web_url, origin_of
 from vault.login import Login
 from vault.redaction import Redactor
@@ -17,7 +19,9 @@ class Interceptor:
     def __init__(self, context: BrowserContext, logins: Callable[[], Iterable[Login]]) -> None:
         self.basic: dict[str, str] = {}
         """The Authorization header for each origin that has asked for one."""
-        self.stopped: list[str] = []
+        self.refused: set[str] = set()
+        """Passwords that may still be in a field, and must not be sent again."""
+        self.stopped: list[Problem] = []
         self._context, self._logins = context, logins
         self._watched: set[Page | Frame] = set()
 
@@ -34,10 +38,8 @@ class Interceptor:
         request, which = event["request"], {"requestId": event["requestId"]}
         origin = origin_of(request["url"]) if is_web_url(request["url"]) else ""
         with contextlib.suppress(Error):  # the page has gone
-            if "redirectedRequestId" in event and self._would_leak(
-                origin, f"{request['url']} {request.get('postData')}"
-            ):
-                self.stopped.append(origin)
+            if problem := self._objection(event, origin):
+                self.stopped.append(problem)
                 await devtools.send("Fetch.failRequest", {**which, "errorReason": "Aborted"})
             elif origin in self.basic:
                 headers = {"authorization": self.basic[origin]} | {k.lower(): v for k, v in request["headers"].items()}
@@ -46,6 +48,10 @@ class Interceptor:
             else:
                 await devtools.send("Fetch.continueRequest", which)
 
-    def _would_leak(self, origin: str, sent: str) -> bool:
+    def _objection(self, event: Json, origin: str) -> Problem | None:
+        body = event["request"].get("postData", "")
+        if Redactor.masking(self.refused)(body) != body:
+            return Problem("login_required", "The form was not sent, since the site has refused that password.")
         hidden = (value for login in self._logins() if origin not in login.origins for value in login.hidden_values)
-        return Redactor.masking(hidden)(sent) != sent
+        sent = f"{event['request']['url']} {body}"
+        return withheld(origin) if "redirectedRequestId" in event and Redactor.masking(hidden)(sent) != sent else None

@@ -28,6 +28,8 @@ class LoginForm:
     fields: list[tuple[str, ElementHandle]] = field(default_factory=list)
     """By the vault's name for each. Several `totp` fields are boxes for one digit each."""
     is_sign_up: bool = False
+    is_titled: bool = False
+    """Its page says that it is for signing in."""
 
     def has(self, name: str) -> bool:
         return any(name == kind for kind, _ in self.fields)
@@ -66,7 +68,7 @@ def _form_of(frame: Frame, origin: str, about: str, inputs: list[tuple[Json, Ele
         return None  # a lone email field is more often for a newsletter
     fields = [(kind, handle) for kind, (_, handle) in zip(kinds, inputs, strict=True) if kind]
     is_sign_up = kinds.count("password") > 1 or any(each["autocomplete"] == "new-password" for each, _ in inputs)
-    return LoginForm(frame, origin, fields, is_sign_up)
+    return LoginForm(frame, origin, fields, is_sign_up, bool(SIGNING_IN.search(about)))
 
 
 async def _forms_in(frame: Frame) -> list[LoginForm]:

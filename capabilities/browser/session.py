@@ -20,7 +20,6 @@ from capabilities.egress.gate import Gate
 from capabilities.egress.transport import certificate_problem
 from capabilities.errors import Problem
 from capabilities.recording.model import Action, Recording, decoded_response
-from capabilities.replay.custody import withheld
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
 from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve, site_of
@@ -78,7 +77,7 @@ class Session:
         for task in self._background:
             task.cancel()
         with contextlib.suppress(Exception):
-            await asyncio.wait_for(self.account.learn_the_verdict(), _ACTION_MS / 1000)
+            await asyncio.wait_for(self.account.learn_the_verdict(is_over=True), _ACTION_MS / 1000)
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
@@ -101,7 +100,7 @@ class Session:
         if problem := self._navigation_problem():
             self._notices.append(problem.message)
         while self.account.interceptor.stopped:
-            self._notices.append(withheld(self.account.interceptor.stopped.pop()).message)
+            self._notices.append(self.account.interceptor.stopped.pop().message)
 
     async def _attempt(self, act: Act, ref: str) -> str | None:
         began, filled = time.time(), None
@@ -121,6 +120,8 @@ class Session:
 
     async def look(self) -> tuple[View, Json]:
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
+        if not self._dialog and (refusal := await self.account.learn_the_verdict()):
+            self._notices.append(refusal)
         redact = self._redact = await self.account.redactor()
         view = None if self._dialog else await self._unless_dialog(self._look_steadily())
         extras: Json = {}

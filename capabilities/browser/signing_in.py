@@ -15,7 +15,6 @@ from capabilities.browser.state import restore, session_of
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
-from capabilities.replay.custody import withheld
 from capabilities.replay.signing_in import Attempt, NeedsPerson, Refused
 from capabilities.replay.symptoms import CHALLENGE_WIDGETS
 from capabilities.web.urls import is_web_url, origin_of, site_of
@@ -92,7 +91,7 @@ class BrowserSignIn:
     def _is_due(self, form: LoginForm) -> bool:
         if form.has("password"):
             return sum(name == "password" for name, _ in form.fields) == 1
-        return bool(self._given) if form.has("totp") else "password" not in self._given
+        return bool(self._given) if form.has("totp") else "password" not in self._given or form.is_titled
 
     async def _complete(self, form: LoginForm) -> None:
         names = list(dict.fromkeys(name for name, _ in form.fields))
@@ -160,7 +159,7 @@ class BrowserSignIn:
 
     async def _raise_if_the_site_failed(self) -> None:
         if self._interceptor.stopped:
-            raise withheld(self._interceptor.stopped[0])
+            raise self._interceptor.stopped[0]
         for each in await self._capture.exchanges():
             is_ours = each.at >= self._given_at * 1000 and origin_of(each.request.url) in self._login.origins
             status = each.response.status if each.response else 0

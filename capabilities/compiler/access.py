@@ -43,7 +43,7 @@ class Access:
     """Requests that may show whether a session is alive, likeliest first."""
 
 
-def sign_in_of(origin: str, goal: Step, steps: Sequence[Step]) -> SignIn:
+def sign_in_of(origin: str, goal: Step, steps: Sequence[Step], only_for: str | None) -> SignIn:
     pages = [
         step for step in steps[: goal.number + 1]
         if step.is_top_page and step.request.method == "GET" and not step.is_signed_out
@@ -52,7 +52,11 @@ def sign_in_of(origin: str, goal: Step, steps: Sequence[Step]) -> SignIn:
     shows = _sign_of_being_in(goal, steps)
     # Until proving has seen what a stranger gets, every answer is compared with a stranger's.
     return SignIn(
-        origin=origin, page=plain_address(pages[-1]) if pages else None, shows=shows, anonymous_view=not shows
+        origin=origin,
+        page=plain_address(pages[-1]) if pages else None,
+        shows=shows,
+        anonymous_view=not shows,
+        only_for=only_for,
     )
 
 

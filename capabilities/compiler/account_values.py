@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from capabilities.compiler.links import resolves
 from capabilities.compiler.naming import related
 from capabilities.compiler.picks import as_recorded
 from capabilities.compiler.sign_in import basic_login
@@ -18,7 +19,8 @@ from capabilities.web.text import leaves
 from vault.recognition import identifies, is_credential, looks_random, split_scheme
 from vault.site_session import ACCOUNT_ID
 
-_OWNERS = "user account owner customer member profile author me u uid"
+_OWNERS = "user account owner customer member profile people person employee patient student client me u uid"
+_ID = re.compile(r"[1-9]\d*|(?=.*\d)[\w-]{6,}")
 _ALSO_PATHS = re.compile(r"admin(istrator)?|root|user|test|demo|api|app|guest|staff|default", re.IGNORECASE)
 
 
@@ -59,9 +61,7 @@ class AccountValues:
         return SecretValue(secret=SESSION + place.name.lower()) if is_kept else None
 
     def _name_or_id(self, place: Field, step: Step, earlier: Sequence[Step]) -> Value | None:
-        index = place.where[1] if place.zone == "path" else 0
-        called = step.tree["path"][index - 1] if isinstance(index, int) and index else place.name
-        is_owner = related(called, _OWNERS)
+        is_owner = related(_called(place, step), _OWNERS)
         for name in ("username", "email"):
             if place.text == self.known.get(name) and (is_owner or not _ALSO_PATHS.fullmatch(place.text)):
                 return SecretValue(secret=name)
@@ -77,7 +77,30 @@ class AccountValues:
                 if is_named or related(" ".join(source.tree["path"][-1:]), "me whoami profile current session"):
                     key = step.bind(ACCOUNT_ID, Binding(source=source.id, json_path=to_json_path(path)), source)
                     return as_recorded(key, place, said[path])
-        return None
+        return _from_address(place, step, earlier) if is_owners_id(place, step) else None
+
+
+def _called(place: Field, step: Step) -> str:
+    """A path segment is named by the one before it."""
+    index = place.where[1] if place.zone == "path" else 0
+    return str(step.tree["path"][index - 1]) if isinstance(index, int) and index else place.name
+
+
+def is_owners_id(place: Field, step: Step) -> bool:
+    return place.zone != "headers" and related(_called(place, step), _OWNERS) and bool(_ID.fullmatch(place.text))
+
+
+def _from_address(place: Field, step: Step, earlier: Sequence[Step]) -> Value | None:
+    """A page that is the same for everyone may lead to each account's own: by a redirect, or by all its links."""
+    before = re.escape(_called(place, step))
+    pattern = f"/{before}/([\\w-]*\\d[\\w-]*)" if place.zone == "path" else f"[?&]{before}=([\\w-]+)"
+    for source in (each for each in earlier if not each.inputs and place.text not in each.sent):
+        redirected = Binding(source=source.id, part="url", pattern=pattern)
+        linked = Binding(source=source.id, each="a[href]", attribute="href", pattern=pattern)
+        for binding in (redirected, linked):
+            if resolves(binding, source, {}) == place.text:
+                return as_recorded(step.bind(ACCOUNT_ID, binding, source), place, place.text)
+    return None
 
 
 def _gives(step: Step, token: str) -> bool:

@@ -107,12 +107,14 @@ class _Replay:
         if page is None:
             return
         step.needs.add(page)
+        # After a mistyped password, the form that was sent is the one that came back with the refusal.
+        shown = next(each for each in reversed(self._steps[: step.number]) if each.is_document)
         typed = next((each.name for each in step.fields if each.where in step.values), "")
         form = form_with(typed)
         for each in (each for each in step.unexplained if each.zone in ("form", "multipart")):
             css = f"{form} {by_attribute('input[type=hidden]', 'name', each.name)}"
             binding = Binding(source=page.id, css=css, attribute="value", secret=True)
-            if resolves(binding, page, {}) == each.text:
+            if resolves(binding, shown, {}) == each.text and resolves(binding, page, {}) is not None:
                 step.values[each.where] = BindingValue(binding=step.bind(each.name, binding, page))
         if plain_address(step) != step.request.url or any(map(looks_random, step.tree["path"])):
             for binding in (Binding(source=page.id, css=form, attribute="action"), Binding(source=page.id, part="url")):

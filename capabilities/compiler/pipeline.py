@@ -16,7 +16,7 @@ from capabilities.compiler.access import (
     with_bearer,
     witnesses_among,
 )
-from capabilities.compiler.account_values import AccountValues
+from capabilities.compiler.account_values import AccountValues, is_owners_id
 from capabilities.compiler.assembly import assemble
 from capabilities.compiler.evidence import Evidence
 from capabilities.compiler.flows import compile_flow
@@ -38,6 +38,7 @@ from capabilities.recording.model import Recording
 from capabilities.recording.sessions import account_id_in, session_in
 from capabilities.web.text import as_text, squeeze
 from capabilities.web.urls import origin_of, site_of
+from vault.login import name_digest
 from vault.recognition import identifies, split_scheme
 from vault.redaction import Redactor
 from vault.site_session import cookie_secrets
@@ -98,7 +99,12 @@ class _Task:
         evidence = gather_evidence(harness, chain, steps, recording)
         harness, check_notes = with_outcome(harness, evidence)
         origin = origin_of(page.response.url)
-        harness = harness.model_copy(update={"sign_in": sign_in_of(origin, goal, steps)})
+        name = self._account.known.get("username") or self._account.known.get("email")
+        own_id = next((each for step in chain for each in step.unexplained if is_owners_id(each, step)), None)
+        only_for = name_digest(name) if name and own_id else None
+        if own_id and only_for:
+            notes.append(f"{own_id.text[:40]!r} may be the account's own id, so the tool runs for this account alone.")
+        harness = harness.model_copy(update={"sign_in": sign_in_of(origin, goal, steps, only_for)})
         access, flow_notes = self._access(origin, harness, chain)
         if access.need == "certain":
             same_site = [step for step in repeatable if origin_of(step.request.url) in map(origin_of, harness.urls)]

@@ -5,17 +5,19 @@ import binascii
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from urllib.parse import parse_qsl, urlsplit
 
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.naming import name_words
 from capabilities.compiler.selectors import form_with
 from capabilities.compiler.steps import Step, steps_of
 from capabilities.recording.fields import Field, Where, is_password, password_fields
-from capabilities.recording.model import Recording
+from capabilities.recording.model import Exchange, Recording
 from capabilities.replay.refusals import asks_for_code, is_refusal
 from capabilities.web.page import TEXT_FIELDS
 from capabilities.web.urls import is_web_url, origin_of, without_query
-from vault.recognition import CODE_NAME, USERNAME_NAME, is_credential, split_scheme
+from vault.recognition import CODE_NAME, USERNAME_NAME, is_credential, looks_random, split_scheme
 
 _OTHER_USES = re.compile(r"regist|sign ?up|join|create|reset|change|forgot|update|invite")
 _DIGEST = re.compile(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}|[\w+/=-]{100,}", re.IGNORECASE)
@@ -75,14 +77,15 @@ def find_sign_in(steps: list[Step], recording: Recording, lesson: Lesson) -> Sho
     return shown
 
 
-def was_accepted(recording: Recording, password: str, is_sign_up: bool) -> bool | None:
+def was_accepted(recording: Recording, password: str, is_sign_up: bool, is_over: bool) -> bool | None:
     """What the site said to this password, or None if the recording does not show that."""
     sent = [
         step for step in steps_of(recording)
         if _password_in(step, set(), {"password": password}) and (is_sign_up or not _is_other_use(step, set()))
     ]  # fmt: skip
     if not sent:  # a script may have sent only a hash
-        return any(step.request.method == "POST" and _is_accepted(step) for step in steps_of(recording)) or None
+        posts = (step for step in steps_of(recording) if step.request.method == "POST")
+        return (is_over and any(map(_is_accepted, posts))) or None
     return _is_accepted(sent[-1]) if 0 < sent[-1].response.status < 500 else None
 
 
@@ -218,7 +221,15 @@ def _end(last_proof: Step, steps: Sequence[Step]) -> Step:
 
 
 def _split_off_landing(end: Step, steps: list[Step]) -> None:
-    if len(end.hops) > 1 and end.hops[-1].request.method == "GET":
-        steps.insert(end.number + 1, Step(0, end.hops[-1:]))
+    """From the first redirect that anyone who is signed in could ask for again."""
+    landing: list[Exchange] = []
+    for hop in reversed(end.hops[1:]):
+        is_own = hop.request.method == "GET" and origin_of(hop.request.url) == origin_of(end.response.url)
+        is_particular = any(map(looks_random, chain.from_iterable(parse_qsl(urlsplit(hop.request.url).query))))
+        if not is_own or (landing and is_particular):
+            break
+        landing.insert(0, hop)
+    if landing:
+        steps.insert(end.number + 1, Step(0, landing))
         for number, step in enumerate(steps):
             step.number = number

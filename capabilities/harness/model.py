@@ -138,6 +138,7 @@ class SignIn(Node):
     page: str | None = None
     shows: Condition | None = None
     anonymous_view: bool = False
+    only_for: str | None = None
     witness: Operation | None = None
 
 

@@ -153,7 +153,7 @@ class Admission:
             await self._vault.flows.save(workspace_id, flow)
         if session:
             await self._vault.sessions.keep(login, access.origin, session)
-            await self._vault.logins.note(login, tries=0, prefers_browser=False)
+            await self._vault.logins.note_success(login, prefers_browser=False)
             return ["The sign-in was replayed over HTTP. It runs again whenever the session has lapsed."]
         if beyond := sorted(flow.origins - set(login.origins)) if flow.operations else None:
             return [f"Signing in needs the browser until {login.ref} has {', '.join(beyond)} in otherOrigins."]

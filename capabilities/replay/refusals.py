@@ -1,11 +1,13 @@
 """Read a site's answer to a password or a code."""
 
 import re
+from urllib.parse import urlsplit
 
-from capabilities.replay.symptoms import asks_for_password, find_symptom
+from capabilities.replay.symptoms import LOGIN_WORDS, asks_for_password, find_symptom
 from capabilities.web.messages import Response
+from capabilities.web.page import TEXT_FIELDS
 from capabilities.web.text import leaves
-from vault.recognition import CODE_NAME
+from vault.recognition import CODE_NAME, USERNAME_NAME
 
 _SECOND_FACTOR = re.compile(r"otp|mfa|2fa|two.?factor|second.?factor", re.IGNORECASE)
 _DEMAND = re.compile(r"requir|need|challenge|pending", re.IGNORECASE)
@@ -30,10 +32,22 @@ def asks_for_code(response: Response) -> bool:
     )
 
 
+def _asks_who(response: Response) -> bool:
+    """The first page of a sign-in that asks for the name and the password in turn."""
+    if response.format != "html":
+        return False
+    page = response.page
+    names = [
+        field.attributes.get("name") or "" for field in page.document.css(f"form[method=post i] :is({TEXT_FIELDS})")
+    ]
+    is_named = len(names) == 1 and re.search(USERNAME_NAME, names[0], re.IGNORECASE)
+    return bool(is_named and LOGIN_WORDS.search(f"{page.title} {urlsplit(page.url).path} {page.text[:100]}"))
+
+
 def is_refusal(response: Response, was_redirected: bool) -> bool:
     """After a redirect, an error is about the page that it led to, and says nothing of the login."""
     symptom = find_symptom(response)
     if was_redirected:
-        return symptom is not None and symptom.code == "login_required"
+        return (symptom is not None and symptom.code == "login_required") or _asks_who(response)
     refusing = ("login_required", "site_refused", "error_page")
     return asks_for_password(response) or (symptom is not None and symptom.code in refusing)

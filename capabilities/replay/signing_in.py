@@ -25,6 +25,9 @@ _PROOFS = frozenset({"password", "basic", "totp"})
 class Refused(Exception):
     """The site turned the login down."""
 
+    def __init__(self, field: str = "password") -> None:
+        self.field = field
+
 
 class NeedsBrowser(Exception):
     """The sign-in is not as it was learned. That says nothing against the login."""

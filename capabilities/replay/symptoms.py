@@ -13,7 +13,7 @@ from capabilities.web.urls import site_of
 # An article about errors or logins is long; the real thing says little else.
 _BRIEF_PAGE = 600
 _TITLE_PARTS = re.compile(r"\s[-|\u2013\u2014·»]\s|[:\[\]()]")
-_LOGIN_WORDS = re.compile(r"\b(log|sign)[ -]?(in|on)\b|\bauthenticat", re.IGNORECASE)
+LOGIN_WORDS = re.compile(r"\b(log|sign)[ -]?(in|on)\b|\bauthenticat", re.IGNORECASE)
 _SIGNED_OUT = re.compile(
     r"unauthenticated|not (\w+ )?(authenticated|(logged|signed).in)|(log|sign).?in.required|must (be )?(log|sign)"
     r"|authentication (\w+ )*(required|not provided)"
@@ -85,7 +85,7 @@ def _is_brief(response: Response) -> bool:
 def _is_login(response: Response) -> bool:
     if not asks_for_password(response):
         return False
-    return len(response.page.text) < _BRIEF_PAGE // 3 or any(_LOGIN_WORDS.search(each) for each in _headings(response))
+    return len(response.page.text) < _BRIEF_PAGE // 3 or any(LOGIN_WORDS.search(each) for each in _headings(response))
 
 
 def _is_denial(response: Response) -> bool:

@@ -29,6 +29,16 @@ class Trial:
     def code(self) -> str:
         return self.problem.code if self.problem else ""
 
+    @property
+    def is_empty(self) -> bool:
+        def lists(data: object) -> list[list[object]]:
+            inner = data.values() if isinstance(data, dict) else ()
+            return [data] if isinstance(data, list) else [found for each in inner for found in lists(each)]
+
+        is_page = self.answer is not None and self.answer.format == "html"
+        found = lists(self.result.get("items") if is_page else self.result)
+        return bool(found) and not any(found)
+
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.result, self.answer) if self.answer and not self.problem else ""

@@ -5,7 +5,7 @@ import contextlib
 import hmac
 from collections.abc import AsyncIterator
 
-from capabilities.accounts.requests import NewLogin
+from capabilities.accounts.requests import NewLogin, Removal
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, now_ms
 from capabilities.errors import Problem
@@ -75,16 +75,31 @@ class Waiting:
             if requirement.kind == "verification":
                 answer = requirement.check(typed.get("code"))
             else:
-                given = NewLogin.parse({"origin": requirement.login_origin, **typed})
-                if requirement.login_field not in given.secrets:
-                    raise Problem("invalid_request", f"Give the {requirement.login_field}.")
-                answer = (await self._vault.save(Caller(run.workspace_id, _PERSON), given, announce=False))[0].ref
+                answer = (await self._save_typed(run, requirement, typed)).ref
             async with self._turn:
                 with contextlib.suppress(Problem):  # something else has answered it meanwhile
                     await self._accept(*await self.behind_link(token), answer, _PERSON)
         finally:
             self._links_in_use.discard(token)
         return await self._runner.get(run.workspace_id, run.id, _ANSWER_MS)
+
+    async def _save_typed(self, run: Run, requirement: Requirement, typed: dict[str, str]) -> Login:
+        """A run that has an account keeps it. Only a name that has never worked can be corrected."""
+        person, origin, logins = Caller(run.workspace_id, _PERSON), requirement.login_origin, self._vault.logins
+        given = NewLogin.parse({"origin": origin, **typed})
+        if requirement.login_field not in given.secrets:
+            raise Problem("invalid_request", f"Give the {requirement.login_field.replace('totp', 'setup key')}.")
+        refs = [option["value"] for option in requirement.options]
+        for old in [each for each in await logins.at(run.workspace_id, origin) if each.ref in refs and each.names]:
+            standing = logins.standing(old)
+            if not given.username or given.username.casefold() in old.names:
+                given = given.model_copy(update={n: old.secrets.get(n, "") for n in ("username", "email")})
+            elif standing.refused_by and not (standing.has_worked or run.request.account_refs):
+                await self._vault.remove(person, Removal(ref=old.ref))
+            else:
+                advice = "Leave the username empty. To add another account, use `unbrowse login`."
+                raise Problem("invalid_request", f"This task runs as {old.caption}, and that is another name. {advice}")
+        return (await self._vault.save(person, given, announce=False))[0]
 
     async def _accept(self, run: Run, requirement: Requirement, answer: str, actor: str) -> None:
         """A login or a code serves every run that was waiting for it."""
@@ -101,6 +116,7 @@ class Waiting:
                 requirement.origin,
                 requirement.options,
             ):
+                its.account = requirement.account if not other.request.account_refs else ""
                 await self._go_on(other, its, actor)
 
     async def _on_login(self, login: Login) -> None:

@@ -50,8 +50,12 @@ class _Attempt:
     async def code(self, origin: str) -> str:
         self.codes_given += 1
         has_seed = "totp" in self.login.secrets
-        if self.codes_given > (1 if has_seed else _MOST_CODES):
-            raise Refused
+        if has_seed and self.codes_given > 1:
+            raise Refused("totp")
+        if self.codes_given > _MOST_CODES:
+            raise Problem(
+                "site_refused", f"{site_of(origin)} took none of {_MOST_CODES} codes. Run the tool again for a new one."
+            )
         if has_seed:
             self.vault.audit.record(self.login, "sent", origin, self.actor, ["totp"])
             return await self.vault.totp_code(self.login)
@@ -138,13 +142,16 @@ class Authenticator:
             self._vault.audit.record(login, "signed_in", flow.origin, "proving")
             return session
 
-    async def block(self, login: Login, origin: str, actor: str, *, by_browser: bool = False) -> None:
+    async def block(
+        self, login: Login, origin: str, actor: str, *, by_browser: bool = False, field: str = "password"
+    ) -> None:
         self._vault.audit.record(login, "refused", origin, actor)
-        await self._vault.logins.note(login, refused_by="browser" if by_browser else "http")
+        await self._vault.logins.note(login, refused_by="browser" if by_browser else "http", refused_field=field)
 
     async def _renew(self, attempt: _Attempt, wanted: SignIn, stale: Kept | None) -> Renewal:
-        login, origin = attempt.login, wanted.origin
-        async with self._turns[login.id]:  # one login may serve several sites
+        origin = wanted.origin
+        async with self._turns[attempt.login.id]:  # one login may serve several sites
+            login = attempt.login = await self._vault.logins.current(attempt.login) or attempt.login
             kept = await self._vault.sessions.get(login, origin)
             if kept and kept is not stale:
                 return Renewal(kept)
@@ -156,7 +163,7 @@ class Authenticator:
             kept = await self._vault.sessions.keep(login, origin, session)
             kept.is_confirmed = attempt.has_sent_password and bool(attempt.browser_ms or flow.outcome or flow.tokens)
             if kept.is_confirmed:
-                await self._vault.logins.note(login, tries=0)
+                await self._vault.logins.note_success(login)
             return Renewal(kept, attempt.has_sent_password, attempt.browser_ms)
 
     def _check_readiness(self, login: Login, flow: Flow) -> None:
@@ -167,7 +174,7 @@ class Authenticator:
         if {"username", "email"} & secrets_in(flow.operations) and not login.names:
             raise needs_login(f"The login for {site} has no username.", flow.origin, flow.login_origin, login)
         if standing.refused_by:
-            raise was_refused(flow.origin, flow.login_origin, login)
+            raise was_refused(flow.origin, flow.login_origin, login, standing.refused_field)
         if wait := standing.seconds_to_wait:
             advice = (
                 f"So that the account is not locked, the next try is in {wait:.0f} s, or when the login is saved anew."
@@ -192,9 +199,9 @@ class Authenticator:
                 return await self._over_http(attempt, flow, old)
             attempt.browser_ms = round((time.perf_counter() - began) * 1000)
             return session
-        except Refused:
-            await self.block(login, flow.login_origin, attempt.actor, by_browser=by_browser)
-            raise was_refused(flow.origin, flow.login_origin, login) from None
+        except Refused as refusal:
+            await self.block(login, flow.login_origin, attempt.actor, by_browser=by_browser, field=refusal.field)
+            raise was_refused(flow.origin, flow.login_origin, login, refusal.field) from None
         except NeedsPerson:
             why = f"Signing in to {site_of(flow.origin)} takes an approval, a passkey or a CAPTCHA."
             raise needs_person(why, flow.origin, flow.login_origin, login) from None

@@ -15,7 +15,6 @@ from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, SignIn
-from capabilities.harness.values import secrets_in
 from capabilities.replay.custody import SessionCustody
 from capabilities.replay.execution import Execution, Observer
 from capabilities.replay.trials import NOT_ANSWERED, Trial, try_out
@@ -23,13 +22,14 @@ from capabilities.signing_in.authenticator import Authenticator
 from capabilities.signing_in.needs import Needs, needs_login, needs_person, was_refused
 from capabilities.web.messages import Transport
 from capabilities.web.urls import site_of
-from vault.login import Login
+from vault.login import Login, name_digest
 from vault.site_session import SiteSession
 
 _MAY_BE_A_LAPSE = frozenset(
     {"login_required", "not_found", "wrong_answer", "unexpected_response", "error_page", "site_refused"}
 )
 _NO_CURE_SECONDS = 300
+_ACCEPTED_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Call:
 class SignedIn:
     def __init__(self, vault: Vault, authenticator: Authenticator) -> None:
         self._vault, self._authenticator = vault, authenticator
-        self._accepted: dict[str, Login] = {}
+        self._accepted: dict[str, tuple[Login, float]] = {}
         self._first_uses: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def choose(self, workspace_id: str, harness: Harness, refs: Sequence[str]) -> Login:
@@ -80,11 +80,16 @@ class SignedIn:
         if refs and not logins:
             raise Problem("invalid_input", f"None of accountRefs is a login for {origin}.")
         if not logins:
-            why, field = (
-                f"{site_of(origin)} needs a login, and none is saved.",
-                "token" * ("token" in secrets_in(harness)),
+            login_origin = await self._vault.login_origin(workspace_id, origin)
+            remark = await self._vault.logins.near_miss(workspace_id, login_origin)
+            why = f"{site_of(origin)} needs a login, and none is saved.{remark}"
+            raise needs_login(why, origin, login_origin, field="token" if "token" in harness.secrets else "password")
+        only_for, names = harness.sign_in.only_for, logins[0].names
+        if only_for and names and only_for not in map(name_digest, names):
+            advice = (
+                "Teach the task as this account, or take signIn.onlyFor out of the harness if the id is everyone's."
             )
-            raise needs_login(why, origin, await self._vault.login_origin(workspace_id, origin), field=field)
+            raise Problem("invalid_input", f"The tool holds an id of the account that it was taught as. {advice}")
         return logins[0]
 
     async def run(self, call: Call) -> Json:
@@ -119,7 +124,7 @@ class SignedIn:
             return trial  # the same as a stranger's answer or not, it is the account's
         if not await self._has_lapsed(call, renewal.kept.session, trial):
             if trial.code in ("", "not_found"):
-                await self._vault.logins.note(login, tries=0)
+                await self._vault.logins.note_success(login)
             return _as_signed_in(trial, origin)
         if trial.problem and trial.problem.code != "login_required":
             renewal.kept.no_cure_until[_failure(call, trial)] = time.time() + _NO_CURE_SECONDS
@@ -141,12 +146,16 @@ class SignedIn:
         return trial
 
     async def _directly(self, call: Call, field: str) -> Trial:
-        """The secret itself goes with each request, so calls wait until the site has been seen to accept it."""
-        if self._accepted.get(call.login.id) != call.login:
+        """The secret itself goes with each request, so calls take turns unless the site has just accepted it."""
+        if not self._was_just_accepted(call.login):
             async with self._first_uses[call.login.id]:
-                if self._accepted.get(call.login.id) != call.login:
+                if not self._was_just_accepted(call.login):
                     return await self._send_secret(call, field)
         return await self._send_secret(call, field)
+
+    def _was_just_accepted(self, login: Login) -> bool:
+        accepted, at = self._accepted.get(login.id, (None, 0))
+        return accepted == login and time.monotonic() - at < _ACCEPTED_SECONDS
 
     async def _send_secret(self, call: Call, field: str) -> Trial:
         login, origin = call.login, call.wanted.origin
@@ -163,7 +172,8 @@ class SignedIn:
             await self._authenticator.block(login, origin, call.actor, by_browser=True)
             raise was_refused(origin, origin, login, field)
         if not trial.problem:
-            self._accepted[login.id] = login
+            self._accepted[login.id] = login, time.monotonic()
+            await self._vault.logins.note_success(login)
         return trial
 
     async def _has_lapsed(self, call: Call, session: SiteSession, trial: Trial) -> bool:
@@ -174,7 +184,9 @@ class SignedIn:
             return strangers.outcome != own.outcome
 
         async def shows_life(own: Trial, inputs: Mapping[str, object]) -> bool:
-            return not own.problem and (not call.wanted.anonymous_view or await differs_for_strangers(own, inputs))
+            # A site may begin to answer strangers after the tool was taught, and an empty list is how that looks.
+            is_doubtful = call.wanted.anonymous_view or (own.is_empty and not call.wanted.shows)
+            return not own.problem and (not is_doubtful or await differs_for_strangers(own, inputs))
 
         if (trial.problem and trial.code not in _MAY_BE_A_LAPSE) or await shows_life(trial, call.inputs):
             return False

@@ -32,7 +32,7 @@ class Needs(Problem):
 
 
 def needs_login(why: str, origin: str, login_origin: str, login: Login | None = None, field: str = "") -> Needs:
-    command = f"unbrowse login {login_origin}" + " --token" * (field == "token")
+    command = f"unbrowse login {login_origin}" + (f" --{field}" if field in ("token", "totp") else "")
     advice = f"A person can save the login on the run's sign-in page, or with `{command}`."
     return Needs("authentication", why, advice, origin, [login] if login else [], login_origin, field)
 
@@ -43,5 +43,6 @@ def needs_person(why: str, origin: str, login_origin: str, login: Login) -> Need
 
 
 def was_refused(origin: str, login_origin: str, login: Login, field: str = "") -> Needs:
-    why = f"{site_of(login_origin)} refused the saved login. It is not tried again until it is saved anew."
+    what = "the authenticator's code, so check its setup key and the clock" if field == "totp" else "the saved login"
+    why = f"{site_of(login_origin)} refused {what}. It is not tried again until it is saved anew."
     return needs_login(why, origin, login_origin, login, field)

@@ -45,6 +45,8 @@ def as_origin(given: str) -> str:
     url = given.strip()
     if not is_web_url(url) or not re.fullmatch(r"[\w.:-]+", host := urlsplit(url).hostname or ""):
         raise ValueError("expected an origin with its scheme, such as https://example.com")
+    if "@" in urlsplit(url).netloc:
+        raise ValueError("leave the username and password out of the address")
     return origin_of(url).replace(host, host.encode("idna").decode())
 
 

@@ -136,7 +136,8 @@ def _start_local(settings: Settings) -> Client:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         if client := find_local(settings):
-            click.echo(f"Started a server in the background at {client.url}; `unbrowse stop` ends it.", err=True)
+            if (address := home.read_address(settings.home)) and address.pid == process.pid:
+                click.echo(f"Started a server in the background at {client.url}; `unbrowse stop` ends it.", err=True)
             return client
         last_words = (
             log_path.read_text(errors="replace").strip().rpartition("\n")[2] if process.poll() is not None else None

@@ -11,13 +11,14 @@ import click
 from capabilities.errors import Problem
 from capabilities.web.urls import as_origin
 from mcp_server.cli.client import connect, current_settings, find_local, json_flag, operator, print_json, print_table
+from vault.redaction import is_distinctive
 
 
 def _origin(given: str) -> str:
     try:
         return as_origin(given)
     except ValueError as error:
-        raise click.BadParameter(f"{given!r}: {error}") from None
+        raise click.BadParameter(str(error)) from None
 
 
 def _ask(question: str, *, is_secret: bool = False) -> str:
@@ -27,6 +28,10 @@ def _ask(question: str, *, is_secret: bool = False) -> str:
     return str(
         click.prompt(question, hide_input=is_secret, default=None if is_secret else "", show_default=False, err=True)
     )
+
+
+def _account(login: dict[str, Any]) -> str:
+    return " ".join([login.get("label", ""), *login["hints"].values()]).strip() or "unnamed"
 
 
 def _by_hand(url: str, origins: list[str]) -> dict[str, Any]:
@@ -47,10 +52,10 @@ def _by_hand(url: str, origins: list[str]) -> dict[str, Any]:
                 loop.call_soon_threadsafe(is_done.set)
 
         threading.Thread(target=wait_for_enter, daemon=True).start()
-        session = await sign_in_by_hand(url, browser_for(settings), dialer_for(settings, also_allowed=allowed), is_done)
-        if not (session.cookies or session.tokens):
-            raise Problem("login_required", "The site gave the browser no cookie and no token, so nothing was saved.")
-        return session.model_dump(mode="json", by_alias=True)
+        session, name = await sign_in_by_hand(
+            url, browser_for(settings), dialer_for(settings, also_allowed=allowed), is_done
+        )
+        return {"session": session.model_dump(mode="json", by_alias=True)} | ({"username": name} if name else {})
 
     click.echo("Sign in in the window that opens. Then close it, or press Enter here.", err=True)
     return asyncio.run(hand_over())
@@ -82,11 +87,15 @@ def login(
             )
         given[name] = answer
     if browser:
-        given["session"] = _by_hand(url.strip(), origins)
+        given |= _by_hand(url.strip(), origins)
     saved = client.call("POST", "/logins", json=given)
     kept = saved["login"]
     where = ", ".join([kept["origin"], *kept.get("otherOrigins", [])])
-    click.echo(f"{'Updated' if saved['updated'] else 'Saved'} {kept['ref']} for {where}.")
+    click.echo(f"{'Updated' if saved['updated'] else 'Saved'} {kept['ref']} ({_account(kept)}) for {where}.")
+    if "password" in given and not is_distinctive(given["password"]):
+        click.echo(
+            "That password is short or a plain word. It is masked wherever that word stands in a result.", err=True
+        )
 
 
 @click.group()
@@ -103,7 +112,7 @@ def list_logins(as_json: bool) -> None:
         (
             each["ref"],
             " ".join([each["origin"], *each.get("otherOrigins", [])]),
-            " ".join([each.get("label", ""), *each["hints"].values()]).strip(),
+            _account(each),
             ", ".join([*each["fields"], *["session"] * bool(each["sessions"])]),
             each["status"],
         )
@@ -142,10 +151,13 @@ def audit(limit: int, as_json: bool) -> None:
 
 @vault.command()
 @click.argument("which", metavar="REF_OR_ORIGIN")
-@click.confirmation_option(prompt="Delete this, with its kept sessions? A generated password has no other copy.")
-def remove(which: str) -> None:
-    """Delete one login, or all of an origin's."""
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def remove(which: str, yes: bool) -> None:
+    """Delete one login, or all of an origin's, with their kept sessions."""
     request = {"ref": which} if which.startswith("vault://") else {"origin": _origin(which)}
+    what = which if "ref" in request else f"every login for {request['origin']}"
+    if not yes:
+        click.confirm(f"Delete {what}? A generated password has no other copy.", abort=True)
     if not (count := connect().call("POST", "/logins/remove", json=request)["removed"]):
         raise Problem("not_found", f"No login is saved as {which}. `unbrowse vault list` shows them.")
     click.echo(f"Removed {count} login{'s' * (count > 1)}.")

@@ -76,7 +76,7 @@ def learn(files: tuple[Path, ...], inputs: tuple[str, ...], as_json: bool, **les
 @click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("-i", "--input", "more_pairs", multiple=True, metavar="NAME=VALUE", help="Another way to give an input.")
 @click.option("--select", multiple=True, metavar="PATH", help="Keep only this part, e.g. 'items[].{name,price}'.")
-@click.option("--account", metavar="REF", help="Which login to use, if the site has several.")
+@click.option("--account", metavar="REF", help="A login's ref or label, if the site has several.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeated key returns the first run.")
 @json_flag
 def run(

@@ -14,7 +14,7 @@ from mcp_server.tools.definition import Tool
 
 _OPTIONS = {
     "select": 'Keep only these parts of the result, e.g. ["items[].{name,price}"].',
-    "accountRefs": "Which login to use, as vault://…, if the site has several.",
+    "accountRefs": "Which login to use, by its vault:// ref or its label, if the site has several.",
 }
 
 

@@ -177,7 +177,7 @@ class Club:
             if self.check(data.get("member"), data.get("word") if is_genuine else None):
                 return self.after_password(request, data["member"], data.get("next", "/"))
             complaint = f"<p>No member has the password {escape(data.get('word', ''))}</p>"
-        csrf = request.cookies.get("csrf") or "c1" + secrets.token_hex(12)
+        csrf = "c1" + secrets.token_hex(12)
         response = page(
             f"""<h1>Log in</h1>{complaint}<form method="post" action="/login">
             <input type="hidden" name="csrf" value="{csrf}">
@@ -247,9 +247,9 @@ class Club:
     def loans_of(self, member, query):
         return [title for title in LOANS.get(member, []) if query.lower() in title.lower()]
 
-    def on_loans(self, request, data):
+    def on_loans(self, request, data, owner=None):
         member, query = self.member(request), request.query_params.get("q", "")
-        rows = "".join(f"<tr><td>{title}<td>three weeks" for title in self.loans_of(member, query))
+        rows = "".join(f"<tr><td>{title}<td>three weeks" for title in self.loans_of(owner or member, query))
         listing = f"<table><tr><th>Title<th>Due{rows}</table>" if rows else "<p>No results</p>"
         search = (
             f'<form action="/loans" role="search"><input name="q" aria-label="Title" value="{escape(query)}"></form>'
@@ -308,6 +308,27 @@ class Club:
             escape(word),
             member,
         )
+
+    def on_mine(self, request, data):
+        member = self.member(request)
+        return RedirectResponse(f"/people/{IDS[member]}/loans", 302) if member else self.turn_away(request)
+
+    def on_people__loans(self, request, data):
+        owner = next(name for name, number in IDS.items() if str(number) in request.url.path)
+        return self.on_loans(request, data, owner)
+
+    def on_name(self, request, data):
+        """The name on one page and the password on the next. A refusal starts over, without a word."""
+        if "word" in data:
+            return (
+                self.admit(data["user"], "/")
+                if self.check(data["user"], data["word"])
+                else RedirectResponse("/name", 303)
+            )
+        field = '<input name="user" aria-label="Member">'
+        if data:
+            field = f'<input type="hidden" name="user" value="{data["user"]}"><input type="password" name="word">'
+        return page(f'<h1>Sign in</h1><form method="post">{field}<button>Next</button></form>')
 
     def on_bounce(self, request, data):
         return RedirectResponse(request.query_params["to"], int(request.query_params.get("status", 302)))
