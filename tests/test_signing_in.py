@@ -141,6 +141,18 @@ def test_a_refused_password_that_is_still_in_its_field_is_not_sent_again(server)
             assert teacher.attempt("autofill")["error"]["code"] == "login_required"
 
 
+def test_a_stored_trace_teaches_the_sign_in_and_brings_no_login(server):
+    with open_club() as club:
+        save_login(server, club)
+        trace = server.rest("GET", f"/traces/{teach_signed_in(server, club)['traceId']}").json()
+        other = server.in_new_workspace()
+        tool = other.rest("POST", "/learn", json={"traces": trace}).json()
+        assert other.rest("GET", "/logins").json() == {"logins": []}
+        save_login(other, club)
+        run = other.run(tool["id"], {"title": "Winter"})
+        assert titles(run) == WINTER and run["cost"]["browserMs"] == 0
+
+
 def test_a_generated_password_fills_a_sign_up_form_which_is_never_replayed(server):
     with open_club() as club:
         account = {"origin": club.url, "username": "cy"}

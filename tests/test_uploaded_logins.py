@@ -80,6 +80,17 @@ def test_an_api_token_takes_the_place_of_a_recorded_one(server):
         assert titles(server.run(tool, {"title": "Winter"})) == ["Winter Meadow"]
 
 
+def test_a_written_harness_asks_for_its_token_and_then_sends_it(server):
+    with open_club(style="header", lapse="401") as club:
+        club.member = lambda request: club.sessions.get(request.headers.get("x-api-key"))
+        operation = {"headers": {"x-api-key": {"secret": "token"}}}
+        run = server.run(server.add(f"{club.url}/api/loans?q=Winter", signIn={"origin": club.url}, operation=operation))
+        page = run["signIn"]["url"].removeprefix(server.url)
+        assert "--token" in run["signIn"]["message"] and "API token" in server.http("GET", page).text
+        server.http("POST", page, data={"token": club.mint("ada") + " "})
+        assert titles(server.rest("GET", f"/runs/{run['runId']}").json()) == WINTER
+
+
 def test_an_accounts_id_is_read_afresh_or_else_binds_the_tool_to_that_account(server):
     with open_club() as club:
         shown = record(club, "/mine")

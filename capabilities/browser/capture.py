@@ -55,12 +55,9 @@ class Capture:
         """Wait for what began after `since`, but not for an open poll or a page that never rests."""
         began = time.time()
         while (now := time.time()) - began < max(_PATIENCE_SECONDS.values()):
-            busy = {
-                e.source.resource_type
-                for e in self._in_flight.values()
-                if e.at >= since or e.source.is_navigation_request()
-            }
-            is_awaited = any(now - began < _PATIENCE_SECONDS.get(kind, 0) for kind in busy)
+            busy = (e for e in self._in_flight.values() if e.at >= since or e.source.is_navigation_request())
+            # From each request's own start, so that one that never ends is waited for once.
+            is_awaited = any(now - e.at < _PATIENCE_SECONDS.get(e.source.resource_type, 0) for e in busy)
             is_quiet = (
                 now - max(began, self._last_activity) >= quiet_seconds or now - began > _PATIENCE_SECONDS["fetch"]
             )
