@@ -1,5 +1,6 @@
 """Commands that run, stop and equip the server."""
 
+import gc
 import logging
 import os
 from collections.abc import Callable
@@ -27,8 +28,12 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--background", is_flag=True, hidden=True)
 def serve(background: bool, **flags: str | None) -> None:
     """Run the server. Each flag is also a variable: --allow-hosts is UNBROWSE_ALLOW_HOSTS."""
+    # The libraries' objects live as long as the server. Collecting among them takes a quarter of the start.
+    gc.disable()
     from mcp_server import serving
 
+    gc.freeze()
+    gc.enable()
     os.umask(0o077)  # the database holds every run's inputs and results
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     serving.run_async(serving.serve(current_settings(**flags), is_background=background))
