@@ -22,7 +22,8 @@ from capabilities.registry.catalog import Catalog
 from capabilities.registry.learning import Learner
 from capabilities.registry.lessons import Teaching
 from capabilities.runs.ledger import Ledger
-from capabilities.runs.runner import Asking, Runner
+from capabilities.runs.requirements import Asking
+from capabilities.runs.runner import Runner
 from capabilities.runs.waiting import Waiting
 from capabilities.signing_in.authenticator import Authenticator
 from capabilities.signing_in.execution import SignedIn

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from capabilities import __version__
 from capabilities.core import CoreOptions, open_core
 from capabilities.errors import Problem, internal_error
-from capabilities.runs.runner import Asking
+from capabilities.runs.requirements import Asking
 from capabilities.web.urls import endpoint_of
 from mcp_server.auth.door import Door
 from mcp_server.auth.keys import Keys

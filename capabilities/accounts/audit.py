@@ -21,7 +21,7 @@ class Audit:
         self._database = database
 
     def record(self, login: Login, action: Action, origin: str, actor: str, fields: Iterable[str] = ()) -> None:
-        """It rides on the next commit, so a run pays for no sync of its own."""
+        """It is not waited for: the writer stores it before the run that it belongs to."""
         whose = {"workspace_id": login.workspace_id, "login_id": login.id, "actor": actor}
         row = {"id": new_id("use"), "at": now_ms(), "action": action, "origin": origin, "fields": sorted(fields)}
         self._database.queue(lambda connection: connection.execute(_INSERT, row | whose))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from capabilities.accounts.audit import Audit
 from capabilities.accounts.keyring import Keyring, login_place, sealed_in
 from capabilities.accounts.requests import Account, NewLogin, Registration, Removal
-from capabilities.accounts.standing import Standing
+from capabilities.accounts.standing import RefusedBy, Standing
 from capabilities.basics import Caller, Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.store.database import Database
@@ -49,10 +49,10 @@ class Logins:
         """Those that belong to this origin. Where there is none, the vault is not opened."""
         cache = self._at
         if (workspace_id, origin) not in cache:
-            if not any(origin in (row.origin, *row.other_origins) for row in await self._rows(workspace_id)):
+            if not await self._rows_at(workspace_id, origin):
                 return []
             async with self._keyring.key() as key:
-                rows = [row for row in await self._rows(workspace_id) if origin in (row.origin, *row.other_origins)]
+                rows = await self._rows_at(workspace_id, origin)
                 # A change in the meantime replaced the cache, so stale rows land in the old one.
                 cache[workspace_id, origin] = [_opened(key, row) for row in rows]
         return cache[workspace_id, origin]
@@ -85,7 +85,8 @@ class Logins:
                 for row in await self._rows(workspace_id)
             ]
 
-    async def save(self, caller: Caller, given: NewLogin) -> tuple[Login, bool]:
+    async def save(self, caller: Caller, given: NewLogin) -> tuple[Login, Login | None]:
+        """The login as it is now, and as it was."""
         return await self._store(caller, given, given.secrets)
 
     async def register(self, caller: Caller, given: Registration) -> Login:
@@ -127,6 +128,13 @@ class Logins:
     async def note_success(self, login: Login, **changes: Any) -> None:
         await self.note(login, tries=0, has_worked=True, is_unregistered=False, **changes)
 
+    async def note_refusal(self, login: Login, origin: str, actor: str, by: RefusedBy, field: str = "password") -> None:
+        self._audit.record(login, "refused", origin, actor)
+        await self.note(login, refused_by=by, refused_field=field)
+
+    async def _rows_at(self, workspace_id: str, origin: str) -> list[Row[Any]]:
+        return [row for row in await self._rows(workspace_id) if origin in (row.origin, *row.other_origins)]
+
     async def _rows(self, workspace_id: str) -> Sequence[Row[Any]]:
         query = select(logins).filter_by(workspace_id=workspace_id).order_by(logins.c.id)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
@@ -134,11 +142,9 @@ class Logins:
             self._standings.setdefault(row.id, Standing(**row.standing))
         return rows
 
-    async def _store(self, caller: Caller, given: Account, secrets: dict[str, str]) -> tuple[Login, bool]:
+    async def _store(self, caller: Caller, given: Account, secrets: dict[str, str]) -> tuple[Login, Login | None]:
         async with self._keyring.key() as key:
-            rows = [
-                row for row in await self._rows(caller.workspace_id) if given.origin in (row.origin, *row.other_origins)
-            ]
+            rows = await self._rows_at(caller.workspace_id, given.origin)
             old = _same_account([_opened(key, row) for row in rows], given)
             login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
             standing = self.standing(old) if old else Standing()
@@ -165,7 +171,7 @@ class Logins:
             await self._database.write(change)
             self._at, self._standings[login.id] = {}, standing
         self._audit.record(login, "updated" if old else "saved", given.origin, caller.principal_id, secrets)
-        return login, old is not None
+        return login, old
 
 
 def _merged(old: Login, given: Account, secrets: dict[str, str]) -> Login:

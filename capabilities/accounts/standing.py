@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
+RefusedBy = Literal["http", "browser"]
 _MOST_UNCLEAR_TRIES = 3
 _PAUSE_SECONDS = 15 * 60
 
@@ -13,7 +14,7 @@ class Standing:
     tries: int = 0
     """Times that the password was sent since it last worked. One is counted before it is sent."""
     tried_at: float = 0
-    refused_by: Literal["http", "browser"] | None = None
+    refused_by: RefusedBy | None = None
     refused_field: str = "password"
     has_worked: bool = False
     prefers_browser: bool = False

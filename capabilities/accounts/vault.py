@@ -36,15 +36,14 @@ class Vault:
                 return own[0], True
             if own:
                 raise Problem("invalid_request", f"{given.origin} has several logins. Give this session's username.")
-        before = await self.logins.find(caller.workspace_id, given)
-        login, was_there = await self.logins.save(caller, given)
+        login, before = await self.logins.save(caller, given)
         if before and ((not before.names and login.names) or set(before.origins) - set(login.origins)):
             await self.sessions.drop(login.id)  # it may be someone else's, or hold tokens for an origin that is gone
         if given.session:
             await self.keep_session(login, given.origin, given.session, caller.principal_id)
         elif announce and given.secrets.keys() - {"username", "email"}:
             await self.logins.announce(login)
-        return login, was_there
+        return login, before is not None
 
     async def remove(self, caller: Caller, removal: Removal) -> int:
         removed = await self.logins.remove(caller, removal)

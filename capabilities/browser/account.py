@@ -112,11 +112,9 @@ class SessionAccount:
         login = await self._login_at(own[0].origin)
         is_new = self._vault.logins.standing(login).is_unregistered
         form = next((each for each in own if each.origin == own[0].origin and each.is_sign_up == is_new), own[0])
-        wanted = dict.fromkeys(name for name, _ in form.fields)
-        names = [name for name in wanted if name in login.secrets or (name != "totp" and login.value(name))]
-        for name in names or wanted:
-            handles = [handle for kind, handle in form.fields if kind == name]
-            await self._put(page, login, form.origin, handles, name, form.is_sign_up)
+        names = [name for name in form.names if name in login.secrets or (name != "totp" and login.value(name))]
+        for name in names or form.names:
+            await self._put(page, login, form.origin, form.named(name), name, form.is_sign_up)
         return names
 
     async def answer_challenge(self, page: Page, url: str) -> None:
@@ -124,7 +122,7 @@ class SessionAccount:
         origin = origin_of(url)
         if origin in self.interceptor.basic and self.login:
             del self.interceptor.basic[origin]
-            await self._vault.logins.note(self.login, refused_by="http")
+            await self._vault.logins.note_refusal(self.login, origin, self._actor, "http")
         login = await self._login_at(origin)
         self._require(login, "password")
         self._use(login, "sent", origin, "username", "password")
@@ -154,8 +152,7 @@ class SessionAccount:
             await self._vault.logins.note_success(typed.login)
         elif not typed.is_sign_up:
             self.interceptor.refused.add(password)
-            await self._vault.logins.note(typed.login, refused_by="browser")
-            self._vault.audit.record(typed.login, "refused", typed.origin, self._actor)
+            await self._vault.logins.note_refusal(typed.login, typed.origin, self._actor, "browser")
             return _refused(typed.login).message
         return None
 
@@ -188,13 +185,9 @@ class SessionAccount:
         self._use(login, "filled", origin, name)
         if name == "totp":
             self._hidden.add(value)
-        for each, part in zip(
-            fields, value if name == "totp" and len(fields) > 1 else [value] * len(fields), strict=False
-        ):
-            await put(each, login.origins, name, part)
-            for target in filter(None, [page, await each.owner_frame()]):
-                if name in ("password", "token") and target is not page.main_frame:
-                    await self.interceptor.watch(target)
+        await put(fields, login.origins, name, value)
+        if name in ("password", "token"):
+            await self.interceptor.watch_form(page, await fields[0].owner_frame())
         self.filled[name] = value
         if name == "password":
             self._typed = _Typed(login, origin, is_sign_up or self._vault.logins.standing(login).is_unregistered)

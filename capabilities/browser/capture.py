@@ -4,15 +4,20 @@ import asyncio
 import contextlib
 import time
 from dataclasses import dataclass, field
+from typing import Literal
 
 from patchright import async_api as playwright
 
+from capabilities.egress.gate import Gate
+from capabilities.egress.transport import certificate_problem
+from capabilities.errors import Problem
 from capabilities.recording.model import Exchange, decoded_response, kind_of
 from capabilities.web.messages import REDIRECTS, Request, Response, is_textual
-from capabilities.web.urls import is_web_url
+from capabilities.web.urls import is_web_url, site_of
 
 LARGEST_BODY = 16 << 20
 LARGEST_RECORDING = 128 << 20
+NAVIGATION_MS = 30_000
 MOST_REQUESTS = 10_000
 _PATIENCE_SECONDS = {"document": 20.0, "script": 5.0, "xhr": 5.0, "fetch": 5.0}
 _READ_SECONDS = 5
@@ -70,6 +75,25 @@ class Capture:
         # The body of a response that has not ended cannot be asked for: the call would hang.
         await asyncio.gather(*(self._read(entry, has_ended=False) for entry in self._in_flight.values()))
         return tuple(entry.exchange for entry in self._entries if entry.exchange)
+
+    def navigation_problem(self, gate: Gate) -> Problem | None:
+        if not self.failed_navigation or "ERR_ABORTED" in self.failed_navigation[1]:
+            return None
+        url, cause = self.failed_navigation
+        if "ERR_CERT" in cause:
+            return certificate_problem(url)
+        unreachable = Problem("site_unreachable", f"{site_of(url)} did not load ({cause}). Check the address.")
+        return gate.failure_for(url) or unreachable
+
+    async def load(
+        self, page: playwright.Page, url: str, gate: Gate, until: Literal["commit", "domcontentloaded"]
+    ) -> None:
+        try:
+            await page.goto(url, wait_until=until, timeout=NAVIGATION_MS)
+        except playwright.Error:
+            await asyncio.sleep(0.1)  # the reason arrives as an event of its own
+            unreachable = Problem("site_unreachable", f"{site_of(url)} did not load. Try again later.")
+            raise self.navigation_problem(gate) or unreachable from None
 
     def take_news(self) -> list[Exchange]:
         """The exchanges that have ended since this was last asked."""

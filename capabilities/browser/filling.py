@@ -1,7 +1,7 @@
 """Put a secret into a field, and keep it from being taken out again."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from patchright.async_api import ElementHandle, Locator
 
@@ -29,11 +29,14 @@ _PASTING = re.compile(r"(control|meta).*\+(key)?v$|shift.*\+(insert|numpad0)$|pa
 _LEAVING_KEYS = ("Enter", "Tab", "Shift+Tab", "Escape")
 
 
-async def put(element: ElementHandle, origins: Collection[str], name: str, value: str) -> None:
+async def put(fields: Sequence[ElementHandle], origins: Collection[str], name: str, value: str) -> None:
+    """Several fields for a code take one digit each."""
     is_secret = name in ("password", "token")
-    if not await element.evaluate(_FILL, [list(origins), value, is_secret]):
-        kind = "a password field" if is_secret else "a text field"
-        raise Problem("action_failed", f"The {name} goes only into {kind}, and that is not one.")
+    parts = value if name == "totp" and len(fields) > 1 else [value] * len(fields)
+    for element, part in zip(fields, parts, strict=False):
+        if not await element.evaluate(_FILL, [list(origins), part, is_secret]):
+            kind = "a password field" if is_secret else "a text field"
+            raise Problem("action_failed", f"The {name} goes only into {kind}, and that is not one.")
 
 
 async def refuse_typing(element: Locator, key: str | None, secrets: Collection[str]) -> None:

@@ -16,7 +16,6 @@ from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.recording.model import Exchange, Recording
-from capabilities.web.urls import site_of
 from vault.site_session import SiteSession
 
 _LOOK_SECONDS = 0.3
@@ -32,13 +31,7 @@ async def sign_in_by_hand(
         try:
             context = await chromium.visible_context()
             capture, page = Capture(context), context.pages[0]
-            try:
-                await page.goto(url, wait_until="commit")
-            except Error:
-                await asyncio.sleep(0.1)  # the address that failed arrives as an event of its own
-                failed = (capture.failed_navigation or (url,))[0]
-                unreachable = Problem("site_unreachable", f"{site_of(failed)} did not load. Check the address.")
-                raise gate.failure_for(failed) or unreachable from None
+            await capture.load(page, url, gate, "commit")
             session, exchanges, is_last_look, shows_form = SiteSession(), tuple[Exchange, ...](), False, False
             # Nothing can be asked of a closed window, so the session is read while it is open.
             with contextlib.suppress(Error):

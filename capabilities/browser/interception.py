@@ -34,6 +34,11 @@ class Interceptor:
             devtools.on("Fetch.requestPaused", lambda event: self._decide(devtools, event))
             await devtools.send("Fetch.enable")
 
+    async def watch_form(self, page: Page, frame: Frame | None) -> None:
+        await self.watch(page)
+        if frame and frame is not page.main_frame:
+            await self.watch(frame)
+
     async def _decide(self, devtools: CDPSession, event: Json) -> None:
         request, which = event["request"], {"requestId": event["requestId"]}
         origin = origin_of(request["url"]) if is_web_url(request["url"]) else ""

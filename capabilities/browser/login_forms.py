@@ -31,8 +31,15 @@ class LoginForm:
     is_titled: bool = False
     """Its page says that it is for signing in."""
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for name, _ in self.fields))
+
+    def named(self, name: str) -> list[ElementHandle]:
+        return [handle for kind, handle in self.fields if kind == name]
+
     def has(self, name: str) -> bool:
-        return any(name == kind for kind, _ in self.fields)
+        return name in self.names
 
 
 def _kind(each: Json) -> str:

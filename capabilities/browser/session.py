@@ -13,20 +13,18 @@ from capabilities.accounts.vault import Vault
 from capabilities.basics import Json, new_id
 from capabilities.browser.account import SessionAccount
 from capabilities.browser.actions import Act, act_on
-from capabilities.browser.capture import Capture
+from capabilities.browser.capture import NAVIGATION_MS, Capture
 from capabilities.browser.filling import refuse_pasting, refuse_typing
 from capabilities.browser.view import View, look_at
 from capabilities.egress.gate import Gate
-from capabilities.egress.transport import certificate_problem
 from capabilities.errors import Problem
 from capabilities.recording.model import Action, Recording, decoded_response
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
-from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve, site_of
+from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve
 from vault.redaction import Redactor
 
 _ACTION_MS = 5_000
-_NAVIGATION_MS = 30_000
 _QUIET_SECONDS = 0.1
 # Long enough for the usual pause before a type-ahead request.
 _FINAL_QUIET_SECONDS = 0.4
@@ -60,7 +58,7 @@ class Session:
         self._dialog_opened = asyncio.Event()
         self._background: set[asyncio.Task[Any]] = set()
         context.set_default_timeout(_ACTION_MS)
-        context.set_default_navigation_timeout(_NAVIGATION_MS)
+        context.set_default_navigation_timeout(NAVIGATION_MS)
         context.on("dialog", self._on_dialog)
         context.on("close", self._on_crash)
 
@@ -97,7 +95,7 @@ class Session:
         if act.action != "wait":
             value, role, label = act.value or act.key or "", known.get("role", ""), known.get("name", "")
             self._actions.append(Action(began * 1000, act.action, role, label, value, act.name or "", filled or ""))
-        if problem := self._navigation_problem():
+        if problem := self._capture.navigation_problem(self._gate):
             self._notices.append(problem.message)
         while self.account.interceptor.stopped:
             self._notices.append(self.account.interceptor.stopped.pop().message)
@@ -114,7 +112,9 @@ class Session:
             if self.has_crashed or "Connection closed" in error.message:
                 raise
             if not self._capture.challenged:
-                raise self._navigation_problem() or _action_problem(act, error, self._redact) from None
+                raise self._capture.navigation_problem(self._gate) or _action_problem(
+                    act, error, self._redact
+                ) from None
         await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
         return filled
 
@@ -293,16 +293,6 @@ class Session:
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True
-
-    def _navigation_problem(self) -> Problem | None:
-        if not self._capture.failed_navigation or "ERR_ABORTED" in self._capture.failed_navigation[1]:
-            return None
-        url, cause = self._capture.failed_navigation
-        if "ERR_CERT" in cause:
-            return certificate_problem(url)
-        return self._gate.failure_for(url) or Problem(
-            "site_unreachable", f"{site_of(url)} did not load ({cause}). Check the address."
-        )
 
 
 def _dialog_elements(kind: str, message: str) -> list[Json]:

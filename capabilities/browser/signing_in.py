@@ -64,15 +64,7 @@ class BrowserSignIn:
 
     async def _open(self, url: str) -> None:
         began = time.time()
-        try:
-            await self._page.goto(url, wait_until="domcontentloaded", timeout=30_000)
-        except Error:
-            await asyncio.sleep(0.1)  # the address that failed arrives as an event of its own
-            failed = (self._capture.failed_navigation or (url,))[0]
-            unreachable = Problem(
-                "site_unreachable", f"{site_of(failed)} did not load for the sign-in. Try again later."
-            )
-            raise self._gate.failure_for(failed) or unreachable from None
+        await self._capture.load(self._page, url, self._gate, "domcontentloaded")
         await self._capture.settle(began, _QUIET_SECONDS)
 
     async def _next_form(self) -> LoginForm | None:
@@ -82,7 +74,7 @@ class BrowserSignIn:
             self._page = next((page for page in reversed(self._context.pages) if not page.is_closed()), self._page)
             forms = [form for form in await find_login_forms(self._page) if self._is_due(form)]
             form = next(iter(forms), None)
-            is_new = form is not None and any(name not in self._given for name, _ in form.fields)
+            is_new = form is not None and not self._given.issuperset(form.names)
             is_over = form is None and bool(self._given & {"password", "totp"} or self._clicks[1:])
             if is_new or is_over or time.monotonic() > deadline:
                 return form
@@ -90,11 +82,11 @@ class BrowserSignIn:
 
     def _is_due(self, form: LoginForm) -> bool:
         if form.has("password"):
-            return sum(name == "password" for name, _ in form.fields) == 1
+            return len(form.named("password")) == 1
         return bool(self._given) if form.has("totp") else "password" not in self._given or form.is_titled
 
     async def _complete(self, form: LoginForm) -> None:
-        names = list(dict.fromkeys(name for name, _ in form.fields))
+        names = form.names
         if form.origin not in self._login.origins:
             raise WrongOrigin(form.origin)
         if await form.frame.locator(CHALLENGE_WIDGETS).filter(visible=True).count():
@@ -105,10 +97,8 @@ class BrowserSignIn:
         if "totp" in names and "password" in names and "totp" not in self._login.secrets:
             names.remove("totp")  # beside a password, it is for those who have an authenticator
         for name in names:
-            fields = [handle for kind, handle in form.fields if kind == name]
             value = await self._attempt.code(form.origin) if name == "totp" else self._login.value(name) or ""
-            for each, part in zip(fields, value if name == "totp" and len(fields) > 1 else [value], strict=False):
-                await put(each, self._login.origins, name, part)
+            await put(form.named(name)[: None if name == "totp" else 1], self._login.origins, name, value)
         with contextlib.suppress(Error):
             for box in await form.frame.get_by_role("checkbox", name=_REMEMBER).all():
                 await box.check()
@@ -118,9 +108,7 @@ class BrowserSignIn:
         await self._submit(form)
 
     async def _submit(self, form: LoginForm) -> None:
-        await self._interceptor.watch(self._page)
-        if form.frame is not self._page.main_frame:
-            await self._interceptor.watch(form.frame)
+        await self._interceptor.watch_form(self._page, form.frame)
         self._given_at, last = time.time(), form.fields[-1][1]
         with contextlib.suppress(Error):  # some forms send themselves on the last digit
             await last.press("Enter", no_wait_after=True)

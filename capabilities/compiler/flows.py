@@ -8,7 +8,7 @@ from capabilities.compiler.effects import classify
 from capabilities.compiler.links import resolves
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.selectors import by_attribute, form_with
-from capabilities.compiler.session_values import bind_token, cookie_setters, trace_session_values
+from capabilities.compiler.session_values import bind_token, trace_chain
 from capabilities.compiler.sign_in import ShownSignIn
 from capabilities.compiler.steps import Step, with_needs
 from capabilities.harness.flow import Flow, FlowOperation, Token
@@ -81,16 +81,10 @@ class _Replay:
                 step.values[each.where] = SecretValue(secret=places[each.where], via=("number",) if is_number else ())
             self._take_from_form(step)
         tokens = [*self._tokens(), *self._account_id(flow.origin), *(self._stripped_bearer() if is_stripped else ())]
-        traced: set[Step] = set()
-        while pending := [step for step in with_needs([*self._proofs, *self._keeper.needs]) if step not in traced]:
-            for step in pending:
-                earlier = [each for each in self._sources if each.number < step.number]
-                trace_session_values(step, earlier, self._scripts)
-                step.needs |= cookie_setters(step, earlier)
-                traced.add(step)
+        traced = trace_chain([*self._proofs, *self._keeper.needs], self._sources, self._scripts)
+        chain = with_needs([step for step, _ in traced])
         if computed := next((each for step in self._proofs for each in self._computed(step)), None):
             return flow, f"a script works out its field {computed.name[:40]!r}"
-        chain = with_needs(traced)
         operations = [FlowOperation(**dict(operation_of(step, step.values)), when=self._when(step)) for step in chain]
         bindings = {name: each for step in (*chain, self._keeper) for name, each in step.bindings.items()}
         whole = {

@@ -25,7 +25,7 @@ from capabilities.compiler.goal import READS_ONLY, rank_goals
 from capabilities.compiler.lesson import Lesson, examples_of
 from capabilities.compiler.naming import identifier, name_words
 from capabilities.compiler.outcome import with_outcome
-from capabilities.compiler.session_values import cookie_setters, trace_session_values
+from capabilities.compiler.session_values import trace_chain
 from capabilities.compiler.sign_in import ShownSignIn, basic_login, find_sign_in
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, steps_of, with_needs
@@ -129,19 +129,12 @@ class _Task:
         return draft.in_form(signed_in=access.need != "unlikely")
 
     def _chain_to(self, goal: Step, repeatable: Sequence[Step]) -> tuple[list[Step], list[str]]:
-        traced: set[Step] = set()
         notes: list[str] = []
-        while pending := [step for step in with_needs([goal]) if step not in traced]:
-            if len(traced) + len(pending) > _LONGEST_CHAIN:
-                raise Problem(
-                    "nothing_learned",
-                    f"The answer rests on more than {_LONGEST_CHAIN} requests. Show a shorter way to it.",
-                )
-            for step in pending:
-                earlier = [each for each in repeatable if each.number < step.number]
-                notes += trace_session_values(step, earlier, self._scripts, self._account)
-                step.needs |= cookie_setters(step, earlier)
-                traced.add(step)
+        for length, (_, its_notes) in enumerate(trace_chain([goal], repeatable, self._scripts, self._account), 1):
+            if length > _LONGEST_CHAIN:
+                cause = f"The answer rests on more than {_LONGEST_CHAIN} requests."
+                raise Problem("nothing_learned", f"{cause} Show a shorter way to it.")
+            notes += its_notes
         return with_needs([goal]), notes
 
     def _access(self, origin: str, harness: Harness, chain: Sequence[Step]) -> tuple[Access, list[str]]:

@@ -1,13 +1,13 @@
 """Values that belong to one visit: tokens, cookies and clock readings. None of them may be frozen into a harness."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.links import resolves
 from capabilities.compiler.selectors import by_attribute, tag_of
-from capabilities.compiler.steps import Step
+from capabilities.compiler.steps import Step, with_needs
 from capabilities.harness.model import Binding
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, Generate, Value
@@ -18,6 +18,20 @@ from vault.recognition import is_credential, looks_random, split_scheme
 _KEY_BEFORE = re.compile(r"""[\w-]{2,40}["']?\s{0,3}[:=]\s{0,3}["']$""")
 _CLOCK_SLACK_MS = 60_000
 _MOST_SOURCES = 50
+
+
+def trace_chain(
+    ends: Iterable[Step], sources: Sequence[Step], scripts: Sequence[str], account: AccountValues | None = None
+) -> Iterator[tuple[Step, list[str]]]:
+    """Trace these steps, and then those that they turn out to need. Yields each with its notes."""
+    ends, traced = list(ends), set[Step]()
+    while pending := [step for step in with_needs(ends) if step not in traced]:
+        for step in pending:
+            earlier = [each for each in sources if each.number < step.number]
+            notes = trace_session_values(step, earlier, scripts, account)
+            step.needs |= _cookie_setters(step, earlier)
+            traced.add(step)
+            yield step, notes
 
 
 def trace_session_values(
@@ -62,7 +76,7 @@ def _is_fixed(place: Field, token: str, scripts: Sequence[str]) -> bool:
     return place.zone == "path" or (place.name != "authorization" and any(token in script for script in scripts))
 
 
-def cookie_setters(step: Step, earlier: Sequence[Step]) -> set[Step]:
+def _cookie_setters(step: Step, earlier: Sequence[Step]) -> set[Step]:
     """The steps that first set the cookies that this one sent. A cookie is no reason to repeat a possible write."""
     found = (
         next((each for each in earlier if each.cookies_set.get(name) == value), None)

@@ -79,12 +79,13 @@ def find_sign_in(steps: list[Step], recording: Recording, lesson: Lesson) -> Sho
 
 def was_accepted(recording: Recording, password: str, is_sign_up: bool, is_over: bool) -> bool | None:
     """What the site said to this password, or None if the recording does not show that."""
+    steps = steps_of(recording)
     sent = [
-        step for step in steps_of(recording)
+        step for step in steps
         if _password_in(step, set(), {"password": password}) and (is_sign_up or not _is_other_use(step, set()))
     ]  # fmt: skip
     if not sent:  # a script may have sent only a hash
-        posts = (step for step in steps_of(recording) if step.request.method == "POST")
+        posts = (step for step in steps if step.request.method == "POST")
         return (is_over and any(map(_is_accepted, posts))) or None
     return _is_accepted(sent[-1]) if 0 < sent[-1].response.status < 500 else None
 

@@ -1,7 +1,5 @@
 """A site's sign-in, which all of its tools share. Flows are learned, never imported."""
 
-from typing import Any
-
 from pydantic import Field
 
 from capabilities.harness.model import Binding, Check, Condition, Operation
@@ -48,6 +46,3 @@ class Flow(Node):
 
     def for_browser_only(self) -> "Flow":
         return Flow(origin=self.origin, login_origin=self.login_origin, page=self.page, clicks=self.clicks)
-
-    def to_document(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

@@ -187,6 +187,3 @@ class Harness(Node):
             operations=(witness,),
             outcome=(Check(source=witness.id, part="url"),),
         )
-
-    def to_document(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

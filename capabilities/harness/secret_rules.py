@@ -34,7 +34,7 @@ def _fault(harness: Harness, path: Path, name: str) -> str | None:
     field = next(str(key) for key in reversed(path) if isinstance(key, str) and key != "concat").lower()
     if name.startswith(SESSION) and name not in _ANYWHERE and name != SESSION + field:
         return f"this token can stand only in a header or field called {name.removeprefix(SESSION)!r}"
-    if (name == "basic" and path[2:] != ("headers", path[-1])) or (name == "basic" and field != "authorization"):
+    if name == "basic" and (path[2:] != ("headers", path[-1]) or field != "authorization"):
         return "this is the whole value of the Authorization header"
     if name == "token" and not (names_credential(field) or field == "key"):
         return "a token can stand only in a header or field that is named for one, such as Authorization or api_key"

@@ -52,6 +52,9 @@ class Node(BaseModel):
                 raise PydanticCustomError("unknown_keys", "unknown key", {"keys": unknown, "choices": choices})
         return data
 
+    def to_document(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
 
 class SlotValue(Node):
     """One of the caller's inputs."""

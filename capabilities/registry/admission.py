@@ -84,10 +84,8 @@ class Admission:
         if trial.code in NOT_ASKED:
             return access.need == "likely", drafts
         if trial.answer and trial.answer.header("www-authenticate").lower().startswith("basic"):
-            return True, [
-                replace(d.in_form(signed_in=True), harness=_with_basic(d.in_form(signed_in=True).harness))
-                for d in drafts
-            ]
+            signed_in = (each.in_form(signed_in=True) for each in drafts)
+            return True, [replace(each, harness=_with_basic(each.harness)) for each in signed_in]
         if trial.problem or not trial.answer:
             is_forbidden = trial.answer is not None and trial.answer.status == 403
             return trial.code == "login_required" or is_forbidden or access.need == "likely", drafts

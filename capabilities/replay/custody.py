@@ -54,8 +54,6 @@ class SessionCustody(Custody):
     def __init__(self, login: Login, origin: str, session: SiteSession, *, is_anonymous: bool = False) -> None:
         """`is_anonymous` asks for the same account's pages as a stranger would."""
         self.jar = Jar(() if is_anonymous else session.cookies)
-        self.used: set[str] = set()
-        """The fields of the login that were sent."""
         self._login, self._session, self._is_anonymous = login, session, is_anonymous
         self._reach = {origin, *login.origins, *session.origins}
         self._mark = stand_in()
@@ -78,7 +76,6 @@ class SessionCustody(Custody):
             return ""
         if name.startswith(SESSION) and (kept or not self._stands_on_a_token(origin)):
             return self._lend(kept, origin)
-        self.used.add("password" if name == "basic" else "token")
         value = self._login.value("basic" if name == "basic" else "token") or ""
         return self._lend(
             f"Bearer {value}" if name == SESSION + "authorization" and " " not in value else value, origin

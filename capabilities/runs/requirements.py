@@ -18,6 +18,18 @@ _FIELDS = {"authentication": "login", "verification": "code", "choice": "account
 _LONGEST_CODE = 64
 
 
+@dataclass(frozen=True)
+class Asking:
+    """How a run asks for what it lacks."""
+
+    public_url: str
+    wait_seconds: float
+
+    @property
+    def shortest_wait_seconds(self) -> float:
+        return min(self.wait_seconds, CODE_SECONDS)
+
+
 @dataclass
 class Requirement:
     """An answer that is secret is passed on, and never kept here."""
@@ -40,8 +52,8 @@ class Requirement:
     """The login that the answer named."""
 
     @classmethod
-    def of(cls, needs: Needs, run_id: str, public_url: str, wait_seconds: float) -> Self:
-        seconds = min(wait_seconds, CODE_SECONDS) if needs.kind == "verification" else wait_seconds
+    def of(cls, needs: Needs, run_id: str, asking: Asking) -> Self:
+        seconds = asking.shortest_wait_seconds if needs.kind == "verification" else asking.wait_seconds
         return cls(
             new_id("req"),
             needs.kind,
@@ -52,7 +64,7 @@ class Requirement:
             needs.login_origin,
             needs.field,
             [{"id": login.ref, "label": login.caption, "value": login.ref} for login in needs.logins],
-            "" if needs.kind == "choice" else f"{public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
+            "" if needs.kind == "choice" else f"{asking.public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
         )
 
     @property

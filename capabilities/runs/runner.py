@@ -26,10 +26,9 @@ from capabilities.replay.execution import Execution
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.limits import check_budget, check_destination
 from capabilities.runs.request import RunRequest
-from capabilities.runs.requirements import Requirement
+from capabilities.runs.requirements import Asking, Requirement
 from capabilities.runs.run import Run
 from capabilities.runs.states import IN_MOTION
-from capabilities.signing_in.authenticator import CODE_SECONDS
 from capabilities.signing_in.execution import Call, SignedIn
 from capabilities.signing_in.needs import Needs
 from capabilities.web.messages import Request, Response, Transport
@@ -46,18 +45,6 @@ class _Flight:
     task: "asyncio.Task[None]" = field(init=False)
     timer: asyncio.Timeout | None = None
     is_cancelled: bool = False
-
-
-@dataclass(frozen=True)
-class Asking:
-    """How a run asks for what it lacks."""
-
-    public_url: str
-    wait_seconds: float
-
-    @property
-    def shortest_wait_seconds(self) -> float:
-        return min(self.wait_seconds, CODE_SECONDS)
 
 
 class Runner:
@@ -179,7 +166,7 @@ class Runner:
             else:
                 run.move_to("failed", problem=late)
         except Needs as needs:
-            run.require(Requirement.of(needs, run.id, self.asking.public_url, self.asking.wait_seconds))
+            run.require(Requirement.of(needs, run.id, self.asking))
         except Problem as problem:
             run.move_to("failed", problem=problem)
         except Exception:

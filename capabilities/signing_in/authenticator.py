@@ -133,7 +133,7 @@ class Authenticator:
                 session = await signing_in.run(old.session if old else SiteSession())
             except Refused:
                 if not password_works:
-                    await self.block(login, flow.login_origin, "proving")
+                    await self._vault.logins.note_refusal(login, flow.login_origin, "proving", "http")
                 raise
             except (NeedsBrowser, NeedsPerson):
                 raise Refused from None
@@ -141,12 +141,6 @@ class Authenticator:
                 return None
             self._vault.audit.record(login, "signed_in", flow.origin, "proving")
             return session
-
-    async def block(
-        self, login: Login, origin: str, actor: str, *, by_browser: bool = False, field: str = "password"
-    ) -> None:
-        self._vault.audit.record(login, "refused", origin, actor)
-        await self._vault.logins.note(login, refused_by="browser" if by_browser else "http", refused_field=field)
 
     async def _renew(self, attempt: _Attempt, wanted: SignIn, stale: Kept | None) -> Renewal:
         origin = wanted.origin
@@ -200,7 +194,9 @@ class Authenticator:
             attempt.browser_ms = round((time.perf_counter() - began) * 1000)
             return session
         except Refused as refusal:
-            await self.block(login, flow.login_origin, attempt.actor, by_browser=by_browser, field=refusal.field)
+            await logins.note_refusal(
+                login, flow.login_origin, attempt.actor, "browser" if by_browser else "http", refusal.field
+            )
             raise was_refused(flow.origin, flow.login_origin, login, refusal.field) from None
         except NeedsPerson:
             why = f"Signing in to {site_of(flow.origin)} takes an approval, a passkey or a CAPTCHA."

@@ -130,7 +130,9 @@ class SignedIn:
             renewal.kept.no_cure_until[_failure(call, trial)] = time.time() + _NO_CURE_SECONDS
             return trial
         if renewal.used_password:
-            await self._authenticator.block(login, origin, call.actor, by_browser=bool(renewal.browser_ms))
+            await self._vault.logins.note_refusal(
+                login, origin, call.actor, "browser" if renewal.browser_ms else "http"
+            )
         why = f"{site_of(origin)} still treats the run as a stranger: the login is wrong, or the site wants more."
         raise needs_person(why, origin, flow.login_origin if flow else origin, login)
 
@@ -169,7 +171,7 @@ class SignedIn:
         trial = await try_out(call.execution(session, call.inputs, is_main=True))
         if trial.code == "login_required" or (not trial.problem and await self._has_lapsed(call, session, trial)):
             self._accepted.pop(login.id, None)
-            await self._authenticator.block(login, origin, call.actor, by_browser=True)
+            await self._vault.logins.note_refusal(login, origin, call.actor, "browser")
             raise was_refused(origin, origin, login, field)
         if not trial.problem:
             self._accepted[login.id] = login, time.monotonic()
