@@ -1,8 +1,10 @@
 """What becomes of the logins and sessions in a HAR file."""
 
+import pyotp
 import pytest
+from starlette.responses import JSONResponse
 
-from tests.support.club import OTHER_PASSWORD, PASSWORD, open_club
+from tests.support.club import OTHER_PASSWORD, PASSWORD, TOTP_ADDRESS, open_club
 from tests.support.members import Recorder, learn, record, save_login, titles
 from tests.support.servers import wait_until
 
@@ -120,3 +122,28 @@ def test_an_unproved_tool_sends_nothing_until_it_is_run(server):
         tool = learn(server, document, prove=False)
         assert club.received == [] and PASSWORD not in str(tool)
         assert titles(server.run(tool["id"], {"title": "Winter"})) == WINTER
+
+
+def test_a_code_after_a_json_sign_in_is_replayed(server):
+    with open_club(style="bearer", lapse="401") as club:
+
+        def in_two_steps(request, data):
+            if request.url.path == "/api/login" and club.check(data["email"], data["password"]):
+                club.pending[ticket := club.mint(None)] = data["email"]
+                return JSONResponse({"mfaRequired": True, "ticket": ticket})
+            if request.url.path == "/api/verify" and pyotp.parse_uri(TOTP_ADDRESS).verify(
+                data["code"], valid_window=20
+            ):
+                return JSONResponse({"token": club.mint(club.pending.pop(data["ticket"]))})
+            return None
+
+        club.override, recorder = in_two_steps, Recorder(club)
+        ticket = recorder.send("/api/login", "POST", json={"email": "ada", "password": PASSWORD}).json()["ticket"]
+        code = {"ticket": ticket, "code": pyotp.parse_uri(TOTP_ADDRESS).now()}
+        token = recorder.send("/api/verify", "POST", json=code).json()["token"]
+        recorder.send("/api/loans?q=Silent", headers={"authorization": f"Bearer {token}"})
+        save_login(server, club, totp=TOTP_ADDRESS)
+        tool = learn(server, recorder.har())["id"]
+        club.sessions.clear()
+        run = server.run(tool, {"title": "Winter"})
+        assert titles(run) == WINTER and run["cost"]["browserMs"] == 0 and all(club.tries)
