@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
@@ -12,11 +12,12 @@ from typing import Any, Literal
 
 import pydantic_core
 import webencodings
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from capabilities.errors import Problem
 from capabilities.web.page import Page
 from capabilities.web.rendering import Rendering
+from capabilities.web.text import JsonPath, as_text, leaves
 
 Headers = tuple[tuple[str, str], ...]
 Format = Literal["html", "json", "text", "binary"]
@@ -170,6 +171,38 @@ class Response(_Message):
     @cached_property
     def page(self) -> Page:
         return Page(self.url, LexborHTMLParser(self.text if self._codec else self.body, encoding=True))
+
+    @property
+    def is_page(self) -> bool:
+        return self.format == "html"
+
+    @property
+    def has_data(self) -> bool:
+        return self.format == "json"
+
+    @property
+    def is_binary(self) -> bool:
+        return self.format == "binary"
+
+    @property
+    def data(self) -> Any:
+        """The body as a tree of values, or None if it has none."""
+        return self.json if self.has_data else None
+
+    @property
+    def visible_text(self) -> str:
+        """What the body says to a reader."""
+        if self.is_page:
+            return self.page.text
+        return as_text(self.data) if self.has_data else self.text
+
+    def leaves(self) -> Iterator[tuple[JsonPath, object]]:
+        """Each value in the body's data, with its path."""
+        return leaves(self.data) if self.has_data else iter(())
+
+    def css(self, selector: str) -> list[LexborNode]:
+        """The elements that match, if the body is a page."""
+        return self.page.document.css(selector) if self.is_page else []
 
 
 Transport = Callable[[Request], Awaitable[Response]]
