@@ -22,6 +22,7 @@ from capabilities.egress.pacing import Pacer, SharedPacer
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
 from capabilities.indexing.indexer import Indexer
+from capabilities.learning.lessons import Teaching
 from capabilities.registry.admission import Admission
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
@@ -29,7 +30,6 @@ from capabilities.registry.experience import Experience
 from capabilities.registry.finding import Discovery, Finding
 from capabilities.registry.jobs import Jobs
 from capabilities.registry.learning import Learner
-from capabilities.registry.lessons import Teaching
 from capabilities.registry.listing import Listing, by_ids
 from capabilities.registry.managing import Managing
 from capabilities.registry.packs import Packs

@@ -20,7 +20,7 @@ from capabilities.browser.view import look_at
 from capabilities.browser.visible import Visible
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
-from capabilities.recording.model import Action, Recording
+from capabilities.recording.model import RecordedAction, Recording
 from capabilities.recording.sessions import tokens_in
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.cookies import as_headers
@@ -50,7 +50,7 @@ class Performance:
         self._context, self._gate, self._request, self._rendering = context, gate, request, rendering
         self._capture, self._visible = Capture(context), Visible()
         self._traffic = Traffic(context, rendering, self._capture, None)
-        self._done: list[Action] = []
+        self._done: list[RecordedAction] = []
         self._status = 200
         context.set_default_timeout(_ACTION_MS)
         context.on("dialog", lambda dialog: dialog.accept())
@@ -134,7 +134,7 @@ class Performance:
             except Error:
                 cause = f"Could not {move.action} on the page. If the site has changed, teach the task again."
                 raise self._capture.navigation_problem(self._gate) or Problem("unexpected_response", cause) from None
-            done = Action(began * 1000, move.action, move.role, move.name, move.value, url=url, nth=move.nth)
+            done = RecordedAction(began * 1000, move.action, move.role, move.name, move.value, url=url, nth=move.nth)
             self._done.append(done)
             await self._capture.settle(began, _QUIET_SECONDS)
             if problem := self._capture.navigation_problem(self._gate):

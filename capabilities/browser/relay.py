@@ -14,9 +14,9 @@ from capabilities.browser.traffic import Traffic
 from capabilities.browser.visible import Visible
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.recording.fields import cookies_sent
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.cookies import as_headers
+from capabilities.web.fields import cookies_sent
 from capabilities.web.messages import Request, Response
 from capabilities.web.rendering import Rendering
 from capabilities.web.urls import origin_of, site_of, without_query

@@ -23,7 +23,7 @@ from capabilities.browser.view import View, look_at
 from capabilities.browser.visible import Visible
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.recording.model import Action, Recording, html_response
+from capabilities.recording.model import RecordedAction, Recording, html_response
 from capabilities.web.files import File
 from capabilities.web.text import excerpt, squeeze
 from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve
@@ -58,7 +58,7 @@ class Session:
         self._redact = Redactor({})
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
-        self._actions: list[Action] = []
+        self._actions: list[RecordedAction] = []
         self._elements: dict[str, Json] = {}
         self._notices: list[str] = []
         self._dialog: Dialog | None = None
@@ -96,7 +96,7 @@ class Session:
         ref = (act.ref or "").removeprefix("@")
         known, began = self._elements.get(ref, {}), time.time()
         self.is_abandonable = False
-        done = Action(began * 1000, act.action) if self._dialog else await self._about_to(act, known, file)
+        done = RecordedAction(began * 1000, act.action) if self._dialog else await self._about_to(act, known, file)
         try:
             filled = await self._attempt(act, ref, file)
             if url := self._capture.challenged:
@@ -113,7 +113,7 @@ class Session:
         while self.account.interceptor.stopped:
             self._notices.append(self.account.interceptor.stopped.pop().message)
 
-    async def _about_to(self, act: Act, known: Json, file: File | None) -> Action:
+    async def _about_to(self, act: Act, known: Json, file: File | None) -> RecordedAction:
         """With what it takes to find the element again."""
         page, row, value = self._page, "", str(file or "") or act.value or act.key or ""
         nth = position_among_twins(known, list(self._elements.values())) if known else None
@@ -125,7 +125,9 @@ class Session:
         if act.action == "goto" and is_web_url(page.url):
             value = urljoin(page.url, value) if resolve(page.url, value) else value
         role, label = known.get("role", ""), known.get("name", "")
-        return Action(time.time() * 1000, act.action, role, label, value, act.name or "", "", page.url, nth or 0, row)
+        return RecordedAction(
+            time.time() * 1000, act.action, role, label, value, act.name or "", "", page.url, nth or 0, row
+        )
 
     async def _attempt(self, act: Act, ref: str, file: File | None = None) -> str | None:
         began, filled = time.time(), None

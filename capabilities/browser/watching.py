@@ -16,7 +16,7 @@ from capabilities.browser.moves import ROW_TEXT
 from capabilities.browser.view import text_of
 from capabilities.browser.visible import Visible
 from capabilities.browser.window import Window
-from capabilities.recording.model import Action, Exchange, Recording
+from capabilities.recording.model import Exchange, RecordedAction, Recording
 from capabilities.web.messages import REDIRECTS, Response
 from capabilities.web.urls import is_web_url
 
@@ -27,7 +27,7 @@ _QUIET_SECONDS = 0.4
 
 class _Watcher:
     def __init__(self, window: Window) -> None:
-        self.actions: list[Action] = []
+        self.actions: list[RecordedAction] = []
         self.shown = ""
         self.page: Response | None = None
         self._window, self._visible, self._tab = window, Visible(), window.context.pages[0]
@@ -70,15 +70,15 @@ class _Watcher:
             return
         if (before := done.pop("before")) is not None and done["action"] != "press" and not done.get("vault"):
             self._visible.note(done["action"], done["url"], before)
-        self.actions.append(Action(**done))
+        self.actions.append(RecordedAction(**done))
 
 
-def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[Action]:
+def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[RecordedAction]:
     """No page sees the address bar, but the browser says which requests came from it. Not so for plain HTTP."""
     pages = [each for each in exchanges if each.kind == "document"]
     redirects = {each.at for before, each in pairwise(pages) if before.response and before.response.status in REDIRECTS}
     typed = (each for each in pages[1:] if each.request.header("sec-fetch-site") == "none" and each.at not in redirects)
-    return [Action(each.at - 1, "goto", value=each.request.url) for each in typed if each.request.url != first]
+    return [RecordedAction(each.at - 1, "goto", value=each.request.url) for each in typed if each.request.url != first]
 
 
 async def record_by_hand(window: Window, url: str) -> Recording:
@@ -92,5 +92,5 @@ async def record_by_hand(window: Window, url: str) -> Recording:
             await window.capture.settle(time.time() - 1, _QUIET_SECONDS)
         await watcher.look()
     exchanges = await window.capture.exchanges()
-    actions = [Action(began, "goto", value=url), *watcher.actions, *_typed_addresses(exchanges, url)]
+    actions = [RecordedAction(began, "goto", value=url), *watcher.actions, *_typed_addresses(exchanges, url)]
     return Recording(exchanges, tuple(sorted(actions, key=lambda each: each.at)), watcher.shown, "", watcher.page)

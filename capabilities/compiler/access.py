@@ -16,7 +16,7 @@ from capabilities.compiler.steps import Step
 from capabilities.harness.flow import Flow
 from capabilities.harness.model import Condition, Harness, Operation, SignIn
 from capabilities.harness.values import SESSION, Encode, SecretValue, bindings_in, secrets_in
-from capabilities.recording.fields import cookies_sent
+from capabilities.web.fields import cookies_sent
 from capabilities.web.page import label_of
 from capabilities.web.urls import origin_of
 from vault.recognition import identifies

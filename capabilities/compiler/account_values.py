@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from capabilities.compiler.links import resolves
-from capabilities.compiler.naming import related
 from capabilities.compiler.picks import as_recorded
 from capabilities.compiler.sign_in import basic_login
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import SESSION, BindingValue, Concat, SecretValue, Value
-from capabilities.recording.fields import Field, cookies_sent
 from capabilities.recording.sessions import account_ids, carries_token
+from capabilities.web.fields import Field, cookies_sent
+from capabilities.web.names import related
 from capabilities.web.text import leaves
 from vault.recognition import identifies, is_credential, looks_random, split_scheme
 from vault.site_session import ACCOUNT_ID

@@ -61,7 +61,7 @@ def address_of(url: str, inputs: Inputs) -> Value:
     return joined[0] if len(joined) == 1 else Concat(concat=tuple(joined))
 
 
-def _action(done: recorded.Action, inputs: Inputs) -> Action:
+def _action(done: recorded.RecordedAction, inputs: Inputs) -> Action:
     if done.action == "goto":
         return Action(action="goto", value=address_of(done.value, inputs))
     parts: dict[str, object] = {"action": done.action, "role": done.role, "name": done.label, "nth": done.nth}

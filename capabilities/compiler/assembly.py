@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from capabilities.compiler.json_shape import is_batch
-from capabilities.compiler.naming import identifier, related
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.options import Options
 from capabilities.compiler.outcome import kind_checks
@@ -44,6 +43,7 @@ from capabilities.replay.results import read_items, result_of
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.dates import ISO, read_date
 from capabilities.web.files import File
+from capabilities.web.names import identifier, related
 from capabilities.web.text import as_text, unique_name
 
 _Thing = TypeVar("_Thing")

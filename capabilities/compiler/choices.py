@@ -8,9 +8,9 @@ from capabilities.compiler.effects import makes_a_choice
 from capabilities.compiler.picks import Picks
 from capabilities.compiler.spotting import Inputs, template
 from capabilities.compiler.steps import Step
+from capabilities.effects.preferences import is_plain_cookie, is_preference_cookie, names_a_preference
 from capabilities.harness.values import SlotValue, slots_in
-from capabilities.recording.choices import is_choice_cookie, is_plain_cookie, names_a_choice
-from capabilities.recording.fields import Field, cookies_sent
+from capabilities.web.fields import Field, cookies_sent
 from capabilities.web.urls import endpoint_of
 
 
@@ -49,7 +49,7 @@ class Choices:
 
     def _from_a_script(self, step: Step, cookie: Field) -> None:
         spotted = template(cookie.text, self.inputs)
-        is_choice = names_a_choice(cookie.name)
+        is_choice = names_a_preference(cookie.name)
         if is_choice:
             self.picks.explain_value(step, cookie, must_be_picked=False)
         # A script may also note the last search in a cookie, which decides nothing.
@@ -65,6 +65,6 @@ def keep_standing_choices(chain: Sequence[Step], steps: Sequence[Step]) -> list[
     for step in chain:
         for name, value in cookies_sent(step.request).items():
             is_explained = (name, value) in set_by_site or ("cookies", name) in step.values
-            if is_choice_cookie(name, value) and not is_explained:
+            if is_preference_cookie(name, value) and not is_explained:
                 step.values["cookies", name] = kept[name] = unquote(value)
     return [f"Kept the cookie {name[:40]}={value}, which may be a choice." for name, value in kept.items()]

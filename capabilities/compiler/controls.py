@@ -9,8 +9,8 @@ from capabilities.compiler.selectors import by_attribute
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Slot
 from capabilities.harness.values import Lookup, Scalar, SlotValue
-from capabilities.recording.fields import Field
-from capabilities.recording.model import Action
+from capabilities.recording.model import RecordedAction
+from capabilities.web.fields import Field
 from capabilities.web.forms import form_fields
 from capabilities.web.page import ancestors, label_of
 from capabilities.web.text import same
@@ -33,7 +33,7 @@ class Control:
     def value(self, name: str) -> SlotValue:
         return SlotValue(slot=name, via=(Lookup(lookup=self.table),))
 
-    def name_among(self, actions: Sequence[Action]) -> str | None:
+    def name_among(self, actions: Sequence[RecordedAction]) -> str | None:
         """The one that the teacher gave it."""
         return next((e.input for e in actions if e.action == "check" and e.input and same(e.label, self.label)), None)
 
@@ -50,7 +50,7 @@ def control_behind(place: Field, step: Step, steps: Sequence[Step]) -> Control |
     return None
 
 
-def ticks_a_lone_box(action: Action, steps: Sequence[Step]) -> bool:
+def ticks_a_lone_box(action: RecordedAction, steps: Sequence[Step]) -> bool:
     """Its input is then whether to tick it. Among several of one name, it is which."""
     return (
         action.action == "check"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import permutations
 
-from capabilities.compiler.naming import name_words, related
 from capabilities.harness.values import Arithmetic, DateFormat, Generate, Scalar, SlotValue, Sum, Transform, Value
-from capabilities.recording.fields import Field, Where
 from capabilities.web.dates import CLOCK_SLACK_MS, EPOCHS, ISO, readings_of, seconds_in, write_date
+from capabilities.web.fields import Field, Where
+from capabilities.web.names import name_words, related
 from capabilities.web.text import as_text, is_number
 
 SIZES = frozenset(

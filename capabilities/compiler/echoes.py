@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from capabilities.compiler.deriving import date_format
 from capabilities.compiler.evidence import Evidence, Sample, Shape, nonsense_like
 from capabilities.compiler.json_shape import is_batch
-from capabilities.compiler.naming import related
 from capabilities.compiler.selectors import by_attribute, tag_of
 from capabilities.compiler.spotting import is_short
 from capabilities.harness.model import Check, Condition
@@ -21,6 +20,7 @@ from capabilities.harness.result_schemas import FIELD_NAME
 from capabilities.harness.values import SlotValue
 from capabilities.replay.reading import Reader
 from capabilities.web.dates import FORMATS, readings_of
+from capabilities.web.names import related
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import as_text, contains, is_number, leaves, same
 

@@ -4,12 +4,12 @@ from typing import Literal
 
 from graphql import GraphQLError, OperationType, get_operation_ast, parse
 
-from capabilities.compiler.naming import name_words
 from capabilities.compiler.steps import Step
-from capabilities.recording.choices import is_choice_cookie, names_a_choice
-from capabilities.recording.fields import Field, is_password
+from capabilities.effects.preferences import is_preference_cookie, names_a_preference
 from capabilities.recording.model import Exchange
+from capabilities.web.fields import Field, is_password
 from capabilities.web.messages import Request
+from capabilities.web.names import name_words
 from capabilities.web.text import words
 from vault.recognition import names_credential
 
@@ -56,7 +56,7 @@ def classify(step: Step, password_names: set[str]) -> Effect:
     if "multipart" in step.tree and b'; filename="' in step.request.body:
         return "write"
     if method == "POST" and makes_a_choice(step):
-        return "read" if any(is_choice_cookie(*cookie) for cookie in step.cookies_set.items()) else "doubt"
+        return "read" if any(is_preference_cookie(*cookie) for cookie in step.cookies_set.items()) else "doubt"
     if step.request.body and any("".join(verb).removesuffix("php") in _SIGNING_IN for verb in verbs):
         return "sign_in"
     if (
@@ -88,12 +88,16 @@ def makes_a_choice(step: Step) -> bool:
     said = [each for each in step.fields if each.zone not in ("path", "headers") and not names_credential(each.name)]
     said = [each for each in said if _key(each) not in _WAYS_BACK]
     where = [word for part in _fixed_words(step)[0][-2:] for word in name_words(part)]
-    is_for_that = any(map(names_a_choice, where)) and all(names_a_choice(w) or w in _CHOOSING for w in where[-2:])
+    is_for_that = any(map(names_a_preference, where)) and all(
+        names_a_preference(w) or w in _CHOOSING for w in where[-2:]
+    )
     if step.request.method != "GET":
-        is_named = bool(said) and all(names_a_choice(each.name) for each in said) and _CHOOSING.issuperset(where[-1:])
+        is_named = (
+            bool(said) and all(names_a_preference(each.name) for each in said) and _CHOOSING.issuperset(where[-1:])
+        )
         return step.response.status != 201 and len(said) <= 2 and (is_for_that or is_named)
-    is_named = any(names_a_choice(each.name) for each in said) or any(map(names_a_choice, where))
-    is_kept = any(names_a_choice(name) and value in step.sent for name, value in step.cookies_set.items())
+    is_named = any(names_a_preference(each.name) for each in said) or any(map(names_a_preference, where))
+    is_kept = any(names_a_preference(name) and value in step.sent for name, value in step.cookies_set.items())
     return is_named and (is_kept or (is_for_that and not _CHOOSING.isdisjoint(where[-2:]) and len(step.hops) > 1))
 
 

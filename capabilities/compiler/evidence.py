@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from capabilities.compiler.links import recorded_scope
-from capabilities.compiler.naming import related
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition, Items, Result
 from capabilities.harness.values import Scalar
@@ -13,6 +12,7 @@ from capabilities.replay.checks import passes
 from capabilities.replay.reading import Reader
 from capabilities.web.dates import readings_of, write_date
 from capabilities.web.messages import Response
+from capabilities.web.names import related
 from capabilities.web.text import as_text, is_number
 
 

@@ -15,9 +15,9 @@ from capabilities.harness.flow import Flow, FlowOperation, Token
 from capabilities.harness.model import Binding, Check, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, SecretValue, Value
-from capabilities.recording.fields import Field, cookies_sent
 from capabilities.recording.model import Recording
 from capabilities.recording.sessions import account_ids, carries_token
+from capabilities.web.fields import Field, cookies_sent
 from capabilities.web.text import leaves
 from capabilities.web.urls import identity, origin_of, without_query
 from vault.recognition import identifies, is_credential, looks_random, split_scheme

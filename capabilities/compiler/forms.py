@@ -11,7 +11,7 @@ from capabilities.compiler.spotting import Inputs, telling_inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Condition, Prefill
 from capabilities.harness.values import BindingValue, SlotValue, slots_in
-from capabilities.recording.fields import Field
+from capabilities.web.fields import Field
 from capabilities.web.forms import form_fields, hidden_names, names_in
 from capabilities.web.page import ancestors, descendants, label_of
 from capabilities.web.text import as_text, same

@@ -9,8 +9,8 @@ from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, with_needs
 from capabilities.harness.model import Binding, Harness
 from capabilities.harness.values import slots_in
-from capabilities.recording.fields import Field
 from capabilities.recording.model import Recording
+from capabilities.web.fields import Field
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import as_text, same
 

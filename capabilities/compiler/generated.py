@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import DateFormat, Generate, Transform
-from capabilities.recording.fields import Field, cookies_sent
 from capabilities.web.dates import CLOCK_SLACK_MS, ISO, readings_of
+from capabilities.web.fields import Field, cookies_sent
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _EPOCH = re.compile(r"(?P<unix_seconds>\d{10}(\.\d+)?)|(?P<unix_ms>\d{13})")

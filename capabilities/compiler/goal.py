@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.naming import name_words
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, with_needs
 from capabilities.compiler.tracing import is_repeatable
@@ -14,6 +13,7 @@ from capabilities.recording.har import EXPORT_ADVICE
 from capabilities.recording.model import Recording
 from capabilities.replay.reading import visible_text
 from capabilities.replay.symptoms import find_symptom
+from capabilities.web.names import name_words
 from capabilities.web.text import as_text, excerpt, words
 from capabilities.web.urls import endpoint_of, is_web_url, origin_of, without_query
 

@@ -7,13 +7,13 @@ from itertools import takewhile
 from selectolax.lexbor import LexborNode
 
 from capabilities.compiler.effects import SEARCH_FIELDS, classify
-from capabilities.compiler.naming import identifier, name_words
 from capabilities.compiler.selectors import by_attribute
 from capabilities.compiler.spotting import template
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import Scalar
-from capabilities.recording.fields import Field, is_password
 from capabilities.web.dates import UNIX_TIME
+from capabilities.web.fields import Field, is_password
+from capabilities.web.names import identifier, name_words
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.pairs import caption_of
 from capabilities.web.text import as_text, contains, leaves, same, unique_name

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from capabilities.compiler.account_values import called
-from capabilities.compiler.naming import related
 from capabilities.compiler.steps import Step
 from capabilities.errors import Problem
-from capabilities.recording.fields import Field
+from capabilities.web.fields import Field
+from capabilities.web.names import related
 from capabilities.web.text import as_text
 
 

@@ -7,14 +7,14 @@ from typing import Literal
 
 from capabilities.compiler.controls import ticks_a_lone_box
 from capabilities.compiler.guessing import typed_in
-from capabilities.compiler.naming import identifier
 from capabilities.compiler.spotting import Inputs, template
 from capabilities.compiler.steps import Step
 from capabilities.errors import Problem
 from capabilities.harness.model import NAME_PATTERN
 from capabilities.harness.slots import LONGEST_INPUT
 from capabilities.harness.values import Scalar
-from capabilities.recording.model import Action, Recording
+from capabilities.recording.model import RecordedAction, Recording
+from capabilities.web.names import identifier
 from capabilities.web.text import as_text, excerpt, same, unique_name
 
 
@@ -54,7 +54,7 @@ def first_uses(recording: Recording, inputs: Inputs) -> dict[str, float]:
     }
 
 
-def _used_by(action: Action) -> str:
+def _used_by(action: RecordedAction) -> str:
     return action.value if action.action in ("fill", "select", "goto", "upload") else action.label
 
 

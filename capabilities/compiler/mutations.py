@@ -8,9 +8,9 @@ from capabilities.compiler.spotting import Inputs, is_short
 from capabilities.compiler.steps import Step, with_needs
 from capabilities.errors import Problem
 from capabilities.harness.values import slots_in
-from capabilities.recording.fields import is_password, password_fields
 from capabilities.recording.har import EXPORT_ADVICE
 from capabilities.replay.verdicts import Attempt, Verdict, verdict_on
+from capabilities.web.fields import is_password, password_fields
 from capabilities.web.text import as_text, excerpt, words
 from capabilities.web.urls import origin_of
 

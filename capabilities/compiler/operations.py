@@ -8,7 +8,7 @@ from capabilities.compiler.steps import Step
 from capabilities.harness.lint import HEADER_NAME
 from capabilities.harness.model import Operation
 from capabilities.harness.values import NODE_KEYS, Encode, LiteralKeys, Value
-from capabilities.recording.fields import Nested, Where
+from capabilities.web.fields import Nested, Where
 from capabilities.web.urls import is_web_url, origin_of
 
 _IMPLIED_CONTENT_TYPES = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data")

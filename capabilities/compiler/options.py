@@ -8,16 +8,16 @@ from typing import Any
 from capabilities.compiler.controls import control_behind
 from capabilities.compiler.deriving import OFFSETS, PAGES, SIZES, is_count, key_of
 from capabilities.compiler.json_shape import core_of
-from capabilities.compiler.naming import identifier, name_words, related
 from capabilities.compiler.selectors import by_attribute
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Items, Paging, Reading, Slot
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import SlotValue, Transform, Value
-from capabilities.recording.fields import Field, Nested, Where
-from capabilities.recording.model import Action
+from capabilities.recording.model import RecordedAction
 from capabilities.replay.paging import MOST_PAGES, NEXT_IN_HEADER, next_on
+from capabilities.web.fields import Field, Nested, Where
+from capabilities.web.names import identifier, name_words, related
 from capabilities.web.text import JsonPath, as_text, leaves, unique_name
 
 _ORDERS = frozenset({"sort", "sortby", "sortorder", "sortdir", "order", "orderby", "ordering", "dir", "direction"})
@@ -88,7 +88,7 @@ class _Offering:
             self.options.values[where] = cursor
             self._page_by("cursor", following, start=cursor, json_path=known["json_path"])
 
-    def of_filters(self, steps: Sequence[Step], actions: Sequence[Action]) -> None:
+    def of_filters(self, steps: Sequence[Step], actions: Sequence[RecordedAction]) -> None:
         """What the teacher chose in a form would otherwise narrow every answer, unseen."""
         for place in (each for each in self._free if each.where not in self.options.values):
             if (control := control_behind(place, self._goal, steps)) and control.was_changed:
@@ -201,7 +201,7 @@ def _empty_places(tree: Any, where: Where) -> Iterator[Where]:
 
 
 def options_for(
-    goal: Step, items: Items | None, inputs: Inputs, steps: Sequence[Step], actions: Sequence[Action]
+    goal: Step, items: Items | None, inputs: Inputs, steps: Sequence[Step], actions: Sequence[RecordedAction]
 ) -> Options:
     pages = [step for step in steps if step.is_top_page and step.response.format == "html"][-3:]
     offering = _Offering(goal, inputs, pages)

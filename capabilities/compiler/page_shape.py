@@ -3,13 +3,13 @@
 import re
 
 from capabilities.compiler.evidence import Evidence, Sample, Shape
-from capabilities.compiler.naming import related
 from capabilities.compiler.records import rows_selector
 from capabilities.compiler.selectors import Selectors
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition
 from capabilities.harness.values import SlotValue
 from capabilities.replay.results import read_items
+from capabilities.web.names import related
 from capabilities.web.page import MAIN, label_of
 from capabilities.web.text import as_text, contains, words
 

@@ -9,14 +9,14 @@ from selectolax.lexbor import LexborNode
 
 from capabilities.compiler.json_shape import is_batch
 from capabilities.compiler.links import resolves
-from capabilities.compiler.naming import name_words, related
 from capabilities.compiler.selectors import by_attribute, tag_of
 from capabilities.compiler.spotting import Inputs, is_short, telling_inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import every, to_json_path
 from capabilities.harness.values import BindingValue, Concat, SlotValue, Value
-from capabilities.recording.fields import Field, Where
+from capabilities.web.fields import Field, Where
+from capabilities.web.names import name_words, related
 from capabilities.web.page import ancestors, label_of
 from capabilities.web.pairs import caption_of
 from capabilities.web.text import JsonPath, as_text, contains, leaves, same

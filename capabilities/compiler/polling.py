@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from capabilities.compiler.naming import related
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Condition
 from capabilities.harness.queries import to_json_path
+from capabilities.web.names import related
 from capabilities.web.text import as_text, leaves
 from capabilities.web.urls import without_query
 

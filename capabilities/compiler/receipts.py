@@ -13,8 +13,8 @@ from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, SlotValue, Value
-from capabilities.recording.fields import Field
 from capabilities.recording.model import Exchange
+from capabilities.web.fields import Field
 from capabilities.web.messages import Request
 from capabilities.web.text import as_text, leaves
 from capabilities.web.urls import origin_of, resolve, without_query

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.compiler.naming import identifier
 from capabilities.compiler.selectors import Selectors
 from capabilities.harness.model import Items, Reading
+from capabilities.web.names import identifier
 from capabilities.web.page import MAIN, TEXT_FIELDS, Page, descendants, label_of
 from capabilities.web.pairs import read_pairs
 from capabilities.web.tables import split_rows

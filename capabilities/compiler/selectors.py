@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.compiler.naming import name_words
+from capabilities.web.names import name_words
 from capabilities.web.page import ancestors
 from capabilities.web.text import as_text
 

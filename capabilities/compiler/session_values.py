@@ -11,8 +11,8 @@ from capabilities.compiler.steps import Step, with_needs
 from capabilities.harness.model import Binding
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, Generate, Value
-from capabilities.recording.fields import Field, cookies_sent
 from capabilities.web.dates import CLOCK_SLACK_MS, UNIX_TIME
+from capabilities.web.fields import Field, cookies_sent
 from capabilities.web.text import leaves
 from vault.recognition import is_credential, looks_random, split_scheme
 

@@ -10,12 +10,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 from capabilities.compiler.effects import destroys
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.naming import name_words
 from capabilities.compiler.selectors import form_with
 from capabilities.compiler.steps import Step, steps_of
-from capabilities.recording.fields import Field, Where, is_password, password_fields
 from capabilities.recording.model import Exchange, Recording
 from capabilities.replay.refusals import asks_for_code, is_refusal
+from capabilities.web.fields import Field, Where, is_password, password_fields
+from capabilities.web.names import name_words
 from capabilities.web.page import TEXT_FIELDS
 from capabilities.web.urls import is_web_url, origin_of, without_query
 from vault.recognition import CODE_NAME, USERNAME_NAME, is_credential, looks_random, split_scheme

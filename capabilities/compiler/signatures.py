@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from capabilities.compiler.generated import UUID
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import SecretValue, slots_in
-from capabilities.recording.fields import ORDINARY_HEADERS, Field, cookies_sent
+from capabilities.web.fields import ORDINARY_HEADERS, Field, cookies_sent
 from vault.recognition import looks_random
 
 _SIGNATURE = re.compile(r"sig(n|ned|nature)?($|[^a-z])|hmac|(^|[^a-z])mac$|checksum|digest", re.IGNORECASE)

@@ -8,13 +8,13 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from capabilities.compiler.edits import id_key_of, objects_in
-from capabilities.compiler.naming import related
 from capabilities.compiler.selectors import Selectors, by_attribute
 from capabilities.compiler.spotting import Inputs, is_short, template
 from capabilities.harness.model import Check, Condition
 from capabilities.harness.queries import every, to_json_path
 from capabilities.harness.values import BindingValue, SlotValue, slots_in
 from capabilities.web.messages import Response
+from capabilities.web.names import related
 from capabilities.web.page import ancestors, descendants, label_of
 from capabilities.web.text import JsonPath, as_text, contains, leaves, occurrences, same, squeeze, words
 

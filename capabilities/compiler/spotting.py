@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from capabilities.compiler import deriving
-from capabilities.compiler.naming import related
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import Concat, Scalar, SlotValue, Transform, Value, slots_in
-from capabilities.recording.fields import ORDINARY_HEADERS, Field, Where
 from capabilities.replay.transforms import transform
 from capabilities.web.dates import FORMATS, TIME_FORMATS, readings_of, write_date
+from capabilities.web.fields import ORDINARY_HEADERS, Field, Where
+from capabilities.web.names import related
 from capabilities.web.text import as_text, is_number
 from capabilities.web.urls import identity
 

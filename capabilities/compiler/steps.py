@@ -9,10 +9,10 @@ from urllib.parse import unquote_plus, urlsplit
 
 from capabilities.harness.model import Binding, Condition, Prefill
 from capabilities.harness.values import Value, slots_in
-from capabilities.recording.fields import Field, Where, cookies_set, decode, fields_of
 from capabilities.recording.model import Exchange, Recording
 from capabilities.web.downloads import is_download
 from capabilities.web.embedded import as_response, data_in
+from capabilities.web.fields import Field, Where, cookies_set, decode, fields_of
 from capabilities.web.messages import REDIRECTS, Request, Response, codec_for, parse_json
 from capabilities.web.text import as_text
 from capabilities.web.urls import identity, resolve, unescape, without_query

@@ -20,16 +20,16 @@ from capabilities.compiler.draft import Draft
 from capabilities.compiler.dropping import dropped_from, in_notes
 from capabilities.compiler.flows import compile_flow
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.naming import identifier, name_words
 from capabilities.compiler.sign_in import basic_login, find_sign_in
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, steps_of
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, Metadata
 from capabilities.harness.values import SESSION, secrets_in
-from capabilities.recording.fields import cookies_sent
 from capabilities.recording.model import Recording
 from capabilities.recording.sessions import account_id_in, session_in
+from capabilities.web.fields import cookies_sent
+from capabilities.web.names import identifier, name_words
 from capabilities.web.text import as_text, squeeze
 from capabilities.web.urls import origin_of, site_of
 from vault.login import name_digest

@@ -17,7 +17,7 @@ from capabilities.compiler.receipts import Receipts
 from capabilities.compiler.spotting import Inputs, Spotter
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import slots_in
-from capabilities.recording.fields import password_fields
+from capabilities.web.fields import password_fields
 from capabilities.web.text import as_text
 
 _FIRST_STEPS, _LAST_STEPS = 50, 150

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from capabilities.compiler.generated import UUID
-from capabilities.compiler.naming import identifier, related
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import Generate, Scalar, SlotValue
-from capabilities.recording.fields import Field
 from capabilities.recording.model import Recording
 from capabilities.web.dates import CLOCK_SLACK_MS
+from capabilities.web.fields import Field
+from capabilities.web.names import identifier, related
 from capabilities.web.page import ancestors
 from capabilities.web.text import same, unique_name
 from capabilities.web.urls import origin_of

@@ -9,7 +9,6 @@ from capabilities.compiler.confirmation import Confirmation, find_confirmations
 from capabilities.compiler.controls import control_behind
 from capabilities.compiler.effects import verbs_of
 from capabilities.compiler.mutations import find_mutations
-from capabilities.compiler.naming import identifier
 from capabilities.compiler.selectors import by_attribute
 from capabilities.compiler.session_values import trace_chain
 from capabilities.compiler.spotting import Inputs
@@ -19,6 +18,7 @@ from capabilities.harness.model import Check, Harness, Metadata, Slot
 from capabilities.harness.values import Scalar, SlotValue, slots_in, walk
 from capabilities.recording.model import Recording
 from capabilities.web.files import File
+from capabilities.web.names import identifier
 from capabilities.web.text import as_text, excerpt, unique_name
 from capabilities.web.urls import identity
 

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from capabilities.compiler.naming import identifier
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata
 from capabilities.indexing.first_request import learn_page
@@ -13,6 +12,7 @@ from capabilities.indexing.patterns import Pattern, links_on, patterns_in, witho
 from capabilities.indexing.scout import Scout, Seen, ends_the_visit, name_of_site
 from capabilities.indexing.searches import Search, searches_on, trial_words
 from capabilities.registry.capability import Capability
+from capabilities.web.names import identifier
 from capabilities.web.text import as_text, excerpt
 from capabilities.web.urls import identity, site_of, without_query
 

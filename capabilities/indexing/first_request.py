@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from capabilities.basics import Json
-from capabilities.compiler.naming import identifier
 from capabilities.discovery.cards import Card
 from capabilities.discovery.filling import fill
 from capabilities.discovery.kinds import names_in
@@ -19,6 +18,7 @@ from capabilities.indexing.searches import query_in, trial_words
 from capabilities.registry.capability import Capability
 from capabilities.replay.reading import visible_text
 from capabilities.replay.trials import NOT_ASKED
+from capabilities.web.names import identifier
 from capabilities.web.text import as_text, contains, excerpt, mentions, words
 from capabilities.web.urls import origin_of, site_of, without_query
 

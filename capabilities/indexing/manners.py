@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from protego import Protego
 
 from capabilities import __version__
-from capabilities.compiler.naming import name_words
 from capabilities.errors import Problem
 from capabilities.replay.custody import Custody
 from capabilities.replay.visit import Visit
 from capabilities.web.messages import Request, Response, Transport
+from capabilities.web.names import name_words
 from capabilities.web.page import label_of
 from capabilities.web.text import words
 from capabilities.web.urls import origin_of, without_query

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from capabilities.compiler.naming import identifier
 from capabilities.indexing.manners import is_labelled_as_an_order, may_change_something
 from capabilities.web.messages import Response
+from capabilities.web.names import identifier
 from capabilities.web.page import label_of
 from capabilities.web.text import words
 from capabilities.web.urls import origin_of, site_of

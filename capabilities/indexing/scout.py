@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.naming import identifier
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Metadata
@@ -25,6 +24,7 @@ from capabilities.replay.symptoms import find_symptom
 from capabilities.replay.trials import NOT_ASKED, Trial, try_out
 from capabilities.replay.visit import Visit
 from capabilities.web.messages import Request, Response, Transport
+from capabilities.web.names import identifier
 from capabilities.web.text import contains, excerpt
 from capabilities.web.urls import site_of, without_query
 from vault.site_session import SiteSession

@@ -6,8 +6,8 @@ from typing import Literal
 
 from capabilities.web.messages import Headers, Request, Response
 
-Kind = Literal["document", "fetch", "script", "asset", "beacon", "socket"]
-_KINDS: dict[str, Kind] = {
+ResourceKind = Literal["document", "fetch", "script", "asset", "beacon", "socket"]
+_KINDS: dict[str, ResourceKind] = {
     "document": "document",
     "xhr": "fetch",
     "fetch": "fetch",
@@ -26,7 +26,7 @@ _KINDS: dict[str, Kind] = {
 @dataclass(frozen=True)
 class Exchange:
     at: float
-    kind: Kind
+    kind: ResourceKind
     request: Request
     response: Response | None
     lacks_request_body: bool = False
@@ -34,7 +34,7 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Action:
+class RecordedAction:
     at: float
     action: str
     role: str = ""
@@ -56,7 +56,7 @@ class Recording:
     """A HAR file has exchanges alone. A trace also has the actions, and the text that the page showed in the end."""
 
     exchanges: tuple[Exchange, ...]
-    actions: tuple[Action, ...] = ()
+    actions: tuple[RecordedAction, ...] = ()
     shown: str | None = None
     task: str = ""
     page: Response | None = None
@@ -74,7 +74,7 @@ class Recording:
         return self.shown is None and names.isdisjoint({"cookie", "set-cookie", "authorization"})
 
 
-def kind_of(label: str, request: Request, response: Response | None) -> Kind:
+def kind_of(label: str, request: Request, response: Response | None) -> ResourceKind:
     """From the recorder's label or the browser's own header, or else from what was sent and received."""
     label = label.lower() if label.lower() not in ("", "other") else request.header("sec-fetch-dest")
     if label == "script" and response and response.format == "json":

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import unquote
 
-from capabilities.recording.choices import is_choice_cookie
-from capabilities.recording.fields import cookies_sent, cookies_set, decode, fields_of, is_password, password_fields
+from capabilities.effects.preferences import is_preference_cookie
 from capabilities.recording.model import Exchange, Recording
 from capabilities.recording.sessions import carries_token
+from capabilities.web.fields import cookies_sent, cookies_set, decode, fields_of, is_password, password_fields
 from capabilities.web.messages import Request, Response
 from capabilities.web.text import JsonPath, leaves
 from vault.recognition import is_credential, looks_random, split_scheme
@@ -54,7 +54,7 @@ def _secrets(exchange: Exchange, password_names: set[str]) -> Iterator[str]:
 
 
 def _unless_a_choice(cookie: re.Match[str]) -> str:
-    return cookie[0] if is_choice_cookie(cookie[1], cookie[2]) else f"{cookie[1]}=redacted"
+    return cookie[0] if is_preference_cookie(cookie[1], cookie[2]) else f"{cookie[1]}=redacted"
 
 
 def _scrub_header(name: str, value: str, redact: Redactor) -> str:

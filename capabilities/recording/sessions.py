@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from capabilities.recording.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
 from capabilities.recording.model import Exchange
 from capabilities.web.cookies import Jar
+from capabilities.web.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
 from capabilities.web.messages import Response
 from capabilities.web.text import JsonPath, as_text, leaves, words
 from capabilities.web.urls import endpoint_of, origin_of

@@ -9,7 +9,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
 from capabilities.errors import Problem, describe_invalid
-from capabilities.recording.model import Action, Exchange, Kind, Recording, decoded_response, html_response
+from capabilities.recording.model import (
+    Exchange,
+    RecordedAction,
+    Recording,
+    ResourceKind,
+    decoded_response,
+    html_response,
+)
 from capabilities.web.messages import Headers, Request, Response
 from capabilities.web.urls import is_web_url
 
@@ -49,7 +56,7 @@ class _Response(_Message):
 
 class _Exchange(_Part):
     at: float
-    kind: Kind
+    kind: ResourceKind
     request: _Request
     response: _Response | None = None
 
@@ -62,7 +69,7 @@ class _Page(_Part):
 class _Trace(_Part):
     format: Literal["unbrowse.trace/v1"]
     task: str = ""
-    actions: tuple[Action, ...] = ()
+    actions: tuple[RecordedAction, ...] = ()
     exchanges: tuple[_Exchange, ...]
     shown: str | None = None
     page: _Page | None = None

@@ -14,12 +14,7 @@ from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import load_harness
-from capabilities.recording.files import too_large
-from capabilities.recording.model import Recording
-from capabilities.registry.admission import Admission
-from capabilities.registry.capability import Capability, Revision
-from capabilities.registry.catalog import Catalog
-from capabilities.registry.lessons import (
+from capabilities.learning.lessons import (
     Compiled,
     Demonstrated,
     Report,
@@ -29,6 +24,11 @@ from capabilities.registry.lessons import (
     compile_upload,
     shows_the_same,
 )
+from capabilities.recording.files import too_large
+from capabilities.recording.model import Recording
+from capabilities.registry.admission import Admission
+from capabilities.registry.capability import Capability, Revision
+from capabilities.registry.catalog import Catalog
 from capabilities.registry.proving import prove, unproved
 from capabilities.registry.restriction import refuse_disguised_writes, within_rights
 from capabilities.registry.workers import Workers

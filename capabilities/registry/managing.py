@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from capabilities.basics import Caller, Json
 from capabilities.compiler.dropping import in_notes
-from capabilities.compiler.naming import identifier
 from capabilities.errors import Problem
 from capabilities.harness.describing import describe_actions, describe_requests
 from capabilities.harness.yaml_format import retitled
@@ -12,6 +11,7 @@ from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.learning import Learner
 from capabilities.registry.tool_names import tool_name
+from capabilities.web.names import identifier
 from capabilities.web.text import squeeze
 
 

@@ -9,11 +9,11 @@ from capabilities.cluster.node import Node
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation, SignIn
+from capabilities.learning.lessons import Demonstrated, Teaching
 from capabilities.recording.model import Recording
 from capabilities.registry.capability import Capability, Revision, signature
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.learning import Learner
-from capabilities.registry.lessons import Demonstrated, Teaching
 from capabilities.replay.trials import NOT_ASKED, Trial
 from capabilities.runs.dispatch import Dispatch, Errand
 from capabilities.signing_in.needs import Needs

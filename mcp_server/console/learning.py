@@ -4,8 +4,8 @@ from starlette.responses import JSONResponse, Response
 
 from capabilities.basics import CONSOLE_PATH, Json
 from capabilities.errors import Problem
+from capabilities.learning.lessons import LearnRequest
 from capabilities.registry.jobs import Progress
-from capabilities.registry.lessons import LearnRequest
 from mcp_server.console.tools import path_of
 from mcp_server.console.visits import Visit, page
 from mcp_server.rest import files

@@ -5,8 +5,8 @@ from starlette.responses import JSONResponse, Response
 
 from capabilities.basics import Arguments, Json
 from capabilities.harness.schema import harness_schema
+from capabilities.learning.lessons import LearnRequest
 from capabilities.registry.jobs import Progress
-from capabilities.registry.lessons import LearnRequest
 from mcp_server.rest.endpoints import YAML, Call, Contract, route
 from unbrowse_client import shapes
 

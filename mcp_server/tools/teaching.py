@@ -7,7 +7,7 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.browser.actions import Act
 from capabilities.browser.session import Session
 from capabilities.core import Core
-from capabilities.registry.lessons import LearnRequest, Teaching
+from capabilities.learning.lessons import LearnRequest, Teaching
 from capabilities.web.text import fold, squeeze
 from mcp_server.tools.answers import LARGEST_ANSWER, items_within, prefix_within, shortened, size
 from mcp_server.tools.definition import Tool

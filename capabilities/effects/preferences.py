@@ -12,7 +12,7 @@ _CHOICE = re.compile(
 _LONGEST_CHOICE = 60
 
 
-def names_a_choice(name: str) -> bool:
+def names_a_preference(name: str) -> bool:
     return bool(_CHOICE.search(name.lower()))
 
 
@@ -20,5 +20,5 @@ def is_plain_cookie(name: str, value: str) -> bool:
     return len(value) <= _LONGEST_CHOICE and not (looks_random(value) or is_credential(name, "x" * 20))
 
 
-def is_choice_cookie(name: str, value: str) -> bool:
-    return names_a_choice(name) and is_plain_cookie(name, value)
+def is_preference_cookie(name: str, value: str) -> bool:
+    return names_a_preference(name) and is_plain_cookie(name, value)
