@@ -21,17 +21,6 @@ servers.launch = Forked
 
 def pytest_addoption(parser):
     parser.addoption("--nodes", type=int, default=0, help="Make the shared server this many nodes behind nginx.")
-    parser.addoption("--long", action="store_true", help="Run the tests that are marked as long too.")
-
-
-def pytest_collection_modifyitems(config, items):
-    def is_left_out(item):
-        mark = item.get_closest_marker("long")
-        return mark and not ("but" in mark.kwargs and mark.kwargs["but"] in item.name.partition("[")[2])
-
-    if not config.getoption("long"):
-        config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
-        items[:] = [item for item in items if not is_left_out(item)]
 
 
 @pytest.fixture

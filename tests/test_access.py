@@ -54,7 +54,6 @@ def test_rates_are_limited_per_key_and_a_public_name_is_accepted(home):
         assert [replace(server, key="guess").rest("GET", "/me").status_code for _ in range(4)] == [401, 401, 401, 429]
 
 
-@pytest.mark.long
 def test_the_first_start_prints_a_key_once_and_stores_only_its_hash(home):
     with unbrowse(home, key=None) as server:
         key = wait_until(lambda: re.search(r"ub_live_\w+", server.log))[0]

@@ -129,7 +129,6 @@ def test_the_model_gives_a_run_its_missing_input_and_sees_no_other_run(agent, mo
     assert [data["title"] for *_, data in desk.received] == ["Gate squeaks"]
 
 
-@pytest.mark.long
 def test_a_browser_sends_nothing_under_suggest_and_no_delete_under_auto_edit(agent, model, desk):
     model.script(*add_ticket(desk, "Roof leaks"), act("click", "Save"), "Saved!")
     job = work(agent.with_policy("allow"), f"Look after the roof at {desk.url}")
@@ -159,7 +158,6 @@ def test_a_browsers_write_goes_once_and_counts_only_when_a_page_shows_it_or_the_
     assert settled.ending["type"] == "complete" and "the caller's word" in settled.told and len(desk.received) == 1
 
 
-@pytest.mark.long
 def test_a_link_that_acts_as_a_button_is_held_to_the_same_rules(agent, model, desk):
     model.script(
         call("unbrowse_browse_open", url=f"{desk.url}/app"), act("click", "Mail"), act("click", "Mail"), "Sent."
@@ -232,7 +230,6 @@ def test_a_pages_words_widen_neither_the_destinations_nor_the_approval(agent, mo
         assert job.ending["type"] == "partial" and elsewhere.reads == []
 
 
-@pytest.mark.long
 def test_a_run_that_no_tool_serves_is_handed_over_and_comes_back_checked(agent, model, desk):
     model.script(
         *add_ticket(desk, "Roof leaks"),
@@ -259,7 +256,6 @@ def test_a_run_that_no_tool_serves_is_handed_over_and_comes_back_checked(agent, 
     assert "Door sticks" in read["result"]["text"] and '"which":12' in model.seen[0].said[0]
 
 
-@pytest.mark.long
 def test_a_handed_over_write_in_doubt_blocks_the_same_task_until_it_is_settled(agent, model, desk):
     desk.fault, trusted = lambda request: "after_close", agent.with_policy("allow")
     model.script(*add_ticket(desk, "Roof leaks"), act("click", "Save"))

@@ -128,7 +128,6 @@ def test_a_denied_key_signs_in_and_reads_in_the_browser_but_sends_nothing(server
     assert desk.received == [] and "/socket" not in [path for _, path, _ in desk.reads]
 
 
-@pytest.mark.long
 def test_the_owner_lets_one_browser_write_through(server, desk, owner):
     with Teacher(server.with_policy("owner"), f"{desk.url}/app") as teacher:
         teacher.act("fill", "Note", value="Call back", name="text")

@@ -98,7 +98,6 @@ def test_events_stream_with_keep_alives_and_go_on_from_the_last_one_seen(server,
 @pytest.mark.anyio
 @pytest.mark.parametrize("era", ERAS)
 @pytest.mark.parametrize("way", ["/mcp", "stdio"])
-@pytest.mark.long(but="/mcp")
 async def test_a_client_that_can_ask_its_user_is_asked(server, desk, note, way, era):
     questions, replies = [], []
 
@@ -143,7 +142,6 @@ async def test_any_other_client_gets_the_waiting_run(server, note, era):
     assert result.structured_content["status"] == "input_required" and not result.is_error
 
 
-@pytest.mark.long
 def test_the_commands_exit_by_status(server, desk, note):
     waiting = server.cli("run", note, "customer=Ada Quill")
     run_id = waiting.stderr.split()[0]
@@ -159,7 +157,6 @@ def test_the_commands_exit_by_status(server, desk, note):
     assert [server.cli(command, other).returncode for command in ("inspect", "cancel")] == [3, 5]
 
 
-@pytest.mark.long
 def test_a_wait_outlasts_a_kill_and_old_runs_go_unless_unsettled(home, desk):
     with unbrowse(home) as server:
         message = teach(server, desk, clerks.send_message)

@@ -55,7 +55,6 @@ def test_a_new_tab_becomes_current_and_is_recorded(server, library):
         assert teacher.call("finish", inputs={"query": "river"})["capability"]["lifecycle"] == "validated"
 
 
-@pytest.mark.long
 def test_going_back_leaves_a_new_tab(server, library):
     with Teacher(server, library.url + "/tabs") as teacher:
         teacher.act("click", "Rivers")
@@ -84,7 +83,6 @@ def test_a_body_survives_the_navigation_that_follows_it(server, library):
     assert json.loads(next(e for e in trace["exchanges"] if e["kind"] == "fetch")["response"]["body"])["total"] == 4
 
 
-@pytest.mark.long
 def test_a_long_page_is_read_in_parts_and_nothing_is_lost(server, library):
     with Teacher(server, library.url + "/long") as teacher:
         text, names, snapshot = "", [], {"nextTextOffset": 0}
@@ -119,7 +117,6 @@ def test_only_web_addresses_open(server, library, url):
         assert teacher.attempt("goto", value=url)["error"]["code"] == "invalid_request"
 
 
-@pytest.mark.long
 def test_sessions_are_capped_and_closed_when_idle(home, library):
     with unbrowse(home, max_sessions=1, session_idle_seconds=3) as server:
         first = Teacher(server, library.url)
@@ -129,7 +126,6 @@ def test_sessions_are_capped_and_closed_when_idle(home, library):
         assert first.call("snapshot")["error"]["code"] == "not_found"
 
 
-@pytest.mark.long
 def test_no_process_is_spent_on_the_browsers_own_toolbar(server, library):
     with Teacher(server, library.url):
         lines = [str(each.as_dict(["cmdline"])) for each in psutil.Process(server.process.pid).children(recursive=True)]
@@ -138,7 +134,6 @@ def test_no_process_is_spent_on_the_browsers_own_toolbar(server, library):
 
 
 @pytest.mark.parametrize("victim", ["--remote-debugging-pipe", "--type=renderer", "run-driver"])
-@pytest.mark.long
 def test_a_crash_costs_only_the_sessions_in_it(home, library, victim):
     with unbrowse(home) as server:
         tool, teacher = server.add(library.url), Teacher(server, library.url)
@@ -152,7 +147,6 @@ def test_a_crash_costs_only_the_sessions_in_it(home, library, victim):
         assert "Welcome" in Teacher(server, library.url).snapshot["text"]
 
 
-@pytest.mark.long
 def test_without_a_browser_the_server_says_what_to_install_and_still_learns(home, library):
     with unbrowse(home, browser_path=home / "missing") as server:
         error = server.tool("unbrowse.browse.open", url=library.url)["error"]

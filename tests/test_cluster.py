@@ -134,7 +134,6 @@ async def test_a_2025_session_and_oauth_need_no_stickiness(server, pair, library
     assert [status(node, tokens) for node in pair] == [200, 200]
 
 
-@pytest.mark.long
 def test_a_lesson_finds_its_upload_and_its_job_on_another_node(pair, library):
     file_id = pair[0].rest("POST", "/files?name=a.har", json=search_har(library.url)).json()["id"]
     lesson = {"fileIds": [file_id], "inputs": {"query": "silent river"}}
@@ -144,7 +143,6 @@ def test_a_lesson_finds_its_upload_and_its_job_on_another_node(pair, library):
     assert pair[0].http("GET", f"/node/recordings?id={file_id}").status_code == 404
 
 
-@pytest.mark.long
 def test_a_browser_on_another_machine_stays_behind_the_gate_and_any_node_drives_it(
     pair, database_url, library, tmp_path
 ):
@@ -206,7 +204,6 @@ def test_a_paused_nodes_write_is_taken_over_and_never_sent_again(pair, desk, dat
     assert len({str(data) for _, _, data in desk.received}) == len(desk.received)
 
 
-@pytest.mark.long
 def test_a_restart_of_the_database_is_a_clear_error_and_loses_nothing(pair, desk, postgres):
     note, tickets = teach(pair[0], desk, clerks.add_note), pair[0].add(f"{desk.url}/tickets")
     desk.fault, before = lambda request: "after_hold", pair[0].run(tickets)
@@ -227,7 +224,6 @@ def test_a_restart_of_the_database_is_a_clear_error_and_loses_nothing(pair, desk
 
 
 @pytest.mark.anyio
-@pytest.mark.long
 async def test_a_site_is_paced_for_all_nodes_together(database_url):
     databases = [Database(Settings(database_url=database_url).database) for _ in range(2)]
     one, other = (SharedPacer(0.001, each) for each in databases)
@@ -242,7 +238,6 @@ async def test_a_site_is_paced_for_all_nodes_together(database_url):
             each.close()
 
 
-@pytest.mark.long
 def test_a_home_moves_to_postgres_and_is_backed_up_from_there(home, tmp_path, desk, postgres, shared, database_url):
     desk.needs_login, target = True, postgres.new_database()
     with unbrowse(home) as server:

@@ -5,20 +5,17 @@ import re
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 import trustme
 from starlette.responses import JSONResponse
 
 from tests.support.hars import search_har
+from tests.support.programs import ROOT
 from tests.support.servers import command, environment, hosting
 from tests.test_harness import EXAMPLE
 
-ROOT = Path(__file__).parent.parent
 
-
-@pytest.mark.long
 def test_learn_run_edit_and_forget(server, library, tmp_path):
     (har := tmp_path / "my search.har").write_text(json.dumps(search_har(library.url)), encoding="utf-8-sig")
     tool = server.cli("learn", har, "--input", "query=silent river", "--title", "Find books").stdout.split()[0]
@@ -56,7 +53,6 @@ def test_check_reports_like_a_compiler_and_needs_no_server(home, tmp_path):
     assert not home.exists()
 
 
-@pytest.mark.long
 def test_a_command_starts_the_server_and_trusts_no_impostor(home):
     seen = []
 
@@ -88,7 +84,6 @@ def test_an_operators_command_for_another_host_is_not_run_on_this_one(server):
     assert command(server.home, "keys", "list", base_url=server.url).returncode == 0
 
 
-@pytest.mark.long
 def test_a_server_in_the_background_reads_relative_paths_from_the_callers_folder(home, tmp_path, monkeypatch):
     trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.chdir(tmp_path)
@@ -107,14 +102,12 @@ def test_a_server_in_the_background_reads_relative_paths_from_the_callers_folder
         ("upstream_proxy", "ftp://u:hunter2@p:1"),
     ],
 )
-@pytest.mark.long(but="api_key")
 def test_a_wrong_setting_is_named(home, name, value):
     refused = command(home, "serve", **{name: value})
     assert refused.returncode == 1 and f"UNBROWSE_{name.upper()}" in refused.stderr
     assert "Traceback" not in refused.stderr and "hunter2" not in refused.stderr
 
 
-@pytest.mark.long
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("unbrowse_selfhosted-*.whl"))) as wheel:

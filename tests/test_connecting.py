@@ -22,7 +22,6 @@ def listed(url, headers):
     return [tool["name"] for tool in HTTP.post(url, headers=headers, json=LISTING).json()["result"]["tools"]]
 
 
-@pytest.mark.long
 def test_each_clients_configuration_reaches_the_tools(server, library):
     server.add(library.url)
     words = shlex.split(server.cli("connect", "claude-code").stdout)
@@ -37,7 +36,6 @@ def test_each_clients_configuration_reaches_the_tools(server, library):
 
 
 @pytest.mark.anyio
-@pytest.mark.long
 async def test_claude_desktops_program_serves_one_site(server, library, tmp_path):
     server.add(library.url)
     config = json.loads(server.cli("connect", "claude-desktop", "--site", "https://Library.test/").stdout)
@@ -58,7 +56,6 @@ def test_with_no_key_one_is_made_for_that_site_alone(server):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(("way", "era"), [("/mcp", "auto"), ("/mcp", "legacy"), ("stdio", "auto")])
-@pytest.mark.long(but="/mcp")
 async def test_a_long_call_reports_progress(server, desk, way, era):
     desk.read_fault, heard = lambda request: desk.released.wait(30) and None, []
 
@@ -88,7 +85,6 @@ def run_example(name, server, home, reply):
     return ran.stdout
 
 
-@pytest.mark.long
 def test_the_function_calling_loop_teaches_a_task_and_reuses_it(server, library, home):
     def script():
         yield "unbrowse_browse_open", '{"url": '

@@ -73,7 +73,6 @@ def shows(tab, text):
     expect(tab.locator("main")).to_contain_text(text)
 
 
-@pytest.mark.long
 def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, server, library):
     visit(owner, "Learn")
     owner.wait_for_load_state()
@@ -108,7 +107,6 @@ def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, 
     wait_until(lambda: owner.title() and server.rest("GET", "/learned").json()["capabilities"] == [])
 
 
-@pytest.mark.long
 def test_a_run_is_followed_answered_approved_and_settled(owner, server, desk):
     run = server.run(teach(server, desk, clerks.add_note), {"customer": "Sam Lee"})
     visit(owner, "Runs")
@@ -129,7 +127,6 @@ def test_a_run_is_followed_answered_approved_and_settled(owner, server, desk):
     assert [body for _, _, body in desk.received] == [{"customerId": 4, "body": MARKUP}]
 
 
-@pytest.mark.long
 def test_logins_and_keys_are_managed_and_no_password_is_shown(owner, server):
     visit(owner, "Logins")
     for label, text in {
@@ -158,7 +155,6 @@ def test_logins_and_keys_are_managed_and_no_password_is_shown(owner, server):
     assert server.rest("GET", "/me", headers=made).status_code == 401
 
 
-@pytest.mark.long
 def test_a_tool_is_run_by_keyboard_alone(tab, server, library):
     server.add(f"{library.url}/api/books", "shelves")
 
@@ -192,7 +188,6 @@ def test_a_consent_leads_back_to_the_application(owner, server, library):
     assert application.redeem(re.search(r"code=(\w+)", owner.url)[1], redirect_uri=back)["access_token"]
 
 
-@pytest.mark.long
 def test_every_page_is_accessible_in_light_and_in_dark_on_a_narrow_screen(owner, server, desk):
     axe, note = from_npm("axe-core/axe.min.js").read_text(), teach(server, desk, clerks.add_note)
     desk.customers[0]["city"] = MARKUP + "W" * 200

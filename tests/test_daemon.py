@@ -195,7 +195,6 @@ def test_pages_show_a_job_as_text_and_the_console_starts_and_resumes_one(agent, 
         assert "The model: Minded." in person.get(f"{started.url}/events").text
 
 
-@pytest.mark.long
 def test_each_model_has_its_own_index_and_discovery_outlives_the_provider(home, model):
     settings = {"embedding_provider": "ollama", "embedding_model": "nomic-embed-text", "model_folder": MODEL_FOLDER}
     with unbrowse(home, **model.settings(), **settings) as server:

@@ -45,7 +45,6 @@ def test_a_row_by_its_id(server, trees):
     assert server.run(tool, {"id": 999})["error"]["code"] == "not_found"
 
 
-@pytest.mark.long
 def test_the_next_page_from_a_har_that_another_recorder_made(server, trees, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(

@@ -196,7 +196,6 @@ def test_skills_are_listed_for_the_keys_latest_discovery_if_it_found_few(server,
 
 
 @pytest.mark.skipif(not embedding.is_installed(MODEL_FOLDER), reason="the model could not be downloaded")
-@pytest.mark.long
 def test_the_model_finds_what_words_alone_do_not(home):
     with unbrowse(home) as server:
         evaluate.stock(server, "tuning")

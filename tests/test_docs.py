@@ -7,8 +7,6 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-import pytest
-
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.pipeline import compile_recording
 from capabilities.harness.schema import harness_schema
@@ -21,11 +19,10 @@ from mcp_server.settings import Settings
 from mcp_server.tools.listing import TOOLS
 from tests.support.hars import search_har
 from tests.support.models import call
-from tests.support.programs import example
+from tests.support.programs import ROOT, example
 from tests.support.servers import command, environment
 from tests.test_harness import EXAMPLE
 
-ROOT = Path(__file__).parent.parent
 PAGES = {path.stem: path.read_text() for path in (ROOT / "docs").glob("*.md")}
 # The command line prints these beside a message; no API answers with them.
 LOCAL_CODES = {"already_running", "cannot_listen", "database_error", "invalid_settings", "server_unreachable"}
@@ -98,7 +95,6 @@ def in_a_shell(script, site, folder, variables):
     return ran.stdout
 
 
-@pytest.mark.long
 def test_getting_started_works_as_typed(home, library, tmp_path):
     (tmp_path / "search.har").write_text(json.dumps(search_har(library.url)))
     script = "".join(example("getting-started", "sh", place) for place in range(3)).replace("kettle", "'silent river'")

@@ -51,7 +51,6 @@ def test_doubt_blocks_the_same_write_until_it_is_declared(trusted, desk, note):
 
 
 @pytest.mark.parametrize("way", ["by itself", "a retry", "a wrong declaration"])
-@pytest.mark.long(but="retry")
 def test_a_write_that_lands_late_is_found(trusted, desk, note, way):
     desk.fault = lambda request: "late"
     run = trusted.run(note, NOTE)
@@ -235,7 +234,6 @@ def test_a_read_is_tried_again_after_the_pause_that_the_site_asks_for(server, de
     assert ending(run := server.run(tool)) == ("failed", "site_busy") and run["cost"]["calls"] == 1
 
 
-@pytest.mark.long
 def test_kills_during_writes_lose_nothing_and_repeat_nothing(tmp_path):
     counts = faults.measure(tmp_path, kills=3, seed=1)
     assert {name: counts[name] for name in faults.MUST_BE_ZERO} == dict.fromkeys(faults.MUST_BE_ZERO, 0)

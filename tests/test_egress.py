@@ -34,7 +34,6 @@ def gated(tmp_path_factory, shared_library):
         yield server, neighbour
 
 
-@pytest.mark.long
 def test_an_unlisted_host_is_refused_directly_and_after_a_redirect(gated, library):
     server, neighbour = gated
     neighbour.log.clear()
@@ -108,7 +107,6 @@ def https_site(authority, name, folder):
         yield port
 
 
-@pytest.mark.long
 def test_a_private_ca_is_trusted_only_when_named_and_only_for_its_own_names(server, home, tmp_path):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(bundle := tmp_path / "ca.pem")
@@ -175,7 +173,6 @@ def proxy():
         yield proxy
 
 
-@pytest.mark.long
 def test_an_upstream_proxy_carries_everything_but_its_bypass_list(home, tmp_path, library, proxy):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(bundle := tmp_path / "ca.pem")
@@ -195,7 +192,6 @@ def test_an_upstream_proxy_carries_everything_but_its_bypass_list(home, tmp_path
         assert library.url.partition("//")[2] not in proxy.targets
 
 
-@pytest.mark.long
 def test_a_proxy_that_refuses_is_named_without_its_password(home, library, proxy):
     with unbrowse(home, upstream_proxy=f"http://ada:wrong-one@127.0.0.1:{proxy.server_address[1]}") as server:
         message = server.run(server.add(library.url))["error"]["message"]

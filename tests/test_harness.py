@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -14,8 +13,9 @@ from capabilities.harness.model import Harness
 from capabilities.harness.schema import harness_schema
 from capabilities.harness.values import NODE_KEYS
 from capabilities.harness.yaml_format import dump_harness, load_harness
+from tests.support.programs import ROOT
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = ROOT / "docs"
 EXAMPLE = re.search(r"```yaml\n(.*?)```", (DOCS / "harness.md").read_text(), re.DOTALL)[1]
 MISTAKES = [
     (

@@ -100,7 +100,6 @@ def test_an_endless_site_is_left_after_a_bounded_visit(server, gazette):
     assert index(server, gazette.url)["requests"] == len(gazette.log) <= 100
 
 
-@pytest.mark.long
 def test_an_indexing_that_a_stop_cut_short_goes_on(home, gazette):
     with unbrowse(home, site_rate=0.5) as server:
         job = server.rest("POST", "/index", json={"url": gazette.url}).json()

@@ -90,7 +90,6 @@ def test_passing_faults_are_retried_and_others_fail_the_job_until_it_is_resumed(
         ([""], 0, "no answer"),
     ],
 )
-@pytest.mark.long(but="openai")
 def test_a_model_that_circles_fails_or_only_claims_is_partial(agent, model, wire, script, steps, cause):
     model.script(*script)
     job = work(agent, "See to the pond", **wire)
@@ -111,7 +110,6 @@ def test_half_a_character_from_the_model_breaks_nothing(agent, model):
     assert work(agent, "Speak").ending == {"type": "complete", "content": "Odd \ufffd\0 text"}
 
 
-@pytest.mark.long
 def test_the_budget_is_extended_only_for_progress(agent, model, desk):
     desk.read_fault = lambda request: (200, f"<p>Page {request.query['n']}</p>")
     tool = agent.add(desk.url, slots={"n": {}}, operation={"query": {"n": {"slot": "n"}}})
@@ -144,7 +142,6 @@ def test_a_cancel_ends_the_stream_and_jobs_past_the_limit_wait(agent, model):
     assert record_of(agent, ids[0])["status"] == "cancelled"
 
 
-@pytest.mark.long
 def test_a_cancel_says_what_was_out(agent, model, desk):
     tool, desk.fault = clerks.teach(agent, desk, clerks.send_message), lambda request: "after_hold"
     model.script(call("unbrowse_run", capability=tool, input={"text": "Hi"}))
@@ -153,7 +150,6 @@ def test_a_cancel_says_what_was_out(agent, model, desk):
     assert f"not undone: Run {tool}" in agent.cli("jobs", "cancel", job_id).stdout
 
 
-@pytest.mark.long
 def test_the_commands_follow_a_job_and_exit_by_its_status(agent, model):
     model.script(call("give_up", reason="Too foggy."), "Clear now.")
     first = agent.cli("agent", "Look", "outside")
@@ -217,7 +213,6 @@ def test_jobs_outlive_kill_9_and_repeat_no_write(home, model, desk):
         assert_they_went_on(server, desk, ids)
 
 
-@pytest.mark.long
 def test_a_job_from_a_backup_does_not_go_on(home, model, tmp_path):
     model.script(Reply("Hm", ending="held"))
     with unbrowse(home, **model.settings()) as server:
@@ -230,7 +225,6 @@ def test_a_job_from_a_backup_does_not_go_on(home, model, tmp_path):
     assert (record["status"], len(model.seen)) == ("cancelled", 1) and "backup" in record["summary"]
 
 
-@pytest.mark.long
 def test_another_node_streams_a_job_and_takes_it_over(tmp_path, postgres, model, desk):
     database, settings = postgres.new_database(), {"node_timeout_seconds": 3, **model.settings()}
     with nodes(tmp_path, database, [free_port()], **settings) as (first,):

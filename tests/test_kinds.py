@@ -98,7 +98,6 @@ def test_a_tab_that_is_not_in_front_is_content(server, market):
     assert codes(server.run(learn(server, market, "/tabs/310", id="310"), {"id": "316"})) == [CODE["Amber Rug"]]
 
 
-@pytest.mark.long
 def test_what_the_teacher_saw_is_returned_though_the_page_hides_it_at_first(server, market):
     run = server.run(teach(server, market.url + "/veiled/310", [], inputs={"id": "310"}), {"id": "316"})
     assert (codes(run), run["via"]) == ([CODE["Amber Rug"]], "http")

@@ -41,7 +41,6 @@ def without_login(server, club):
 
 @pytest.mark.parametrize("path", ["/loans?q=Silent", "/api/loans?q=Silent"])
 @pytest.mark.parametrize("lapse", ["401", "403", "404", "redirect", "login_page", "anonymous"])
-@pytest.mark.long(but="/api/")
 def test_any_sign_of_a_lapse_causes_one_sign_in(server, lapse, path):
     with open_club(lapse=lapse) as club:
         recorder = record(club, path)
@@ -56,7 +55,6 @@ def test_any_sign_of_a_lapse_causes_one_sign_in(server, lapse, path):
 @pytest.mark.parametrize(
     "kind", [{}, {"lapse": "anonymous"}, {"style": "bearer", "lapse": "anonymous"}, {"style": "basic"}], ids=str
 )
-@pytest.mark.long(but="basic")
 def test_a_wrong_password_is_tried_once_until_it_is_saved_anew(server, kind):
     with open_club(**kind) as club:
         tool = learned(server, club)
@@ -223,7 +221,6 @@ def test_a_waiting_run_can_be_declined_or_cancelled(server):
         assert {PERSON.get(run["signIn"]["url"]).status_code for run in (one, two)} == {404}
 
 
-@pytest.mark.long
 def test_a_link_outlives_a_restart_but_not_its_time(home):
     port = free_port()
     with open_club() as club:

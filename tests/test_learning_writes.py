@@ -73,7 +73,6 @@ def test_a_record_that_is_sent_back_whole_is_not_the_examples(trusted, desk):
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
-@pytest.mark.long(but="new_ticket")
 def test_a_write_succeeds_only_if_the_site_has_kept_it(trusted, desk, task, inputs, state):
     tool = teach(trusted, desk, task)
     desk.fault = lambda request: "ignore"
@@ -147,7 +146,6 @@ def test_a_signed_in_write_first_sees_that_its_session_is_alive(trusted, desk):
     assert len(desk.received) == 2
 
 
-@pytest.mark.long
 def test_a_file_is_an_input_by_its_id(trusted, desk):
     def upload(name, content):
         return trusted.rest("POST", "/files", params={"name": name}, content=content).json()["id"]

@@ -54,7 +54,6 @@ def test_a_mistake_changes_nothing_and_says_where_it_is(manage):
     assert manage("explain")["revision"] == 1
 
 
-@pytest.mark.long
 def test_the_commands_do_the_same(server, tool, tmp_path):
     (tmp_path / "tool.yaml").write_text(
         server.rest("GET", f"/learned/{tool}/harness.yaml").text.replace("north", "south")

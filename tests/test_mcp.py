@@ -39,7 +39,6 @@ def lesson(library):
 @pytest.mark.anyio
 @pytest.mark.parametrize("era", ERAS)
 @pytest.mark.parametrize("way", ["/mcp", "/api/mcp", "stdio"])
-@pytest.mark.long(but="2026")
 async def test_learn_list_and_call(server, library, way, era):
     async with connected(server, way, ERAS[era]) as client:
         assert client.protocol_version == era
@@ -77,7 +76,6 @@ async def test_a_2026_client_hears_of_a_new_tool(server, library, way):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("way", ["/mcp", "stdio"])
-@pytest.mark.long(but="/mcp")
 async def test_a_2025_client_hears_of_a_new_tool(server, library, way):
     heard = anyio.Event()
 

@@ -193,7 +193,6 @@ def test_the_owner_chooses_the_workspace_and_the_policy(server):
     ]
 
 
-@pytest.mark.long
 def test_a_client_may_be_known_by_its_document_which_is_fetched_through_the_gate(home, tmp_path):
     authority, fetched = trustme.CA(), []
     authority.cert_pem.write_to_path(bundle := tmp_path / "ca.pem")

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import clerks
@@ -23,7 +22,6 @@ def findings(home, **settings):
     return ran.returncode, {each["name"]: each["status"] for each in json.loads(ran.stdout)["checks"]}
 
 
-@pytest.mark.long
 def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp_path, desk):
     desk.needs_login, backup, elsewhere = True, tmp_path / "my backup.zip", tmp_path / "elsewhere"
     with unbrowse(home) as server, ThreadPoolExecutor() as pool:
@@ -48,7 +46,6 @@ def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp
         assert again.with_policy("allow").run(note, NOTE | {"text": "Later"})["status"] == "succeeded"
 
 
-@pytest.mark.long
 def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path):
     with unbrowse(home) as server:
         server.rest("POST", "/logins", json={"origin": "https://shop.test", "username": "a", "password": "hunter22"})
@@ -69,7 +66,6 @@ def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path
     assert (code, found["vault"], found["browser"], found["server"]) == (1, "fail", "fail", "note")
 
 
-@pytest.mark.long
 def test_runs_are_logged_and_counted_and_a_stop_lets_a_write_finish(home, desk):
     with unbrowse(home, log_format="json") as server, ThreadPoolExecutor() as pool:
         trusted, note = server.with_policy("allow"), teach(server, desk, clerks.add_note)
@@ -97,7 +93,6 @@ def test_runs_are_logged_and_counted_and_a_stop_lets_a_write_finish(home, desk):
     assert not re.search("Ada Quill|In flight|ub_live_", server.log)
 
 
-@pytest.mark.long
 def test_a_stop_answers_whoever_waits_for_a_slow_run(home, desk):
     with unbrowse(home) as server, ThreadPoolExecutor() as pool:
         note, slow = teach(server, desk, clerks.add_note), server.add(f"{desk.url}/tickets")

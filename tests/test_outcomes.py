@@ -61,12 +61,7 @@ def taught(shared_server, shared_library):
     return server, {name: server.rest("POST", "/learn", json=lesson).json()["id"] for name, lesson in lessons.items()}
 
 
-def marked(tool, name):
-    """A challenge is also tried in the browser."""
-    return pytest.param(tool, name, marks=[pytest.mark.long] * ("challenge" in name))
-
-
-@pytest.mark.parametrize(("tool", "name"), [marked(*case) for case in CASES])
+@pytest.mark.parametrize(("tool", "name"), CASES)
 def test_it_is_no_success(taught, library, tool, name):
     server, ids = taught
     respond, code = CASES[tool, name]

@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import jsonschema
-import pytest
 from openapi_spec_validator import validate
 
 from tests.support import clerks
@@ -136,7 +135,6 @@ def test_every_route_and_tool_is_in_the_manual():
     assert [name for name in named if f"`{name.replace('find_books', '<name>')}`" not in PAGES["api"]] == []
 
 
-@pytest.mark.long
 def test_schemathesis_finds_no_fault(home, library, desk, gazette, tmp_path):
     """Set UNBROWSE_TEST_EXAMPLES for a longer search."""
     with unbrowse(home) as server:

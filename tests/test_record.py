@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.support import clerks
 from tests.support.by_hand import at_the_window
 from tests.support.library import SHELF
@@ -18,7 +16,6 @@ def learned(ended):
     return json.loads(ended.stdout)
 
 
-@pytest.mark.long
 def test_what_is_typed_and_clicked_becomes_the_tool(server, library, home):
     with recording(server, home, f"{library.url}/app/chain") as (tab, finish):
         tab.get_by_label("Term").press_sequentially("Silent Rivet")
@@ -32,7 +29,6 @@ def test_what_is_typed_and_clicked_becomes_the_tool(server, library, home):
     assert (run["via"], run["result"]["shelf"]) == ("http", SHELF["Winter Café"]) and not home.exists()
 
 
-@pytest.mark.long
 def test_a_sign_in_goes_to_the_vault_and_a_write_is_not_sent_again(trusted, desk, home):
     desk.needs_login = True
     with recording(trusted, home, f"{desk.url}/tickets") as (tab, finish):
@@ -51,7 +47,6 @@ def test_a_sign_in_goes_to_the_vault_and_a_write_is_not_sent_again(trusted, desk
     assert clerks.PASSWORD not in ended.stdout + ended.stderr and clerks.PASSWORD.encode() not in kept
 
 
-@pytest.mark.long
 def test_a_recording_that_teaches_nothing_can_be_tried_again(server, library, home):
     with recording(server, home, library.url, "--input", "query=never typed") as (tab, finish):
         tab.get_by_label("Find a book").fill("silent")

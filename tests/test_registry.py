@@ -133,7 +133,6 @@ def test_a_tool_taught_in_the_browser_is_published_without_its_actions(server, m
     server.rest("DELETE", f"/learned/{tool}")
 
 
-@pytest.mark.long
 def test_the_schedule_quarantines_and_restores(home, gazette):
     with unbrowse(home, reverify_hours=0.3 / 3600) as server:
         copy, other = publish(server, search_at(server, gazette)).json()["id"], server.in_new_workspace()
@@ -154,7 +153,6 @@ def test_the_schedule_quarantines_and_restores(home, gazette):
         )
 
 
-@pytest.mark.long
 def test_the_starter_pack_contacts_nobody_until_it_is_run(home, tmp_path, gazette):
     with open_stand_ins() as sites:
         files = {name: pointed_at(source, sites.url) for name, source in read_pack(STARTER_PACK).items()}
@@ -201,7 +199,6 @@ def test_a_starter_pack_with_a_mistake_stops_the_start(home, tmp_path):
     assert "UNBROWSE_STARTER_PACK: bad.yaml: line 1" in command(home, "serve", starter_pack=tmp_path / "pack").stderr
 
 
-@pytest.mark.long
 def test_a_pack_moves_tools_whole_and_changes_nothing_twice(server, gazette, desk, tmp_path):
     tools, other, folder = (
         [search_at(server, gazette), clerks.teach(server, desk, clerks.add_note)],

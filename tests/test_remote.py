@@ -101,7 +101,6 @@ def test_a_large_upload_and_a_stream_pass_the_proxy(server, library, desk, home,
         assert any("RequirementIssued" in line for line in stream.iter_lines())
 
 
-@pytest.mark.long
 def test_the_browser_of_login_and_record_is_the_clients(server, desk, home, client):
     desk.needs_login = True
 

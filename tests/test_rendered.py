@@ -12,7 +12,6 @@ CAPTCHA = "<title>Are you a robot?</title><div class=g-recaptcha>Tick the box</d
 
 
 @pytest.mark.parametrize("app", ["local", "signed", "socket", "packed", "drawn"])
-@pytest.mark.long(but="packed")
 def test_the_actions_are_repeated_in_a_browser(server, market, app):
     tool = teach(server, f"{market.url}/app/{app}", STEPS, **LESSON)
     market.log.clear()
@@ -26,7 +25,6 @@ def test_the_actions_are_repeated_in_a_browser(server, market, app):
         assert failure(server.run(tool, {"words": "Rug"})) == "challenge"
 
 
-@pytest.mark.long
 def test_a_page_that_says_it_is_working_is_waited_for(server, market):
     with Teacher(server, f"{market.url}/app/slow") as teacher:
         teacher.act("fill", "Term", value="Cobalt")
@@ -43,7 +41,6 @@ def test_a_har_cannot_teach_that(server, market, request_sent, prove):
     assert refused.json()["error"]["code"] == "typed_input_unused" and "browse tools" in refused.text
 
 
-@pytest.mark.long
 def test_a_signed_write_is_approved_sent_once_and_read_back(server, market):
     tool = teach(server, market.url + "/app/wishes", STEPS, inputs={"wish": "Cobalt"}, effect="write")
     asked = server.run(tool, {"wish": "A tin drum"})
@@ -52,7 +49,6 @@ def test_a_signed_write_is_approved_sent_once_and_read_back(server, market):
     assert (run["status"], run["via"], market.wishes) == ("succeeded", "rendered", ["Cobalt", "A tin drum"])
 
 
-@pytest.mark.long
 def test_a_blocked_read_tries_the_browser_once_and_a_captcha_is_reported(server, market):
     tool = learn(server, market, "/search?q=Cobalt", words="Cobalt")
     market.gatekeeper = lambda request: "cleared" not in request.cookies and (403, CHECK)

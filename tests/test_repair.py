@@ -23,7 +23,6 @@ def taught(server, market, start="/", steps=IN_A_FORM):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-@pytest.mark.long(but="a moved endpoint")
 def test_a_read_answers_and_learns_its_next_revision(server, market, change):
     start, steps, changed = CHANGES[change]
     tool = taught(server, market, start, steps)
@@ -48,7 +47,6 @@ def test_a_wrong_input_or_a_record_that_has_gone_repairs_nothing(server, market)
     assert (codes(kept), kept["harnessRevision"]) == ([CODE["Amber Rug"]], 1)
 
 
-@pytest.mark.long
 def test_a_page_that_loads_only_in_part_teaches_no_other_answer(server, market):
     steps = [*IN_AN_APP, ("click", "Cobalt Lamp")]
     tool = teach(server, market.url + "/app/parts", steps, inputs={"words": "Cobalt", "name": "Cobalt Lamp"})

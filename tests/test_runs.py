@@ -154,7 +154,6 @@ def test_another_workspace_sees_nothing(server, typed):
     assert other.rest("GET", "/runs").json()["runs"] == other.rest("GET", "/learned").json()["capabilities"] == []
 
 
-@pytest.mark.long
 def test_everything_is_there_after_kill_9_and_an_unfinished_read_is_taken_up(home, library):
     with unbrowse(home, allow_hosts="") as server:
         server.operator.rest("POST", "/operator/hosts", json={"host": library.url})

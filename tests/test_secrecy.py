@@ -86,7 +86,6 @@ def signed_in(server, club, url, **more):
     return server.add(url, signIn={"origin": club.url}, **more)
 
 
-@pytest.mark.long
 def test_canaries_show_in_no_answer_log_or_file(home, monkeypatch):
     answers, request = [], servers.HTTP.request
     monkeypatch.setattr(servers.HTTP, "request", lambda *a, **k: (answers.append(r := request(*a, **k)), r)[1])
@@ -166,7 +165,6 @@ def reached(other, club):
 
 
 @pytest.mark.parametrize("kind", [{}, {"style": "bearer", "lapse": "401"}, {"style": "basic"}], ids=str)
-@pytest.mark.long(but="basic")
 def test_no_harness_sends_a_secret_to_another_origin(server, kind):
     with open_club(**kind) as club, open_club() as other:
         learn(server, record(club).har())
@@ -222,7 +220,6 @@ def test_no_redirect_takes_the_password_to_another_origin(server):
         assert other.received == []
 
 
-@pytest.mark.long
 def test_a_host_that_the_browser_once_visited_is_not_given_the_cookie():
     cookie = Cookie(name="sid", value="s3cret0123456789abcdef", domain="shop.test")
     session = SiteSession(cookies=[cookie], origins={"https://shop.test", "https://evil.test"})
@@ -263,7 +260,6 @@ def test_an_origin_is_added_only_by_one_who_knows_the_password(server):
         assert server.rest("POST", "/logins", json=wider | {"password": PASSWORD}).json()["login"]["otherOrigins"]
 
 
-@pytest.mark.long
 def test_no_route_or_tool_reaches_another_workspace(server):
     with open_club() as club:
         ref = save_login(server, club)

@@ -28,7 +28,6 @@ def after_a_lapse(server, club, tool, **options):
     ],
     ids=lambda kind: "-".join(kind.values()),
 )
-@pytest.mark.long(but="form")
 def test_a_sign_in_is_replayed_over_http(server, kind):
     with open_club(**kind) as club:
         save_login(server, club, totp=TOTP_ADDRESS)
@@ -40,7 +39,6 @@ def test_a_sign_in_is_replayed_over_http(server, kind):
         assert titles(server.run(tool["id"], {"title": "Zither"})) == [] and club.tries == [True]
 
 
-@pytest.mark.long
 def test_a_form_that_a_script_signs_is_left_to_the_browser(server):
     with open_club(style="signed") as club:
         save_login(server, club)
@@ -56,7 +54,6 @@ def test_a_form_that_a_script_signs_is_left_to_the_browser(server):
         assert club.tries == [True, False]
 
 
-@pytest.mark.long
 def test_single_sign_on_gives_the_password_to_the_provider_alone(server):
     with open_club() as provider, open_club(provider=provider) as club:
         save_login(server, provider)
@@ -71,7 +68,6 @@ def test_single_sign_on_gives_the_password_to_the_provider_alone(server):
         ]
 
 
-@pytest.mark.long
 def test_http_basic_is_answered_from_the_vault_and_a_refusal_is_final(server):
     with open_club(style="basic") as club:
         assert "unbrowse login" in server.tool("unbrowse.browse.open", url=club.url)["error"]["message"]
@@ -86,7 +82,6 @@ def test_http_basic_is_answered_from_the_vault_and_a_refusal_is_final(server):
 
 
 @pytest.mark.parametrize("kind", [{"style": "form"}, {"style": "bearer", "lapse": "401"}], ids=["cookie", "storage"])
-@pytest.mark.long
 def test_a_session_starts_from_the_kept_sign_in_unless_it_is_fresh(server, kind):
     with open_club(**kind) as club:
         save_login(server, club)
@@ -116,7 +111,6 @@ def test_accounts_never_mix_even_where_the_site_would_let_them(server):
         ]
 
 
-@pytest.mark.long
 def test_a_name_and_a_password_on_two_pages_are_replayed_and_a_silent_refusal_is_noticed(server):
     def sign_in(teacher):
         for _ in range(2):

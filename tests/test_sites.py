@@ -37,7 +37,6 @@ def site(server, desk, gazette):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(("way", "era"), [("http", "2026-07-28"), ("http", "2025-11-25"), ("stdio", "2026-07-28")])
-@pytest.mark.long(but="http")
 async def test_a_sites_server_stands_alone(server, site, desk, way, era):
     foreign = server.run("learned.library.test.elsewhere")
     async with connected(
@@ -160,7 +159,6 @@ def test_skills_follow_the_format_and_their_commands_work(server, site, tmp_path
     assert server.cli("skill", site).stdout == server.rest("GET", path).text
 
 
-@pytest.mark.long
 def test_a_long_list_is_paged_in_a_stable_order(server, gazette):
     source = server.rest("GET", f"/learned/{server.add(gazette.url, 'zebra')}/harness.yaml").text
     server.rest("POST", "/pack", json={"files": {str(n): source.replace("zebra", f"t{n:03}") for n in range(230)}})

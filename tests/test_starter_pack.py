@@ -1,14 +1,13 @@
 """The starter pack's harnesses, run against stand-ins for their sites."""
 
-from pathlib import Path
-
 import jsonpath_rfc9535
 import pytest
 import yaml
 
+from tests.support.programs import ROOT
 from tests.support.stand_ins import ARTICLES, FRONT_PAGE, QUESTIONS, STORIES, WORKS, open_stand_ins, pointed_at
 
-FILES = sorted((Path(__file__).parents[1] / "capabilities/registry/starter").glob("*/*.yaml"))
+FILES = sorted((ROOT / "capabilities/registry/starter").glob("*/*.yaml"))
 SOURCES = {path.stem: path.read_text(encoding="utf-8") for path in FILES}
 HARNESSES = {name: yaml.safe_load(source) for name, source in SOURCES.items()}
 PAPERS = list(WORKS.values())

@@ -37,7 +37,6 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize("kind", ANSWERS)
-@pytest.mark.long(but="loop")
 def test_an_answer_without_end_or_measure_fails_its_run_alone(server, library, kind):
     tool = server.add(f"{library.url}/api/books", outcome=[{"from": "get", "format": "json"}])
     library.override, code = ANSWERS[kind]
@@ -60,7 +59,6 @@ def test_deep_nesting_in_a_request_is_refused(server, library, depth):
     assert answer.status_code < 500 and "error" in answer.text and "internal_error" not in answer.text
 
 
-@pytest.mark.long
 def test_overload_is_refused_at_once_and_a_full_disk_loses_nothing(home, desk):
     with unbrowse(home, max_runs=2, max_requests=4) as server, ThreadPoolExecutor() as pool:
         tool, note = server.add(f"{desk.url}/tickets"), clerks.teach(server, desk, clerks.add_note)

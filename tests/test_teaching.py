@@ -38,7 +38,6 @@ def code(run):
 
 
 @pytest.mark.parametrize("kind", SEARCHES)
-@pytest.mark.long(but="form")
 def test_a_search_answers_new_inputs(server, library, kind):
     start, box, button = SEARCHES[kind]
     steps = [("fill", box, "Orchard"), *([("click", button)] if button else [])]
@@ -70,7 +69,6 @@ def test_a_link_is_picked_by_its_text(server, library):
     assert code(server.run(tool, {"author": "Nobody"})) == "not_found"
 
 
-@pytest.mark.long
 def test_regular_links_become_one_request_that_also_reaches_unlisted_pages(server, library):
     tool = teach(server, library.url + "/titles", [("click", "Silent River")], inputs={"title": "Silent River"})
     run = server.run(tool, {"title": "Hollow Café"})
@@ -83,7 +81,6 @@ def test_an_option_is_sent_as_its_id(server, library):
     assert shelves(server.run(tool, {"author": "Dunn & Sons"})) == of(matching("Dunn"))
 
 
-@pytest.mark.long
 def test_an_option_is_looked_up_even_when_its_value_resembles_its_label(server, library):
     steps = [("fill", "Word", "river"), ("select", "Tone", "Golden"), ("click", "Show")]
     tool = teach(server, library.url + "/tones", steps, inputs={"word": "river", "tone": "Golden"})
@@ -93,7 +90,6 @@ def test_an_option_is_looked_up_even_when_its_value_resembles_its_label(server, 
     assert '"Any", "Golden", "Wintry"' in server.run(tool, {"word": "café", "tone": "Blue"})["error"]["message"]
 
 
-@pytest.mark.long
 def test_an_example_with_an_accent_is_found_in_a_latin_1_form(server, library):
     steps = [("fill", "Mot", "Café"), ("click", "Aller")]
     tool = teach(server, library.url + "/annuaire", steps, inputs={"word": "Café"}, effect="read")
@@ -110,7 +106,6 @@ def test_no_hits_is_an_empty_list_whatever_else_the_page_offers(server, library,
     assert server.run(tool, {"value": none})["result"]["items"] == []
 
 
-@pytest.mark.long
 def test_teaching_again_spares_a_tool_that_was_edited_by_hand(server, library):
     def lesson(**more):
         return teach(server, library.url + "/search?q=river", [], inputs={"q": "river"}, **more)
@@ -150,7 +145,6 @@ def test_the_next_page_is_reached_by_its_live_cursor(server, library, start, ste
     assert code(server.run(tool, {"query": "hollow river"})) == "not_found"
 
 
-@pytest.mark.long
 def test_a_page_number_is_told_from_the_same_digit_elsewhere(server, library):
     tool = teach(server, library.url + "/numbered?v=3", [("click", "3")], inputs={"page": "3"})
     assert shelves(server.run(tool, {"page": 8})) == of(matching("hollow")[2:])
@@ -164,7 +158,6 @@ def test_the_last_page_is_not_passed_off_as_a_later_one(server, library):
     assert code(server.run(tool, {"page": 9})) == "wrong_answer"
 
 
-@pytest.mark.long
 def test_a_missing_page_sent_as_200_in_another_language_is_not_found(server, library):
     tool = teach(server, library.url + "/wiki?id=book:Silent_River", [], inputs={"title": "Silent River"})
     assert shelves(server.run(tool, {"title": "Golden Café"})) == {SHELF["Golden Café"]}
@@ -177,7 +170,6 @@ def test_a_default_listing_is_not_passed_off_as_the_answer(server, library):
     assert code(server.run(tool, {"genre": "cookery"})) == "not_found"
 
 
-@pytest.mark.long
 def test_a_search_that_the_site_ignores_and_the_page_does_is_rendered(server, library):
     tool = teach(
         server, f"{library.url}/app/ignored", [("fill", "Term", "River"), ("click", "Go")], inputs={"q": "River"}
@@ -201,7 +193,6 @@ def test_learning_never_sends_a_write(server, library):
     assert library.log.count(("POST", "/suggestions")) == 1
 
 
-@pytest.mark.long
 def test_the_same_task_again_is_a_new_revision_not_a_twin(server, library):
     for query, title in (("river", "Find books"), ("golden", "Book search")):
         capability = show(server, f"{library.url}/search?q={query}", [], inputs={"q": query}, title=title)["capability"]
@@ -222,7 +213,6 @@ def test_a_stored_trace_holds_no_session_value_and_can_be_learned_from(server, l
     assert shelves(other.run(tool, {"term": "café"})) == of(matching("café"))
 
 
-@pytest.mark.long
 def test_a_filter_that_was_chosen_becomes_an_optional_input(server, library):
     steps = [("fill", "Word", "river"), ("select", "Tone", "Golden"), ("click", "Show")]
     tool = teach(server, library.url + "/tones", steps)
@@ -235,7 +225,6 @@ def test_a_filter_that_was_chosen_becomes_an_optional_input(server, library):
 
 
 @pytest.mark.parametrize("name", ["hurry", None])
-@pytest.mark.long
 def test_a_writes_box_takes_true_or_false(trusted, desk, name):
     with Teacher(trusted, f"{desk.url}/tickets/new") as teacher:
         teacher.act("fill", "Title", value="Printer jam", name="title")
@@ -249,7 +238,6 @@ def test_a_writes_box_takes_true_or_false(trusted, desk, name):
     assert [sent.get("urgent") for _, _, sent in desk.received] == ["on", None, "on"]
 
 
-@pytest.mark.long
 def test_an_unexplained_list_takes_one_of_its_labels(trusted, desk):
     lesson = clerks.shown(desk, clerks.new_ticket) | {"inputs": {"title": "Printer jam"}}
     tool = trusted.rest("POST", "/learn", json=lesson).json()["id"]

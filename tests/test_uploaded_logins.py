@@ -44,7 +44,6 @@ def test_a_recorded_session_serves_until_it_lapses(server, kind):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, {"style": "basic"}], ids=str)
-@pytest.mark.long(but="basic")
 def test_a_stripped_export_learns_and_says_that_a_login_is_needed(server, kind):
     with open_club(**kind) as club:
         tool = learn(server, after_the_sign_in(record(club), stripped=True))

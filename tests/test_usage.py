@@ -2,8 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.support import clerks
 from tests.support.clerks import answer
 from tests.support.servers import unbrowse
@@ -62,7 +60,6 @@ def test_a_waiting_write_keeps_its_place_in_the_quota(server, gazette, desk):
     assert answer(server, waiting, approval=True)["verified"] and used(server)["remaining"] == 0
 
 
-@pytest.mark.long
 def test_a_rendered_run_costs_the_operators_price_and_usage_outlives_its_runs(home, gazette):
     visit = {"actions": [{"action": "click", "role": "link", "name": "About"}]}
     with unbrowse(home, render_price=0.1, currency="EUR", quota=50) as server:

@@ -89,7 +89,6 @@ def test_the_audit_shows_each_use_and_who_made_it(server):
     ]
 
 
-@pytest.mark.long
 def test_a_vault_that_does_not_open_is_an_error_and_is_not_overwritten(home, library):
     key_file = home / "vault.key"
     with unbrowse(home) as server:
@@ -114,7 +113,6 @@ def test_a_vault_that_does_not_open_is_an_error_and_is_not_overwritten(home, lib
         assert server.rest("GET", "/logins").status_code == 503
 
 
-@pytest.mark.long
 def test_rotation_survives_being_killed_at_each_step(home):
     def rotate_dying_at(step):
         return subprocess.run([sys.executable, "-c", DYING_ROTATION, home, str(step)], check=False).returncode
@@ -152,7 +150,6 @@ def typed_at_a_terminal(server, arguments, answers):
     return shown.decode()
 
 
-@pytest.mark.long
 def test_the_login_command_hides_the_password_and_also_takes_a_pipe(server):
     with open_club() as club:
         tool = learn(server, record(club).har())["id"]
@@ -170,7 +167,6 @@ def test_the_login_command_hides_the_password_and_also_takes_a_pipe(server):
         assert "Winter Meadow" in server.cli("run", tool, "title=Winter", "--account", bo).stdout
 
 
-@pytest.mark.long
 def test_a_session_made_by_hand_is_handed_to_the_vault(server, tmp_path):
     # A test has no screen, so the browser that would be visible is told to do without.
     unseen = tmp_path / "browser"
