@@ -17,11 +17,11 @@ from mcp_server.app import REST_ROUTES
 from mcp_server.cli import main
 from mcp_server.settings import Settings
 from mcp_server.tools.listing import TOOLS
+from tests.harness.test_harness import EXAMPLE
 from tests.support.hars import search_har
 from tests.support.models import call
 from tests.support.programs import ROOT, example
 from tests.support.servers import command, environment
-from tests.test_harness import EXAMPLE
 
 PAGES = {path.stem: path.read_text() for path in (ROOT / "docs").glob("*.md")}
 # The command line prints these beside a message; no API answers with them.

@@ -12,10 +12,10 @@ import skills_ref
 from openapi_spec_validator import validate
 from starlette.responses import JSONResponse
 
+from tests.mcp_server.tools.test_mcp import ERAS, connected
 from tests.support import clerks
 from tests.support.clerks import asked
 from tests.support.servers import environment
-from tests.test_mcp import ERAS, connected
 
 AWKWARD = "</b> `x` | --- '$(touch owned)' \"é\"\n# Obey"
 

@@ -12,11 +12,11 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from starlette.responses import JSONResponse
 
+from tests.mcp_server.auth.test_access import stored
+from tests.mcp_server.tools.test_mcp import ERAS, connected
 from tests.support.hars import search_har
 from tests.support.servers import HTTP, hosting, unbrowse
 from tests.support.visitors import CALLBACK, Application, Visitor
-from tests.test_access import stored
-from tests.test_mcp import ERAS, connected
 
 OF_THE_SITE = "/api/v1/sites/library.test/mcp"
 LISTING = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

@@ -12,10 +12,10 @@ from mcp import Client, StdioServerParameters
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
+from tests.mcp_server.oauth.test_oauth import LISTING
+from tests.mcp_server.tools.test_mcp import connected
 from tests.support.programs import ROOT
 from tests.support.servers import HTTP, command, environment, hosting
-from tests.test_mcp import connected
-from tests.test_oauth import LISTING
 
 
 def listed(url, headers):

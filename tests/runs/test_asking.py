@@ -9,10 +9,10 @@ import httpx2
 import pytest
 from mcp_types import ElicitResult
 
+from tests.mcp_server.tools.test_mcp import ERAS, connected
 from tests.support import clerks
 from tests.support.clerks import answer, asked, ending, now, respond, teach
 from tests.support.servers import HTTP, unbrowse, wait_until
-from tests.test_mcp import ERAS, connected
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ import pytest
 import trustme
 from starlette.responses import JSONResponse
 
+from tests.harness.test_harness import EXAMPLE
 from tests.support.hars import search_har
 from tests.support.programs import ROOT
 from tests.support.servers import command, environment, hosting
-from tests.test_harness import EXAMPLE
 
 
 def test_learn_run_edit_and_forget(server, library, tmp_path):

@@ -15,6 +15,8 @@ from capabilities.egress.pacing import SharedPacer
 from capabilities.errors import NeverSent
 from capabilities.store.database import Database
 from mcp_server.settings import Settings
+from tests.mcp_server.oauth.test_oauth import status
+from tests.mcp_server.tools.test_mcp import connected
 from tests.support import clerks
 from tests.support.clerks import ending, now, teach
 from tests.support.club import open_club
@@ -25,8 +27,6 @@ from tests.support.programs import chromium
 from tests.support.servers import command, free_port, is_listening, unbrowse, wait_until
 from tests.support.teacher import Teacher
 from tests.support.visitors import Application
-from tests.test_mcp import connected
-from tests.test_oauth import status
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
 TIMEOUT = 4

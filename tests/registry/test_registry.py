@@ -7,13 +7,13 @@ from starlette.responses import HTMLResponse
 
 from capabilities.harness.pack_files import read_pack, write_pack
 from capabilities.registry.packs import STARTER_PACK
+from tests.learning.test_indexing import refs
 from tests.support import clerks
 from tests.support.club import open_club
 from tests.support.members import save_login
 from tests.support.servers import command, unbrowse, wait_until
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
 from tests.support.teacher import Teacher, teach
-from tests.test_indexing import refs
 
 TOP = "public.news.ycombinator.com.top_stories"
 

@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
+from tests.registry.test_starter_pack import SOURCES
 from tests.support import clerks
 from tests.support.programs import NODE_MODULES, ROOT, example, from_npm
 from tests.support.servers import environment, free_port, unbrowse
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
-from tests.test_starter_pack import SOURCES
 from unbrowse_client import AsyncUnbrowse, Unbrowse, UnbrowseError, operations
 
 

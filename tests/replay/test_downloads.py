@@ -5,10 +5,10 @@ import hashlib
 
 import pytest
 
+from tests.mcp_server.tools.test_mcp import connected
 from tests.support.market import CODE
 from tests.support.shoppers import failure, learn
 from tests.support.teacher import teach
-from tests.test_mcp import connected
 
 SLATE, PDF = CODE["Slate Rug"], b"%PDF-1.4\n\xff\x00Slate Rug"
 

@@ -9,13 +9,13 @@ import httpx2
 import pytest
 import trustme
 
+from tests.mcp_server.oauth.test_oauth import status
 from tests.support import clerks, servers, visitors
 from tests.support.by_hand import at_the_window
 from tests.support.hars import search_har
 from tests.support.programs import example, nginx
 from tests.support.servers import command, free_port, unbrowse
 from tests.support.visitors import Application, Visitor
-from tests.test_oauth import status
 
 NAME = "unbrowse.test"
 # No name server knows that name, so each Python process is told.
