@@ -8,17 +8,19 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
+from capabilities.accounts.runner import AccountRunner
+from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.browser.renderer import Renderer
-from capabilities.browser.sessions import Sessions
+from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import Node, Peer
 from capabilities.cluster.recordings import Recordings
 from capabilities.egress.allow_list import AllowList
 from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
-from capabilities.egress.pacing import Pacer, SharedPacer
+from capabilities.egress.rate_limit import RateLimiter, SharedRateLimiter
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
 from capabilities.indexing.indexer import Indexer
@@ -50,8 +52,6 @@ from capabilities.runs.settling import Settling
 from capabilities.runs.usage import Meter, Tariff
 from capabilities.runs.waiting import Waiting
 from capabilities.runs.writes import Writes
-from capabilities.signing_in.authenticator import Authenticator
-from capabilities.signing_in.execution import SignedIn
 from capabilities.store.database import Database
 from capabilities.store.files import Files
 from capabilities.store.spool import Spool
@@ -93,7 +93,7 @@ class Core:
     learner: Learner
     ledger: Ledger
     runner: Runner
-    sessions: Sessions
+    sessions: BrowserSessions
     waiting: Waiting
     settling: Settling
     rights: Rights
@@ -195,7 +195,7 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         await stack.enter_async_context(gate.running())
         allow_list = AllowList(node, gate)
         await allow_list.load()
-        pacer = SharedPacer(options.site_rate, database) if database.is_shared else Pacer(options.site_rate)
+        pacer = SharedRateLimiter(options.site_rate, database) if database.is_shared else RateLimiter(options.site_rate)
         send = HttpTransport(gate, options.browser.private_cas, pacer)
         stack.callback(send.close)
         vault = Vault(node, options.vault_key)
@@ -207,11 +207,11 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
                 raise
             log.warning("%s Tools that need no login still work.", problem.message)
         chromium = Chromium(options.browser, gate)
-        sessions = Sessions(
+        sessions = BrowserSessions(
             chromium, gate, vault, options.max_sessions, options.session_idle_seconds, options.asking.held_page
         )
-        authenticator = Authenticator(vault, send, sessions, node)
-        catalog, ledger, signed_in = Catalog(node), Ledger(node), SignedIn(vault, authenticator, node)
+        authenticator = SignInCoordinator(vault, send, sessions, node)
+        catalog, ledger, signed_in = Catalog(node), Ledger(node), AccountRunner(vault, authenticator, node)
         spool, render = Spool(options.uploads_folder), Renderer(sessions, gate, send)
         files, rights, asking = Files(database, spool), Rights(database, catalog), options.asking
         admission = Admission(vault, authenticator, signed_in, render)

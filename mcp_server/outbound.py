@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from capabilities.browser.chromium import BrowserOptions
 from capabilities.egress.dialer import Dialer
-from capabilities.egress.policy import Policy, parse_rules
+from capabilities.egress.policy import EgressPolicy, parse_rules
 from mcp_server.settings import Settings
 
 
 def dialer_for(settings: Settings, own_ports: Iterable[int] = (), also_allowed: Iterable[str] = ()) -> Dialer:
-    policy = Policy(parse_rules(",".join([settings.allow_hosts, *also_allowed])), settings.allow_public)
+    policy = EgressPolicy(parse_rules(",".join([settings.allow_hosts, *also_allowed])), settings.allow_public)
     return Dialer(policy, settings.upstream_proxy, parse_rules(settings.upstream_bypass), set(own_ports))
 
 

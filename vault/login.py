@@ -29,7 +29,7 @@ def name_digest(name: str) -> str:
     return "account-" + hashlib.sha256(name.casefold().encode()).hexdigest()[:8]
 
 
-def authenticator(seed: str) -> pyotp.TOTP:
+def totp_generator(seed: str) -> pyotp.TOTP:
     """From a setup key as sites print it, or from the otpauth:// address in their QR code."""
     try:
         is_address = seed.strip().startswith("otpauth://")
@@ -72,7 +72,7 @@ class Login:
     @property
     def hidden_values(self) -> list[str]:
         """What must never be shown. Sites show their users' names, so a name is not among them."""
-        seed = [authenticator(self.secrets["totp"]).secret] if "totp" in self.secrets else []
+        seed = [totp_generator(self.secrets["totp"]).secret] if "totp" in self.secrets else []
         return [*filter(None, map(self.secrets.get, ("password", "totp", "token"))), *seed]
 
     def value(self, name: str) -> str | None:

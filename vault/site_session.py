@@ -16,11 +16,11 @@ _SHORTEST_DEVICE_TOKEN = 12
 _A_DAY = 24 * 3600
 
 
-class _Part(BaseModel):
+class _CamelCaseModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True)
 
 
-class Cookie(_Part):
+class Cookie(_CamelCaseModel):
     name: str
     value: str = Field(repr=False)
     domain: str
@@ -60,7 +60,7 @@ def cookie_secrets(cookies: Iterable[Cookie]) -> list[str]:
     return [*values, *map(unquote, values)]
 
 
-class SiteSession(_Part):
+class SiteSession(_CamelCaseModel):
     cookies: tuple[Cookie, ...] = ()
     origins: frozenset[str] = frozenset()
     """Where the cookies were used. Cookies alone do not tell one port of a host from another."""

@@ -10,7 +10,7 @@ from capabilities.store.database import Database
 from capabilities.store.tables import vault_audit
 from vault.login import REF_PREFIX, Login
 
-Action = Literal[
+AuditAction = Literal[
     "saved", "updated", "removed", "filled", "sent", "signed_in", "refused", "session_kept", "session_used"
 ]
 _INSERT = insert(vault_audit)
@@ -20,7 +20,7 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def record(self, login: Login, action: Action, origin: str, actor: str, fields: Iterable[str] = ()) -> None:
+    def record(self, login: Login, action: AuditAction, origin: str, actor: str, fields: Iterable[str] = ()) -> None:
         """It is not waited for: the writer stores it before the run that it belongs to."""
         whose = {"workspace_id": login.workspace_id, "login_id": login.id, "actor": actor}
         row = {"id": new_id("use"), "at": now_ms(), "action": action, "origin": origin, "fields": sorted(fields)}

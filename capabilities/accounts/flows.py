@@ -8,7 +8,7 @@ from capabilities.harness.flow import Flow
 from capabilities.store.tables import sign_ins
 
 
-class Flows:
+class FlowStore:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._known: dict[str, dict[str, Flow]] = {}

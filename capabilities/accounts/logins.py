@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from capabilities.accounts.audit import Audit
 from capabilities.accounts.keyring import Keyring, login_place, sealed_in
-from capabilities.accounts.requests import Account, NewLogin, Registration, Removal
-from capabilities.accounts.standing import RefusedBy, Standing
+from capabilities.accounts.login_status import LoginStatus, RefusedBy
+from capabilities.accounts.requests import AccountDetails, NewLogin, Registration, Removal
 from capabilities.basics import Caller, Json, new_id, now_ms
 from capabilities.cluster.node import ANY, Node
 from capabilities.errors import Problem
@@ -28,7 +28,7 @@ def _opened(key: MasterKey, row: Row[Any]) -> Login:
     return Login(row.id, row.workspace_id, tuple(origins), secrets, row.label)
 
 
-def _same_account(saved: Sequence[Login], given: Account) -> Login | None:
+def _same_account(saved: Sequence[Login], given: AccountDetails) -> Login | None:
     names = {name.casefold() for name in (given.username, given.email) if name}
     nameless = [login for login in saved if not login.names]
     if not names:
@@ -37,13 +37,13 @@ def _same_account(saved: Sequence[Login], given: Account) -> Login | None:
     return next((each for each in saved if each.names & names), next((e for e in nameless if not e.secrets), None))
 
 
-class Logins:
+class LoginStore:
     def __init__(self, node: Node, keyring: Keyring, audit: Audit) -> None:
         self.listeners: list[Callable[[Login], Awaitable[None]]] = []
         """Each is told of a login that has been given something new to sign in with."""
         self._node, self._database, self._keyring, self._audit = node, node.database, keyring, audit
         self._at: dict[tuple[str, str], list[Login]] = {}
-        self._standings: dict[str, Standing] = {}
+        self._standings: dict[str, LoginStatus] = {}
         node.on("logins", self._read_again)
         node.on("login_ready", self._on_ready)
 
@@ -96,9 +96,9 @@ class Logins:
 
     async def name(self, caller: Caller, login: Login, names: dict[str, str]) -> Login:
         """For a login that has neither a username nor an email."""
-        return (await self._store(caller, Account(origin=login.origins[0]), names))[0]
+        return (await self._store(caller, AccountDetails(origin=login.origins[0]), names))[0]
 
-    async def find(self, workspace_id: str, account: Account) -> Login | None:
+    async def find(self, workspace_id: str, account: AccountDetails) -> Login | None:
         return _same_account(await self.at(workspace_id, account.origin), account)
 
     async def announce(self, login: Login) -> None:
@@ -116,7 +116,7 @@ class Logins:
             self._audit.record(Login(row.id, row.workspace_id, (), {}), "removed", row.origin, caller.principal_id)
         return [row.id for row in rows]
 
-    def standing(self, login: Login) -> Standing:
+    def standing(self, login: Login) -> LoginStatus:
         return self._standings[login.id]
 
     async def note(self, login: Login, **changes: Any) -> None:
@@ -143,7 +143,7 @@ class Logins:
         query = select(logins.c.id, logins.c.standing).filter_by(**{} if login_id == ANY else {"id": login_id})
         # Through the writer, which has by then stored this node's own notes.
         rows = await self._database.write(lambda connection: connection.execute(query).all(), within=login_id)
-        self._at, self._standings = {}, self._standings | {row.id: Standing(**row.standing) for row in rows}
+        self._at, self._standings = {}, self._standings | {row.id: LoginStatus(**row.standing) for row in rows}
 
     async def _on_ready(self, login_id: str) -> None:
         """Listeners go by its origins alone, so it is not opened."""
@@ -159,19 +159,21 @@ class Logins:
         query = select(logins).filter_by(workspace_id=workspace_id).order_by(logins.c.id)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         for row in rows:
-            self._standings.setdefault(row.id, Standing(**row.standing))
+            self._standings.setdefault(row.id, LoginStatus(**row.standing))
         return rows
 
-    async def _store(self, caller: Caller, given: Account, secrets: dict[str, str]) -> tuple[Login, Login | None]:
+    async def _store(
+        self, caller: Caller, given: AccountDetails, secrets: dict[str, str]
+    ) -> tuple[Login, Login | None]:
         async with self._node.turn(f"logins of {caller.workspace_id}"), self._keyring.key() as key:
             rows = await self._rows_at(caller.workspace_id, given.origin)
             old = _same_account([_opened(key, row) for row in rows], given)
             login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
-            standing = self.standing(old) if old else Standing()
+            standing = self.standing(old) if old else LoginStatus()
             if secrets.keys() & _PROOFS:
                 standing = standing.after_saving(old is not None and old.secrets == login.secrets)
             if isinstance(given, Registration):
-                standing = Standing(is_unregistered=True)
+                standing = LoginStatus(is_unregistered=True)
             place = login_place(login.workspace_id, login.id, list(login.origins))
             row = asdict(key.seal(json.dumps(login.secrets).encode(), place))
             row |= {
@@ -194,7 +196,7 @@ class Logins:
         return login, old
 
 
-def _merged(old: Login, given: Account, secrets: dict[str, str]) -> Login:
+def _merged(old: Login, given: AccountDetails, secrets: dict[str, str]) -> Login:
     if isinstance(given, Registration) and "password" in old.secrets:
         advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
         raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
@@ -216,7 +218,7 @@ def _describe(login: Login, row: Row[Any], sessions: list[str]) -> Json:
         "origin": row.origin,
         "hints": login.hints,
         "fields": list(login.secrets),
-        "status": "refused" if Standing(**row.standing).refused_by else "ready",
+        "status": "refused" if LoginStatus(**row.standing).refused_by else "ready",
         "sessions": sessions,
         "createdAt": row.created_at,
     }

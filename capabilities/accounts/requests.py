@@ -7,13 +7,13 @@ from pydantic.json_schema import SkipJsonSchema
 
 from capabilities.basics import Arguments
 from capabilities.harness.model import Origin
-from vault.login import FIELDS, authenticator
+from vault.login import FIELDS, totp_generator
 from vault.site_session import SiteSession
 
 
 def _seed(seed: str) -> str:
     if seed:
-        authenticator(seed)
+        totp_generator(seed)
     return seed
 
 
@@ -34,7 +34,7 @@ AccountRefs = Annotated[
 ]
 
 
-class Account(Arguments):
+class AccountDetails(Arguments):
     origin: Origin
     username: _Trimmed = ""
     email: _Trimmed = ""
@@ -46,7 +46,7 @@ class Account(Arguments):
         return {name: value for name in FIELDS if (value := getattr(self, name, ""))}
 
 
-class Registration(Account):
+class Registration(AccountDetails):
     @model_validator(mode="after")
     def _names_someone(self) -> Self:
         if not self.secrets:
@@ -54,7 +54,7 @@ class Registration(Account):
         return self
 
 
-class NewLogin(Account):
+class NewLogin(AccountDetails):
     password: _Secret = ""
     totp: Annotated[_Trimmed, AfterValidator(_seed)] = ""
     token: _Trimmed = ""

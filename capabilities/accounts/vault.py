@@ -5,16 +5,16 @@ import time
 from collections.abc import Sequence
 
 from capabilities.accounts.audit import Audit
-from capabilities.accounts.flows import Flows
-from capabilities.accounts.kept import Kept, KeptSessions
+from capabilities.accounts.flows import FlowStore
+from capabilities.accounts.kept_sessions import KeptSession, KeptSessions
 from capabilities.accounts.keyring import Keyring
-from capabilities.accounts.logins import Logins
+from capabilities.accounts.logins import LoginStore
 from capabilities.accounts.requests import NewLogin, Removal
 from capabilities.basics import Caller
 from capabilities.cluster.node import Node
 from capabilities.errors import Problem
 from vault.key_file import KeySource
-from vault.login import Login, authenticator
+from vault.login import Login, totp_generator
 from vault.site_session import SiteSession
 
 _SECONDS_TO_SEND = 1
@@ -22,8 +22,8 @@ _SECONDS_TO_SEND = 1
 
 class Vault:
     def __init__(self, node: Node, source: KeySource) -> None:
-        self.keyring, self.audit, self.flows = Keyring(node, source), Audit(node.database), Flows(node)
-        self.logins = Logins(node, self.keyring, self.audit)
+        self.keyring, self.audit, self.flows = Keyring(node, source), Audit(node.database), FlowStore(node)
+        self.logins = LoginStore(node, self.keyring, self.audit)
         self.sessions = KeptSessions(node, self.keyring)
 
     async def save(self, caller: Caller, given: NewLogin, *, announce: bool = True) -> tuple[Login, bool]:
@@ -51,7 +51,7 @@ class Vault:
             await self.sessions.drop(login_id)
         return len(removed)
 
-    async def keep_session(self, login: Login, origin: str, session: SiteSession, actor: str) -> Kept:
+    async def keep_session(self, login: Login, origin: str, session: SiteSession, actor: str) -> KeptSession:
         """For a session that someone made by hand. Runs that were waiting for one go on."""
         kept = await self.sessions.keep(login, origin, session)
         self.audit.record(login, "session_kept", origin, actor)
@@ -74,7 +74,7 @@ class Vault:
 
     async def totp_code(self, login: Login) -> str:
         """Waits for the next period if this one's code has been used, or is about to run out."""
-        generator = authenticator(login.secrets["totp"])
+        generator = totp_generator(login.secrets["totp"])
         interval = generator.interval
         step = max(int(time.time() + _SECONDS_TO_SEND) // interval, self.logins.standing(login).code_step + 1)
         await self.logins.note(login, code_step=step)

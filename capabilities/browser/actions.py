@@ -16,7 +16,7 @@ _NEED_A_REF = ("click", "fill", "select", "check", "hover", "upload")
 _NEED_A_VALUE = ("fill", "select", "goto", "upload")
 
 
-class Act(Arguments):
+class BrowserAction(Arguments):
     session_id: str
     action: Literal[
         "click", "fill", "select", "check", "press", "wait", "autofill", "goto", "back", "hover", "scroll", "upload"
@@ -57,7 +57,7 @@ class Act(Arguments):
         return self
 
 
-async def act_on(element: Locator, act: Act, redact: Redactor) -> None:
+async def act_on(element: Locator, act: BrowserAction, redact: Redactor) -> None:
     match act.action:
         case "click":
             await element.click(no_wait_after=True)

@@ -29,7 +29,7 @@ _LONGEST_MESSAGE = 10_000
 
 
 @dataclass
-class _Entry:
+class _CapturedRequest:
     source: playwright.Request
     at: float = field(default_factory=time.time)
     exchange: Exchange | None = None
@@ -48,8 +48,8 @@ class Capture:
         self._news: list[Exchange] = []
         self._downloads: list[Exchange] = []
         self._messages: list[Exchange] = []
-        self._entries: list[_Entry] = []
-        self._in_flight: dict[playwright.Request, _Entry] = {}
+        self._entries: list[_CapturedRequest] = []
+        self._in_flight: dict[playwright.Request, _CapturedRequest] = {}
         self._readers: set[asyncio.Task[None]] = set()
         self._kept_bytes = 0
         self._last_activity = 0.0
@@ -151,7 +151,7 @@ class Capture:
         if len(self._entries) >= MOST_REQUESTS:
             self.is_full = True
             return
-        self._in_flight[request] = entry = _Entry(request)
+        self._in_flight[request] = entry = _CapturedRequest(request)
         self._entries.append(entry)
         self._note_activity(request)
 
@@ -171,7 +171,7 @@ class Capture:
         if request.resource_type in _PATIENCE_SECONDS:
             self._last_activity = time.time()
 
-    async def _read(self, entry: _Entry, has_ended: bool) -> None:
+    async def _read(self, entry: _CapturedRequest, has_ended: bool) -> None:
         """Whatever could be had before the page, the browser or the time ran out."""
         source = entry.source
         if entry.is_sent_for_it and entry.exchange:

@@ -24,14 +24,14 @@ _LONGEST_VALUE = 500
 
 
 @dataclass
-class _Node:
+class _AriaNode:
     role: str
     name: str = ""
     marks: dict[str, str] = field(default_factory=dict)
     text: str = ""
-    children: list["_Node"] = field(default_factory=list)
+    children: list["_AriaNode"] = field(default_factory=list)
 
-    def below(self) -> Iterator["_Node"]:
+    def below(self) -> Iterator["_AriaNode"]:
         for child in self.children:
             yield child
             yield from child.below()
@@ -44,11 +44,11 @@ class _Node:
         return squeeze(" ".join([self.text, *(child.spoken for child in self.children)]))
 
 
-def _parse(entry: object) -> _Node:
+def _parse(entry: object) -> _AriaNode:
     key, content = next(iter(entry.items())) if isinstance(entry, dict) else (entry, "")
     match = _KEY.match(str(key))
     role, name, marks = match.groups("") if match else ("generic", "", "")
-    node = _Node(
+    node = _AriaNode(
         role, json.loads(name) if name.startswith('"') else name, dict(re.findall(r"\[(\w+)=?([^\]]*)\]", marks))
     )
     if isinstance(content, list):
@@ -58,7 +58,7 @@ def _parse(entry: object) -> _Node:
     return node
 
 
-def _actionable(node: _Node) -> Iterator[Json]:
+def _actionable(node: _AriaNode) -> Iterator[Json]:
     for child in node.children:
         is_control = child.role in ROLES
         # A script can make anything clickable, and a <summary> has a name but no role.
@@ -70,7 +70,7 @@ def _actionable(node: _Node) -> Iterator[Json]:
         yield from _actionable(child)
 
 
-def _describe(node: _Node) -> Json:
+def _describe(node: _AriaNode) -> Json:
     element: Json = {
         "ref": node.marks["ref"],
         "role": node.role,
@@ -93,4 +93,4 @@ def _describe(node: _Node) -> Json:
 
 def read_elements(aria_snapshot: str) -> list[Json]:
     entries = yaml.load(aria_snapshot, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or []
-    return list(_actionable(_Node("root", children=[_parse(entry) for entry in entries])))
+    return list(_actionable(_AriaNode("root", children=[_parse(entry) for entry in entries])))

@@ -9,9 +9,9 @@ import time
 from patchright.async_api import BrowserContext, Error, Page
 
 from capabilities.browser.capture import Capture
-from capabilities.browser.state import cookies_of
-from capabilities.browser.traffic import Traffic
-from capabilities.browser.visible import Visible
+from capabilities.browser.request_filter import Traffic
+from capabilities.browser.storage_state import cookies_of
+from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.replay.symptoms import find_symptom
@@ -70,7 +70,7 @@ async def _arrive(page: Page, capture: Capture, gate: Gate, url: str) -> Respons
     while True:
         await capture.settle(time.time() - 1, 0.2)
         with contextlib.suppress(Error):  # it navigated while being read
-            symptom = find_symptom(shown := await Visible().read(page))
+            symptom = find_symptom(shown := await VisibleHtml().read(page))
             if not (symptom and symptom.code == "challenge"):
                 return None
             if time.monotonic() > deadline:

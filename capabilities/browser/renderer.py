@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from patchright.async_api import Error
 
-from capabilities.browser.performance import Performance
+from capabilities.browser.playback import Playback
 from capabilities.browser.relay import relay
-from capabilities.browser.sessions import Sessions
+from capabilities.browser.sessions import BrowserSessions
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import Recording
@@ -18,7 +18,7 @@ _AT_ONCE = 4
 
 
 class Renderer:
-    def __init__(self, sessions: Sessions, gate: Gate, over_http: Transport) -> None:
+    def __init__(self, sessions: BrowserSessions, gate: Gate, over_http: Transport) -> None:
         self._sessions, self._gate, self._over_http = sessions, gate, over_http
         self._places = asyncio.Semaphore(_AT_ONCE)
 
@@ -32,7 +32,7 @@ class Renderer:
                 has_begun = True
                 if not rendering.moves:
                     return await relay(context, self._gate, request, rendering)
-                performance = Performance(context, self._gate, request, rendering)
+                performance = Playback(context, self._gate, request, rendering)
                 response = await (performance.write(self._over_http) if request.is_write else performance.read())
                 if keep:
                     keep(await performance.recording())

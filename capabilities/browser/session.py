@@ -11,16 +11,16 @@ from urllib.parse import urljoin
 
 from patchright.async_api import BrowserContext, Dialog, Download, Error, Locator, Page
 
+from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Json, held_id
-from capabilities.browser.account import SessionAccount
-from capabilities.browser.actions import Act, act_on, choose_file
+from capabilities.browser.actions import BrowserAction, act_on, choose_file
 from capabilities.browser.capture import NAVIGATION_MS, Capture
-from capabilities.browser.filling import refuse_pasting, refuse_typing
-from capabilities.browser.moves import ROW_TEXT, position_among_twins
-from capabilities.browser.restraint import Restraint
-from capabilities.browser.view import View, look_at
-from capabilities.browser.visible import Visible
+from capabilities.browser.locators import ROW_TEXT, position_among_twins
+from capabilities.browser.owner_approval import Restraint
+from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
+from capabilities.browser.snapshot import PageSnapshot, take_snapshot
+from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.recording.model import RecordedAction, Recording, html_response
@@ -39,7 +39,7 @@ _TAB_REF = re.compile(r"tab(\d+)")
 _ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
 
 
-class Session:
+class BrowserSession:
     def __init__(
         self, context: BrowserContext, gate: Gate, vault: Vault, workspace_id: str, task: str, refs: Sequence[str]
     ) -> None:
@@ -53,8 +53,8 @@ class Session:
         self.is_abandonable = False
         """Its teacher has finished and learned nothing, and may never come back."""
         self._context, self._gate, self._task = context, gate, task
-        self._capture, self._visible = Capture(context), Visible()
-        self.account = SessionAccount(vault, context, self._capture, workspace_id, refs, self.id)
+        self._capture, self._visible = Capture(context), VisibleHtml()
+        self.account = BrowserAccount(vault, context, self._capture, workspace_id, refs, self.id)
         self._redact = Redactor({})
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
@@ -82,7 +82,7 @@ class Session:
         if self.restraint and self.restraint.limits_pages:
             self.account.interceptor.objection_to_page = self.restraint.objection_to
             await self.account.interceptor.watch(page)
-        await self.act(Act(session_id=self.id, action="goto", value=url))
+        await self.act(BrowserAction(session_id=self.id, action="goto", value=url))
 
     async def close(self) -> None:
         for task in self._background:
@@ -92,7 +92,7 @@ class Session:
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
-    async def act(self, act: Act, file: File | None = None) -> None:
+    async def act(self, act: BrowserAction, file: File | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
         known, began = self._elements.get(ref, {}), time.time()
         self.is_abandonable = False
@@ -101,7 +101,7 @@ class Session:
             filled = await self._attempt(act, ref, file)
             if url := self._capture.challenged:
                 await self.account.answer_challenge(self._page, url)
-                await self._attempt(Act(session_id=self.id, action="goto", value=url), "")
+                await self._attempt(BrowserAction(session_id=self.id, action="goto", value=url), "")
             if url := self._capture.challenged:
                 await self.account.answer_challenge(self._page, url)  # the second time, it is a refusal
         except Problem as refusal:
@@ -113,7 +113,7 @@ class Session:
         while self.account.interceptor.stopped:
             self._notices.append(self.account.interceptor.stopped.pop().message)
 
-    async def _about_to(self, act: Act, known: Json, file: File | None) -> RecordedAction:
+    async def _about_to(self, act: BrowserAction, known: Json, file: File | None) -> RecordedAction:
         """With what it takes to find the element again."""
         page, row, value = self._page, "", str(file or "") or act.value or act.key or ""
         nth = position_among_twins(known, list(self._elements.values())) if known else None
@@ -129,7 +129,7 @@ class Session:
             time.time() * 1000, act.action, role, label, value, act.name or "", "", page.url, nth or 0, row
         )
 
-    async def _attempt(self, act: Act, ref: str, file: File | None = None) -> str | None:
+    async def _attempt(self, act: BrowserAction, ref: str, file: File | None = None) -> str | None:
         began, filled = time.time(), None
         self._capture.failed_navigation = self._capture.challenged = None
         try:
@@ -147,7 +147,7 @@ class Session:
         await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
         return filled
 
-    async def look(self) -> tuple[View, Json]:
+    async def look(self) -> tuple[PageSnapshot, Json]:
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
         if not self._dialog and (refusal := await self.account.learn_the_verdict()):
             self._notices.append(refusal)
@@ -156,7 +156,9 @@ class Session:
         extras: Json = {}
         if self._dialog:
             message = redact(self._dialog.message)
-            view = View(redact(self._page.url), text=message, elements=_dialog_elements(self._dialog.type, message))
+            view = PageSnapshot(
+                redact(self._page.url), text=message, elements=_dialog_elements(self._dialog.type, message)
+            )
             extras["dialog"] = {"type": self._dialog.type, "message": message[:500]}
         tabs = [
             {"ref": f"tab{n}", "url": redact(tab.url)[:200], "current": tab is self._page}
@@ -180,7 +182,7 @@ class Session:
         """Everything so far, and the page as it now stands."""
         shown, page = None, None
         if self._dialog:
-            await self._answer_dialog(Act(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
+            await self._answer_dialog(BrowserAction(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
         await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
         self._redact = await self.account.redactor()
         if any(not tab.is_closed() for tab in self._tabs) and (
@@ -205,7 +207,7 @@ class Session:
                 return tab
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
 
-    async def _perform(self, act: Act, ref: str, file: File | None) -> str | None:
+    async def _perform(self, act: BrowserAction, ref: str, file: File | None) -> str | None:
         """Returns the fields of the login that it filled."""
         page = self._page
         if act.action == "autofill":
@@ -239,7 +241,7 @@ class Session:
             await page.mouse.wheel(0, -900 if act.value == "up" else 900)
         return None
 
-    async def _refuse_unsafe_typing(self, act: Act, ref: str) -> None:
+    async def _refuse_unsafe_typing(self, act: BrowserAction, ref: str) -> None:
         if act.action in ("fill", "press"):
             key = (act.key or act.value or "") if act.action == "press" else None
             refuse_pasting(key or "")
@@ -261,13 +263,13 @@ class Session:
                 return element
         raise Problem("stale_ref", f"No element has the ref {ref} now. Take a new snapshot, and use a ref from it.")
 
-    async def _look_steadily(self) -> View:
+    async def _look_steadily(self) -> PageSnapshot:
         for _ in range(3):
             try:
-                return await look_at(self._page, self._redact, self.account.filled.values())
+                return await take_snapshot(self._page, self._redact, self.account.filled.values())
             except Error:
                 await self._capture.settle(time.time(), _QUIET_SECONDS)  # it navigated while being read
-        return await look_at(self._page, self._redact, self.account.filled.values())
+        return await take_snapshot(self._page, self._redact, self.account.filled.values())
 
     async def _unless_dialog(self, work: Coroutine[Any, Any, Any]) -> Any:
         """An open dialog freezes its page, so the work is left waiting until the teacher has answered."""
@@ -283,7 +285,7 @@ class Session:
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 
-    async def _answer_dialog(self, act: Act, ref: str) -> None:
+    async def _answer_dialog(self, act: BrowserAction, ref: str) -> None:
         assert self._dialog is not None
         if (act.action, ref) == ("fill", _REPLY):
             self._dialog_reply = act.value
@@ -340,7 +342,7 @@ def _dialog_elements(kind: str, message: str) -> list[Json]:
     ]
 
 
-def _action_problem(act: Act, error: Error, redact: Redactor) -> Problem:
+def _action_problem(act: BrowserAction, error: Error, redact: Redactor) -> Problem:
     reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
     cause = (
         reasons[-1].replace("intercepts pointer events", "another element covers it")

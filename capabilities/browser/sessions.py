@@ -7,16 +7,16 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from patchright.async_api import BrowserContext, Error
 
+from capabilities.accounts.sign_in.in_browser import BrowserSignIn
+from capabilities.accounts.sign_in.over_http import SignInHooks
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.browser.chromium import Chromium
-from capabilities.browser.restraint import Held, Restraint
-from capabilities.browser.session import Session
-from capabilities.browser.signing_in import BrowserSignIn
+from capabilities.browser.owner_approval import HeldWrite, Restraint
+from capabilities.browser.session import BrowserSession
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
-from capabilities.replay.signing_in import Attempt
 from capabilities.web.urls import require_web_url
 from vault.login import Login
 from vault.site_session import SiteSession
@@ -25,7 +25,7 @@ _CALL_SECONDS = 90
 _AGAIN = "Open a new session with unbrowse_browse_open."
 
 
-class Sessions:
+class BrowserSessions:
     def __init__(
         self,
         chromium: Chromium,
@@ -38,7 +38,7 @@ class Sessions:
         self._held_page = held_page
         self._chromium, self._gate, self._vault = chromium, gate, vault
         self._most, self._idle_seconds = most, idle_seconds
-        self._open: dict[str, Session] = {}
+        self._open: dict[str, BrowserSession] = {}
         self._opening = self._own = 0
         self._last_used = time.monotonic()
 
@@ -75,7 +75,9 @@ class Sessions:
             )
         self._opening += 1
         try:
-            session = Session(await self._chromium.new_context(), self._gate, self._vault, workspace_id, task, refs)
+            session = BrowserSession(
+                await self._chromium.new_context(), self._gate, self._vault, workspace_id, task, refs
+            )
         finally:
             self._opening -= 1
         session.restraint = restraint or (Restraint(caller.policy, self._held_page) if caller.is_restricted else None)
@@ -90,7 +92,7 @@ class Sessions:
         return session.id
 
     @contextlib.asynccontextmanager
-    async def use(self, caller: Caller, session_id: str) -> AsyncIterator[Session]:
+    async def use(self, caller: Caller, session_id: str) -> AsyncIterator[BrowserSession]:
         """Calls on one session take turns. A crash or a hang ends that session alone."""
         session = self._find(caller.workspace_id, session_id)
         if session.job_id != caller.job_id:
@@ -127,7 +129,7 @@ class Sessions:
             self._last_used = time.monotonic()
 
     async def sign_in(
-        self, flow: Flow, login: Login, attempt: Attempt, old: SiteSession, page: str | None
+        self, flow: Flow, login: Login, attempt: SignInHooks, old: SiteSession, page: str | None
     ) -> SiteSession:
         try:
             async with self.own_context() as context:
@@ -138,18 +140,18 @@ class Sessions:
     def count(self) -> int:
         return len(self._open)
 
-    def held(self) -> list[Held]:
+    def held(self) -> list[HeldWrite]:
         """The writes that wait for the owner, in every workspace."""
         return [held for each in self._open.values() if each.restraint for held in each.restraint.held.values()]
 
     async def discard(self, workspace_id: str, session_id: str) -> None:
         await self.close(self._find(workspace_id, session_id))
 
-    async def close(self, session: Session) -> None:
+    async def close(self, session: BrowserSession) -> None:
         if self._open.pop(session.id, None):
             await session.close()
 
-    def _find(self, workspace_id: str, session_id: str) -> Session:
+    def _find(self, workspace_id: str, session_id: str) -> BrowserSession:
         session = self._open.get(session_id)
         if session is None or session.workspace_id != workspace_id:
             idle = f"{self._idle_seconds:g} s"

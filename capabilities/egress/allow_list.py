@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from capabilities.cluster.node import Node
 from capabilities.egress.gate import Gate
-from capabilities.egress.policy import Rule
+from capabilities.egress.policy import HostRule
 from capabilities.errors import Problem
 from capabilities.store.tables import allowed_hosts
 
@@ -21,13 +21,15 @@ class AllowList:
 
     async def load(self) -> None:
         added = await self._database.read(lambda connection: list(connection.scalars(select(allowed_hosts))))
-        self._gate.enforce(replace(self._configured, allowed=self._configured.allowed | set(map(Rule.parse, added))))
+        self._gate.enforce(
+            replace(self._configured, allowed=self._configured.allowed | set(map(HostRule.parse, added)))
+        )
 
     def hosts(self) -> list[str]:
         return sorted(map(str, self._gate.policy.allowed))
 
     async def change(self, entry: str, *, allowed: bool) -> None:
-        rule = Rule.parse(entry)
+        rule = HostRule.parse(entry)
         if not allowed and rule in self._configured.allowed:
             raise Problem("invalid_request", f"{rule} is in UNBROWSE_ALLOW_HOSTS. Take it out there, and restart.")
         if not allowed and rule not in self._gate.policy.allowed:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import python_socks
 from python_socks.async_.asyncio import Proxy
 
-from capabilities.egress.policy import Address, Policy, Rule, as_address, show
+from capabilities.egress.policy import Address, EgressPolicy, HostRule, as_address, show
 from capabilities.errors import Problem
 
 CONNECT_SECONDS = 8.0
@@ -35,9 +35,9 @@ def _is_this_machine(address: Address) -> bool:
 
 @dataclass
 class Dialer:
-    policy: Policy
+    policy: EgressPolicy
     upstream: str | None = field(default=None, repr=False)
-    bypass: frozenset[Rule] = frozenset()
+    bypass: frozenset[HostRule] = frozenset()
     own_ports: set[int] = field(default_factory=set)
 
     async def dial(self, host: str, port: int) -> tuple[socket.socket, Address]:

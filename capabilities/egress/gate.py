@@ -12,7 +12,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from capabilities.egress.dialer import Dialer
-from capabilities.egress.policy import Address, Policy, normal_host, show
+from capabilities.egress.policy import Address, EgressPolicy, normal_host, show
 from capabilities.errors import Problem
 from capabilities.web.urls import endpoint_of
 
@@ -71,10 +71,10 @@ class Gate:
             self._dialer.own_ports.discard(port)
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> EgressPolicy:
         return self._dialer.policy
 
-    def enforce(self, policy: Policy) -> None:
+    def enforce(self, policy: EgressPolicy) -> None:
         """Use a new policy, and cut the pooled connections that it no longer permits."""
         self._dialer.policy = policy
         for client, tunnel in list(self._tunnels.items()):

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from capabilities.errors import Problem
 
 Address = IPv4Address | IPv6Address
-Category = Literal["public", "loopback", "link-local", "private", "reserved"]
+AddressCategory = Literal["public", "loopback", "link-local", "private", "reserved"]
 _NAME = re.compile(r"(?!\d+(\.\d+)*$)[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _WITH_PORT = re.compile(r"(\[.*\]|[^:]*):(\d{1,5})")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -21,7 +21,7 @@ def unwrap(address: Address) -> Address:
     return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
 
 
-def classify(address: Address) -> Category:
+def classify(address: Address) -> AddressCategory:
     address = unwrap(address)
     if isinstance(address, IPv6Address) and (address in _NAT64 or address.sixtofour):
         return classify(address.sixtofour or IPv4Address(int(address) & 0xFFFFFFFF))
@@ -50,7 +50,7 @@ def show(host: str, port: int) -> str:
 
 
 @dataclass(frozen=True)
-class Rule:
+class HostRule:
     """A name, an address or a network, on one port or on all."""
 
     target: str | IPv4Network | IPv6Network
@@ -88,13 +88,13 @@ class Rule:
         )
 
 
-def parse_rules(entries: str) -> frozenset[Rule]:
-    return frozenset(Rule.parse(entry) for entry in entries.split(",") if entry.strip())
+def parse_rules(entries: str) -> frozenset[HostRule]:
+    return frozenset(HostRule.parse(entry) for entry in entries.split(",") if entry.strip())
 
 
 @dataclass(frozen=True)
-class Policy:
-    allowed: frozenset[Rule] = frozenset()
+class EgressPolicy:
+    allowed: frozenset[HostRule] = frozenset()
     allow_public: bool = True
 
     def lists(self, what: str | Address, port: int) -> bool:

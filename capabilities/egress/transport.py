@@ -8,8 +8,8 @@ import wreq
 from wreq import exceptions
 
 from capabilities.egress.gate import Gate
-from capabilities.egress.pacing import Pacer
 from capabilities.egress.policy import as_address
+from capabilities.egress.rate_limit import RateLimiter
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.web.messages import Request, Response
 from capabilities.web.urls import endpoint_of, site_of
@@ -31,7 +31,7 @@ def _advice(request: Request) -> str:
 
 
 class HttpTransport:
-    def __init__(self, gate: Gate, private_cas: Sequence[bytes], pacer: Pacer) -> None:
+    def __init__(self, gate: Gate, private_cas: Sequence[bytes], pacer: RateLimiter) -> None:
         self._gate, self._pacer = gate, pacer
 
         def client(most_idle: int) -> wreq.Client:

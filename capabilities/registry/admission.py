@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from capabilities.accounts.requests import NewLogin
+from capabilities.accounts.runner import AccountCall, AccountRunner
+from capabilities.accounts.sign_in.coordinator import SignInCoordinator
+from capabilities.accounts.sign_in.over_http import LoginRefused
+from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.compiler.access import Access
@@ -15,11 +19,7 @@ from capabilities.harness.values import SecretValue
 from capabilities.recording.sessions import is_scrubbed
 from capabilities.replay.execution import Execution
 from capabilities.replay.reading import visible_text
-from capabilities.replay.signing_in import Refused
 from capabilities.replay.trials import NOT_ASKED, Trial, try_out
-from capabilities.signing_in.authenticator import Authenticator
-from capabilities.signing_in.execution import Call, SignedIn
-from capabilities.signing_in.needs import Needs
 from capabilities.web.messages import Transport
 from capabilities.web.text import words
 from vault.login import Login
@@ -32,13 +32,15 @@ _PROVING = "proving"
 class Admitted:
     drafts: list[Draft]
     notes: list[str] = field(default_factory=list)
-    call: Call | None = None
+    call: AccountCall | None = None
     session: SiteSession = field(default_factory=SiteSession)
     why_unproved: str = ""
 
 
 class Admission:
-    def __init__(self, vault: Vault, authenticator: Authenticator, signed_in: SignedIn, send: Transport) -> None:
+    def __init__(
+        self, vault: Vault, authenticator: SignInCoordinator, signed_in: AccountRunner, send: Transport
+    ) -> None:
         self._vault, self._authenticator, self._signed_in, self._send = vault, authenticator, signed_in, send
 
     async def admit(self, caller: Caller, drafts: list[Draft], login: Login | None, *, prove: bool) -> Admitted:
@@ -65,7 +67,7 @@ class Admission:
             login = login or await self._signed_in.choose(caller.workspace_id, harness, ())
             if prove:
                 reads = (opening_of(harness) if harness.writes else None) or harness
-                admitted.call = Call(reads, harness.examples, login, self._send, _PROVING)
+                admitted.call = AccountCall(reads, harness.examples, login, self._send, _PROVING)
                 admitted.notes += await self._rehearse(admitted.call, access, password_works)
                 if failure := (await self._signed_in.run(admitted.call, also=harness)).problem:
                     raise failure
@@ -105,7 +107,7 @@ class Admission:
         if own.sign_in and own.sign_in.shows:
             return not Sample({}, trial.answer).meets(own.sign_in.shows), drafts
         if access.need == "likely":
-            call = Call(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
+            call = AccountCall(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
             recorded = await try_out(call.execution(access.session, own.examples))
             if not recorded.problem and recorded.outcome != trial.outcome:
                 return True, drafts
@@ -144,7 +146,7 @@ class Admission:
             await self._vault.keep_session(login, access.origin, access.session, caller.principal_id)
         return login
 
-    async def _rehearse(self, call: Call, access: Access, password_works: bool) -> list[str]:
+    async def _rehearse(self, call: AccountCall, access: Access, password_works: bool) -> list[str]:
         """A flow takes the place of the site's present one only when it has been seen to work."""
         flow, login, workspace_id = access.flow, call.login, call.login.workspace_id
         if flow is None or call.harness.is_rendered:
@@ -153,7 +155,7 @@ class Admission:
             session = await self._authenticator.rehearse(login, flow, password_works=password_works)
             trial = await try_out(call.execution(session, call.inputs)) if session else Trial(None)
             needs_browser = trial.code in ("login_required", "site_refused")
-        except Refused:
+        except LoginRefused:
             if not password_works:
                 return ["The sign-in did not work when it was replayed."]
             session, needs_browser = None, True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from capabilities.accounts.runner import AccountCall
 from capabilities.compiler.assembly import without_unused_bindings
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
@@ -17,7 +18,6 @@ from capabilities.registry.capability import Revision
 from capabilities.replay.blocking import ThroughBrowser, was_blocked
 from capabilities.replay.execution import Execution
 from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial, try_out
-from capabilities.signing_in.execution import Call
 from capabilities.web.messages import Transport
 from vault.site_session import ACCOUNT_ID, SiteSession
 
@@ -31,7 +31,7 @@ class Executions:
     """`call` and `session` are for a tool that signs in."""
 
     send: Transport
-    call: Call | None
+    call: AccountCall | None
     session: SiteSession
 
     def __call__(self, harness: Harness, inputs: Mapping[str, object], is_anonymous: bool = False) -> Execution:
@@ -50,7 +50,7 @@ def unproved(drafts: Sequence[Draft], why: str) -> Revision:
     return Revision(harness, "candidate", notes, draft.dropped)
 
 
-async def prove(drafts: list[Draft], send: Transport, call: Call | None, session: SiteSession) -> Revision:
+async def prove(drafts: list[Draft], send: Transport, call: AccountCall | None, session: SiteSession) -> Revision:
     """Another response is tried only if the likelier one ignores the inputs, and the browser if none will do."""
     execution, failure = Executions(send, call, session), None
     for draft in drafts:

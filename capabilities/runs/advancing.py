@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
+from capabilities.accounts.sign_in.required import Needs
 from capabilities.basics import Json
 from capabilities.errors import Problem, Stale, StoreUnavailable, internal_error
 from capabilities.harness.explaining import explained
@@ -26,7 +27,6 @@ from capabilities.runs.routing import Routing, no_capability
 from capabilities.runs.run import Run
 from capabilities.runs.settling import Settling
 from capabilities.runs.writes import Cancelled, Writes
-from capabilities.signing_in.needs import Needs
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
+from capabilities.accounts.sign_in.required import Needs
 from capabilities.basics import CONSOLE_PATH, Json, now_ms
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import bindings_fed_by
@@ -10,8 +12,6 @@ from capabilities.replay.bindings import Ambiguous
 from capabilities.replay.preview import in_words
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
-from capabilities.signing_in.authenticator import CODE_SECONDS
-from capabilities.signing_in.needs import Needs
 from capabilities.web.text import as_text, excerpt
 from vault.tokens import mint
 

@@ -9,6 +9,8 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from capabilities.accounts.runner import AccountCall, AccountRunner
+from capabilities.accounts.sign_in.required import Needs
 from capabilities.basics import Json
 from capabilities.browser.renderer import Renderer
 from capabilities.errors import NeverSent, Problem
@@ -21,8 +23,6 @@ from capabilities.replay.trials import NOT_ASKED, Trial, try_out
 from capabilities.runs.limits import check_destination, pages_within_budget
 from capabilities.runs.run import Run
 from capabilities.runs.usage import Tariff
-from capabilities.signing_in.execution import Call, SignedIn
-from capabilities.signing_in.needs import Needs
 from capabilities.store.files import Files
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.rendering import Rendering
@@ -49,7 +49,7 @@ class Errand:
 
 
 class Dispatch:
-    def __init__(self, signed_in: SignedIn, files: Files, send: Renderer, public_url: str, tariff: Tariff) -> None:
+    def __init__(self, signed_in: AccountRunner, files: Files, send: Renderer, public_url: str, tariff: Tariff) -> None:
         self.answers_given: Counter[str] = Counter()
         """Logins and codes, by workspace. A run does not begin to wait for one that came while it was working."""
         self._signed_in, self._files, self._send, self._public_url = signed_in, files, send, public_url
@@ -98,7 +98,7 @@ class Dispatch:
             with self._unless_answered(run):
                 account = login or await self._signed_in.choose(run.workspace_id, reads, run.account_refs)
                 limit = partial(check_destination, run.request)
-                call = Call(reads, errand.inputs, account, send, run.id, run.record, limit, decided)
+                call = AccountCall(reads, errand.inputs, account, send, run.id, run.record, limit, decided)
                 return await self._signed_in.run(call, also=errand.harness)
             login = login and await self.account(errand)
 

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.cluster.node import Node
@@ -16,7 +17,6 @@ from capabilities.registry.catalog import Catalog
 from capabilities.registry.learning import Learner
 from capabilities.replay.trials import NOT_ASKED, Trial
 from capabilities.runs.dispatch import Dispatch, Errand
-from capabilities.signing_in.needs import Needs
 from capabilities.web.text import leaves
 from vault.login import Login
 from vault.site_session import ACCOUNT_ID

@@ -4,6 +4,7 @@ import contextlib
 import hmac
 
 from capabilities.accounts.requests import NewLogin, Removal
+from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.errors import Problem, Stale
@@ -13,7 +14,6 @@ from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from capabilities.runs.runner import Runner
 from capabilities.runs.states import IN_MOTION, UNFINISHED
-from capabilities.signing_in.authenticator import Authenticator
 from vault.login import REF_PREFIX, Login
 
 _ANSWER_MS = 50_000
@@ -22,7 +22,7 @@ _PERSON = "person"
 
 
 class Waiting:
-    def __init__(self, advancing: Advancing, runner: Runner, vault: Vault, authenticator: Authenticator) -> None:
+    def __init__(self, advancing: Advancing, runner: Runner, vault: Vault, authenticator: SignInCoordinator) -> None:
         self._ledger, self._dispatch, self._asking = advancing.ledger, advancing.dispatch, advancing.asking
         self._runner, self._vault, self._authenticator = runner, vault, authenticator
         self._links_in_use: set[str] = set()

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from capabilities.basics import Json
-from capabilities.browser.actions import Act
+from capabilities.browser.actions import BrowserAction
 from capabilities.errors import Problem
 from capabilities.web.urls import is_web_url, require_web_url, site_of
 from mcp_server.agent import destinations
@@ -52,7 +52,7 @@ class Browsing:
         return self._noted(await teaching.look(self._core, await self._shift.caller(), wanted))
 
     async def act(self, arguments: Json) -> Json:
-        act = Act.parse(self._in_session(arguments))
+        act = BrowserAction.parse(self._in_session(arguments))
         if act.action == "upload":
             raise Problem("invalid_request", "The agent has no files to upload.")
         if (
@@ -107,7 +107,7 @@ class Browsing:
             raise Problem("invalid_request", "No browser is open. Call unbrowse_browse_open.")
         return arguments | {"sessionId": self._session_id}
 
-    def _touched(self, act: Act) -> Json:
+    def _touched(self, act: BrowserAction) -> Json:
         """A dialog's OK stands for the button that opened it."""
         ref = (act.ref or "").removeprefix("@")
         return (self._leash.touched or {}) if ref.startswith("dialog-") else self._elements.get(ref, {})

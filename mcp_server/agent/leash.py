@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from patchright.async_api import BrowserContext, Route
 
+from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.basics import Json
-from capabilities.browser.account import SessionAccount
 from capabilities.browser.capture import Capture
-from capabilities.browser.restraint import Restraint
-from capabilities.browser.traffic import as_a_write, hand_back
+from capabilities.browser.owner_approval import Restraint
+from capabilities.browser.request_filter import as_a_write, hand_back
 from capabilities.compiler.effects import classify
 from capabilities.compiler.steps import Step
 from capabilities.errors import NeverSent, Problem
@@ -46,7 +46,7 @@ class Leash(Restraint):
         self._out: dict[int, Deed] = {}
         self._told: set[str] = set()
 
-    async def watch(self, context: BrowserContext, capture: Capture, account: SessionAccount) -> None:
+    async def watch(self, context: BrowserContext, capture: Capture, account: BrowserAccount) -> None:
         self._pages = lambda: [page.url.rstrip("#") for page in context.pages]
         await super().watch(context, capture, account)
 
@@ -106,7 +106,7 @@ class Leash(Restraint):
             await self._tell_once(f"The page sent {label} by itself.")
         return not cause
 
-    async def let_out(self, route: Route, request: Request, capture: Capture, account: SessionAccount) -> None:
+    async def let_out(self, route: Route, request: Request, capture: Capture, account: BrowserAccount) -> None:
         """The server sends it, since Chromium repeats a request whose connection breaks."""
         deed = self._out.pop(id(request), None)
         # The browser does not hand over a body that is a file or a stream.

@@ -80,7 +80,7 @@ def record(url: str, inputs: tuple[str, ...], as_json: bool, **lesson: object) -
 
     Sign in if you need to: the login goes to the server's vault. Without --input, the inputs are what you type.
     """
-    from capabilities.browser.watching import record_by_hand
+    from capabilities.browser.recorder import record_by_hand
     from capabilities.recording.trace import write_trace
 
     origin, lesson, client = origin_given(url), lesson | {"inputs": named_values(inputs)}, connect()

@@ -27,7 +27,7 @@ def _account(login: dict[str, Any]) -> str:
 
 
 def _by_hand(url: str, origins: list[str]) -> dict[str, Any]:
-    from capabilities.browser.handover import sign_in_by_hand
+    from capabilities.accounts.sign_in.by_hand import sign_in_by_hand
 
     session, name = in_a_window(url, origins, sign_in_by_hand, "Sign in in the window that opens.")
     return {"session": session.model_dump(mode="json", by_alias=True)} | ({"username": name} if name else {})

@@ -8,7 +8,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 
 from capabilities.basics import Json
-from capabilities.browser.restraint import Held
+from capabilities.browser.owner_approval import HeldWrite
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
 from capabilities.runs.run import Run
@@ -138,7 +138,7 @@ async def follow(visit: Visit) -> Response:
     return EventSourceResponse(changes())
 
 
-def _held(visit: Visit) -> Held:
+def _held(visit: Visit) -> HeldWrite:
     visit.require_owner()
     if not (held := next((each for each in visit.core.sessions.held() if each.id == visit.id), None)):
         raise Problem("not_found", "There is nothing to decide here any more.")

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from capabilities.accounts.requests import AccountRefs
 from capabilities.basics import Arguments, Caller, Json
-from capabilities.browser.actions import Act
-from capabilities.browser.session import Session
+from capabilities.browser.actions import BrowserAction
+from capabilities.browser.session import BrowserSession
 from capabilities.core import Core
 from capabilities.learning.lessons import LearnRequest, Teaching
 from capabilities.web.text import fold, squeeze
@@ -43,7 +43,7 @@ class Close(Finish):
     discard: bool = Field(default=False, description="Learn nothing and keep nothing.")
 
 
-async def snapshot_of(session: Session, wanted: Look) -> Json:
+async def snapshot_of(session: BrowserSession, wanted: Look) -> Json:
     view, extras = await session.look()
     text = prefix_within(view.text[wanted.text_offset :], _TEXT_BYTES)
     snapshot: Json = {
@@ -85,7 +85,7 @@ async def open_session(core: Core, caller: Caller, request: Open) -> Json:
     )
 
 
-async def act(core: Core, caller: Caller, request: Act) -> Json:
+async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
     is_upload = request.action == "upload"
     file = await core.files.use(caller.workspace_id, request.value or "", caller.site) if is_upload else None
     async with core.sessions.use(caller, request.session_id) as session:
@@ -132,7 +132,7 @@ TOOLS = [
         "`name` when the value, or the text that you click, should be an input of the tool. A new tab becomes the "
         "current one; click a ref in `tabs` to switch. A dialog is answered through its own refs. On a login "
         "form, use autofill (or fill with `vault`), then click its button.",
-        Act,
+        BrowserAction,
         act,
         destructive=True,
     ),

@@ -11,7 +11,7 @@ import anyio
 import pytest
 from mcp_types import ToolListChangedNotification
 
-from capabilities.egress.pacing import SharedPacer
+from capabilities.egress.rate_limit import SharedRateLimiter
 from capabilities.errors import NeverSent
 from capabilities.store.database import Database
 from mcp_server.settings import Settings
@@ -226,7 +226,7 @@ def test_a_restart_of_the_database_is_a_clear_error_and_loses_nothing(pair, desk
 @pytest.mark.anyio
 async def test_a_site_is_paced_for_all_nodes_together(database_url):
     databases = [Database(Settings(database_url=database_url).database) for _ in range(2)]
-    one, other = (SharedPacer(0.001, each) for each in databases)
+    one, other = (SharedRateLimiter(0.001, each) for each in databases)
     try:
         for pacer in (one, other, one, other, one):
             await pacer.wait_for("shop.test")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from capabilities.egress.pacing import Pacer
-from capabilities.egress.policy import Policy, Rule, classify, parse_rules
+from capabilities.egress.policy import EgressPolicy, HostRule, classify, parse_rules
+from capabilities.egress.rate_limit import RateLimiter
 from capabilities.errors import Problem
 
 CATEGORIES = {
@@ -49,7 +49,7 @@ def test_an_ipv4_address_cannot_hide_inside_ipv6(address):
 )
 def test_addresses(allowed, public, host, address, permitted):
     try:
-        Policy(parse_rules(allowed), public).check_address(host, ip_address(address), 443)
+        EgressPolicy(parse_rules(allowed), public).check_address(host, ip_address(address), 443)
     except Problem as refusal:
         assert not permitted and "UNBROWSE_ALLOW_HOSTS" in refusal.message
     else:
@@ -58,23 +58,23 @@ def test_addresses(allowed, public, host, address, permitted):
 
 def test_with_public_hosts_off_an_unlisted_name_is_not_even_resolved():
     with pytest.raises(Problem, match="UNBROWSE_ALLOW_PUBLIC"):
-        Policy(parse_rules("127.0.0.1"), allow_public=False).check_name("localhost", 80)
+        EgressPolicy(parse_rules("127.0.0.1"), allow_public=False).check_name("localhost", 80)
 
 
 @pytest.mark.parametrize("entry", ["", "*", "a b", "10.0.0.0/33", "host:0", "host:99999", "10.0.0", "2130706433"])
 def test_a_malformed_rule_is_refused(entry):
     with pytest.raises(Problem, match="is not a host"):
-        Rule.parse(entry)
+        HostRule.parse(entry)
 
 
 @pytest.mark.parametrize(
     "entry", ["wiki.internal", "wiki.internal:81", "10.0.0.0/8", "10.0.0.5:81", "::1", "[::1]:81", "fd00::/8"]
 )
 def test_a_rule_is_stored_as_it_reads(entry):
-    assert str(Rule.parse(entry)) == entry
+    assert str(HostRule.parse(entry)) == entry
 
 
 def test_one_site_is_paced_after_a_burst():
-    pacer = Pacer(per_second=2)
+    pacer = RateLimiter(per_second=2)
     assert [pacer.reserve("a.test", now=0) for _ in range(7)] == [0, 0, 0, 0, 0, 0.5, 1]
     assert pacer.reserve("b.test", now=0) == pacer.reserve("a.test", now=10) == 0

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 
 from patchright.async_api import BrowserContext, ElementHandle, Page
 
-from capabilities.accounts.audit import Action
-from capabilities.accounts.kept import Kept
+from capabilities.accounts.audit import AuditAction
+from capabilities.accounts.kept_sessions import KeptSession
+from capabilities.accounts.sign_in.forms import find_login_forms
 from capabilities.accounts.vault import Vault
 from capabilities.browser.capture import Capture
-from capabilities.browser.filling import SAVE_ADVICE, put
-from capabilities.browser.interception import Interceptor
-from capabilities.browser.login_forms import find_login_forms
-from capabilities.browser.state import cookies_of, restore, session_of
+from capabilities.browser.interceptor import Interceptor
+from capabilities.browser.secret_fields import SAVE_ADVICE, put
+from capabilities.browser.storage_state import cookies_of, restore, session_of
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.compiler.sign_in import was_accepted
 from capabilities.errors import Problem
@@ -34,7 +34,7 @@ _KIND = """(element) => {
 
 
 @dataclass(frozen=True)
-class _Typed:
+class _FilledPassword:
     """A password that has been filled, and whose fate is not known yet."""
 
     login: Login
@@ -43,7 +43,7 @@ class _Typed:
     at: float = field(default_factory=lambda: time.time() * 1000)
 
 
-class SessionAccount:
+class BrowserAccount:
     def __init__(
         self,
         vault: Vault,
@@ -61,8 +61,8 @@ class SessionAccount:
         self._workspace_id, self._refs, self._actor = workspace_id, refs, actor
         self._used: list[Login] = []
         self._hidden: set[str] = set()
-        self._began_with: tuple[str, Kept] | None = None
-        self._typed: _Typed | None = None
+        self._began_with: tuple[str, KeptSession] | None = None
+        self._typed: _FilledPassword | None = None
         self._has_signed_in = False
         self._passwords_sent = 0
         self._sign_in_after = 0.0
@@ -190,7 +190,9 @@ class SessionAccount:
             await self.interceptor.watch_form(page, await fields[0].owner_frame())
         self.filled[name] = value
         if name == "password":
-            self._typed = _Typed(login, origin, is_sign_up or self._vault.logins.standing(login).is_unregistered)
+            self._typed = _FilledPassword(
+                login, origin, is_sign_up or self._vault.logins.standing(login).is_unregistered
+            )
             self._sign_in_after = math.inf if self._typed.is_sign_up else self._typed.at
 
     def _require(self, login: Login, name: str) -> None:
@@ -203,7 +205,7 @@ class SessionAccount:
         if name == "password" and self._vault.logins.standing(login).refused_by:
             raise _refused(login)
 
-    def _use(self, login: Login, action: Action, origin: str, *fields: str) -> None:
+    def _use(self, login: Login, action: AuditAction, origin: str, *fields: str) -> None:
         self.login = login
         self._used += [login] * (login not in self._used)
         self._hidden.update(login.hidden_values)

@@ -10,17 +10,17 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from capabilities.accounts.kept import Kept
+from capabilities.accounts.kept_sessions import KeptSession
+from capabilities.accounts.sign_in.in_browser import WrongOrigin
+from capabilities.accounts.sign_in.over_http import HttpSignIn, LoginRefused, NeedsBrowser, NeedsPerson
+from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
-from capabilities.browser.sessions import Sessions
-from capabilities.browser.signing_in import WrongOrigin
+from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import Node
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
 from capabilities.harness.model import SignIn
 from capabilities.harness.values import secrets_in
-from capabilities.replay.signing_in import HttpSignIn, NeedsBrowser, NeedsPerson, Refused
-from capabilities.signing_in.needs import Needs, needs_login, needs_person, was_refused
 from capabilities.web.messages import Transport
 from capabilities.web.urls import site_of
 from vault.login import Login
@@ -42,7 +42,7 @@ def _needs_code(login: Login, origin: str, number: int) -> Needs:
 
 
 @dataclass
-class _Attempt:
+class _SignInAttempt:
     vault: Vault
     node: Node
     login: Login
@@ -64,7 +64,7 @@ class _Attempt:
         self.codes_given += 1
         has_seed = "totp" in self.login.secrets
         if has_seed and self.codes_given > 1:
-            raise Refused("totp")
+            raise LoginRefused("totp")
         if self.codes_given > _MOST_CODES:
             raise Problem(
                 "site_refused", f"{site_of(origin)} took none of {_MOST_CODES} codes. Run the tool again for a new one."
@@ -81,16 +81,16 @@ class _Attempt:
 
 
 @dataclass(frozen=True)
-class Renewal:
-    kept: Kept
+class RenewedSession:
+    kept: KeptSession
     used_password: bool = False
     browser_ms: float = 0
 
 
-class Authenticator:
-    def __init__(self, vault: Vault, send: Transport, sessions: Sessions, node: Node) -> None:
+class SignInCoordinator:
+    def __init__(self, vault: Vault, send: Transport, sessions: BrowserSessions, node: Node) -> None:
         self._vault, self._send, self._sessions, self._node = vault, send, sessions, node
-        self._flights: dict[tuple[str, str], tuple[_Attempt, asyncio.Task[Renewal]]] = {}
+        self._flights: dict[tuple[str, str], tuple[_SignInAttempt, asyncio.Task[RenewedSession]]] = {}
         node.on("code", self._take_code)
 
     @contextlib.asynccontextmanager
@@ -103,11 +103,11 @@ class Authenticator:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def renew(self, login: Login, wanted: SignIn, stale: Kept | None, actor: str) -> Renewal:
+    async def renew(self, login: Login, wanted: SignIn, stale: KeptSession | None, actor: str) -> RenewedSession:
         """A session that is newer than `stale`, whoever made it."""
         key = login.id, wanted.origin
         if key not in self._flights:
-            attempt = _Attempt(self._vault, self._node, login, actor, wanted.origin)
+            attempt = _SignInAttempt(self._vault, self._node, login, actor, wanted.origin)
             task = asyncio.create_task(self._renew(attempt, wanted, stale))
             self._flights[key] = attempt, task
             task.add_done_callback(lambda done: (self._flights.pop(key), done.cancelled() or done.exception()))
@@ -149,22 +149,22 @@ class Authenticator:
             if standing.refused_by or standing.seconds_to_wait or not (has_all and HttpSignIn.can_serve(flow, login)):
                 return None
             old = await self._vault.sessions.get(login, flow.origin)
-            attempt = _Attempt(self._vault, self._node, login, "proving", flow.origin)
+            attempt = _SignInAttempt(self._vault, self._node, login, "proving", flow.origin)
             signing_in = HttpSignIn(flow, login, attempt, self._send)
             try:
                 session = await signing_in.run(old.session if old else SiteSession())
-            except Refused:
+            except LoginRefused:
                 if not password_works:
                     await self._vault.logins.note_refusal(login, flow.login_origin, "proving", "http")
                 raise
             except (NeedsBrowser, NeedsPerson):
-                raise Refused from None
+                raise LoginRefused from None
             except Problem:
                 return None
             self._vault.audit.record(login, "signed_in", flow.origin, "proving")
             return session
 
-    async def _renew(self, attempt: _Attempt, wanted: SignIn, stale: Kept | None) -> Renewal:
+    async def _renew(self, attempt: _SignInAttempt, wanted: SignIn, stale: KeptSession | None) -> RenewedSession:
         origin = wanted.origin
 
         def ask_as_its_holder_does(note: str) -> None:
@@ -175,7 +175,7 @@ class Authenticator:
             login = attempt.login = await self._vault.logins.current(attempt.login) or attempt.login
             kept = await self._vault.sessions.get(login, origin)
             if kept and kept is not stale:
-                return Renewal(kept)
+                return RenewedSession(kept)
             unshown = Flow(origin=origin, login_origin=origin, page=wanted.page or f"{origin}/")
             flow = await self._vault.flows.get(login.workspace_id, origin) or unshown
             self._check_readiness(login, flow)
@@ -185,7 +185,7 @@ class Authenticator:
             kept.is_confirmed = attempt.has_sent_password and bool(attempt.browser_ms or flow.outcome or flow.tokens)
             if kept.is_confirmed:
                 await self._vault.logins.note_success(login)
-            return Renewal(kept, attempt.has_sent_password, attempt.browser_ms)
+            return RenewedSession(kept, attempt.has_sent_password, attempt.browser_ms)
 
     def _check_readiness(self, login: Login, flow: Flow) -> None:
         standing, site = self._vault.logins.standing(login), site_of(flow.origin)
@@ -202,7 +202,7 @@ class Authenticator:
             )
             raise Problem("site_busy", f"{standing.tries} sign-ins to {site} in a row came to nothing. {advice}")
 
-    async def _sign_in(self, attempt: _Attempt, flow: Flow, old: SiteSession, wanted: SignIn) -> SiteSession:
+    async def _sign_in(self, attempt: _SignInAttempt, flow: Flow, old: SiteSession, wanted: SignIn) -> SiteSession:
         login, logins = attempt.login, self._vault.logins
         insists = logins.standing(login).prefers_browser or wanted.in_browser
         by_browser = insists or not HttpSignIn.can_serve(flow, login)
@@ -220,7 +220,7 @@ class Authenticator:
                 return await self._over_http(attempt, flow, old)
             attempt.browser_ms = round((time.perf_counter() - began) * 1000)
             return session
-        except Refused as refusal:
+        except LoginRefused as refusal:
             await logins.note_refusal(
                 login, flow.login_origin, attempt.actor, "browser" if by_browser else "http", refusal.field
             )
@@ -236,5 +236,5 @@ class Authenticator:
             why = f"{site_of(flow.origin)} signs in at {asker}, which is not among the origins of {login.ref}."
             raise needs_login(why, flow.origin, asker) from None
 
-    async def _over_http(self, attempt: _Attempt, flow: Flow, old: SiteSession) -> SiteSession:
+    async def _over_http(self, attempt: _SignInAttempt, flow: Flow, old: SiteSession) -> SiteSession:
         return await HttpSignIn(flow, attempt.login, attempt, self._send).run(old)

@@ -10,7 +10,7 @@ _PAUSE_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
-class Standing:
+class LoginStatus:
     tries: int = 0
     """Times that the password was sent since it last worked. One is counted before it is sent."""
     tried_at: float = 0
@@ -29,8 +29,8 @@ class Standing:
         """After a few tries with no clear answer. They may have been refusals that went unnoticed."""
         return max(0, self.tried_at + _PAUSE_SECONDS - time.time()) if self.tries >= _MOST_UNCLEAR_TRIES else 0
 
-    def after_saving(self, is_same_password: bool) -> "Standing":
+    def after_saving(self, is_same_password: bool) -> "LoginStatus":
         insists = is_same_password and self.refused_by == "http" and self.refused_field == "password"
-        return Standing(
+        return LoginStatus(
             has_worked=self.has_worked, prefers_browser=insists, code_step=self.code_step if is_same_password else 0
         )

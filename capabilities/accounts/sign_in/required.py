@@ -7,7 +7,7 @@ from capabilities.errors import Problem
 from capabilities.web.urls import site_of
 from vault.login import Login
 
-Kind = Literal["authentication", "verification", "choice"]
+SignInNeed = Literal["authentication", "verification", "choice"]
 
 
 class Needs(Problem):
@@ -15,7 +15,7 @@ class Needs(Problem):
 
     def __init__(
         self,
-        kind: Kind,
+        kind: SignInNeed,
         situation: str,
         advice: str,
         origin: str,

@@ -22,7 +22,7 @@ from vault.site_session import SiteSession
 _PROOFS = frozenset({"password", "basic", "totp"})
 
 
-class Refused(Exception):
+class LoginRefused(Exception):
     """The site turned the login down."""
 
     def __init__(self, field: str = "password") -> None:
@@ -37,7 +37,7 @@ class NeedsPerson(Exception):
     """The site wants what no program may give: an approval, a passkey or a CAPTCHA."""
 
 
-class Attempt(Protocol):
+class SignInHooks(Protocol):
     """What a sign-in needs from the one who runs it."""
 
     async def before_password(self, origin: str) -> None: ...
@@ -64,7 +64,7 @@ class _LoginCustody(Custody):
 
 
 class HttpSignIn:
-    def __init__(self, flow: Flow, login: Login, attempt: Attempt, send: Transport) -> None:
+    def __init__(self, flow: Flow, login: Login, attempt: SignInHooks, send: Transport) -> None:
         self._flow, self._login, self._attempt = flow, login, attempt
         self._custody = _LoginCustody(login)
         self._visit = Visit(send, self._custody)
@@ -87,10 +87,10 @@ class HttpSignIn:
         try:
             tokens = self._tokens()
         except Problem:
-            raise Refused from None
+            raise LoginRefused from None
         for check in self._flow.outcome:
             if not Reader(self._responses[check.source], self._custody.cookies).holds(check, self._scope):
-                raise Refused
+                raise LoginRefused
         return SiteSession(
             cookies=tuple(self._custody.jar.all()), origins=frozenset(self._custody.origins), tokens=tokens
         )
@@ -129,7 +129,7 @@ class HttpSignIn:
             if asks_for_code(response) or (response.status in (404, 405) and not was_redirected):
                 raise NeedsBrowser
             if is_refused:
-                raise Refused
+                raise LoginRefused
             return response
 
     def _code_comes_next(self, operation: FlowOperation, response: Response) -> bool:

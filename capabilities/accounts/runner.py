@@ -8,7 +8,9 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from capabilities.accounts.kept import Kept
+from capabilities.accounts.kept_sessions import KeptSession
+from capabilities.accounts.sign_in.coordinator import SignInCoordinator
+from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
 from capabilities.cluster.node import Node
@@ -17,8 +19,6 @@ from capabilities.harness.model import Harness, SignIn
 from capabilities.replay.custody import Custody, SessionCustody
 from capabilities.replay.execution import Decided, Execution, Observer
 from capabilities.replay.trials import NOT_ANSWERED, Trial, try_out
-from capabilities.signing_in.authenticator import Authenticator
-from capabilities.signing_in.needs import Needs, needs_login, needs_person, was_refused
 from capabilities.web.messages import Transport
 from capabilities.web.urls import site_of
 from vault.login import Login, name_digest
@@ -31,7 +31,7 @@ _ACCEPTED_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Call:
+class AccountCall:
     harness: Harness
     inputs: Mapping[str, object]
     login: Login
@@ -64,8 +64,8 @@ class Call:
         )
 
 
-class SignedIn:
-    def __init__(self, vault: Vault, authenticator: Authenticator, node: Node) -> None:
+class AccountRunner:
+    def __init__(self, vault: Vault, authenticator: SignInCoordinator, node: Node) -> None:
         self._vault, self._authenticator, self._node = vault, authenticator, node
         self._accepted: dict[str, tuple[Login, float]] = {}
 
@@ -91,7 +91,7 @@ class SignedIn:
             raise Problem("invalid_input", f"The tool holds an id of the account that it was taught as. {advice}")
         return logins[0]
 
-    async def run(self, call: Call, *, also: Harness | None = None) -> Trial:
+    async def run(self, call: AccountCall, *, also: Harness | None = None) -> Trial:
         """A failure in it is not for want of a session. `also` is the write that these reads open."""
         named, saved = (also or call.harness).secrets | call.harness.secrets, call.login.secrets
         field = "password" if "basic" in named else "token"
@@ -107,7 +107,7 @@ class SignedIn:
             if all((cookie.key, cookie.value) in had for cookie in kept.session.cookies):
                 await self._vault.sessions.refresh(login, origin, kept, renewed)
 
-    async def _in_session(self, call: Call) -> Trial:
+    async def _in_session(self, call: AccountCall) -> Trial:
         login, origin = call.login, call.wanted.origin
         if kept := await self._vault.sessions.get(login, origin):
             trial = await self._try_kept(call, kept)
@@ -139,7 +139,7 @@ class SignedIn:
         why = f"{site_of(origin)} still treats the run as a stranger: the login is wrong, or the site wants more."
         raise needs_person(why, origin, flow.login_origin if flow else origin, login)
 
-    async def _try_kept(self, call: Call, kept: Kept) -> Trial:
+    async def _try_kept(self, call: AccountCall, kept: KeptSession) -> Trial:
         login, origin, session = call.login, call.wanted.origin, kept.session
         self._vault.audit.record(login, "session_used", origin, call.actor)
         execution = call.execution(session, call.inputs, is_main=True)
@@ -148,7 +148,7 @@ class SignedIn:
             await self._vault.sessions.refresh(login, origin, kept, _renewed(session.cookies, execution.custody))
         return trial
 
-    async def _directly(self, call: Call, field: str) -> Trial:
+    async def _directly(self, call: AccountCall, field: str) -> Trial:
         """The secret itself goes with each request, so calls take turns unless the site has just accepted it."""
         if not self._was_just_accepted(call.login):
             async with self._node.turn(f"first use {call.login.id}"):
@@ -160,7 +160,7 @@ class SignedIn:
         accepted, at = self._accepted.get(login.id, (None, 0))
         return accepted == login and time.monotonic() - at < _ACCEPTED_SECONDS
 
-    async def _send_secret(self, call: Call, field: str) -> Trial:
+    async def _send_secret(self, call: AccountCall, field: str) -> Trial:
         login, origin = call.login, call.wanted.origin
         if field not in login.secrets:
             raise needs_login(f"The login for {site_of(origin)} has no {field}.", origin, origin, login, field)
@@ -179,7 +179,7 @@ class SignedIn:
             await self._vault.logins.note_success(login)
         return trial
 
-    async def _has_lapsed(self, call: Call, session: SiteSession, trial: Trial) -> bool:
+    async def _has_lapsed(self, call: AccountCall, session: SiteSession, trial: Trial) -> bool:
         async def differs_for_strangers(own: Trial, inputs: Mapping[str, object]) -> bool:
             strangers = await try_out(call.execution(session, inputs, is_anonymous=True))
             if strangers.problem and strangers.code in NOT_ANSWERED:
@@ -209,7 +209,7 @@ def _renewed(before: Collection[Cookie], custody: Custody) -> list[Cookie]:
     return [cookie for cookie in custody.jar.all() if (cookie.key, cookie.value) not in had]
 
 
-def _failure(call: Call, trial: Trial) -> str:
+def _failure(call: AccountCall, trial: Trial) -> str:
     return f"{call.harness.metadata.name} {trial.code}"
 
 

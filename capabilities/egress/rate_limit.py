@@ -12,11 +12,11 @@ from capabilities.store.tables import paces
 
 _BURST = 5
 _LONGEST_WAIT = 30
-Move = Callable[[float, float], tuple[float, float]]
+_ScheduleChange = Callable[[float, float], tuple[float, float]]
 """From when the site is next free and the time now, to when it is then next free and the seconds to wait."""
 
 
-class Pacer:
+class RateLimiter:
     def __init__(self, per_second: float) -> None:
         self._interval = 1 / per_second if per_second else 0
         self._next_free: dict[str, float] = {}
@@ -32,12 +32,12 @@ class Pacer:
         """Seconds to wait before sending."""
         return self._make(self._reserving(site), site, now)
 
-    def _make(self, move: Move, site: str, now: float) -> float:
+    def _make(self, move: _ScheduleChange, site: str, now: float) -> float:
         self._next_free = {name: at for name, at in self._next_free.items() if at > now}
         self._next_free[site], wait = move(self._next_free.get(site, now), now)
         return wait
 
-    def _reserving(self, site: str) -> Move:
+    def _reserving(self, site: str) -> _ScheduleChange:
         def move(free: float, now: float) -> tuple[float, float]:
             if (wait := max(0, free - now - (_BURST - 1) * self._interval)) > _LONGEST_WAIT:
                 advice = "Try later, or raise UNBROWSE_SITE_RATE."
@@ -46,11 +46,11 @@ class Pacer:
 
         return move
 
-    def _holding(self, seconds: float) -> Move:
+    def _holding(self, seconds: float) -> _ScheduleChange:
         return lambda free, now: (max(free, now + seconds + (_BURST - 1) * self._interval), 0)
 
 
-class SharedPacer(Pacer):
+class SharedRateLimiter(RateLimiter):
     """For all nodes together."""
 
     def __init__(self, per_second: float, database: Database) -> None:
@@ -64,7 +64,7 @@ class SharedPacer(Pacer):
         self._database.queue(_stored(self._holding(seconds), site), within=site)
 
 
-def _stored(move: Move, site: str) -> Callable[[Connection], float]:
+def _stored(move: _ScheduleChange, site: str) -> Callable[[Connection], float]:
     def change(connection: Connection) -> float:
         now = float(connection.exec_driver_sql("SELECT extract(epoch from clock_timestamp())").scalar_one())
         free = connection.scalar(delete(paces).filter_by(site=site).returning(paces.c.next_free)) or now

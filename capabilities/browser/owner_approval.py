@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from patchright.async_api import BrowserContext, Error, Route, WebSocketRoute
 
+from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.basics import Json, Policy, held_id
-from capabilities.browser.account import SessionAccount
 from capabilities.browser.capture import Capture
 from capabilities.compiler.effects import classify, is_plain_read
 from capabilities.compiler.sign_in import is_part_of_sign_in
@@ -25,7 +25,7 @@ _MOST_HELD = 20
 
 
 @dataclass
-class Held:
+class HeldWrite:
     """A write that was stopped. Once the owner has approved it, the very same write may pass, once."""
 
     write: Json
@@ -38,11 +38,11 @@ class Restraint:
 
     def __init__(self, policy: Policy, page_for: Callable[[str], str]) -> None:
         self.policy = policy
-        self.held: dict[str, Held] = {}
+        self.held: dict[str, HeldWrite] = {}
         self.notices: list[str] = []
         self._page_for = page_for
 
-    async def watch(self, context: BrowserContext, capture: Capture, account: SessionAccount) -> None:
+    async def watch(self, context: BrowserContext, capture: Capture, account: BrowserAccount) -> None:
         async def decide(route: Route) -> None:
             sent = route.request
             request = Request(sent.method, sent.url, tuple(sent.headers.items()), sent.post_data_buffer or b"")
@@ -67,7 +67,7 @@ class Restraint:
     async def objection_to(self, page_url: str) -> Problem | None:
         return None
 
-    async def let_out(self, route: Route, request: Request, capture: Capture, account: SessionAccount) -> None:
+    async def let_out(self, route: Route, request: Request, capture: Capture, account: BrowserAccount) -> None:
         await route.continue_()
 
     async def _refuse_socket(self, socket: WebSocketRoute) -> None:
@@ -79,7 +79,7 @@ class Restraint:
         if self.policy != "owner":
             self.notices.append(f"{stopped}: it may change the site, and this key may not write.")
             return False
-        held = next((each for each in self.held.values() if each.write == write), None) or Held(write)
+        held = next((each for each in self.held.values() if each.write == write), None) or HeldWrite(write)
         if held.is_approved:
             del self.held[held.id]
             return True

@@ -4,8 +4,8 @@ import contextlib
 
 from patchright.async_api import Error
 
-from capabilities.browser.login_forms import find_login_forms
-from capabilities.browser.state import session_of
+from capabilities.accounts.sign_in.forms import find_login_forms
+from capabilities.browser.storage_state import session_of
 from capabilities.browser.window import Window
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.sign_in import find_sign_in

@@ -27,7 +27,7 @@ _READ_FRAME = """() => {
 
 
 @dataclass(frozen=True)
-class View:
+class PageSnapshot:
     url: str
     title: str = ""
     text: str = ""
@@ -49,7 +49,7 @@ async def text_of(page: Page) -> str:
     return _text_in(await asyncio.gather(*map(_read_frame, page.frames)))
 
 
-async def look_at(page: Page, redact: Redactor, filled: Collection[str]) -> View:
+async def take_snapshot(page: Page, redact: Redactor, filled: Collection[str]) -> PageSnapshot:
     """`filled` are values from the vault. A field that holds one is masked, whatever its type has become."""
     tree, title = await asyncio.gather(page.aria_snapshot(mode="ai"), page.title())
     frames = await asyncio.gather(*map(_read_frame, page.frames))
@@ -66,4 +66,4 @@ async def look_at(page: Page, redact: Redactor, filled: Collection[str]) -> View
             element["name"] = re.sub(rf"(?<!\S){re.escape(password)}(?!\S)", MASK, element["name"])
     for element in elements:
         element.update({key: redact.in_json(element[key]) for key in ("name", "value", "options") if key in element})
-    return View(redact(page.url), redact(title), redact(_text_in(frames)), elements)
+    return PageSnapshot(redact(page.url), redact(title), redact(_text_in(frames)), elements)

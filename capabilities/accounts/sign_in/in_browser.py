@@ -7,15 +7,15 @@ import time
 
 from patchright.async_api import BrowserContext, Error
 
+from capabilities.accounts.sign_in.forms import SIGNING_IN, LoginForm, find_login_forms
+from capabilities.accounts.sign_in.over_http import LoginRefused, NeedsPerson, SignInHooks
 from capabilities.browser.capture import Capture
-from capabilities.browser.filling import put
-from capabilities.browser.interception import Interceptor
-from capabilities.browser.login_forms import SIGNING_IN, LoginForm, find_login_forms
-from capabilities.browser.state import restore, session_of
+from capabilities.browser.interceptor import Interceptor
+from capabilities.browser.secret_fields import put
+from capabilities.browser.storage_state import restore, session_of
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
-from capabilities.replay.signing_in import Attempt, NeedsPerson, Refused
 from capabilities.replay.symptoms import CHALLENGE_WIDGETS
 from capabilities.web.urls import is_web_url, origin_of, site_of
 from vault.login import Login
@@ -36,7 +36,7 @@ class WrongOrigin(Exception):
 
 
 class BrowserSignIn:
-    def __init__(self, context: BrowserContext, gate: Gate, flow: Flow, login: Login, attempt: Attempt) -> None:
+    def __init__(self, context: BrowserContext, gate: Gate, flow: Flow, login: Login, attempt: SignInHooks) -> None:
         self._context, self._gate, self._flow, self._login, self._attempt = context, gate, flow, login, attempt
         self._capture = Capture(context)
         self._interceptor = Interceptor(context, lambda: [login])
@@ -93,7 +93,7 @@ class BrowserSignIn:
             raise NeedsPerson
         if "password" in self._given.intersection(names) or ("totp" not in names and self._given >= set(names)):
             await self._raise_if_the_site_failed()
-            raise Refused
+            raise LoginRefused
         if "totp" in names and "password" in names and "totp" not in self._login.secrets:
             names.remove("totp")  # beside a password, it is for those who have an authenticator
         for name in names:

@@ -18,7 +18,7 @@ _NO_CURE_SECONDS = 300
 
 
 @dataclass(eq=False)
-class Kept:
+class KeptSession:
     """One sign-in's session. It stays the same object while the site renews its cookies."""
 
     session: SiteSession
@@ -34,23 +34,23 @@ class Kept:
 class KeptSessions:
     def __init__(self, node: Node, keyring: Keyring) -> None:
         self._node, self._keyring = node, keyring
-        self._known: dict[tuple[str, str], Kept] = {}
+        self._known: dict[tuple[str, str], KeptSession] = {}
         node.on("sessions", self._doubt)
 
-    async def get(self, login: Login, origin: str) -> Kept | None:
+    async def get(self, login: Login, origin: str) -> KeptSession | None:
         known = self._known.get((login.id, origin))
         if known is None or known.is_stale:
             async with self._keyring.key() as key:
                 await self._load(key, login, origin)
         return self._known.get((login.id, origin))
 
-    async def keep(self, login: Login, origin: str, session: SiteSession) -> Kept:
+    async def keep(self, login: Login, origin: str, session: SiteSession) -> KeptSession:
         old = await self.get(login, origin)
-        kept = self._known[login.id, origin] = Kept(session.following(old.session) if old else session)
+        kept = self._known[login.id, origin] = KeptSession(session.following(old.session) if old else session)
         await self._store(login, origin, kept, is_new=True)
         return kept
 
-    async def refresh(self, login: Login, origin: str, kept: Kept, changed: Iterable[Cookie]) -> None:
+    async def refresh(self, login: Login, origin: str, kept: KeptSession, changed: Iterable[Cookie]) -> None:
         """Take in the new values of its cookies. Other cookies are one run's own choices, and end with it."""
         newer = {cookie.key: cookie for cookie in changed}
         if any(cookie.key in newer for cookie in kept.session.cookies):
@@ -58,7 +58,7 @@ class KeptSessions:
             kept.session = kept.session.model_copy(update={"cookies": cookies})
             await self._store(login, origin, kept, is_new=False)
 
-    async def note_no_cure(self, login: Login, origin: str, kept: Kept, failure: str) -> None:
+    async def note_no_cure(self, login: Login, origin: str, kept: KeptSession, failure: str) -> None:
         kept.no_cure_until[failure] = time.time() + _NO_CURE_SECONDS
         await self._store(login, origin, kept, is_new=False)
 
@@ -87,9 +87,9 @@ class KeptSessions:
         if known and known.kept_at == row.kept_at:
             known.session, known.no_cure_until, known.is_stale = session, row.no_cure_until, False
         else:
-            self._known[login.id, origin] = Kept(session, row.kept_at, no_cure_until=row.no_cure_until)
+            self._known[login.id, origin] = KeptSession(session, row.kept_at, no_cure_until=row.no_cure_until)
 
-    async def _store(self, login: Login, origin: str, kept: Kept, *, is_new: bool) -> None:
+    async def _store(self, login: Login, origin: str, kept: KeptSession, *, is_new: bool) -> None:
         """Renewed cookies never take the place of a later sign-in."""
         which = {"workspace_id": login.workspace_id, "login_id": login.id, "origin": origin}
         async with self._keyring.key() as key:

@@ -12,9 +12,9 @@ from patchright.async_api import Error, Page
 
 from capabilities.basics import Json
 from capabilities.browser.elements import ROLES
-from capabilities.browser.moves import ROW_TEXT
-from capabilities.browser.view import text_of
-from capabilities.browser.visible import Visible
+from capabilities.browser.locators import ROW_TEXT
+from capabilities.browser.snapshot import text_of
+from capabilities.browser.visible_html import VisibleHtml
 from capabilities.browser.window import Window
 from capabilities.recording.model import Exchange, RecordedAction, Recording
 from capabilities.web.messages import REDIRECTS, Response
@@ -25,12 +25,12 @@ _LOOK_SECONDS = 5
 _QUIET_SECONDS = 0.4
 
 
-class _Watcher:
+class _Recorder:
     def __init__(self, window: Window) -> None:
         self.actions: list[RecordedAction] = []
         self.shown = ""
         self.page: Response | None = None
-        self._window, self._visible, self._tab = window, Visible(), window.context.pages[0]
+        self._window, self._visible, self._tab = window, VisibleHtml(), window.context.pages[0]
 
     async def watch(self, tab: Page) -> None:
         self._tab, capture = tab, self._window.capture
@@ -82,7 +82,7 @@ def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[Record
 
 
 async def record_by_hand(window: Window, url: str) -> Recording:
-    watcher, began = _Watcher(window), time.time() * 1000
+    watcher, began = _Recorder(window), time.time() * 1000
     await watcher.watch(window.context.pages[0])
     window.context.on("page", watcher.watch)
     window.context.on("page", watcher.follow_closing)

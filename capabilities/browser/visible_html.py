@@ -58,7 +58,7 @@ _READ = r"""([before, beforeAction]) => {
 _TEXT = r"() => (document.body?.innerText ?? '').replace(/\s+/g, ' ')"
 
 
-class Visible:
+class VisibleHtml:
     """Elements whose text came with the last action are marked as data-new."""
 
     def __init__(self) -> None:

@@ -9,15 +9,15 @@ from dataclasses import replace
 from patchright.async_api import BrowserContext, Error, Locator, Page
 from patchright.async_api import Response as PageResponse
 
-from capabilities.browser.actions import Act, act_on
+from capabilities.browser.actions import BrowserAction, act_on
 from capabilities.browser.capture import Capture
-from capabilities.browser.filling import refuse_pasting, refuse_typing
-from capabilities.browser.interception import Interceptor
-from capabilities.browser.moves import locate, not_there
-from capabilities.browser.state import cookies_of, restore
-from capabilities.browser.traffic import Traffic
-from capabilities.browser.view import look_at
-from capabilities.browser.visible import Visible
+from capabilities.browser.interceptor import Interceptor
+from capabilities.browser.locators import locate, not_there
+from capabilities.browser.request_filter import Traffic
+from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
+from capabilities.browser.snapshot import take_snapshot
+from capabilities.browser.storage_state import cookies_of, restore
+from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import RecordedAction, Recording
@@ -45,10 +45,10 @@ class _Stuck(Exception):
     """An element did not come. The page, its argument, shows why."""
 
 
-class Performance:
+class Playback:
     def __init__(self, context: BrowserContext, gate: Gate, request: Request, rendering: Rendering) -> None:
         self._context, self._gate, self._request, self._rendering = context, gate, request, rendering
-        self._capture, self._visible = Capture(context), Visible()
+        self._capture, self._visible = Capture(context), VisibleHtml()
         self._traffic = Traffic(context, rendering, self._capture, None)
         self._done: list[RecordedAction] = []
         self._status = 200
@@ -104,7 +104,7 @@ class Performance:
         return answers[-1] if answers else Response(self._request.url, 202)
 
     async def recording(self) -> Recording:
-        shown, page = await look_at(self._page, Redactor({}), ()), await self._visible.read(self._page)
+        shown, page = await take_snapshot(self._page, Redactor({}), ()), await self._visible.read(self._page)
         return Recording(await self._capture.exchanges(), tuple(self._done), shown.text, page=page)
 
     @property
@@ -156,7 +156,9 @@ class Performance:
             if move.action == "fill":
                 await refuse_typing(element, None, ())
             await self._visible.before(move.action, page)
-            act = Act.model_validate({"sessionId": "", "action": move.action, "ref": "e0", "value": move.value})
+            act = BrowserAction.model_validate(
+                {"sessionId": "", "action": move.action, "ref": "e0", "value": move.value}
+            )
             try:
                 await act_on(element, act, Redactor({}))
             except Problem as problem:
