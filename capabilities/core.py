@@ -98,11 +98,11 @@ class Core:
     settling: Settling
     rights: Rights
     files: Files
-    managing: Managing
-    jobs: Jobs
-    listing: Listing
-    finding: Finding
-    publishing: Publishing
+    editor: Managing
+    learning_jobs: Jobs
+    directory: Listing
+    tool_search: Finding
+    public_registry: Publishing
     packs: Packs
     indexer: Indexer
     meter: Meter
@@ -115,7 +115,7 @@ class Core:
     @contextlib.asynccontextmanager
     async def at_work(self) -> AsyncIterator[None]:
         """Unfinished runs are taken up from here on, so whatever they need is put in place first."""
-        async with self.runner.running(), self.housekeeping.running(), self.jobs.running():
+        async with self.runner.running(), self.housekeeping.running(), self.learning_jobs.running():
             yield
 
     async def describe(self, workspace_id: str, capability: Capability, *, with_notes: bool = True) -> Json:
@@ -127,10 +127,12 @@ class Core:
         return [await self.describe(workspace_id, each, with_notes=False) for each in found]
 
     async def discover(self, caller: Caller, wanted: Discovery) -> Json:
-        matches = await self.finding.matches(caller.workspace_id, wanted.query, wanted.site and as_site(wanted.site))
+        matches = await self.tool_search.matches(
+            caller.workspace_id, wanted.query, wanted.site and as_site(wanted.site)
+        )
         if not caller.job_id:
-            await self.finding.remember(caller, matches)
-        shown = {match.card.id: match for match in matches[: wanted.limit]}
+            await self.tool_search.remember(caller, matches)
+        shown = {match.tool.id: match for match in matches[: wanted.limit]}
         described = await self.describe_all(caller.workspace_id, shown)
         found: list[Json] = [each | {"confidence": shown[each["id"]].confidence} for each in described]
         found.sort(key=lambda each: each["lifecycle"] == "quarantined")
@@ -139,7 +141,7 @@ class Core:
             "capabilities": found,
             "recommended": best and {"id": best["id"], "confidence": best["confidence"]},
             "abstained": best is None,
-            "method": self.finding.method,
+            "method": self.tool_search.method,
         } | ({} if best else {"next": {"tool": "unbrowse.browse.open"}})
 
     async def finish(self, caller: Caller, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json:
@@ -222,16 +224,16 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
             Repairing(catalog, learner, dispatch, vault, node),
         )
         writes = Writes(ledger, dispatch, rights, settling, asking)
-        finding, experience = Finding(database, catalog, options.model_folder), Experience(catalog)
-        publishing, meter = Publishing(database, catalog, experience, render), Meter(node, options.tariff)
-        await publishing.stock(options.starter_pack)
-        listing = Listing(database, catalog)
-        routing = Routing(catalog, listing, finding, learner, dispatch, asking)
+        tool_search, experience = Finding(database, catalog, options.model_folder), Experience(catalog)
+        public_registry, meter = Publishing(database, catalog, experience, render), Meter(node, options.tariff)
+        await public_registry.stock(options.starter_pack)
+        directory = Listing(database, catalog)
+        routing = Routing(catalog, directory, tool_search, learner, dispatch, asking)
         delegating = Delegating(ledger, catalog, rights, asking)
         advancing = Advancing(
             ledger, catalog, dispatch, rights, writes, settling, repairing, asking, routing, experience, delegating
         )
-        runner, jobs = Runner(advancing, vault, meter, options.max_runs), Jobs(spool.folder)
+        runner, learning_jobs = Runner(advancing, vault, meter, options.max_runs), Jobs(spool.folder)
         waiting = Waiting(advancing, runner, vault, authenticator)
         indexer = Indexer(node, catalog, learner, send, options.site_rate)
         rechecking = Rechecking(database, catalog, runner, int(options.reverify_hours * 3_600_000))
@@ -242,6 +244,6 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
             await stack.enter_async_context(part.running())
         yield Core(
             database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, settling, rights,
-            files, Managing(catalog, learner), jobs, listing, finding, publishing, Packs(catalog, learner),
+            files, Managing(catalog, learner), learning_jobs, directory, tool_search, public_registry, Packs(catalog, learner),
             indexer, meter, send, asking, delegating, housekeeping,
         )  # fmt: skip

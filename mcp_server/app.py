@@ -109,8 +109,8 @@ async def open_application(
         keys, announcer = await Keys.open(core.node, operator_token), Announcer()
         core.catalog.listeners.append(announcer.announce)
         daemon = Daemon(core, keys, settings)
-        indexes = Indexes(core.finding, daemon.models.providers, settings)
-        await core.finding.stored(PUBLIC)  # so that /health knows of the index
+        indexes = Indexes(core.tool_search, daemon.models.providers, settings)
+        await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
         if daemon.models.lacks and (settings.provider or settings.model):
             log.warning("The agent has no model yet. Set %s.", daemon.models.lacks)
         core.delegating.agent = None if daemon.models.lacks else HandingOver(daemon, core.ledger)

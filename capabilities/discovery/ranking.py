@@ -33,7 +33,7 @@ _MOST_WORDS = 30
 
 @dataclass(frozen=True)
 class Match:
-    card: Card
+    tool: Card
     score: float
     """Above zero."""
     fits: bool
@@ -68,7 +68,7 @@ def rank(wish: Wish, own: Shelf, public: Shelf, embed: Embed | None = None, site
 def clear_winner(matches: Sequence[Match]) -> Match | None:
     """A public tool for the same site is no rival to the workspace's own."""
     best, *others = matches
-    rivals = (m for m in others if best.card.is_public or not (m.card.is_public and m.card.site == best.card.site))
+    rivals = (m for m in others if best.tool.is_public or not (m.tool.is_public and m.tool.site == best.tool.site))
     return best if best.may_run and all(best.score - rival.score >= _CLEAR_LEAD for rival in rivals) else None
 
 

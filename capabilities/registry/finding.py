@@ -58,7 +58,7 @@ class _Index:
 
 
 def _as_skills(matches: list[Match]) -> list[str]:
-    ids = [match.card.id for match in matches if match.fits]
+    ids = [match.tool.id for match in matches if match.fits]
     return ids if len(ids) <= _MOST_SKILLS else []
 
 
@@ -94,7 +94,7 @@ class Finding:
         own, public = await self._current(workspace_id, embed), await self._current(PUBLIC, embed)
         found = await asyncio.to_thread(rank, Wish(task), own.shelf, public.shelf, embed, site)
         self.method = "meaning" if embed else "words"
-        return [match for match in found if match.card.id not in own.left_out]
+        return [match for match in found if match.tool.id not in own.left_out]
 
     async def build(self, workspace_id: str, embed: Embedding) -> None:
         """Embeds the tools that this model has no vector for. They are on disk when this returns."""

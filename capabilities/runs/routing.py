@@ -43,8 +43,8 @@ def no_capability(run: Run, cause: str, nearest: Sequence[Card] = ()) -> Problem
 @dataclass(frozen=True)
 class Routing:
     catalog: Catalog
-    listing: Listing
-    finding: Finding
+    directory: Listing
+    tool_search: Finding
     learner: Learner
     dispatch: Dispatch
     asking: Asking
@@ -56,14 +56,14 @@ class Routing:
         task, url = run.request.task or "", run.request.target_url
         matches = [] if url and is_about_the_page(task, url) else await self._matches(run)
         winner = clear_winner(matches) if matches else None
-        filled = winner and _filled(run, winner.card)
+        filled = winner and _filled(run, winner.tool)
         # A tool that takes nothing from the task has its own page, which is not the one that was named.
         is_elsewhere = bool(url and identity(url)[1:] != ("/", ())) and not (
             run.request.input or (filled and filled.inputs)
         )
         if winner and filled and not (filled.would_mislead or is_elsewhere):
             reason = f"It fits the task best (confidence {winner.confidence}): {winner.reason}."
-            return await self._take(run, winner.card.id, reason)
+            return await self._take(run, winner.tool.id, reason)
         cause = _NONE_FITS
         if url and (is_elsewhere or not any(match.may_run for match in matches)):
             try:
@@ -74,7 +74,7 @@ class Routing:
                 cause = f"{cause} {problem.message}"
         if not any(match.fits for match in matches):
             _decide(run, cause)
-            raise no_capability(run, cause, [match.card for match in matches[:_MOST_OPTIONS]])
+            raise no_capability(run, cause, [match.tool for match in matches[:_MOST_OPTIONS]])
         if url and cause != _NONE_FITS:
             _decide(run, cause)
         raise self._question(run, matches[:_MOST_OPTIONS])
@@ -82,22 +82,22 @@ class Routing:
     async def _matches(self, run: Run) -> list[Match]:
         request = run.request
         site = site_of(request.target_url) if request.target_url else None
-        found = await self.finding.matches(run.workspace_id, request.task or "", site)
+        found = await self.tool_search.matches(run.workspace_id, request.task or "", site)
         known = [
-            (match, await self.catalog.find(run.workspace_id, match.card.id)) for match in found[: 4 * _MOST_OPTIONS]
+            (match, await self.catalog.find(run.workspace_id, match.tool.id)) for match in found[: 4 * _MOST_OPTIONS]
         ]
         working = [match for match, capability in known if capability and not capability.quarantine]
-        return [match for match in working if request.input.keys() <= match.card.slots.keys()] or working
+        return [match for match in working if request.input.keys() <= match.tool.slots.keys()] or working
 
     def _question(self, run: Run, matches: Sequence[Match]) -> Asks:
-        if matches[0].card.writes:
+        if matches[0].tool.writes:
             situation = "The tool that fits best writes, and a write is never picked by similarity."
         elif len(matches) > 1 and matches[1].may_run:
             situation = "Several tools fit this task about as well."
         else:
             situation = "No tool is sure to do all of this task."
         _decide(run, situation)
-        return Asks([self.asking.for_capability(situation, {m.card.id: _label(run, m.card) for m in matches})])
+        return Asks([self.asking.for_capability(situation, {m.tool.id: _label(run, m.tool) for m in matches})])
 
     async def _take(self, run: Run, capability_id: str, reason: str) -> Capability:
         if not (capability := await self.catalog.find(run.workspace_id, capability_id)):
@@ -112,7 +112,7 @@ class Routing:
         budget = run.request.budget
         send = Allowance(partial(self.dispatch.request, run, None), budget.max_operations if budget else _MOST_REQUESTS)
         scout = Scout(self.learner, self.catalog, run.workspace_id, send)
-        known = await self.listing.on_site(run.workspace_id, site_of(url))
+        known = await self.directory.on_site(run.workspace_id, site_of(url))
         served = await serve_first_request(scout, url, run.request.task or "", run.request.input, known)
         if served.capability.id in scout.made:
             made = {"capabilityId": served.capability.id, "harnessRevision": served.capability.revision}

@@ -65,10 +65,10 @@ class Working:
     async def _tools_that_may_serve(self) -> list[Capability]:
         """A task of several parts is like no one tool, so its sites' newest are listed too."""
         core, job = self._shift.core, self._job
-        matches = await core.finding.matches(job.workspace_id, job.request.task[:2000])
-        found = [await core.catalog.find(job.workspace_id, each.card.id) for each in matches[:_BEST_MATCHES]]
+        matches = await core.tool_search.matches(job.workspace_id, job.request.task[:2000])
+        found = [await core.catalog.find(job.workspace_id, each.tool.id) for each in matches[:_BEST_MATCHES]]
         for site in allowed_for(job)[:_BEST_MATCHES]:
-            found += reversed(await core.listing.on_site(job.workspace_id, site))
+            found += reversed(await core.directory.on_site(job.workspace_id, site))
         return list(filter(None, found))
 
     async def _converse(self) -> str:

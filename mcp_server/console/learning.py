@@ -34,11 +34,13 @@ async def learn(visit: Visit) -> Response:
     async def work(progress: Progress) -> Json:
         return {"page": CONSOLE_PATH + path_of((await core.learner.learn_upload(visit.caller, lesson, progress)).id)}
 
-    return JSONResponse(core.jobs.describe(visit.workspace_id, core.jobs.start(visit.workspace_id, work)))
+    return JSONResponse(
+        core.learning_jobs.describe(visit.workspace_id, core.learning_jobs.start(visit.workspace_id, work))
+    )
 
 
 async def follow(visit: Visit) -> Response:
-    return JSONResponse(visit.core.jobs.describe(visit.workspace_id, visit.id))
+    return JSONResponse(visit.core.learning_jobs.describe(visit.workspace_id, visit.id))
 
 
 async def upload(visit: Visit) -> Response:

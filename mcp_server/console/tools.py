@@ -42,7 +42,7 @@ async def _standing(visit: Visit, tool: Capability) -> Standing:
 
 
 async def overview(visit: Visit) -> Response:
-    listing, cursor = visit.core.listing, visit.query.get("cursor")
+    listing, cursor = visit.core.directory, visit.query.get("cursor")
     site = await listing.site_for(visit.caller, visit.query.get("site"))
     tools, following = await listing.tools(visit.workspace_id, site, cursor, _PAGE)
     by_site: defaultdict[str, list[Standing]] = defaultdict(list)
@@ -62,7 +62,7 @@ async def show_tool(visit: Visit, status: int = 200, fault: str = "") -> Respons
         fault=fault,
         standing=await _standing(visit, tool),
         schema=input_schema(tool.harness.inputs),
-        explained=await visit.core.managing.explain(visit.workspace_id, tool.id),
+        explained=await visit.core.editor.explain(visit.workspace_id, tool.id),
         chain=chain_of(tool.harness),
         attempt=secrets.token_hex(8),
     )
@@ -86,7 +86,7 @@ async def try_tool(visit: Visit) -> Response:
 
 async def save_harness(visit: Visit) -> Response:
     try:
-        tool = await visit.core.managing.update(visit.caller, visit.id, visit.form.get("harness", "").encode())
+        tool = await visit.core.editor.update(visit.caller, visit.id, visit.form.get("harness", "").encode())
     except Problem as problem:
         return await show_tool(visit, 422, problem.message)
     return go_to(path_of(tool.id))

@@ -27,7 +27,7 @@ class _Listing(_OfASite):
 
 
 async def _site(call: Call, asked: _OfASite) -> str | None:
-    return await call.core.listing.site_for(call.caller, asked.site or call.caller.site)
+    return await call.core.directory.site_for(call.caller, asked.site or call.caller.site)
 
 
 def _definition(tool: types.Tool, style: str) -> Json:

@@ -28,33 +28,33 @@ async def learn(call: Call) -> Json | Response:
     async def work(progress: Progress) -> Json:
         return await core.describe(workspace_id, await core.learner.learn_upload(call.caller, upload, progress))
 
-    job_id = core.jobs.start(workspace_id, work)
+    job_id = core.learning_jobs.start(workspace_id, work)
     headers = {"Location": f"/api/v1/learn/{job_id}", "Preference-Applied": "respond-async"}
-    return JSONResponse(core.jobs.describe(workspace_id, job_id), 202, headers)
+    return JSONResponse(core.learning_jobs.describe(workspace_id, job_id), 202, headers)
 
 
 async def get_job(call: Call) -> Json:
-    return call.core.jobs.describe(call.workspace_id, call.id)
+    return call.core.learning_jobs.describe(call.workspace_id, call.id)
 
 
 async def explain(call: Call) -> Json:
-    return await call.core.managing.explain(call.workspace_id, call.id)
+    return await call.core.editor.explain(call.workspace_id, call.id)
 
 
 async def update(call: Call) -> Json:
-    updated = await call.core.managing.update(call.caller, call.id, await call.request.body())
+    updated = await call.core.editor.update(call.caller, call.id, await call.request.body())
     return await call.core.describe(call.workspace_id, updated)
 
 
 async def rename(call: Call) -> Json:
-    renamed = await call.core.managing.rename(call.workspace_id, call.id, _Renaming.parse(await call.json()).title)
+    renamed = await call.core.editor.rename(call.workspace_id, call.id, _Renaming.parse(await call.json()).title)
     return await call.core.describe(call.workspace_id, renamed)
 
 
 async def roll_back(call: Call) -> Json:
     number = _Rollback.parse(await call.json()).revision
     return await call.core.describe(
-        call.workspace_id, await call.core.managing.roll_back(call.workspace_id, call.id, number)
+        call.workspace_id, await call.core.editor.roll_back(call.workspace_id, call.id, number)
     )
 
 

@@ -36,7 +36,7 @@ async def discover(call: Call) -> Json:
 
 async def list_skills(call: Call) -> Json:
     skills = []
-    for each in await call.core.listing.offered(call.workspace_id):
+    for each in await call.core.directory.offered(call.workspace_id):
         url = f"{call.public_url}{API}/learned/{quote(each.id, ':')}"
         about = {"id": each.id, "name": skill_name(each.site, each.name), "title": each.harness.metadata.title}
         about |= {"description": each.description, "site": each.site}
@@ -56,11 +56,13 @@ async def get_skill(call: Call) -> Response:
 
 async def publish(call: Call) -> Json:
     inputs = _Publication.parse(await call.json()).inputs
-    return await call.core.describe(call.workspace_id, await call.core.publishing.publish(call.caller, call.id, inputs))
+    return await call.core.describe(
+        call.workspace_id, await call.core.public_registry.publish(call.caller, call.id, inputs)
+    )
 
 
 async def withdraw(call: Call) -> Json:
-    return {"removed": await call.core.publishing.withdraw(call.caller, call.id)}
+    return {"removed": await call.core.public_registry.withdraw(call.caller, call.id)}
 
 
 async def export_pack(call: Call) -> Json:

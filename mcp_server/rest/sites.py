@@ -25,11 +25,11 @@ class _Search(Arguments):
 
 
 async def list_sites(call: Call) -> Json:
-    wanted, sites = _Search.parse(call.query), await call.core.listing.sites(call.workspace_id)
+    wanted, sites = _Search.parse(call.query), await call.core.directory.sites(call.workspace_id)
     if part := "".join(words(as_site(wanted.q) if "." in wanted.q else wanted.q)):
         by_name = [each for each in sites if part in "".join(words(each["host"]))]
         hosts = [
-            match.card.site for match in await call.core.finding.matches(call.workspace_id, wanted.q) if match.fits
+            match.tool.site for match in await call.core.tool_search.matches(call.workspace_id, wanted.q) if match.fits
         ]
         by_tools = sorted((each for each in sites if each["host"] in hosts), key=lambda each: hosts.index(each["host"]))
         sites = by_name or by_tools
@@ -37,8 +37,8 @@ async def list_sites(call: Call) -> Json:
 
 
 async def _site(call: Call) -> tuple[str, list[Capability]]:
-    site = await call.core.listing.require_site(call.workspace_id, call.request.path_params["host"])
-    return site, await call.core.listing.on_site(call.workspace_id, site)
+    site = await call.core.directory.require_site(call.workspace_id, call.request.path_params["host"])
+    return site, await call.core.directory.on_site(call.workspace_id, site)
 
 
 async def get_site(call: Call) -> Json:
@@ -70,7 +70,7 @@ async def get_site_skill(call: Call) -> Response:
 
 async def call_tool(call: Call) -> Json:
     named, arguments = call.request.path_params, await call.json()
-    capability = await call.core.listing.tool_on_site(call.workspace_id, as_site(named["host"]), named["tool"])
+    capability = await call.core.directory.tool_on_site(call.workspace_id, as_site(named["host"]), named["tool"])
     if not isinstance(arguments, dict):
         raise Problem("invalid_request", "Give the tool's inputs as a JSON object.")
     deadline = call.request.headers.get("x-unbrowse-deadline-ms")

@@ -55,7 +55,7 @@ class Toolbox:
         """A skill can be called after it has left the list, since a client may not have noticed."""
         workspace_id = self.caller.workspace_id
         if name.startswith((SKILL, SKILL.replace(".", "_"))):
-            name = await self.core.listing.skill_called(workspace_id, name[len(SKILL) :]) or name
+            name = await self.core.directory.skill_called(workspace_id, name[len(SKILL) :]) or name
         if (capability := await self.core.catalog.find(workspace_id, name)) and self.site in (None, capability.site):
             return capability
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {name[:100]}. List the tools again.")

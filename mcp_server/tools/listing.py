@@ -30,7 +30,7 @@ class ToolList:
 
     async def page(self, cursor: str | None) -> types.ListToolsResult:
         """Skills change most often, so they come after the first page's other tools."""
-        found, following = await self.core.listing.tools(self.caller.workspace_id, self.site, cursor, _PAGE)
+        found, following = await self.core.directory.tools(self.caller.workspace_id, self.site, cursor, _PAGE)
         tools = [
             _of_capability(each, flat(each.tool_name) if self.style == "flat" else each.tool_name) for each in found
         ]
@@ -41,8 +41,8 @@ class ToolList:
 
     async def _skills(self) -> list[types.Tool]:
         listed = []
-        for each in await self.core.finding.skills(self.caller, self.query):
-            name = SKILL + await self.core.listing.skill_name(self.caller.workspace_id, each.id)
+        for each in await self.core.tool_search.skills(self.caller, self.query):
+            name = SKILL + await self.core.directory.skill_name(self.caller.workspace_id, each.id)
             listed.append(_of_capability(each, name if self.style == "dotted" else name.replace(".", "_"), name))
         return listed
 

@@ -34,17 +34,17 @@ async def manage(core: Core, caller: Caller, request: Manage) -> Json:
     workspace_id, name = caller.workspace_id, request.capability
     match request.action:
         case "explain":
-            return shortened(await core.managing.explain(workspace_id, name))
+            return shortened(await core.editor.explain(workspace_id, name))
         case "export":
             return await _export(core, workspace_id, name)
         case "forget":
             return {"removed": await core.catalog.remove(workspace_id, name)}
         case "update":
-            changed = await core.managing.update(caller, name, (request.harness or "").encode(errors="replace"))
+            changed = await core.editor.update(caller, name, (request.harness or "").encode(errors="replace"))
         case "rename":
-            changed = await core.managing.rename(workspace_id, name, request.title or "")
+            changed = await core.editor.rename(workspace_id, name, request.title or "")
         case "rollback":
-            changed = await core.managing.roll_back(workspace_id, name, request.revision)
+            changed = await core.editor.roll_back(workspace_id, name, request.revision)
     return shortened(await core.describe(workspace_id, changed))
 
 

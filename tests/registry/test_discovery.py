@@ -86,7 +86,7 @@ def test_any_words_give_only_values_that_stand_in_them(parts):
             if isinstance(value, str) and value not in ("brief", "full")
         )
     matches = rank(Wish(task), Shelf(tools), Shelf([]))
-    assert not (matches and (winner := clear_winner(matches)) and winner.card.writes)
+    assert not (matches and (winner := clear_winner(matches)) and winner.tool.writes)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ _PATIENCE_MS = 5000  # senders give up after about ten seconds, and then send it
 
 
 async def _tool_for(call: Call) -> Capability:
-    found = await call.core.listing.with_trigger(call.workspace_id, call.id) if call.id == sanitised(call.id) else []
+    found = await call.core.directory.with_trigger(call.workspace_id, call.id) if call.id == sanitised(call.id) else []
     if not (found := [each for each in found if call.caller.site in (None, each.site)]):
         advice = "A harness declares one as metadata.webhookTrigger."
         raise Problem("not_found", f"No tool has the trigger {sanitised(call.id)}. {advice}")
