@@ -23,19 +23,20 @@ from capabilities.egress.gate import Gate
 from capabilities.egress.rate_limit import RateLimiter, SharedRateLimiter
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
-from capabilities.indexing.indexer import Indexer
+from capabilities.learning.indexing.indexer import Indexer
+from capabilities.learning.jobs import LearningJobs
+from capabilities.learning.learner import Learner
 from capabilities.learning.lessons import Teaching
-from capabilities.registry.admission import Admission
+from capabilities.learning.login_setup import LoginSetup
+from capabilities.learning.repair import Repairer
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
-from capabilities.registry.experience import Experience
-from capabilities.registry.finding import Discovery, Finding
-from capabilities.registry.jobs import Jobs
-from capabilities.registry.learning import Learner
-from capabilities.registry.listing import Listing, by_ids
-from capabilities.registry.managing import Managing
+from capabilities.registry.directory import ToolDirectory, by_ids
+from capabilities.registry.discovery.search import Discovery, ToolSearch
+from capabilities.registry.editor import CapabilityEditor
 from capabilities.registry.packs import Packs
-from capabilities.registry.publishing import Publishing
+from capabilities.registry.public_registry import PublicRegistry
+from capabilities.registry.successes import SuccessRecorder
 from capabilities.runs.advancing import Advancing
 from capabilities.runs.asking import Asking
 from capabilities.runs.delegating import Delegating
@@ -44,7 +45,6 @@ from capabilities.runs.health import hints, recent_runs
 from capabilities.runs.housekeeping import Housekeeping
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.rechecking import Rechecking
-from capabilities.runs.repairing import Repairing
 from capabilities.runs.rights import Rights
 from capabilities.runs.routing import Routing
 from capabilities.runs.runner import Runner
@@ -98,11 +98,11 @@ class Core:
     settling: Settling
     rights: Rights
     files: Files
-    editor: Managing
-    learning_jobs: Jobs
-    directory: Listing
-    tool_search: Finding
-    public_registry: Publishing
+    editor: CapabilityEditor
+    learning_jobs: LearningJobs
+    directory: ToolDirectory
+    tool_search: ToolSearch
+    public_registry: PublicRegistry
     packs: Packs
     indexer: Indexer
     meter: Meter
@@ -216,24 +216,24 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         catalog, ledger, signed_in = Catalog(node), Ledger(node), AccountRunner(vault, authenticator, node)
         spool, render = Spool(options.uploads_folder), Renderer(sessions, gate, send)
         files, rights, asking = Files(database, spool), Rights(database, catalog), options.asking
-        admission = Admission(vault, authenticator, signed_in, render)
+        admission = LoginSetup(vault, authenticator, signed_in, render)
         learner = Learner(database, catalog, Recordings(spool, node), admission, render)
         dispatch = Dispatch(signed_in, files, render, asking.public_url, options.tariff)
         settling, repairing = (
             Settling(ledger, catalog, dispatch, asking),
-            Repairing(catalog, learner, dispatch, vault, node),
+            Repairer(catalog, learner, dispatch, vault, node),
         )
         writes = Writes(ledger, dispatch, rights, settling, asking)
-        tool_search, experience = Finding(database, catalog, options.model_folder), Experience(catalog)
-        public_registry, meter = Publishing(database, catalog, experience, render), Meter(node, options.tariff)
+        tool_search, experience = ToolSearch(database, catalog, options.model_folder), SuccessRecorder(catalog)
+        public_registry, meter = PublicRegistry(database, catalog, experience, render), Meter(node, options.tariff)
         await public_registry.stock(options.starter_pack)
-        directory = Listing(database, catalog)
+        directory = ToolDirectory(database, catalog)
         routing = Routing(catalog, directory, tool_search, learner, dispatch, asking)
         delegating = Delegating(ledger, catalog, rights, asking)
         advancing = Advancing(
             ledger, catalog, dispatch, rights, writes, settling, repairing, asking, routing, experience, delegating
         )
-        runner, learning_jobs = Runner(advancing, vault, meter, options.max_runs), Jobs(spool.folder)
+        runner, learning_jobs = Runner(advancing, vault, meter, options.max_runs), LearningJobs(spool.folder)
         waiting = Waiting(advancing, runner, vault, authenticator)
         indexer = Indexer(node, catalog, learner, send, options.site_rate)
         rechecking = Rechecking(database, catalog, runner, int(options.reverify_hours * 3_600_000))
@@ -244,6 +244,6 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
             await stack.enter_async_context(part.running())
         yield Core(
             database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, settling, rights,
-            files, Managing(catalog, learner), learning_jobs, directory, tool_search, public_registry, Packs(catalog, learner),
+            files, CapabilityEditor(catalog, learner), learning_jobs, directory, tool_search, public_registry, Packs(catalog, learner),
             indexer, meter, send, asking, delegating, housekeeping,
         )  # fmt: skip

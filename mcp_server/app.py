@@ -26,23 +26,23 @@ from mcp_server.agent.daemon import Daemon
 from mcp_server.agent.handing_over import HandingOver
 from mcp_server.agent.indexes import Indexes
 from mcp_server.agent.routes import DAEMON_ROUTES
-from mcp_server.auth.door import Door
 from mcp_server.auth.keys import Keys
-from mcp_server.console.rendering import STATIC, render
+from mcp_server.auth.middleware import AccessMiddleware
+from mcp_server.console.responses import STATIC, render
 from mcp_server.console.routes import PAGE_ROUTES
-from mcp_server.describing.own_api import document_route
+from mcp_server.descriptions.own_api import document_route
 from mcp_server.errors import error_response, is_daemon_path
 from mcp_server.health import Health
-from mcp_server.monitoring import Monitor
-from mcp_server.oauth.clients import Clients
-from mcp_server.oauth.provider import Provider
+from mcp_server.metrics import Monitor
+from mcp_server.oauth.clients import OAuthClients
+from mcp_server.oauth.provider import OAuthProvider
 from mcp_server.oauth.routes import oauth_routes
 from mcp_server.outbound import browser_for, dialer_for
 from mcp_server.peers import PassingOn, own_url, recordings_route
 from mcp_server.rest import access, files, functions, learned, logins, registry, runs, sites
 from mcp_server.settings import Settings
-from mcp_server.tools.announcing import Announcer
 from mcp_server.tools.endpoints import McpEndpoint
+from mcp_server.tools.notifications import ToolListNotifier
 from mcp_server.tools.server import build_server
 from vault.tokens import mint
 
@@ -56,7 +56,7 @@ REST_ROUTES = [*_ROUTES, document_route(_ROUTES)]
 class Application:
     asgi: Starlette
     keys: Keys
-    announcer: Announcer
+    announcer: ToolListNotifier
     release_callers: Callable[[], None]
 
 
@@ -106,7 +106,7 @@ async def open_application(
 ) -> AsyncIterator[Application]:
     node_token = mint("")
     async with open_core(_core_options(settings, url, node_token)) as core, contextlib.AsyncExitStack() as stack:
-        keys, announcer = await Keys.open(core.node, operator_token), Announcer()
+        keys, announcer = await Keys.open(core.node, operator_token), ToolListNotifier()
         core.catalog.listeners.append(announcer.announce)
         daemon = Daemon(core, keys, settings)
         indexes = Indexes(core.tool_search, daemon.models.providers, settings)
@@ -119,8 +119,8 @@ async def open_application(
         health = Health(operator_token, core.node, keys, indexes).report
         mcp, site_mcp = (McpEndpoint(core, build_server(core, announcer, for_a_site=each)) for each in (False, True))
         public_url = settings.public_url or url
-        oauth = Provider(keys, Clients(keys.tickets, core.send), public_url)
-        middleware = [Middleware(Door, settings=settings, keys=keys, node=core.node, public_url=public_url)]
+        oauth = OAuthProvider(keys, OAuthClients(keys.tickets, core.send), public_url)
+        middleware = [Middleware(AccessMiddleware, settings=settings, keys=keys, node=core.node, public_url=public_url)]
         if core.database.is_shared:
             to_peers = httpx2.AsyncClient(
                 trust_env=False, limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20)

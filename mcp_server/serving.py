@@ -23,7 +23,7 @@ from capabilities.store.engines import shown
 from mcp_server import home
 from mcp_server.app import open_application
 from mcp_server.auth.keys import Keys
-from mcp_server.connecting import Target, connection_advice
+from mcp_server.client_setup import ConnectionTarget, connection_advice
 from mcp_server.settings import POSTGRES_MARK, Settings
 from vault.private_files import write_private
 from vault.tokens import OPERATOR_PREFIX, mint
@@ -113,12 +113,12 @@ async def _greeting(settings: Settings, server: RunningServer) -> str:
     if first_key and settings.api_key:
         lines += [
             "The first key is the one in UNBROWSE_API_KEY. Put it in place of YOUR_KEY:",
-            connection_advice(Target(url, "YOUR_KEY")),
+            connection_advice(ConnectionTarget(url, "YOUR_KEY")),
         ]
     elif first_key:
         lines += [
             f"\nYour key, which is shown only this once:\n  {first_key}",
-            connection_advice(Target(url, first_key)),
+            connection_advice(ConnectionTarget(url, first_key)),
         ]
     elif settings.api_key and not await server.keys.holder_of(settings.api_key):
         lines.append("UNBROWSE_API_KEY is not one of this server's keys: it makes a key only on the first start.")

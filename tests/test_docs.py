@@ -16,7 +16,7 @@ from mcp_server.agent.routes import DAEMON_ROUTES
 from mcp_server.app import REST_ROUTES
 from mcp_server.cli import main
 from mcp_server.settings import Settings
-from mcp_server.tools.listing import TOOLS
+from mcp_server.tools.tool_list import TOOLS
 from tests.harness.test_harness import EXAMPLE
 from tests.support.hars import search_har
 from tests.support.models import call

@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from capabilities.basics import Caller, Json
 from capabilities.errors import Problem
+from capabilities.learning.learner import Learner
 from capabilities.registry.capability import Revision
 from capabilities.registry.catalog import Catalog, store
-from capabilities.registry.learning import Learner
 from capabilities.web.text import excerpt
 from capabilities.web.urls import as_site
 

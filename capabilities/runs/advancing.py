@@ -12,8 +12,9 @@ from capabilities.basics import Json
 from capabilities.errors import Problem, Stale, StoreUnavailable, internal_error
 from capabilities.harness.explaining import explained
 from capabilities.harness.model import Harness
+from capabilities.learning.repair import Repairer
 from capabilities.registry.catalog import Catalog, holder_of
-from capabilities.registry.experience import Experience
+from capabilities.registry.successes import SuccessRecorder
 from capabilities.replay.bindings import Ambiguous
 from capabilities.replay.drift import SiteChanged
 from capabilities.runs.asking import Asking, Asks
@@ -21,7 +22,6 @@ from capabilities.runs.delegating import Delegating
 from capabilities.runs.dispatch import Dispatch, Errand
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.limits import check_budget
-from capabilities.runs.repairing import Repairing
 from capabilities.runs.rights import Rights
 from capabilities.runs.routing import Routing, no_capability
 from capabilities.runs.run import Run
@@ -64,10 +64,10 @@ class Advancing:
     rights: Rights
     writes: Writes
     settling: Settling
-    repairing: Repairing
+    repairing: Repairer
     asking: Asking
     routing: Routing
-    experience: Experience
+    experience: SuccessRecorder
     delegating: Delegating
 
     async def advance(self, run: Run, harness: Harness | None, turn: Turn) -> None:

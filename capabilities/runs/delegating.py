@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from capabilities.basics import Json
-from capabilities.discovery.wish import Wish
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.registry.catalog import Catalog
+from capabilities.registry.discovery.query import ParsedQuery
 from capabilities.replay.journal import Effect
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.ledger import Ledger
@@ -62,7 +62,10 @@ class Delegating:
         if not (self.agent and run.request.task) or run.by_job or run.request.budget or run.request.authorization_ref:
             return False
         try:
-            return not Wish(run.request.task).plainly_changes_a_site or await self._rights.policy_for(run) != "owner"
+            return (
+                not ParsedQuery(run.request.task).plainly_changes_a_site
+                or await self._rights.policy_for(run) != "owner"
+            )
         except Problem:
             return False
 
@@ -119,7 +122,7 @@ class Delegating:
                 asked.reason = f"{asked.situation} Choose one of the options."
 
     async def _approval(self, run: Run) -> Approval:
-        wish = Wish(run.request.task or "")
+        wish = ParsedQuery(run.request.task or "")
         if not wish.plainly_changes_a_site:
             return "suggest"
         if not (run.handed_to or run.answers("write") or await self._rights.policy_for(run) == "allow"):

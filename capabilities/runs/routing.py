@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 
 from capabilities.basics import Json
-from capabilities.discovery.cards import Card
-from capabilities.discovery.filling import Filled, fill
-from capabilities.discovery.ranking import Match, clear_winner
 from capabilities.errors import Problem
-from capabilities.indexing.first_request import is_about_the_page, serve_first_request
-from capabilities.indexing.manners import Allowance
-from capabilities.indexing.scout import Scout
+from capabilities.learning.indexing.crawl_policy import LimitedTransport
+from capabilities.learning.indexing.explorer import SiteExplorer
+from capabilities.learning.indexing.first_request import is_about_the_page, serve_first_request
+from capabilities.learning.learner import Learner
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
-from capabilities.registry.finding import Finding
-from capabilities.registry.learning import Learner
-from capabilities.registry.listing import Listing
+from capabilities.registry.directory import ToolDirectory
+from capabilities.registry.discovery.inputs import ExtractedInputs, extract_inputs
+from capabilities.registry.discovery.ranking import Match, clear_winner
+from capabilities.registry.discovery.search import ToolSearch
+from capabilities.registry.discovery.summaries import ToolSummary
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.dispatch import Dispatch
 from capabilities.runs.run import Run
@@ -28,7 +28,7 @@ _MOST_OPTIONS = 5
 _MOST_REQUESTS = 30
 
 
-def no_capability(run: Run, cause: str, nearest: Sequence[Card] = ()) -> Problem:
+def no_capability(run: Run, cause: str, nearest: Sequence[ToolSummary] = ()) -> Problem:
     url = run.request.target_url
     result: Json = {"next": {"tool": "unbrowse.browse.open"} | ({"url": url} if url else {})}
     advice = "Do the task once with unbrowse_browse_open, and it becomes a tool."
@@ -43,8 +43,8 @@ def no_capability(run: Run, cause: str, nearest: Sequence[Card] = ()) -> Problem
 @dataclass(frozen=True)
 class Routing:
     catalog: Catalog
-    directory: Listing
-    tool_search: Finding
+    directory: ToolDirectory
+    tool_search: ToolSearch
     learner: Learner
     dispatch: Dispatch
     asking: Asking
@@ -102,7 +102,7 @@ class Routing:
     async def _take(self, run: Run, capability_id: str, reason: str) -> Capability:
         if not (capability := await self.catalog.find(run.workspace_id, capability_id)):
             raise no_capability(run, f"{capability_id} has been deleted.")
-        filled = _filled(run, Card.of(capability.id, capability.harness))
+        filled = _filled(run, ToolSummary.of(capability.id, capability.harness))
         _pin(run, capability, f"Chose {capability.id}. {reason}", filled.inputs)
         if filled.unused:
             _decide(run, f"These words of the task were not used: {excerpt(', '.join(filled.unused), 200)}.")
@@ -110,8 +110,10 @@ class Routing:
 
     async def _index(self, run: Run, url: str) -> Capability:
         budget = run.request.budget
-        send = Allowance(partial(self.dispatch.request, run, None), budget.max_operations if budget else _MOST_REQUESTS)
-        scout = Scout(self.learner, self.catalog, run.workspace_id, send)
+        send = LimitedTransport(
+            partial(self.dispatch.request, run, None), budget.max_operations if budget else _MOST_REQUESTS
+        )
+        scout = SiteExplorer(self.learner, self.catalog, run.workspace_id, send)
         known = await self.directory.on_site(run.workspace_id, site_of(url))
         served = await serve_first_request(scout, url, run.request.task or "", run.request.input, known)
         if served.capability.id in scout.made:
@@ -121,8 +123,8 @@ class Routing:
         return served.capability
 
 
-def _filled(run: Run, card: Card) -> Filled:
-    return fill(run.request.task or "", card, run.request.input)
+def _filled(run: Run, card: ToolSummary) -> ExtractedInputs:
+    return extract_inputs(run.request.task or "", card, run.request.input)
 
 
 def _decide(run: Run, reason: str) -> None:
@@ -140,7 +142,7 @@ def _pin(run: Run, capability: Capability, reason: str, inputs: Json) -> None:
     run.pin(capability)
 
 
-def _label(run: Run, card: Card) -> str:
+def _label(run: Run, card: ToolSummary) -> str:
     """With the inputs that it would take, so that to choose it is to confirm them."""
     filled = _filled(run, card)
     label = f"{card.title} ({'writes to' if card.writes else 'reads'} {card.site})"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from capabilities.basics import Json, Policy
-from capabilities.discovery.vocabulary import DRASTIC
+from capabilities.registry.discovery.vocabulary import DRASTIC
 from capabilities.runs.delegating import Approval
 from capabilities.web.names import name_words
 from capabilities.web.text import as_json, as_text, comparable, leaves, words

@@ -11,7 +11,7 @@ from mcp_server.agent import destinations
 from mcp_server.agent.deeds import Deed, compared
 from mcp_server.agent.leash import Leash
 from mcp_server.agent.shift import Shift
-from mcp_server.tools import teaching
+from mcp_server.tools import teach as teaching
 
 _WITH_NO_AIM = ("goto", "back", "wait", "hover", "scroll")
 _OF_A_TOOL = ("id", "title", "inputSchema", "readOnly", "lifecycle")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from capabilities.discovery.wish import Wish
 from capabilities.errors import Problem
+from capabilities.registry.discovery.query import ParsedQuery
 from capabilities.web.urls import as_site, is_web_url
 from mcp_server.agent.job import Job
 
@@ -15,7 +15,7 @@ _MOST_SITES = 20
 
 def sites_in(text: str) -> list[str]:
     addresses = (each.rstrip(".,;:!?)") for each in _ADDRESS.findall(text))
-    return list(dict.fromkeys(map(as_site, [*filter(is_web_url, addresses), *Wish(text).hosts])))
+    return list(dict.fromkeys(map(as_site, [*filter(is_web_url, addresses), *ParsedQuery(text).hosts])))
 
 
 def is_among(site: str, sites: Iterable[str]) -> bool:

@@ -4,10 +4,10 @@ import asyncio
 import importlib.util
 
 from capabilities.basics import Json
-from capabilities.discovery import embedding
-from capabilities.discovery.embedding import Embedder
 from capabilities.errors import Problem
-from capabilities.registry.finding import Finding, StoredIndex
+from capabilities.registry.discovery import embedding
+from capabilities.registry.discovery.embedding import LocalEmbeddingModel
+from capabilities.registry.discovery.search import StoredIndex, ToolSearch
 from mcp_server.agent.models.providers import Provider
 from mcp_server.agent.models.served_embedding import Kind, ServedEmbedding
 from mcp_server.settings import Settings
@@ -24,7 +24,7 @@ def _named(index_name: str) -> tuple[str, str]:
 
 
 class Indexes:
-    def __init__(self, finding: Finding, providers: dict[str, Provider], settings: Settings) -> None:
+    def __init__(self, finding: ToolSearch, providers: dict[str, Provider], settings: Settings) -> None:
         self._finding, self._providers = (
             finding,
             {name: each for name, each in providers.items() if name != "anthropic"},
@@ -113,7 +113,7 @@ class Indexes:
     def _is_local(self) -> bool:
         return self._served is None or self._served.provider.is_local
 
-    async def _choose(self, provider: str | None, model: str | None) -> Embedder | ServedEmbedding:
+    async def _choose(self, provider: str | None, model: str | None) -> LocalEmbeddingModel | ServedEmbedding:
         """Nothing stands in for the model that was named: its vectors would mean something else."""
         usual = _named(self._selected)
         name = (provider or "").strip().lower() or usual[0]

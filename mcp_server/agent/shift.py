@@ -5,8 +5,8 @@ from functools import cached_property
 
 from capabilities.basics import Caller, Json
 from capabilities.core import Core
-from capabilities.discovery.wish import Wish
 from capabilities.errors import Problem
+from capabilities.registry.discovery.query import ParsedQuery
 from mcp_server.agent.deeds import Deed
 from mcp_server.agent.job import Job
 from mcp_server.agent.models.dialogue import Message
@@ -30,7 +30,7 @@ class Shift:
 
     @cached_property
     def is_for_a_change(self) -> bool:
-        return Wish(self.job.request.task).plainly_changes_a_site
+        return ParsedQuery(self.job.request.task).plainly_changes_a_site
 
     @property
     def deeds(self) -> list[Deed]:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from capabilities.basics import Json
 from capabilities.errors import Problem, StoreUnavailable
-from capabilities.registry.finding import Discovery
+from capabilities.registry.discovery.search import Discovery
 from capabilities.web.text import excerpt
 from capabilities.web.urls import as_site
 from mcp_server.agent import destinations
@@ -13,7 +13,7 @@ from mcp_server.agent.deeds import Deed, State
 from mcp_server.agent.running import Running
 from mcp_server.agent.shift import Revoked, Shift
 from mcp_server.agent.tools import Answering, Call, GivingUp, Plan, Reading
-from mcp_server.tools.finding import discover
+from mcp_server.tools.discovery import discover
 
 _PART_OF_BROWSING = ("stale_ref", "action_failed", "invalid_request")
 _REACHING_A_SITE = ("unbrowse_run", "unbrowse_browse_open", "unbrowse_browse_act")

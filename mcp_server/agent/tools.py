@@ -8,7 +8,7 @@ from capabilities.basics import Arguments, Json
 from capabilities.runs.request import Selection
 from mcp_server.agent.models.dialogue import Function
 from mcp_server.tools.definition import schema_of
-from mcp_server.tools.listing import TOOLS
+from mcp_server.tools.tool_list import TOOLS
 
 INSTRUCTIONS = """You do tasks on websites, through an Unbrowse server. Nobody will answer a question while you work.
 

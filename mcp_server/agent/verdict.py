@@ -1,7 +1,7 @@
 """How a job ends. The model's word can make it partial, and is never enough to make it complete."""
 
 from capabilities.basics import Json, now_ms
-from capabilities.discovery.wish import QUOTED, Wish
+from capabilities.registry.discovery.query import QUOTED, ParsedQuery
 from capabilities.web.text import excerpt
 from mcp_server.agent.deeds import loose_ends
 from mcp_server.agent.destinations import sites_in
@@ -13,11 +13,11 @@ _MOST_QUOTED = 20
 def quoted_in(task: str) -> list[str]:
     """For a change. A read may well find nothing of what it was asked about."""
     found = [text for match in QUOTED.findall(task) for text in match if text.strip()]
-    return list(dict.fromkeys(found))[:_MOST_QUOTED] if Wish(task).plainly_changes_a_site else []
+    return list(dict.fromkeys(found))[:_MOST_QUOTED] if ParsedQuery(task).plainly_changes_a_site else []
 
 
 def left_undone(job: Job) -> list[str]:
-    progress, task, wish = job.progress, job.request.task[:300], Wish(job.request.task)
+    progress, task, wish = job.progress, job.request.task[:300], ParsedQuery(job.request.task)
     done = [deed for deed in progress.deeds if deed.state == "done"]
     if left := [each["step"] for each in progress.plan if not each["done"]] + loose_ends(progress.deeds):
         return left

@@ -10,13 +10,13 @@ from capabilities.store.database import Database
 from capabilities.store.tables import tickets
 from vault.tokens import digest, mint
 
-Kind = Literal["link", "session", "applicant", "client", "consent", "code", "access", "refresh", "pairing"]
+TicketKind = Literal["link", "session", "applicant", "client", "consent", "code", "access", "refresh", "pairing"]
 _HOUR, _DAY = 3600, 86_400
-SECONDS: dict[Kind, int] = {
+SECONDS: dict[TicketKind, int] = {
     "link": 300, "session": 7 * _DAY, "applicant": _DAY, "client": 365 * _DAY,
     "consent": 900, "code": 120, "access": _HOUR, "refresh": 90 * _DAY, "pairing": 600,
 }  # fmt: skip
-_FOR_ANYONE: tuple[Kind, ...] = ("applicant", "consent", "pairing")
+_FOR_ANYONE: tuple[TicketKind, ...] = ("applicant", "consent", "pairing")
 _MOST_FOR_ANYONE = 1000
 
 
@@ -28,7 +28,7 @@ class Ticket:
     used_at: int | None
 
 
-def _digest(kind: Kind, token: str) -> str:
+def _digest(kind: TicketKind, token: str) -> str:
     return digest(f"{kind} {token.encode(errors='replace').decode()}")
 
 
@@ -36,7 +36,7 @@ class Tickets:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def issue(self, kind: Kind, content: Json, key_id: str | None = None, token: str = "") -> str:
+    async def issue(self, kind: TicketKind, content: Json, key_id: str | None = None, token: str = "") -> str:
         """Given a token, this replaces whatever that token stood for."""
         token, now = token or mint(f"ub_{kind}_"), now_ms()
         row = {"digest": _digest(kind, token), "kind": kind, "key_id": key_id, "content": content}
@@ -53,25 +53,25 @@ class Tickets:
         await self._database.write(change)
         return token
 
-    async def find(self, kind: Kind, token: str) -> Ticket | None:
+    async def find(self, kind: TicketKind, token: str) -> Ticket | None:
         """A used one is found too, so that a second use can be told from a guess."""
         query = select(tickets.c.key_id, tickets.c.content, tickets.c.expires_at, tickets.c.used_at)
         query = query.where(tickets.c.digest == _digest(kind, token), tickets.c.expires_at > now_ms())
         row = await self._database.read(lambda connection: connection.execute(query).first())
         return Ticket(*row) if row else None
 
-    async def use(self, kind: Kind, token: str) -> Ticket | None:
+    async def use(self, kind: TicketKind, token: str) -> Ticket | None:
         """Of any number of tries, one gets it."""
         mark = update(tickets).filter_by(digest=_digest(kind, token), used_at=None).values(used_at=now_ms())
         is_first = await self._database.write(lambda connection: connection.execute(mark).rowcount)
         return await self.find(kind, token) if is_first else None
 
-    async def amend(self, kind: Kind, token: str, content: Json) -> bool:
+    async def amend(self, kind: TicketKind, token: str, content: Json) -> bool:
         """One that is still unused. It lasts no longer for that."""
         unused = update(tickets).filter_by(digest=_digest(kind, token), used_at=None).values(content=content)
         return bool(await self._database.write(lambda connection: connection.execute(unused).rowcount))
 
-    async def withdraw(self, kind: Kind, token: str | None = None) -> int:
+    async def withdraw(self, kind: TicketKind, token: str | None = None) -> int:
         """One, or all of a kind."""
         which: ColumnElement[bool] = (
             tickets.c.kind == kind if token is None else tickets.c.digest == _digest(kind, token)

@@ -7,7 +7,7 @@ import click
 
 from capabilities.basics import Policy
 from mcp_server.cli.client import connect, json_flag, operator, print_json, print_table, report, segment
-from mcp_server.connecting import Target, connection_advice
+from mcp_server.client_setup import ConnectionTarget, connection_advice
 from unbrowse_client import shapes
 
 POLICIES = click.Choice(get_args(Policy))
@@ -30,7 +30,7 @@ def create(as_json: bool, **wanted: str | None) -> None:
     made = client.call("POST", "/operator/keys", json=wanted)
     report(made, made["key"], as_json)
     if not as_json:
-        advice = connection_advice(Target(client.me()["serverUrl"], made["key"], made["site"]))
+        advice = connection_advice(ConnectionTarget(client.me()["serverUrl"], made["key"], made["site"]))
         about = f"This is {made['id']}, of the workspace {made['workspace']}. It is shown only this once."
         click.echo(f"\n{about}\n{advice}", err=True)
 

@@ -12,7 +12,7 @@ from capabilities.errors import Problem
 from capabilities.web.urls import as_site
 from mcp_server.auth.audiences import is_loopback, offers_oauth
 from mcp_server.cli.client import connect, current_settings, json_flag, operator, report
-from mcp_server.connecting import CLIENTS, Target
+from mcp_server.client_setup import CLIENTS, ConnectionTarget
 from mcp_server.settings import Settings
 
 
@@ -50,7 +50,7 @@ def connect_client(name: str, site: str | None, oauth: bool, as_json: bool) -> N
         for name, value in given.items()
         if Settings.model_fields[name].repr  # not the secrets
     }
-    setup = CLIENTS[name](Target(url, key, site, variables if is_here else None))
+    setup = CLIENTS[name](ConnectionTarget(url, key, site, variables if is_here else None))
     if not as_json:
         click.echo(f"{setup.where}:\n", err=True)
     report(asdict(setup) | {"notes": [*setup.notes, *remarks]}, setup.text, as_json)

@@ -111,7 +111,7 @@ def _browser(settings: Settings) -> Finding:
 
 
 def _model(settings: Settings) -> Finding:
-    from capabilities.discovery import embedding
+    from capabilities.registry.discovery import embedding
 
     if embedding.is_installed(settings.model_path):
         return "ok", f"{embedding.MODEL} is installed."

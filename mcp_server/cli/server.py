@@ -96,7 +96,7 @@ def install_browser() -> None:
 @click.command("install-model")
 def install_model() -> None:
     """Download the model (23 MB) with which discovery goes by meaning as well as by words. It needs no restart."""
-    from capabilities.discovery import embedding
+    from capabilities.registry.discovery import embedding
 
     settings = current_settings()
     if not embedding.is_installed(settings.model_path):

@@ -14,8 +14,8 @@ from capabilities.errors import Problem
 from capabilities.web.urls import as_site
 from mcp_server.cli.client import connect, find_local, segment
 from mcp_server.settings import Settings
-from mcp_server.tools.announcing import Announcer, AnnouncingServer, Context
-from mcp_server.tools.eliciting import call_and_ask
+from mcp_server.tools.elicitation import call_and_ask
+from mcp_server.tools.notifications import Context, McpServer, ToolListNotifier
 from mcp_server.tools.progress import reporting
 from mcp_server.tools.resources import list_none
 from unbrowse_client import UnbrowseError
@@ -29,7 +29,7 @@ class _Bridge:
     def __init__(self, settings: Settings, site: str | None) -> None:
         self._settings = settings
         self._path = f"/api/v1/sites/{segment(site)}/mcp" if site else "/api/mcp"
-        self._announcer = Announcer()
+        self._announcer = ToolListNotifier()
         self._listed: Any = None
 
     def _post(self, method: str, params: Any) -> Any:
@@ -100,7 +100,7 @@ async def bridge(settings: Settings, site: str | None) -> None:
     client = connect(settings)  # a wrong setting should show at the start, not at the first call
     site = site or client.me()["site"]
     tools = _Bridge(settings, site and client.site(as_site(site))["host"])
-    server = AnnouncingServer(
+    server = McpServer(
         for_a_site=bool(site),
         on_list_tools=tools.list_tools,
         on_call_tool=tools.call_tool,

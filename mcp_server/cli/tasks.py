@@ -54,7 +54,7 @@ def print_capability(capability: Mapping[str, Any], as_json: bool) -> None:
 
 
 @dataclass
-class _Progress:
+class _ProgressLine:
     """A line now and then, so that a quick lesson prints none."""
 
     told_at: float = field(default_factory=time.monotonic)
@@ -96,7 +96,7 @@ def lesson_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def learn_uploaded(client: Unbrowse, file_ids: list[str], lesson: Mapping[str, Any]) -> Mapping[str, Any]:
-    tell = _Progress()
+    tell = _ProgressLine()
     return client.learn(file_ids=file_ids, on_progress=lambda progress: tell(**progress), **lesson)
 
 
@@ -115,7 +115,7 @@ def learn(names: tuple[str, ...], inputs: tuple[str, ...], as_json: bool, **less
         raise Problem(
             "too_large", f"Recordings may be {LARGEST_UPLOAD >> 20} MiB at most. Record only the task itself."
         )
-    lesson, client, tell = lesson | {"inputs": named_values(inputs)}, connect(), _Progress()
+    lesson, client, tell = lesson | {"inputs": named_values(inputs)}, connect(), _ProgressLine()
     ids += [upload_recording(client, file, tell) for file in files]
     print_capability(learn_uploaded(client, ids, lesson), as_json)
 

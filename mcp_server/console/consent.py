@@ -10,12 +10,12 @@ from capabilities.basics import CONSOLE_PATH
 from capabilities.errors import Problem
 from mcp_server.auth.audiences import is_loopback
 from mcp_server.auth.keys import Keys, NewKey
-from mcp_server.console.rendering import HEADERS, form_of, render
-from mcp_server.console.visits import Visit, visit_of
-from mcp_server.oauth.provider import Consent, Provider
+from mcp_server.console.page_request import PageRequest, visit_of
+from mcp_server.console.responses import HEADERS, form_of, render
+from mcp_server.oauth.provider import Consent, OAuthProvider
 
 
-def _page(consent: Consent, visit: Visit | None, status: int = 200, fault: str = "") -> Response:
+def _page(consent: Consent, visit: PageRequest | None, status: int = 200, fault: str = "") -> Response:
     back = urlsplit(str(consent.asked.redirect_uri))
     is_local = back.scheme != "https" or is_loopback(back.geturl())
     where = back.netloc if back.scheme in ("http", "https") else f"{back.scheme}://{back.netloc}"
@@ -24,7 +24,7 @@ def _page(consent: Consent, visit: Visit | None, status: int = 200, fault: str =
 
 
 async def _key_for(
-    consent: Consent, visit: Visit | None, keys: Keys, form: dict[str, str]
+    consent: Consent, visit: PageRequest | None, keys: Keys, form: dict[str, str]
 ) -> tuple[NewKey, str | None]:
     """The client's key, and the one that it stems from. It gets no right that that one lacks."""
     wanted = {"name": consent.client.name, "site": consent.site}
@@ -40,7 +40,7 @@ async def _key_for(
 
 
 async def ask(request: Request) -> Response:
-    provider: Provider = request.app.state.oauth
+    provider: OAuthProvider = request.app.state.oauth
     consent, visit = await provider.consent(request.path_params["token"]), await visit_of(request)
     if request.method != "POST":
         return _page(consent, visit)

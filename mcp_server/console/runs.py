@@ -15,9 +15,9 @@ from capabilities.runs.run import Run
 from capabilities.runs.settling import Reconciliation
 from capabilities.runs.states import FINAL, TRANSITIONS
 from capabilities.web.text import as_text
-from mcp_server.console.rendering import go_to
+from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.responses import go_to
 from mcp_server.console.timeline import timeline_of
-from mcp_server.console.visits import Visit, page
 from mcp_server.downloads import downloads_in
 from mcp_server.rest.runs import RunListing
 
@@ -28,28 +28,32 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 100, 8, 200
 
 
 @dataclass(frozen=True)
-class Waits:
+class PendingDecision:
     path: str
     what: str
     subject: str
     inputs: Json | None = None
 
 
-async def waiting_for(visit: Visit) -> list[Waits]:
+async def waiting_for(visit: PageRequest) -> list[PendingDecision]:
     """The owner is shown what waits in every workspace."""
     whose, ledger = None if visit.caller.is_owner else visit.workspace_id, visit.core.ledger
     found = []
     for run in await ledger.page(whose, None, _MOST_WAITING, "input_required"):
         if asked := run.open_requirements:
             what = "Sign in" if asked[0].is_sign_in else "Approve" if asked[0].kind == "approval" else "Answer"
-            found.append(Waits(f"/runs/{run.id}", what, run.capability_id or run.request.task or "", run.inputs))
+            found.append(
+                PendingDecision(f"/runs/{run.id}", what, run.capability_id or run.request.task or "", run.inputs)
+            )
     held = [each for each in visit.core.sessions.held() if visit.caller.is_owner and not each.is_approved]
     doubted = await ledger.page(whose, None, _MOST_WAITING, "outcome_unknown")
-    found += [Waits(f"/held/{each.id}", "Approve", each.write["url"]) for each in held]
-    return found + [Waits(f"/runs/{run.id}", "Did it land?", run.capability_id or "", run.inputs) for run in doubted]
+    found += [PendingDecision(f"/held/{each.id}", "Approve", each.write["url"]) for each in held]
+    return found + [
+        PendingDecision(f"/runs/{run.id}", "Did it land?", run.capability_id or "", run.inputs) for run in doubted
+    ]
 
 
-async def list_runs(visit: Visit) -> Response:
+async def list_runs(visit: PageRequest) -> Response:
     asked = RunListing.parse({name: value for name, value in visit.query.items() if value})
     runs = await visit.core.ledger.page(visit.workspace_id, asked.cursor, asked.limit + 1, asked.status)
     following = runs[-2].id if len(runs) > asked.limit else None
@@ -57,7 +61,7 @@ async def list_runs(visit: Visit) -> Response:
     return visit.show("runs.html", 200, waiting=await waiting_for(visit), **shown)
 
 
-async def _run_of(visit: Visit) -> Run:
+async def _run_of(visit: PageRequest) -> Run:
     run = await visit.core.ledger.find_anywhere(visit.id)
     if run is None or run.workspace_id not in visit.workspaces:
         raise Problem("not_found", "There is no such run. A finished one is deleted after a while.")
@@ -85,7 +89,7 @@ def _table(result: Json | None) -> Json | None:
     return {"columns": columns, "rows": rows, "total": len(records)} if columns else None
 
 
-async def show_run(visit: Visit, status: int = 200, fault: str = "") -> Response:
+async def show_run(visit: PageRequest, status: int = 200, fault: str = "") -> Response:
     run = await _run_of(visit)
     files = downloads_in(run.describe(with_events=False))
     return visit.show(
@@ -100,7 +104,7 @@ async def show_run(visit: Visit, status: int = 200, fault: str = "") -> Response
     )
 
 
-async def decide(visit: Visit) -> Response:
+async def decide(visit: PageRequest) -> Response:
     run, form = await _run_of(visit), visit.form
     caller, action, core = visit.within(run.workspace_id).caller, form.get("action", ""), visit.core
     try:
@@ -122,7 +126,7 @@ async def decide(visit: Visit) -> Response:
     return go_to(f"/runs/{run.id}")
 
 
-async def follow(visit: Visit) -> Response:
+async def follow(visit: PageRequest) -> Response:
     run, ledger = await _run_of(visit), visit.core.ledger
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
@@ -138,18 +142,18 @@ async def follow(visit: Visit) -> Response:
     return EventSourceResponse(changes())
 
 
-def _held(visit: Visit) -> HeldWrite:
+def _held(visit: PageRequest) -> HeldWrite:
     visit.require_owner()
     if not (held := next((each for each in visit.core.sessions.held() if each.id == visit.id), None)):
         raise Problem("not_found", "There is nothing to decide here any more.")
     return held
 
 
-async def show_held(visit: Visit) -> Response:
+async def show_held(visit: PageRequest) -> Response:
     return visit.show("held.html", held=_held(visit))
 
 
-async def approve_held(visit: Visit) -> Response:
+async def approve_held(visit: PageRequest) -> Response:
     _held(visit).is_approved = True
     return go_to(f"/held/{visit.id}")
 

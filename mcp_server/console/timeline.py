@@ -5,7 +5,7 @@ import json
 from capabilities.basics import Json
 from capabilities.runs.run import Event, Run
 from capabilities.web.text import excerpt
-from mcp_server.console.rendering import duration
+from mcp_server.console.responses import duration
 
 
 def _said(event: Event) -> str:

@@ -14,11 +14,11 @@ from capabilities.registry.capability import Capability
 from capabilities.runs.health import hints, recent_runs
 from capabilities.runs.request import RunRequest
 from mcp_server.auth.audiences import mcp_path
-from mcp_server.console.chain import chain_of
 from mcp_server.console.latency import LatencyPlot, plot_of
-from mcp_server.console.rendering import go_to
+from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.request_diagram import chain_of
+from mcp_server.console.responses import go_to
 from mcp_server.console.runs import PATIENCE_MS, waiting_for
-from mcp_server.console.visits import Visit, page
 from vault.tokens import digest
 
 _PAGE = 60
@@ -26,7 +26,7 @@ _FIELD = "input."
 
 
 @dataclass(frozen=True)
-class Standing:
+class ToolStatus:
     tool: Capability
     hints: Json
     plot: LatencyPlot | None
@@ -36,16 +36,16 @@ def path_of(capability_id: str) -> str:
     return f"/tools/{quote(capability_id, ':')}"
 
 
-async def _standing(visit: Visit, tool: Capability) -> Standing:
+async def _standing(visit: PageRequest, tool: Capability) -> ToolStatus:
     recent = await recent_runs(visit.core.database, visit.workspace_id, tool)
-    return Standing(tool, hints(tool, recent), plot_of(recent))
+    return ToolStatus(tool, hints(tool, recent), plot_of(recent))
 
 
-async def overview(visit: Visit) -> Response:
+async def overview(visit: PageRequest) -> Response:
     listing, cursor = visit.core.directory, visit.query.get("cursor")
     site = await listing.site_for(visit.caller, visit.query.get("site"))
     tools, following = await listing.tools(visit.workspace_id, site, cursor, _PAGE)
-    by_site: defaultdict[str, list[Standing]] = defaultdict(list)
+    by_site: defaultdict[str, list[ToolStatus]] = defaultdict(list)
     for tool in sorted(tools, key=lambda tool: (tool.is_public, tool.site)):
         by_site[tool.site].append(await _standing(visit, tool))
     others = [] if site else [each for each in await listing.sites(visit.workspace_id) if each["host"] not in by_site]
@@ -54,7 +54,7 @@ async def overview(visit: Visit) -> Response:
     return visit.show("tools.html", 200, waiting=await waiting_for(visit), endpoint=endpoint, **shown)
 
 
-async def show_tool(visit: Visit, status: int = 200, fault: str = "") -> Response:
+async def show_tool(visit: PageRequest, status: int = 200, fault: str = "") -> Response:
     tool = await visit.core.catalog.get(visit.workspace_id, visit.id)
     return visit.show(
         "tool.html",
@@ -68,7 +68,7 @@ async def show_tool(visit: Visit, status: int = 200, fault: str = "") -> Respons
     )
 
 
-async def try_tool(visit: Visit) -> Response:
+async def try_tool(visit: PageRequest) -> Response:
     tool = await visit.core.catalog.get(visit.workspace_id, visit.id)
     inputs = {name.removeprefix(_FIELD): value for name, value in visit.form.items() if name.startswith(_FIELD)}
     # A second click, or a reload, sends the same form and gets the same run.
@@ -84,7 +84,7 @@ async def try_tool(visit: Visit) -> Response:
     return go_to(f"/runs/{run.id}")
 
 
-async def save_harness(visit: Visit) -> Response:
+async def save_harness(visit: PageRequest) -> Response:
     try:
         tool = await visit.core.editor.update(visit.caller, visit.id, visit.form.get("harness", "").encode())
     except Problem as problem:
@@ -92,7 +92,7 @@ async def save_harness(visit: Visit) -> Response:
     return go_to(path_of(tool.id))
 
 
-async def forget(visit: Visit) -> Response:
+async def forget(visit: PageRequest) -> Response:
     await visit.core.catalog.remove(visit.workspace_id, visit.id)
     return go_to("")
 

@@ -30,7 +30,7 @@ def _but_for_port(uri: AnyUrl) -> tuple[str | None, ...]:
     return uri.scheme, uri.host, uri.path or "/", uri.query
 
 
-class Client(OAuthClientInformationFull):
+class OAuthClient(OAuthClientInformationFull):
     @property
     def name(self) -> str:
         """Its own word, without what could hide or reorder the text around it."""
@@ -53,15 +53,15 @@ class Client(OAuthClientInformationFull):
         return super().validate_redirect_uri(redirect_uri)
 
 
-class Clients:
+class OAuthClients:
     """One is an applicant, and soon forgotten, until somebody has let it in."""
 
     def __init__(self, tickets: Tickets, send: Transport) -> None:
         self._tickets, self._send = tickets, send
 
-    async def find(self, client_id: str) -> Client | None:
+    async def find(self, client_id: str) -> OAuthClient | None:
         found = await self._tickets.find("applicant", client_id) or await self._tickets.find("client", client_id)
-        return Client.model_validate(found.content) if found else None
+        return OAuthClient.model_validate(found.content) if found else None
 
     async def note(self, client: OAuthClientInformationFull) -> None:
         await self._tickets.issue("applicant", client.model_dump(mode="json"), token=client.client_id)
@@ -79,7 +79,7 @@ class Clients:
                 answer = await self._send(Request("GET", url, (("accept", "application/json"),)))
             if answer.status != 200 or len(answer.body) > LARGEST_OAUTH_BODY:
                 raise ValueError(f"the answer was {answer.status}, with {len(answer.body)} bytes")
-            client = Client.model_validate_json(answer.body)
+            client = OAuthClient.model_validate_json(answer.body)
             if (
                 client.client_id != url
                 or not client.redirect_uris

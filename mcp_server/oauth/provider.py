@@ -19,8 +19,8 @@ from capabilities.basics import CONSOLE_PATH, now_ms
 from capabilities.errors import Problem
 from mcp_server.auth.audiences import audience_named, site_at
 from mcp_server.auth.keys import Keys, NewKey
-from mcp_server.auth.tickets import SECONDS, Kind, Ticket
-from mcp_server.oauth.clients import Client, Clients, is_safe_redirect
+from mcp_server.auth.tickets import SECONDS, Ticket, TicketKind
+from mcp_server.oauth.clients import OAuthClient, OAuthClients, is_safe_redirect
 
 # Two windows of one client may refresh at once. A later second use is taken for a theft.
 _RACE_MS = 30_000
@@ -30,7 +30,7 @@ _GONE = "This request has been answered, or has expired. Connect again from the 
 @dataclass(frozen=True)
 class Consent:
     token: str
-    client: Client
+    client: OAuthClient
     asked: AuthorizationParams
     audience: str
 
@@ -39,12 +39,12 @@ class Consent:
         return site_at(self.audience)
 
 
-class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
-    def __init__(self, keys: Keys, clients: Clients, public_url: str) -> None:
+class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
+    def __init__(self, keys: Keys, clients: OAuthClients, public_url: str) -> None:
         self.clients, self.public_url = clients, public_url
         self._keys, self._tickets = keys, keys.tickets
 
-    async def get_client(self, client_id: str) -> Client | None:
+    async def get_client(self, client_id: str) -> OAuthClient | None:
         return await self.clients.find(client_id)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
@@ -84,7 +84,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         back = str(consent.asked.redirect_uri)
         return construct_redirect_uri(back, **answer, state=consent.asked.state, iss=self.public_url)
 
-    async def is_other_audience(self, kind: Kind, token: str, resource: str) -> bool:
+    async def is_other_audience(self, kind: TicketKind, token: str, resource: str) -> bool:
         ticket = await self._tickets.find(kind, token)
         named = audience_named(resource, self.public_url)
         return named is None or (ticket is not None and ticket.content["audience"] not in ("", named))
@@ -121,7 +121,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
         await self._keys.revoke(token.subject or "")
 
-    async def _spend(self, kind: Kind, token: str, patience_ms: int) -> Ticket:
+    async def _spend(self, kind: TicketKind, token: str, patience_ms: int) -> Ticket:
         if (ticket := await self._tickets.use(kind, token)) and await self._keys.with_id(ticket.key_id):
             return ticket
         spent = None if ticket else await self._tickets.find(kind, token)

@@ -18,13 +18,13 @@ from capabilities.basics import CONSOLE_PATH
 from capabilities.errors import Problem
 from capabilities.web.urls import is_web_url
 from mcp_server.auth.audiences import METADATA_PATH, audience_at, is_ours, offers_oauth
-from mcp_server.oauth.provider import Provider
+from mcp_server.oauth.provider import OAuthProvider
 
 _METHODS = ["none", "client_secret_post", "client_secret_basic"]
 
 
 class _Endpoints:
-    def __init__(self, provider: Provider) -> None:
+    def __init__(self, provider: OAuthProvider) -> None:
         self._provider, self._url = provider, provider.public_url
         self._token = TokenHandler(provider, ClientAuthenticator(provider))
 
@@ -79,7 +79,7 @@ class _Endpoints:
         return await self._token.handle(request)  # type: ignore[no-any-return]
 
 
-def oauth_routes(provider: Provider) -> list[Route]:
+def oauth_routes(provider: OAuthProvider) -> list[Route]:
     if not offers_oauth(provider.public_url):
         return []
     own = _Endpoints(provider)

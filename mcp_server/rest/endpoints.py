@@ -14,8 +14,8 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.web.messages import parse_document
 from capabilities.web.urls import as_site
-from mcp_server.auth.door import caller_of
 from mcp_server.auth.keys import Keys
+from mcp_server.auth.middleware import caller_of
 
 API = "/api/v1"
 YAML, MARKDOWN = "text/yaml", "text/markdown"

@@ -9,9 +9,9 @@ from pydantic import Field
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from mcp_server.rest.endpoints import Call, Contract, always, route
-from mcp_server.tools.announcing import INSTRUCTIONS, SITE_INSTRUCTIONS
-from mcp_server.tools.calling import Toolbox
-from mcp_server.tools.listing import ToolList
+from mcp_server.tools.dispatch import ToolDispatcher
+from mcp_server.tools.notifications import INSTRUCTIONS, SITE_INSTRUCTIONS
+from mcp_server.tools.tool_list import ToolList
 from unbrowse_client import shapes
 
 # The lowest limit among the makers. The others can still be found, and run by their id.
@@ -51,7 +51,7 @@ async def list_functions(call: Call) -> Json:
 
 async def call_function(call: Call) -> Json:
     """What the model got wrong is an answer like any other, for the model to read."""
-    toolbox = Toolbox(call.core, call.caller, await _site(call, _OfASite.parse(call.query)))
+    toolbox = ToolDispatcher(call.core, call.caller, await _site(call, _OfASite.parse(call.query)))
     try:
         if not isinstance(arguments := await call.json(), dict):
             raise Problem("invalid_request", "Give the function's arguments as a JSON object.")

@@ -5,8 +5,8 @@ from starlette.responses import JSONResponse, Response
 
 from capabilities.basics import Arguments, Json
 from capabilities.harness.schema import harness_schema
+from capabilities.learning.jobs import ProgressFile
 from capabilities.learning.lessons import LearnRequest
-from capabilities.registry.jobs import Progress
 from mcp_server.rest.endpoints import YAML, Call, Contract, route
 from unbrowse_client import shapes
 
@@ -25,7 +25,7 @@ async def learn(call: Call) -> Json | Response:
     if "respond-async" not in call.request.headers.get("prefer", "").lower():
         return await core.describe(workspace_id, await core.learner.learn_upload(call.caller, upload))
 
-    async def work(progress: Progress) -> Json:
+    async def work(progress: ProgressFile) -> Json:
         return await core.describe(workspace_id, await core.learner.learn_upload(call.caller, upload, progress))
 
     job_id = core.learning_jobs.start(workspace_id, work)

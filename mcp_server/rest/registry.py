@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from capabilities.basics import Arguments, Json
 from capabilities.harness.slots import input_schema
-from capabilities.registry.finding import Discovery
-from mcp_server.describing.skills import capability_skill, skill_name
+from capabilities.registry.discovery.search import Discovery
+from mcp_server.descriptions.skills import capability_skill, skill_name
 from mcp_server.rest.endpoints import API, MARKDOWN, Call, Contract, route
 from unbrowse_client import shapes
 

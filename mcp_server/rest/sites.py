@@ -10,9 +10,9 @@ from capabilities.errors import Problem
 from capabilities.registry.capability import Capability
 from capabilities.web.text import words
 from capabilities.web.urls import as_site
-from mcp_server.describing.site_api import CALL_HEADERS, site_document
-from mcp_server.describing.skills import site_skill
-from mcp_server.describing.tool_shapes import description_of, input_schema_of, output_schema_of, run_request
+from mcp_server.descriptions.site_api import CALL_HEADERS, site_document
+from mcp_server.descriptions.skills import site_skill
+from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of, run_request
 from mcp_server.rest.endpoints import MARKDOWN, Call, Contract, for_its_site, route
 from mcp_server.rest.runs import started
 from unbrowse_client import shapes

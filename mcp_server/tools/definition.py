@@ -13,7 +13,7 @@ _UNLISTED = ("title", "$ref", "$defs", "maxLength", "minLength", "maxItems", "ma
 
 
 @dataclass(frozen=True)
-class Tool:
+class BuiltInTool:
     name: str
     """Dotted, as in the specification."""
     description: str

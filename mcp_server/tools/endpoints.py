@@ -12,7 +12,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from capabilities.core import Core
 from capabilities.web.messages import parse_json
-from mcp_server.auth.door import caller_of
+from mcp_server.auth.middleware import caller_of
 from mcp_server.limits import LARGEST_MCP_BODY
 
 _LARGEST_OPENING = 1 << 16

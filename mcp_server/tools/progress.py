@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import anyio
 import mcp_types as types
 
-from mcp_server.tools.announcing import Context
+from mcp_server.tools.notifications import Context
 
 _SECONDS = 1
 _DOING = {

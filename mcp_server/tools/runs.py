@@ -9,9 +9,9 @@ from capabilities.runs.answers import Answers
 from capabilities.runs.request import RunRequest, Selection
 from capabilities.runs.run import Run
 from capabilities.runs.settling import Reconciliation
-from mcp_server.describing.tool_shapes import run_request
+from mcp_server.descriptions.tool_schemas import run_request
 from mcp_server.tools.answers import shortened
-from mcp_server.tools.definition import Tool
+from mcp_server.tools.definition import BuiltInTool
 
 _OF_A_CLOSED_REQUIREMENT = ("id", "revision", "kind", "affectedAction", "state")
 
@@ -67,7 +67,7 @@ async def call_capability(core: Core, caller: Caller, capability: Capability, ar
 
 
 TOOLS = [
-    Tool(
+    BuiltInTool(
         "unbrowse.run",
         "Run a capability. Give `capability` with its `input`, or a "
         "`task` in words: the server then picks the tool, or asks which. With a `targetUrl` that no tool covers, it "
@@ -81,7 +81,7 @@ TOOLS = [
         destructive=True,
         unlisted=("egress", "executionPlane"),
     ),
-    Tool(
+    BuiltInTool(
         "unbrowse.inspect",
         "Get a run's status and result. Use it for a run that was still working, or with `select` to read the rest "
         "of a result that was shortened.",
@@ -89,7 +89,7 @@ TOOLS = [
         inspect,
         read_only=True,
     ),
-    Tool(
+    BuiltInTool(
         "unbrowse.resume",
         "Answer what an `input_required` run asks for: a missing input, one of its `options`, a one-time code, or "
         "approval of a write. Approve only what the user has asked for. An earlier answer can be given anew. Never "
@@ -99,13 +99,13 @@ TOOLS = [
         resume,
         destructive=True,
     ),
-    Tool(
+    BuiltInTool(
         "unbrowse.cancel",
         "Stop a run from sending anything more. Its `knownEffects` say what it has sent, which is not undone.",
         Cancel,
         cancel,
     ),
-    Tool(
+    BuiltInTool(
         "unbrowse.reconcile",
         "Settle an `outcome_unknown` run by reading the site again. It sends no write. Until the run is settled, "
         "the same write is refused. Never guess `outcome`: a wrong not_landed lets the write be made twice.",

@@ -7,13 +7,13 @@ from starlette.requests import Request
 from capabilities.basics import Caller
 from capabilities.core import Core
 from capabilities.errors import Problem
-from mcp_server.auth.door import caller_of
+from mcp_server.auth.middleware import caller_of
 from mcp_server.tools import resources
-from mcp_server.tools.announcing import Announcer, AnnouncingServer, Context
-from mcp_server.tools.calling import Toolbox
-from mcp_server.tools.eliciting import call_and_ask
-from mcp_server.tools.listing import ToolList
+from mcp_server.tools.dispatch import ToolDispatcher
+from mcp_server.tools.elicitation import call_and_ask
+from mcp_server.tools.notifications import Context, McpServer, ToolListNotifier
 from mcp_server.tools.progress import reporting
+from mcp_server.tools.tool_list import ToolList
 
 
 def _request_of(context: Context) -> Request:
@@ -21,7 +21,7 @@ def _request_of(context: Context) -> Request:
     return context.request
 
 
-def build_server(core: Core, announcer: Announcer, *, for_a_site: bool) -> AnnouncingServer:
+def build_server(core: Core, announcer: ToolListNotifier, *, for_a_site: bool) -> McpServer:
     def who(context: Context) -> Caller:
         return caller_of(_request_of(context).scope)
 
@@ -39,7 +39,7 @@ def build_server(core: Core, announcer: Announcer, *, for_a_site: bool) -> Annou
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        toolbox = Toolbox(core, who(context), _request_of(context).scope.get("site"))
+        toolbox = ToolDispatcher(core, who(context), _request_of(context).scope.get("site"))
         with reporting(context, params):
             return await call_and_ask(context, params, toolbox.call)
 
@@ -51,7 +51,7 @@ def build_server(core: Core, announcer: Announcer, *, for_a_site: bool) -> Annou
     async def read_resource(context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         return await resources.read(core.files, who(context), str(params.uri))
 
-    return AnnouncingServer(
+    return McpServer(
         for_a_site=for_a_site,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

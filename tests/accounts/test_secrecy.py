@@ -17,7 +17,7 @@ from capabilities.errors import Problem
 from capabilities.replay.custody import SessionCustody
 from capabilities.web.messages import Request
 from mcp_server.app import REST_ROUTES
-from mcp_server.tools.listing import TOOLS
+from mcp_server.tools.tool_list import TOOLS
 from tests.support import servers
 from tests.support.club import PASSWORD, SEED, TOTP_ADDRESS, open_club
 from tests.support.members import learn, record, save_login, teach_signed_in, titles

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from capabilities.discovery.wish import Wish
+from capabilities.registry.discovery.query import ParsedQuery
 from mcp_server.agent.approval import fingerprint, objection
 from mcp_server.agent.deeds import Deed, loose_ends
 from mcp_server.agent.destinations import is_among, sites_in
@@ -86,7 +86,7 @@ def test_auto_edit_neither_deletes_nor_pays(sent, caption, is_drastic):
     ],
 )
 def test_a_task_that_plainly_orders_a_change(task, is_a_change):
-    assert Wish(task).plainly_changes_a_site == is_a_change
+    assert ParsedQuery(task).plainly_changes_a_site == is_a_change
 
 
 def test_a_jobs_sites_are_those_that_its_task_names():

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.discovery import evaluate
-from capabilities.discovery import embedding
-from capabilities.discovery.cards import Card, Shelf, brand_of
-from capabilities.discovery.filling import fill
-from capabilities.discovery.ranking import clear_winner, rank
-from capabilities.discovery.wish import Wish
 from capabilities.harness.model import Slot
+from capabilities.registry.discovery import embedding
+from capabilities.registry.discovery.inputs import extract_inputs
+from capabilities.registry.discovery.query import ParsedQuery
+from capabilities.registry.discovery.ranking import clear_winner, rank
+from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, brand_of
 from tests.support import clerks
 from tests.support.clerks import answer, asked
 from tests.support.servers import MODEL_FOLDER, command, unbrowse
@@ -20,7 +20,7 @@ from tests.support.servers import MODEL_FOLDER, command, unbrowse
 
 def card(title, /, writes=False, **slots):
     slots = {name: each if isinstance(each, Slot) else Slot(example=each) for name, each in slots.items()}
-    return Card("learned.bookden.test.tool", "bookden.test", title, "", slots, writes)
+    return ToolSummary("learned.bookden.test.tool", "bookden.test", title, "", slots, writes)
 
 
 BOOKS = card("Search books", query="river", limit=Slot(type="integer", default=10))
@@ -60,7 +60,7 @@ RATES = card("Convert currency", from_currency="USD", to_currency="EUR", amount=
     ],
 )
 def test_only_what_the_words_plainly_give_is_filled(tool, task, inputs):
-    assert fill(task, tool).inputs == inputs
+    assert extract_inputs(task, tool).inputs == inputs
 
 
 @given(
@@ -82,10 +82,10 @@ def test_any_words_give_only_values_that_stand_in_them(parts):
     for tool in tools:
         assert all(
             value in task.replace("\0", " ")
-            for value in fill(task, tool).inputs.values()
+            for value in extract_inputs(task, tool).inputs.values()
             if isinstance(value, str) and value not in ("brief", "full")
         )
-    matches = rank(Wish(task), Shelf(tools), Shelf([]))
+    matches = rank(ParsedQuery(task), ToolIndex(tools), ToolIndex([]))
     assert not (matches and (winner := clear_winner(matches)) and winner.tool.writes)
 
 

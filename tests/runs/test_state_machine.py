@@ -17,7 +17,7 @@ from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.harness.yaml_format import load_harness
 from capabilities.registry.capability import Revision
 from capabilities.registry.catalog import Catalog
-from capabilities.registry.experience import Experience
+from capabilities.registry.successes import SuccessRecorder
 from capabilities.runs import answers, dispatch, settling, writes
 from capabilities.runs.advancing import Advancing, Turn
 from capabilities.runs.asking import Asking
@@ -78,7 +78,17 @@ class Runs(RuleBasedStateMachine):
         self.settling = settling.Settling(self.ledger, catalog, way, asking)
         writing = writes.Writes(self.ledger, way, rights, self.settling, asking)
         self.advancing = Advancing(
-            self.ledger, catalog, way, rights, writing, self.settling, None, asking, None, Experience(catalog), None
+            self.ledger,
+            catalog,
+            way,
+            rights,
+            writing,
+            self.settling,
+            None,
+            asking,
+            None,
+            SuccessRecorder(catalog),
+            None,
         )
         self.capability = self.wait(catalog.save(self.caller.workspace_id, Revision(HARNESS, "validated")))
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from capabilities.discovery.embedding import packed_mean
 from capabilities.errors import Problem
+from capabilities.registry.discovery.embedding import packed_mean
 from mcp_server.agent.models.providers import Provider
 
 if TYPE_CHECKING:
-    from capabilities.discovery.embedding import Vectors
+    from capabilities.registry.discovery.embedding import Vectors
     from mcp_server.agent.models.openai_wire import OpenAiEmbeddings
 
 Kind = Literal["document", "query"]

@@ -11,7 +11,7 @@ from capabilities.errors import Problem
 from capabilities.web.text import as_json
 from mcp_server.agent.daemon import Daemon
 from mcp_server.agent.job import Job
-from mcp_server.auth.door import caller_of
+from mcp_server.auth.middleware import caller_of
 from mcp_server.errors import sanitised
 from mcp_server.rest.endpoints import Call
 

@@ -14,15 +14,17 @@ from mcp_server.agent.models.dialogue import Message
 from mcp_server.agent.routes.edge import daemon_of, event, event_stream, job_of, route
 from mcp_server.agent.store import Entry
 from mcp_server.agent.transcript import KNOWN_TOOLS
-from mcp_server.console.rendering import duration, go_to, render
-from mcp_server.console.visits import Visit, page
+from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.responses import duration, go_to, render
 from mcp_server.rest.endpoints import Call
 
 _ON_A_PAGE = 100
 
 
 def _show(call: Call, template: str, status: int = 200, **content: object) -> Response:
-    return render(template, status, leads_elsewhere=False, visit=call if isinstance(call, Visit) else None, **content)
+    return render(
+        template, status, leads_elsewhere=False, visit=call if isinstance(call, PageRequest) else None, **content
+    )
 
 
 def _timeline(job: Job, entries: Sequence[Entry]) -> list[Json]:
@@ -63,7 +65,7 @@ async def list_jobs(call: Call, status: int = 200, fault: str = "") -> Response:
 
 async def _job_for(call: Call) -> Job:
     """The owner sees every workspace's."""
-    if isinstance(call, Visit) and call.id.isalnum() and (job := await daemon_of(call).store.find(call.id)):
+    if isinstance(call, PageRequest) and call.id.isalnum() and (job := await daemon_of(call).store.find(call.id)):
         return job if job.workspace_id in call.workspaces else await job_of(call)
     return await job_of(call)
 
@@ -77,7 +79,7 @@ async def show_job(call: Call, status: int = 200, fault: str = "", *, is_shared:
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
 
 
-async def start(visit: Visit) -> Response:
+async def start(visit: PageRequest) -> Response:
     try:
         job = await daemon_of(visit).start(visit.caller, JobRequest.parse(visit.form))
     except Problem as problem:
@@ -85,7 +87,7 @@ async def start(visit: Visit) -> Response:
     return go_to(f"/jobs/{job.id}")
 
 
-async def decide(visit: Visit) -> Response:
+async def decide(visit: PageRequest) -> Response:
     job, daemon = await _job_for(visit), daemon_of(visit)
     try:
         if visit.form.get("action") == "cancel":
@@ -97,7 +99,7 @@ async def decide(visit: Visit) -> Response:
     return go_to(f"/jobs/{job.id}")
 
 
-async def follow(visit: Visit) -> Response:
+async def follow(visit: PageRequest) -> Response:
     job, store = await _job_for(visit), daemon_of(visit).store
 
     async def changes() -> AsyncIterator[ServerSentEvent]:

@@ -15,8 +15,8 @@ from capabilities.basics import CONSOLE_PATH, Json
 from capabilities.errors import Problem
 from mcp_server.auth.keys import Keys, NewKey
 from mcp_server.auth.tickets import SECONDS
-from mcp_server.console.rendering import HEADERS, render
-from mcp_server.console.visits import Visit, page
+from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.responses import HEADERS, render
 from vault.tokens import digest, mint
 
 _RATE = RateLimitItemPerMinute(20)
@@ -83,12 +83,12 @@ async def pair(request: Request) -> Response:
     return shown
 
 
-async def show_form(visit: Visit, status: int = 200, fault: str = "", *, is_done: bool = False) -> Response:
+async def show_form(visit: PageRequest, status: int = 200, fault: str = "", *, is_done: bool = False) -> Response:
     visit.require_owner()
     return visit.show("pair.html", status, fault=fault, is_done=is_done)
 
 
-async def confirm(visit: Visit) -> Response:
+async def confirm(visit: PageRequest) -> Response:
     visit.require_owner()
     code, tickets = _as_code(visit.form.get("code", "")), visit.keys.tickets
     try:

@@ -1,0 +1,218 @@
+"""Discovery over what is stored: an index for each workspace, kept in step with the catalogue."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+from sqlalchemy import Connection, delete, func, insert, literal, select
+
+from capabilities.basics import PUBLIC, Arguments, Caller
+from capabilities.errors import Problem, StoreUnavailable
+from capabilities.harness.model import Harness
+from capabilities.registry.capability import Capability
+from capabilities.registry.catalog import Catalog
+from capabilities.registry.directory import by_ids
+from capabilities.registry.discovery import embedding
+from capabilities.registry.discovery.embedding import EmbeddingModel, LocalEmbeddingModel
+from capabilities.registry.discovery.query import ParsedQuery
+from capabilities.registry.discovery.ranking import Match, rank
+from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary
+from capabilities.store.database import Database
+from capabilities.store.tables import capabilities, discoveries, embeddings, revisions
+
+log = logging.getLogger(__name__)
+_MOST_SKILLS = 3
+_LOADED_AT_ONCE = 500
+_REST_SECONDS = 30
+_Keep = Callable[[str, str, bytes], None]
+
+
+class Discovery(Arguments):
+    query: str = Field(max_length=2000, description="The task in words, with the site's name if you know it.")
+    site: str | None = Field(default=None, max_length=4000, description="Only this host's tools.")
+    limit: int = Field(default=5, ge=1, le=50)
+
+
+@dataclass(frozen=True)
+class StoredIndex:
+    model: str
+    tools: int
+    dimension: int
+
+
+@dataclass
+class _WorkspaceIndex:
+    embed: EmbeddingModel | None
+    shelf: ToolIndex = field(default_factory=lambda: ToolIndex([]))
+    entries: Mapping[str, tuple[ToolSummary, bytes]] = field(default_factory=dict)
+    """Each card and its vector, by its revision's id."""
+    left_out: Collection[str] = ()
+    """The public copies of this workspace's own tools."""
+    is_stale: bool = True
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+def _as_skills(matches: list[Match]) -> list[str]:
+    ids = [match.tool.id for match in matches if match.fits]
+    return ids if len(ids) <= _MOST_SKILLS else []
+
+
+class ToolSearch:
+    def __init__(self, database: Database, catalog: Catalog, model_folder: Path) -> None:
+        self.chosen: EmbeddingModel | None = None
+        """In place of the model on this machine."""
+        self.built: set[str] = set()
+        """The models that this node has seen to have vectors."""
+        self.method = "words"
+        self._database, self._catalog, self._model_folder = database, catalog, model_folder
+        self._indexes: dict[tuple[str, EmbeddingModel | None], _WorkspaceIndex] = {}
+        self._embedder: LocalEmbeddingModel | None = None
+        self._loading, self._is_broken, self._rests_until = asyncio.Lock(), False, 0.0
+        catalog.listeners.append(self._on_change)
+
+    @property
+    def has_own_model(self) -> bool:
+        return not self._is_broken and (bool(self._embedder) or embedding.is_installed(self._model_folder))
+
+    async def matches(self, workspace_id: str, task: str, site: str | None = None) -> list[Match]:
+        embed = (self.chosen or await self.own_model()) if time.monotonic() >= self._rests_until else None
+        try:
+            return await self._matches(workspace_id, task, site, embed)
+        except Problem as problem:
+            if isinstance(problem, StoreUnavailable) or embed is None:
+                raise
+            log.warning("Discovery goes by words for %d s. %s", _REST_SECONDS, problem.message)
+            self._rests_until = time.monotonic() + _REST_SECONDS
+            return await self._matches(workspace_id, task, site, None)
+
+    async def _matches(
+        self, workspace_id: str, task: str, site: str | None, embed: EmbeddingModel | None
+    ) -> list[Match]:
+        own, public = await self._current(workspace_id, embed), await self._current(PUBLIC, embed)
+        found = await asyncio.to_thread(rank, ParsedQuery(task), own.shelf, public.shelf, embed, site)
+        self.method = "meaning" if embed else "words"
+        return [match for match in found if match.tool.id not in own.left_out]
+
+    async def build(self, workspace_id: str, embed: EmbeddingModel) -> None:
+        """Embeds the tools that this model has no vector for. They are on disk when this returns."""
+        for whose in (workspace_id, PUBLIC):
+            await self._database.read(
+                partial(_refresh, workspace_id=whose, index=_WorkspaceIndex(embed), keep=self._keep_vector)
+            )
+        await self._database.write(lambda _: None, workspace_id)
+
+    async def stored(self, workspace_id: str) -> tuple[int, list[StoredIndex]]:
+        """How many tools the workspace can find, and for how many of them each model has a vector."""
+        found = select(capabilities.c.revision_id).where(capabilities.c.workspace_id.in_((workspace_id, PUBLIC)))
+        query = select(embeddings.c.model, func.count(), func.max(func.length(embeddings.c.vector)))
+        query = (
+            query.where(embeddings.c.revision_id.in_(found)).group_by(embeddings.c.model).order_by(embeddings.c.model)
+        )
+        tools = await self._database.read(lambda db: db.scalar(select(func.count()).select_from(found.subquery())))
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        self.built.update(model for model, *_ in rows)
+        return tools or 0, [StoredIndex(model, count, size // 4) for model, count, size in rows]
+
+    async def remember(self, caller: Caller, matches: list[Match]) -> None:
+        """The key's skills are those of its latest discovery, if that found few enough."""
+        ids = _as_skills(matches)
+        row = {"principal_id": caller.principal_id}
+
+        def change(connection: Connection) -> bool:
+            if (connection.scalar(select(discoveries.c.capability_ids).filter_by(**row)) or []) == ids:
+                return False
+            connection.execute(delete(discoveries).filter_by(**row))
+            connection.execute(insert(discoveries).values(capability_ids=ids, **row))
+            return True
+
+        if await self._database.write(change, caller.workspace_id):
+            await self._catalog.announce(caller.workspace_id)
+
+    async def skills(self, caller: Caller, query: str | None) -> list[Capability]:
+        latest = select(discoveries.c.capability_ids).filter_by(principal_id=caller.principal_id)
+        if query:
+            ids = _as_skills(await self.matches(caller.workspace_id, query))
+        else:
+            ids = await self._database.read(lambda connection: connection.scalar(latest)) or []
+        if not ids:
+            return []
+        return await self._database.read(lambda connection: by_ids(connection, caller.workspace_id, ids))
+
+    async def own_model(self) -> LocalEmbeddingModel | None:
+        """It is loaded when first needed, so it can be installed while the server runs."""
+        async with self._loading:
+            if not self._embedder and self.has_own_model:
+                try:
+                    self._embedder = await asyncio.to_thread(LocalEmbeddingModel, self._model_folder)
+                    self._indexes.clear()
+                except Exception as error:  # the libraries have no one base class for a damaged file
+                    self._is_broken = True
+                    advice = "Delete that folder, run `unbrowse install-model`, and restart."
+                    log.warning("The model in %s cannot be loaded: %s. %s", self._model_folder, error, advice)
+        return self._embedder
+
+    async def _on_change(self, workspace_id: str) -> None:
+        for (whose, _), index in self._indexes.items():
+            index.is_stale |= workspace_id in (PUBLIC, whose)
+
+    async def _current(self, workspace_id: str, embed: EmbeddingModel | None) -> _WorkspaceIndex:
+        if (workspace_id, embed) not in self._indexes:
+            self._indexes[workspace_id, embed] = _WorkspaceIndex(embed)
+        index = self._indexes[workspace_id, embed]
+        async with index.lock:
+            if index.is_stale:
+                index.is_stale = False
+                try:
+                    await self._database.read(lambda db: _refresh(db, workspace_id, index, self._keep_vector))
+                except BaseException:
+                    index.is_stale = True
+                    raise
+        return index
+
+    def _keep_vector(self, revision_id: str, model: str, vector: bytes) -> None:
+        row = select(revisions.c.id, literal(model), literal(vector)).filter_by(id=revision_id)
+
+        def change(connection: Connection) -> None:
+            connection.execute(delete(embeddings).filter_by(revision_id=revision_id, model=model))
+            connection.execute(insert(embeddings).from_select(embeddings.c.keys(), row))
+
+        self._database.queue(change)
+        self.built.add(model)
+
+
+def _refresh(connection: Connection, workspace_id: str, index: _WorkspaceIndex, keep: _Keep) -> None:
+    listed = select(capabilities.c.revision_id, capabilities.c.published_as).filter_by(workspace_id=workspace_id)
+    rows = connection.execute(listed.order_by(capabilities.c.created_at, capabilities.c.id)).all()
+    entries, ids = dict(index.entries), [row.revision_id for row in rows]
+    new = [each for each in ids if each not in entries]
+    for start in range(0, len(new), _LOADED_AT_ONCE):
+        entries |= _entries(connection, new[start : start + _LOADED_AT_ONCE], index.embed, keep)
+    if ids != list(index.entries):
+        kept = {each: entries[each] for each in ids}
+        vectors = embedding.stacked([vector for _, vector in kept.values()]) if index.embed and kept else None
+        index.entries, index.shelf = kept, ToolIndex((card for card, _ in kept.values()), vectors)
+    index.left_out = {row.published_as for row in rows}
+
+
+def _entries(
+    connection: Connection, ids: list[str], embed: EmbeddingModel | None, keep: _Keep
+) -> dict[str, tuple[ToolSummary, bytes]]:
+    stored = select(embeddings.c.vector).filter_by(revision_id=revisions.c.id, model=embed.name if embed else "")
+    query = select(revisions.c.id, revisions.c.capability_id, revisions.c.harness, stored.scalar_subquery())
+    entries = {
+        revision_id: (ToolSummary.of(capability_id, Harness.model_validate(harness)), vector or b"")
+        for revision_id, capability_id, harness, vector in connection.execute(query.where(revisions.c.id.in_(ids)))
+    }
+    if embed:  # a vector of another length is from another model that went by this name
+        lacking = {each: card for each, (card, vector) in entries.items() if len(vector) != 4 * embed.dimension}
+        for (each, card), made in zip(
+            lacking.items(), embed.means_of([c.texts for c in lacking.values()]), strict=True
+        ):
+            entries[each] = card, made
+            keep(each, embed.name, made)
+    return entries

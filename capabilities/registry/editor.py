@@ -1,0 +1,75 @@
+"""Look into a capability, and mend it. Each change is a new revision, so each can be taken back."""
+
+from dataclasses import replace
+
+from capabilities.basics import Caller, Json
+from capabilities.compiler.dropping import in_notes
+from capabilities.errors import Problem
+from capabilities.harness.describing import describe_actions, describe_requests
+from capabilities.harness.yaml_format import retitled
+from capabilities.learning.learner import Learner
+from capabilities.registry.capability import Capability
+from capabilities.registry.catalog import Catalog
+from capabilities.registry.tool_names import tool_name
+from capabilities.web.names import identifier
+from capabilities.web.text import squeeze
+
+
+class CapabilityEditor:
+    def __init__(self, catalog: Catalog, learner: Learner) -> None:
+        self._catalog, self._learner = catalog, learner
+
+    async def explain(self, workspace_id: str, name: str) -> Json:
+        capability = await self._catalog.get(workspace_id, name)
+        harness, known = capability.harness, capability.describe()
+        return {
+            key: known[key] for key in ("id", "title", "tool", "lifecycle", "revision", "quarantine") if key in known
+        } | {
+            "requests": describe_requests(harness),
+            "repair": describe_actions(harness.repair, harness) if harness.repair else [],
+            "notes": [note for note in capability.notes if note not in in_notes(capability.dropped)],
+            "dropped": list(capability.dropped),
+            "revisions": await self._catalog.history(workspace_id, capability.id),
+        }
+
+    async def update(self, caller: Caller, name: str, source: bytes) -> Capability:
+        old = await self._catalog.own(caller.workspace_id, name)
+        new = await self._learner.authored(caller, source)
+        was, now = old.harness.metadata, new.harness.metadata
+        if (was.site, was.name) != (now.site, now.name):
+            cause = f"metadata.site must stay {was.site} and metadata.name {was.name}, since they make the id."
+            raise Problem("invalid_request", f"{cause} Use rename for another tool name, or import it as a new tool.")
+        notes = ["Edited by hand. It is a candidate until its first verified run."]
+        return await self._catalog.save(
+            caller.workspace_id,
+            replace(new, notes=notes, dropped=old.dropped, trace_id=old.trace_id, was_signed_in=old.was_signed_in),
+        )
+
+    async def rename(self, workspace_id: str, name: str, title: str) -> Capability:
+        """The id stays, so that programs which use it go on working."""
+        old, title = await self._catalog.own(workspace_id, name), squeeze(title)
+        if not title:
+            raise Problem("invalid_request", "Give the new `title`.")
+        metadata = old.harness.metadata.model_copy(update={"title": title})
+        renamed = replace(
+            old,
+            harness=old.harness.model_copy(update={"metadata": metadata}),
+            source=old.source and retitled(old.source, title),
+            lifecycle="validated" if old.lifecycle == "published" else old.lifecycle,
+            notes=["Renamed.", *_without_lineage(old)],
+        )
+        tool = tool_name(metadata.site, identifier(title, metadata.name, longest=26))
+        return await self._catalog.save(workspace_id, renamed, replace=old.id, tool=tool)
+
+    async def roll_back(self, workspace_id: str, name: str, number: int | None) -> Capability:
+        current = await self._catalog.own(workspace_id, name)
+        number = current.revision - 1 if number is None else number
+        if not (wanted := await self._catalog.at_revision(workspace_id, current.id, number)):
+            known = "only revision 1" if current.revision == 1 else f"the revisions 1 to {current.revision}"
+            raise Problem("invalid_request", f"{current.id} has {known}. Name one of those as `revision`.")
+        restored = replace(wanted, notes=[f"Rolled back to revision {number}.", *_without_lineage(wanted)])
+        return await self._catalog.save(workspace_id, restored, replace=current.id, tool=wanted.tool_name)
+
+
+def _without_lineage(capability: Capability) -> list[str]:
+    return list(capability.notes[capability.revision > 1 :])

@@ -1,0 +1,102 @@
+"""The copy of a tool that other workspaces may see, and inputs to try it with that its lesson never had."""
+
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import parse_qsl, urlsplit
+
+from capabilities.basics import Json
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
+from capabilities.harness.values import Scalar
+from capabilities.learning.restricted_keys import doubtful_read
+from capabilities.registry.capability import Revision
+from capabilities.registry.discovery.vocabulary import STOP_WORDS
+from capabilities.web.text import as_text, contains, leaves, same
+from vault.recognition import is_credential, looks_random
+
+
+def require_publishable(revision: Revision) -> None:
+    harness = revision.harness.model_copy(update={"repair": None})
+    if harness.writes:
+        cause = "It writes, and only reads are published."
+    elif harness.sign_in:
+        cause = "It needs a login."
+    elif revision.was_signed_in:
+        cause = "It was taught in a browser that was, or may have been, signed in. Teach it again signed out."
+    elif what := doubtful_read(harness):
+        cause = f"Nothing but the harness's word says that {what} only reads."
+    elif name := next(_credentials_in(harness), None):
+        cause = f"{name[:60]!r} has a written-out value that looks like a credential."
+    elif _is_a_private_link(harness):
+        cause = "It holds an email address, or a path with a random part, and so may be a private link."
+    else:
+        return
+    raise Problem("not_publishable", f"{harness.metadata.name} cannot be public. {cause}")
+
+
+def _is_a_private_link(harness: Harness) -> bool:
+    paths = [*(urlsplit(url).path for url in harness.urls), *(p for op in harness.operations for p in op.path)]
+    parts = (part for path in paths if isinstance(path, str) for part in re.split(r"[/_.-]", path))
+    sent = as_text([op.model_dump(mode="json", exclude={"headers"}) for op in harness.operations])
+    has_a_uuid = any(re.search(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}", path) for path in paths if isinstance(path, str))
+    return has_a_uuid or any(map(looks_random, parts)) or bool(re.search(r"\w(@|%40)[\w-]+\.[a-z]", sent))
+
+
+def _credentials_in(harness: Harness) -> Iterator[str]:
+    for operation in harness.operations:
+        for path, value in leaves(operation.to_document()):
+            names = [key for key in path if isinstance(key, str) and key != "concat"]
+            if isinstance(value, str) and len(names) > 1 and is_credential(names[-1], value):
+                yield names[-1]
+    named = [*(pair for url in harness.urls for pair in parse_qsl(urlsplit(url).query)), *harness.defaults.items()]
+    yield from (name for name, value in named if is_credential(name, as_text(value)))
+
+
+def scrubbed(harness: Harness, examples: Mapping[str, Scalar]) -> Harness:
+    """Without the lesson's examples, the actions that repair it, or the schema that its answers gave."""
+
+    def neutral(text: str, longest: int) -> str:
+        for name, example in harness.examples.items():
+            text = re.sub(rf"(?<!\w){re.escape(as_text(example))}(?!\w)", f"[{name}]", text, flags=re.I)
+        return text[:longest]
+
+    about, name = harness.metadata, harness.metadata.name
+    for example in harness.examples.values():
+        name = f"_{name}_".replace(f"_{'_'.join(re.findall('[a-z0-9]+', as_text(example).lower()))}_", "_").strip("_")
+    metadata = {
+        "name": name or "read",
+        "title": neutral(about.title, 200),
+        "description": neutral(about.description, 1000),
+        "webhook_trigger": None,
+    }
+    slots = {
+        name: slot.model_copy(update={"example": examples.get(name), "description": neutral(slot.description, 500)})
+        for name, slot in harness.slots.items()
+    }
+    result = harness.result and harness.result.model_copy(update={"json_schema": None})
+    return harness.model_copy(
+        update={"metadata": about.model_copy(update=metadata), "slots": slots, "result": result, "repair": None}
+    )
+
+
+def is_fresh(harness: Harness, inputs: Mapping[str, object]) -> bool:
+    """Whether they are complete, and no text among them is the lesson's."""
+    needed = {name: slot for name, slot in harness.inputs.items() if slot.is_required}
+    free = [name for name, slot in needed.items() if not slot.enum and slot.type != "boolean"]
+    return needed.keys() <= inputs.keys() and not any(
+        same(as_text(inputs[n]), as_text(needed[n].example)) for n in free
+    )
+
+
+def values_beside(example: Scalar, result: Json) -> list[str]:
+    """Others of the example's kind, from the fields of a result in which it stands."""
+    text, columns = as_text(example), dict[tuple[str, ...], list[str]]()
+    for path, value in leaves(result):
+        columns.setdefault(tuple(key for key in path if isinstance(key, str)), []).append(as_text(value))
+    short = [[cell for cell in cells if len(cell) < 200 and "://" not in cell] for cells in columns.values()]
+    whole = [cell for cells in short if any(same(cell, text) for cell in cells) for cell in cells]
+    around = [cell for cells in sorted(short, key=len, reverse=True) for cell in cells if contains(cell, text)]
+    found = [*whole, *(word for cell in around for word in re.findall(r"[^\W\d_]{3,}", cell))]
+    return [
+        each for each in dict.fromkeys(found) if each and each.lower() not in STOP_WORDS and not contains(text, each)
+    ]

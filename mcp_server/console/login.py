@@ -1,0 +1,70 @@
+"""Signing in to the console, by a one-time link or with a key, and out again."""
+
+import re
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from capabilities.basics import CONSOLE_PATH, Json
+from capabilities.errors import Problem
+from mcp_server.auth.keys import Keys
+from mcp_server.auth.tickets import SECONDS
+from mcp_server.console.page_request import PageRequest, cookie_name, page
+from mcp_server.console.responses import form_of, go_to, render
+
+
+async def _admit(request: Request, content: Json, key_id: str | None, path: str = "") -> Response:
+    session = await request.app.state.keys.tickets.issue("session", content, key_id)
+    is_secure = request.app.state.public_url.startswith("https:")
+    response = go_to(path)
+    response.set_cookie(
+        cookie_name(request), session, SECONDS["session"], path=CONSOLE_PATH, httponly=True, secure=is_secure
+    )
+    return response
+
+
+async def by_link(request: Request) -> Response:
+    keys: Keys = request.app.state.keys
+    if request.method == "GET" and (link := await keys.tickets.use("link", request.path_params["token"])):
+        return await _admit(request, link.content, link.key_id)
+    return render("stranger.html", 403, fault="This link has been used, or has expired.")
+
+
+async def by_key(request: Request) -> Response:
+    keys: Keys = request.app.state.keys
+    form = await form_of(request)
+    caller, back = await keys.holder_of(form.get("key", "")), form.get("back", "")
+    if caller is None or caller.site:
+        fault = f"That key is for the tools of {caller.site} alone." if caller else "That key is unknown or revoked."
+        return render("stranger.html", 403, fault=fault, back=back)
+    path = re.fullmatch(rf"{CONSOLE_PATH}((?:/[\w:%-][\w.:%-]*)+)", back)
+    return await _admit(request, {}, caller.principal_id, path[1] if path else "")
+
+
+async def switch_workspace(visit: PageRequest) -> Response:
+    visit.require_owner()
+    if (workspace_id := visit.form.get("workspace")) not in visit.workspaces:
+        raise Problem("not_found", "There is no such workspace.")
+    await visit.keys.tickets.issue("session", {"workspaceId": workspace_id}, token=visit.session)
+    return go_to("")
+
+
+async def leave(visit: PageRequest) -> Response:
+    await visit.keys.tickets.withdraw("session", visit.session)
+    response = go_to("")
+    response.delete_cookie(cookie_name(visit.request), CONSOLE_PATH)
+    return response
+
+
+async def _to_the_console(_: Request) -> Response:
+    return go_to("")
+
+
+ROUTES = [
+    Route("/", _to_the_console),
+    Route(f"{CONSOLE_PATH}/enter/{{token}}", by_link),
+    Route(f"{CONSOLE_PATH}/enter", by_key, methods=["POST"]),
+    page("POST", "/workspace", switch_workspace),
+    page("POST", "/leave", leave),
+]

@@ -1,0 +1,96 @@
+"""A harness as a graph: a box for each request, from top to bottom, and an arrow for each value that one passes on."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from capabilities.harness.describing import describe_requests
+from capabilities.harness.model import Harness
+from capabilities.harness.phases import checks_on
+from capabilities.harness.values import bindings_in, secrets_in, slots_in
+
+WIDTH, LEFT, BOX_HEIGHT, _STEP = 440, 70, 50, 88
+_LETTERS = 46
+# No operation has such an id.
+_INPUTS, _RESULT = "(inputs)", "(result)"
+
+
+@dataclass(frozen=True)
+class Box:
+    y: int
+    kind: str
+    heading: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Arrow:
+    path: str
+    label: str
+    label_y: int
+    """Just above the box that it leads to."""
+
+
+@dataclass(frozen=True)
+class RequestDiagram:
+    boxes: list[Box]
+    arrows: list[Arrow]
+    width: int = WIDTH
+    left: int = LEFT
+    box_height: int = BOX_HEIGHT
+
+    @property
+    def height(self) -> int:
+        return self.boxes[-1].y + BOX_HEIGHT + 2
+
+
+def _short(text: str, letters: int = _LETTERS) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
+def _passed_to(harness: Harness, part: object) -> dict[str, set[str]]:
+    """The names of the values that this part takes, by where each comes from."""
+    passed: defaultdict[str, set[str]] = defaultdict(set)
+    pending, seen = [part], set[str]()
+    while pending:
+        taker = pending.pop()
+        passed[_INPUTS] |= slots_in(taker) | {"login" for _ in secrets_in(taker)}
+        for name in bindings_in(taker) - seen:
+            seen.add(name)
+            pending.append(harness.bindings[name])
+            passed[harness.bindings[name].source or _INPUTS].add(name)
+    return {source: names for source, names in passed.items() if names}
+
+
+def _arrow(start: int, end: int, names: set[str]) -> Arrow:
+    label = ", ".join(sorted(names))
+    if end - start == _STEP:
+        return Arrow(f"M{LEFT + 40} {start + BOX_HEIGHT}V{end - 2}", label, end - 15)
+    out = max(-10, LEFT - 20 - 14 * (end - start) // _STEP)
+    leaves, arrives = start + BOX_HEIGHT - 14, end + 14
+    return Arrow(f"M{LEFT} {leaves}C{out} {leaves} {out} {arrives} {LEFT - 2} {arrives}", label, end - 15)
+
+
+def chain_of(harness: Harness) -> RequestDiagram:
+    given = [*harness.inputs, *["login"] * bool(harness.sign_in)]
+    nodes = {_INPUTS: ("end", "Inputs", ", ".join(given))} if given else {}
+    edges = {}
+    for operation, said in zip(harness.operations, describe_requests(harness), strict=True):
+        checks = len(checks_on(harness, operation))
+        heading = f"{'Browser' if operation.actions else operation.method} · {operation.id}"
+        heading += " · writes" * (operation.effect == "write") + f" · {checks} check{'s' * (checks > 1)}" * bool(checks)
+        nodes[operation.id] = operation.effect, heading, said["url"].split("://")[-1]
+        edges[operation.id] = _passed_to(harness, operation)
+        if operation.prefill:
+            edges[operation.id].setdefault(operation.prefill.source, set()).add("form fields")
+    nodes[_RESULT] = "end", "Result", "given once every check holds"
+    parts = (harness.answer, *harness.answer.also.values())
+    edges[_RESULT] = {part.source: {"answer"} for part in parts}
+    tops = {name: 2 + place * _STEP for place, name in enumerate(nodes)}
+    boxes = [Box(tops[name], kind, _short(heading), _short(detail)) for name, (kind, heading, detail) in nodes.items()]
+    arrows = [
+        _arrow(tops[source], tops[target], names)
+        for target, sources in edges.items()
+        for source, names in sources.items()
+        if tops.get(source, tops[target]) < tops[target]
+    ]
+    return RequestDiagram(boxes, arrows)

@@ -1,0 +1,37 @@
+"""The one-time page on which a person gives a waiting run its login or its code."""
+
+from functools import partial
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from capabilities.core import Core
+from capabilities.errors import Problem
+from capabilities.runs.asking import SIGN_IN_PATH
+from mcp_server.console.responses import HEADERS, form_of, render
+
+_FIELDS = ("username", "password", "totp", "token", "code")
+_page = partial(render, "sign_in.html")
+
+
+async def sign_in(request: Request) -> Response:
+    core: Core = request.app.state.core
+    token = request.path_params["token"]
+    try:
+        run, asked = await core.waiting.behind_link(token)
+    except Problem as problem:
+        return _page(404, notice=problem.message)
+    if request.method != "POST":
+        return _page(run=run, asked=asked)
+    typed = {name: value for name, value in (await form_of(request)).items() if name in _FIELDS}
+    try:
+        run = await core.waiting.answer_link(token, typed)
+    except Problem as problem:
+        return _page(422, run=run, asked=asked, fault=problem.message)
+    if following := run.sign_in_requirement:
+        return RedirectResponse(following.url.rpartition("/")[2], 303, HEADERS)
+    return _page(run=run)
+
+
+ROUTES = [Route(f"{SIGN_IN_PATH}/{{token}}", sign_in, methods=["GET", "POST"])]

@@ -1,0 +1,61 @@
+"""Call a tool by its name, whichever edge the call came through."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import mcp_types as types
+from mcp.shared.exceptions import MCPError
+
+from capabilities.basics import Caller, Json
+from capabilities.core import Core
+from capabilities.errors import Problem, internal_error
+from capabilities.registry.capability import Capability
+from mcp_server.tools import runs
+from mcp_server.tools.definition import BuiltInTool
+from mcp_server.tools.tool_list import SITE_TOOLS, SKILL, TOOLS
+
+log = logging.getLogger(__name__)
+
+
+def _by_name(tools: list[BuiltInTool]) -> Mapping[str, BuiltInTool]:
+    return {spelling: tool for tool in tools for spelling in (tool.name, tool.name.replace(".", "_"))}
+
+
+_ALL, _OF_A_SITE = _by_name(TOOLS), _by_name(SITE_TOOLS)
+
+
+@dataclass(frozen=True)
+class ToolDispatcher:
+    core: Core
+    caller: Caller
+    site: str | None
+
+    async def call(self, name: str, arguments: Json) -> Json:
+        """A refusal is an answer. Only an unknown name is raised, as the protocol's error."""
+        try:
+            return await self._answer(name, arguments)
+        except Problem as problem:
+            return {"error": problem.to_json()}
+        except MCPError:
+            raise
+        except Exception:
+            log.exception("the tool %r broke", name[:100])
+            return {"error": internal_error().to_json()}
+
+    async def _answer(self, name: str, arguments: Json) -> Json:
+        if not (tool := (_OF_A_SITE if self.site else _ALL).get(name)):
+            return await runs.call_capability(self.core, self.caller, await self._capability(name), arguments)
+        given = tool.arguments.parse(arguments)
+        if self.site and isinstance(given, runs.Cancel):
+            await self.core.runner.require_on(self.site, self.caller.workspace_id, given.run_id)
+        return await tool.handler(self.core, self.caller, given)
+
+    async def _capability(self, name: str) -> Capability:
+        """A skill can be called after it has left the list, since a client may not have noticed."""
+        workspace_id = self.caller.workspace_id
+        if name.startswith((SKILL, SKILL.replace(".", "_"))):
+            name = await self.core.directory.skill_called(workspace_id, name[len(SKILL) :]) or name
+        if (capability := await self.core.catalog.find(workspace_id, name)) and self.site in (None, capability.site):
+            return capability
+        raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {name[:100]}. List the tools again.")

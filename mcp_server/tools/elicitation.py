@@ -1,0 +1,137 @@
+"""Put a waiting run's questions to the user, in the client's own interface.
+
+It works on tools' answers alone, so that `unbrowse stdio` can do the same for a server that is elsewhere.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+
+import mcp_types as types
+from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from capabilities.basics import Json
+from mcp_server.tools.answers import tool_result
+from mcp_server.tools.notifications import Context
+
+CallTool = Callable[[str, Json], Awaitable[Json]]
+Question = types.ElicitRequestFormParams | types.ElicitRequestURLParams
+_KEY = "answer"
+_PAGE_SECONDS = 50
+_NEVER_ASKING = ("inspect", "cancel", "reconcile")
+_FORM_KEYWORDS = ("type", "description", "minimum", "maximum")
+
+
+async def call_and_ask(
+    context: Context, params: types.CallToolRequestParams, call: CallTool
+) -> types.CallToolResult | types.InputRequiredResult:
+    selection = {"select": (params.arguments or {}).get("select")}
+    if params.request_state:
+        # A 2026 client repeats its call with the answer. The state needs no seal: it only names a run of the caller's.
+        run_id, _, revision = params.request_state.partition(" ")
+        run, reply = (
+            await call("unbrowse.inspect", {"runId": run_id, **selection}),
+            (params.input_responses or {}).get(_KEY),
+        )
+        asked = _question_for(run, context) if str(run.get("stateRevision")) == revision else None
+        if asked and isinstance(reply, types.ElicitResult):
+            run = await _answered(run, asked, reply, call, selection)
+        if str(run.get("stateRevision")) == revision:
+            return tool_result(run)
+    else:
+        run = await call(params.name, params.arguments or {})
+        if params.name.replace(".", "_").removeprefix("unbrowse_") in _NEVER_ASKING:
+            return tool_result(run)
+    while question := _question_for(run, context):
+        if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            requests: types.InputRequests = {_KEY: types.ElicitRequest(params=question)}
+            return types.InputRequiredResult(
+                input_requests=requests, request_state=f"{run['runId']} {run['stateRevision']}"
+            )
+        before, run = run, await _asked_in_session(context, run, question, call, selection)
+        if run.get("stateRevision") == before["stateRevision"]:
+            break
+    return tool_result(run)
+
+
+def _open(run: Json) -> list[Json]:
+    return [each for each in run.get("requirements", ()) if each.get("state") == "open"]
+
+
+def _question_for(run: Json, context: Context) -> Question | None:
+    """A secret, and whatever only the owner may answer, is given on a page of the server and never in a form."""
+    if run.get("status") != "input_required" or "interactionMode" in run or "truncated" in run or not _open(run):
+        return None
+    session, asked = context.session, _open(run)
+    url = asked[0].get("interactionUrl")
+    mode = {"url": types.UrlElicitationCapability()} if url else {"form": types.FormElicitationCapability()}
+    can_ask = context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
+    wanted = types.ClientCapabilities(elicitation=types.ElicitationCapability.model_validate(mode))
+    if not (can_ask and session.check_client_capability(wanted)):
+        return None
+    message = "\n".join(each["reason"] for each in asked)
+    if url:
+        return types.ElicitRequestURLParams(message=message, url=url)
+    properties = {each["affectedAction"]: _form_field(each) for each in asked}
+    required = [each["affectedAction"] for each in asked if each["kind"] != "approval"]
+    schema = {"type": "object", "properties": properties, "required": required}
+    return types.ElicitRequestFormParams(message=message, requested_schema=schema)
+
+
+def _form_field(asked: Json) -> Json:
+    schema: Json = asked["schema"]
+    if asked["kind"] == "approval":
+        return {"type": "boolean", "title": "Send it", "default": True}
+    if asked["kind"] == "choice":
+        return schema | {"enumNames": [option["label"] for option in asked["options"]]}
+    listed = {"enum": schema["enum"]} if "enum" in schema and schema["type"] == "string" else {}
+    return {key: schema[key] for key in _FORM_KEYWORDS if key in schema} | listed
+
+
+async def _asked_in_session(context: Context, run: Json, question: Question, call: CallTool, selection: Json) -> Json:
+    session, asked_id = context.session, _open(run)[0]["id"]
+    try:
+        if isinstance(question, types.ElicitRequestFormParams):
+            reply = await session.elicit_form(question.message, question.requested_schema, context.request_id)
+        else:
+            reply = await session.elicit_url(question.message, question.url, asked_id, context.request_id)
+    except MCPError:
+        return run  # the run can still be answered with unbrowse.resume
+    after = await _answered(run, question, reply, call, selection)
+    if isinstance(question, types.ElicitRequestURLParams) and after.get("stateRevision") != run["stateRevision"]:
+        with contextlib.suppress(MCPError):
+            await session.send_elicit_complete(asked_id, context.request_id)
+    return after
+
+
+async def _answered(run: Json, question: Question, reply: types.ElicitResult, call: CallTool, selection: Json) -> Json:
+    """Dismissing a question leaves the run waiting."""
+    which = {"runId": run["runId"], **selection}
+    if reply.action == "cancel":
+        return run
+    if reply.action == "accept" and isinstance(question, types.ElicitRequestURLParams):
+        return await _once_moved_on(run, lambda: call("unbrowse.inspect", which))
+    responses = [
+        {
+            "requirementId": each["id"],
+            "action": reply.action,
+            "value": (reply.content or {}).get(each["affectedAction"]),
+        }
+        for each in _open(run)
+    ]
+    after = await call(
+        "unbrowse.resume", {**which, "expectedStateRevision": run["stateRevision"], "responses": responses}
+    )
+    return after if "runId" in after else await call("unbrowse.inspect", which) | {"warning": after["error"]["message"]}
+
+
+async def _once_moved_on(run: Json, inspect: Callable[[], Awaitable[Json]]) -> Json:
+    deadline, now = time.monotonic() + _PAGE_SECONDS, run
+    while (
+        now.get("stateRevision") == run["stateRevision"] or now.get("status") == "working"
+    ) and time.monotonic() < deadline:
+        await asyncio.sleep(0.3)
+        now = await inspect()
+    return now

@@ -1,0 +1,81 @@
+"""The tool list of the main server, and of one site's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import mcp_types as types
+
+from capabilities.basics import Caller
+from capabilities.core import Core
+from capabilities.registry.capability import Capability
+from capabilities.registry.tool_names import flat
+from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of
+from mcp_server.tools import discovery as finding
+from mcp_server.tools import manage as managing
+from mcp_server.tools import runs
+from mcp_server.tools import teach as teaching
+from mcp_server.tools.definition import BuiltInTool
+
+TOOLS = [*runs.TOOLS, *finding.TOOLS, *teaching.TOOLS, *managing.TOOLS]
+SITE_TOOLS = [tool for tool in runs.TOOLS if tool.name != "unbrowse.run"]
+SKILL = "unbrowse.skill."
+# Large, since some clients read only the first page.
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class ToolList:
+    core: Core
+    caller: Caller
+    site: str | None
+    style: str | None
+    query: str | None
+
+    async def page(self, cursor: str | None) -> types.ListToolsResult:
+        """Skills change most often, so they come after the first page's other tools."""
+        found, following = await self.core.directory.tools(self.caller.workspace_id, self.site, cursor, _PAGE)
+        tools = [
+            _of_capability(each, flat(each.tool_name) if self.style == "flat" else each.tool_name) for each in found
+        ]
+        if not cursor:
+            built_in = [self._built_in(tool) for tool in (SITE_TOOLS if self.site else TOOLS)]
+            tools = [*built_in, *tools, *([] if self.site else await self._skills())]
+        return types.ListToolsResult(tools=tools, next_cursor=following)
+
+    async def _skills(self) -> list[types.Tool]:
+        listed = []
+        for each in await self.core.tool_search.skills(self.caller, self.query):
+            name = SKILL + await self.core.directory.skill_name(self.caller.workspace_id, each.id)
+            listed.append(_of_capability(each, name if self.style == "dotted" else name.replace(".", "_"), name))
+        return listed
+
+    def _built_in(self, tool: BuiltInTool) -> types.Tool:
+        # A dot in a tool's name makes several clients refuse the whole server.
+        spell: Callable[[str], str] = str if self.style == "dotted" else _undotted
+        return types.Tool(
+            name=spell(tool.name),
+            title=tool.name,
+            description=spell(tool.description),
+            input_schema=tool.input_schema,
+            annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive),
+        )
+
+
+def _undotted(text: str) -> str:
+    for tool in TOOLS:
+        text = text.replace(tool.name, tool.name.replace(".", "_"))
+    return text
+
+
+def _of_capability(capability: Capability, name: str, title: str = "") -> types.Tool:
+    is_read = not capability.harness.writes
+    return types.Tool(
+        name=name,
+        title=title or capability.harness.metadata.title,
+        description=f"{description_of(capability)} Capability: {capability.id}",
+        input_schema=input_schema_of(capability),
+        output_schema=output_schema_of(capability),
+        annotations=types.ToolAnnotations(
+            read_only_hint=is_read, destructive_hint=capability.is_destructive, idempotent_hint=is_read
+        ),
+    )
