@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from benchmarks.speed.the_lab import count, filled, is_right, load, running_app
-from capabilities.web.text import as_text
+from capabilities.codecs.tree import as_text
 from tests.support.jobs import record_of, work
 from tests.support.models import call, open_model
 from tests.support.servers import unbrowse

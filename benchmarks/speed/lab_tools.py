@@ -8,8 +8,8 @@ from benchmarks.speed.selecting import selection_for
 from benchmarks.speed.tap import tapping
 from benchmarks.speed.the_lab import is_right, teach_task
 from benchmarks.speed.timing import timed
-from capabilities.web.messages import NOT_JSON, parse_json
-from capabilities.web.text import as_text
+from capabilities.codecs.json import NOT_JSON, parse_json
+from capabilities.codecs.tree import as_text
 from tests.support.servers import unbrowse
 
 

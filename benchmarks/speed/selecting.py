@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from capabilities.web.text import as_text, leaves, squeeze
+from capabilities.codecs.tree import as_text, leaves
+from capabilities.web.text import squeeze
 
 
 def selection_for(result, expected):

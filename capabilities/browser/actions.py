@@ -6,10 +6,10 @@ from patchright.async_api import FilePayload, Locator
 from pydantic import BeforeValidator, Field, model_validator
 
 from capabilities.basics import Arguments
+from capabilities.codecs.tree import File, as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import NAME_PATTERN
-from capabilities.web.files import File
-from capabilities.web.text import as_text, excerpt, same
+from capabilities.web.text import excerpt, same
 from vault.redaction import Redactor
 
 _NEED_A_REF = ("click", "fill", "select", "check", "hover", "upload")

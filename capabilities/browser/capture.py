@@ -10,12 +10,13 @@ from urllib.parse import quote
 from patchright import async_api as playwright
 
 from capabilities.browser.uploads import Uploads
+from capabilities.codecs.registry import is_textual
 from capabilities.egress.gate import Gate
 from capabilities.egress.transport import certificate_problem
 from capabilities.errors import Problem
 from capabilities.recording.model import Exchange, decoded_response, kind_of
 from capabilities.web.downloads import is_download
-from capabilities.web.messages import REDIRECTS, Request, Response, is_textual
+from capabilities.web.messages import REDIRECTS, Request, Response
 from capabilities.web.urls import is_web_url, site_of
 
 LARGEST_BODY = 16 << 20

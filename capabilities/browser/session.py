@@ -21,10 +21,10 @@ from capabilities.browser.owner_approval import Restraint
 from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
 from capabilities.browser.snapshot import PageSnapshot, take_snapshot
 from capabilities.browser.visible_html import VisibleHtml
+from capabilities.codecs.tree import File
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.recording.model import RecordedAction, Recording, html_response
-from capabilities.web.files import File
 from capabilities.web.text import excerpt, squeeze
 from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve
 from vault.redaction import Redactor

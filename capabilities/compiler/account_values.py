@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from capabilities.codecs.tree import leaves
 from capabilities.compiler.links import resolves
 from capabilities.compiler.picks import as_recorded
 from capabilities.compiler.sign_in import basic_login
@@ -15,7 +16,6 @@ from capabilities.harness.values import SESSION, BindingValue, Concat, SecretVal
 from capabilities.recording.sessions import account_ids, carries_token
 from capabilities.web.fields import Field, cookies_sent
 from capabilities.web.names import related
-from capabilities.web.text import leaves
 from vault.recognition import identifies, is_credential, looks_random, split_scheme
 from vault.site_session import ACCOUNT_ID
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 from urllib.parse import quote, unquote_plus, urlsplit
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.effects import is_plain_read
 from capabilities.compiler.spotting import Inputs, is_short, template, wording
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
 from capabilities.recording import model as recorded
-from capabilities.web.text import as_text, contains, same, words
+from capabilities.web.text import contains, same, words
 from capabilities.web.urls import is_web_url, origin_of
 
 _REPEATABLE = get_args(Action.model_fields["action"].annotation)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from capabilities.codecs.tree import File, as_text
 from capabilities.compiler.json_shape import is_batch
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.options import Options
@@ -42,9 +43,8 @@ from capabilities.harness.values import (
 from capabilities.replay.results import read_items, result_of
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.dates import ISO, read_date
-from capabilities.web.files import File
 from capabilities.web.names import identifier, related
-from capabilities.web.text import as_text, unique_name
+from capabilities.web.text import unique_name
 
 _Thing = TypeVar("_Thing")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.effects import verbs_of
 from capabilities.compiler.goal import endpoint
 from capabilities.compiler.records import find_items
@@ -13,7 +14,7 @@ from capabilities.recording.model import Recording
 from capabilities.replay.reading import visible_text
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.embedded import LINKED_DATA
-from capabilities.web.text import as_text, words
+from capabilities.web.text import words
 
 _MOST_COMPANIONS = 4
 _TOGETHER_MS = 2000

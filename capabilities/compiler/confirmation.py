@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.effects import destroys, verbs_of
 from capabilities.compiler.links import resolves
 from capabilities.compiler.mutations import is_mutation
@@ -21,7 +22,7 @@ from capabilities.replay.values import Scope
 from capabilities.web.dates import UNIX_TIME
 from capabilities.web.messages import Request, Response
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, leaves, same
+from capabilities.web.text import same
 from capabilities.web.urls import identity, origin_of
 
 _MOST_READS = 40

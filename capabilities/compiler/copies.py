@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from capabilities.codecs.json import to_json
+from capabilities.codecs.tree import JsonPath, as_text
 from capabilities.compiler.edits import id_key_of, objects_in
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, SlotValue, slots_in
-from capabilities.replay.values import to_json
-from capabilities.web.text import JsonPath, as_text, same
+from capabilities.web.text import same
 
 _MOST_SOURCES = 20
 _Records = dict[str, dict[str, Any]]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Result
 from capabilities.recording.model import Recording
 from capabilities.replay.results import result_of
-from capabilities.web.text import as_text, words
+from capabilities.web.text import words
 
 _LEAST_MISSED = 3
 _MOST_LOOKED_UP = 200

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import permutations
 
+from capabilities.codecs.tree import as_text
 from capabilities.harness.values import Arithmetic, DateFormat, Generate, Scalar, SlotValue, Sum, Transform, Value
 from capabilities.web.dates import CLOCK_SLACK_MS, EPOCHS, ISO, readings_of, seconds_in, write_date
 from capabilities.web.fields import Field, Where
 from capabilities.web.names import name_words, related
-from capabilities.web.text import as_text, is_number
+from capabilities.web.text import is_number
 
 SIZES = frozenset(
     "limit take size first top rows count num max length perpage pagesize pagelimit maxresults hitsperpage "  # noqa: SIM905

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.deriving import date_format
 from capabilities.compiler.evidence import Evidence, Sample, Shape, nonsense_like
 from capabilities.compiler.json_shape import is_batch
@@ -22,7 +23,7 @@ from capabilities.replay.reading import Reader
 from capabilities.web.dates import FORMATS, readings_of
 from capabilities.web.names import related
 from capabilities.web.page import TEXT_FIELDS, label_of
-from capabilities.web.text import as_text, contains, is_number, leaves, same
+from capabilities.web.text import contains, is_number, same
 
 _N_OF_M = r"\pL+ (\d+) ?(?:/|of|de|di|sur|van|von) ?\d+(?:[^/\d]|$)"
 _CURRENT_PAGE = ("[aria-current]", "[class*=current]", "[class*=active]", "[class*=this-page]")

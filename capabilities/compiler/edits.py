@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from capabilities.codecs.tree import JsonPath, as_text
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import every, to_json_path
 from capabilities.harness.values import BindingValue, SlotValue, slots_in
 from capabilities.web.names import related
-from capabilities.web.text import JsonPath, as_text, same
+from capabilities.web.text import same
 from vault.recognition import is_credential
 
 _MOST_SOURCES = 20

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.links import recorded_scope
 from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition, Items, Result
@@ -13,7 +14,7 @@ from capabilities.replay.reading import Reader
 from capabilities.web.dates import readings_of, write_date
 from capabilities.web.messages import Response
 from capabilities.web.names import related
-from capabilities.web.text import as_text, is_number
+from capabilities.web.text import is_number
 
 
 def nonsense_like(example: Scalar) -> Scalar:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from capabilities.codecs.tree import leaves
 from capabilities.compiler.assembly import named_operations
 from capabilities.compiler.effects import classify
 from capabilities.compiler.links import resolves
@@ -18,7 +19,6 @@ from capabilities.harness.values import BindingValue, Concat, SecretValue, Value
 from capabilities.recording.model import Recording
 from capabilities.recording.sessions import account_ids, carries_token
 from capabilities.web.fields import Field, cookies_sent
-from capabilities.web.text import leaves
 from capabilities.web.urls import identity, origin_of, without_query
 from vault.recognition import identifies, is_credential, looks_random, split_scheme
 from vault.site_session import ACCOUNT_ID

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.links import resolves
 from capabilities.compiler.selectors import Selectors, by_attribute
 from capabilities.compiler.spotting import Inputs, telling_inputs
@@ -14,7 +15,7 @@ from capabilities.harness.values import BindingValue, SlotValue, slots_in
 from capabilities.web.fields import Field
 from capabilities.web.forms import form_fields, hidden_names, names_in
 from capabilities.web.page import ancestors, descendants, label_of
-from capabilities.web.text import as_text, same
+from capabilities.web.text import same
 from capabilities.web.urls import identity
 from vault.recognition import is_credential, looks_random
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.evidence import Evidence, Sample
 from capabilities.compiler.outcome import answers_like_a_search
 from capabilities.compiler.spotting import Inputs
@@ -12,7 +13,7 @@ from capabilities.harness.values import slots_in
 from capabilities.recording.model import Recording
 from capabilities.web.fields import Field
 from capabilities.web.page import TEXT_FIELDS, label_of
-from capabilities.web.text import as_text, same
+from capabilities.web.text import same
 
 
 def gather_evidence(harness: Harness, goal: Step, steps: Sequence[Step], recording: Recording) -> Evidence:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step, with_needs
@@ -14,7 +15,7 @@ from capabilities.recording.model import Recording
 from capabilities.replay.reading import visible_text
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.names import name_words
-from capabilities.web.text import as_text, excerpt, words
+from capabilities.web.text import excerpt, words
 from capabilities.web.urls import endpoint_of, is_web_url, origin_of, without_query
 
 _SHELL_WORDS = 8

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.effects import SEARCH_FIELDS, classify
 from capabilities.compiler.selectors import by_attribute
 from capabilities.compiler.spotting import template
@@ -16,7 +17,7 @@ from capabilities.web.fields import Field, is_password
 from capabilities.web.names import identifier, name_words
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.pairs import caption_of
-from capabilities.web.text import as_text, contains, leaves, same, unique_name
+from capabilities.web.text import contains, same, unique_name
 from vault.recognition import is_credential, looks_random
 
 _MOST_GUESSES = 10

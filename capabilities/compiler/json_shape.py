@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.harness.model import Check, Condition
 from capabilities.harness.queries import json_query, to_json_path
 from capabilities.harness.result_schemas import FIELD_NAME
-from capabilities.web.text import JsonPath, as_text, leaves
 
 # Protobuf's JSON leaves an empty list out.
 _NOTHING_AT_ALL = Condition(pattern=r"^\s*\{\s*\}\s*$")

@@ -3,12 +3,13 @@
 import re
 from urllib.parse import urlsplit
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Binding, Check, Condition, Harness
 from capabilities.harness.values import BindingValue, SlotValue, slots_in
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, contains
+from capabilities.web.text import contains
 
 # The parser misreads `:is(li, tr) a` where the link is no direct child.
 _LISTED_LINKS = "a[href]:is(li *, tr *, article *, h2 *, h3 *, dt *, [class*=result] *):not(nav *, header *, footer *)"

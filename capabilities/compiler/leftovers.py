@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.account_values import called
 from capabilities.compiler.steps import Step
 from capabilities.errors import Problem
 from capabilities.web.fields import Field
 from capabilities.web.names import related
-from capabilities.web.text import as_text
 
 
 def made_by(maker: Step, step: Step) -> list[Field]:

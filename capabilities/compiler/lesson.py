@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.controls import ticks_a_lone_box
 from capabilities.compiler.guessing import typed_in
 from capabilities.compiler.spotting import Inputs, template
@@ -15,7 +16,7 @@ from capabilities.harness.slots import LONGEST_INPUT
 from capabilities.harness.values import Scalar
 from capabilities.recording.model import RecordedAction, Recording
 from capabilities.web.names import identifier
-from capabilities.web.text import as_text, excerpt, same, unique_name
+from capabilities.web.text import excerpt, same, unique_name
 
 
 @dataclass(frozen=True)

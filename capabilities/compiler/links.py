@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.records import find_items, rows_selector
 from capabilities.compiler.selectors import Selectors
@@ -24,7 +25,7 @@ from capabilities.replay.reading import Reader
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, descendants, label_of
-from capabilities.web.text import as_text, contains, excerpt, is_number, leaves, same
+from capabilities.web.text import contains, excerpt, is_number, same
 from capabilities.web.urls import identity, resolve
 
 _MOST_NEIGHBOURS = 50

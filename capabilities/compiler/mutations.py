@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.effects import verbs_of
 from capabilities.compiler.spotting import Inputs, is_short
 from capabilities.compiler.steps import Step, with_needs
@@ -11,7 +12,7 @@ from capabilities.harness.values import slots_in
 from capabilities.recording.har import EXPORT_ADVICE
 from capabilities.replay.verdicts import Attempt, Verdict, verdict_on
 from capabilities.web.fields import is_password, password_fields
-from capabilities.web.text import as_text, excerpt, words
+from capabilities.web.text import excerpt, words
 from capabilities.web.urls import origin_of
 
 _REHEARSING = frozenset(words("autosave draft drafts preview validate validation check lock unlock render suggest"))

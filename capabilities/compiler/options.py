@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.compiler.controls import control_behind
 from capabilities.compiler.deriving import OFFSETS, PAGES, SIZES, is_count, key_of
 from capabilities.compiler.json_shape import core_of
@@ -18,7 +19,7 @@ from capabilities.recording.model import RecordedAction
 from capabilities.replay.paging import MOST_PAGES, NEXT_IN_HEADER, next_on
 from capabilities.web.fields import Field, Nested, Where
 from capabilities.web.names import identifier, name_words, related
-from capabilities.web.text import JsonPath, as_text, leaves, unique_name
+from capabilities.web.text import unique_name
 
 _ORDERS = frozenset({"sort", "sortby", "sortorder", "sortdir", "order", "orderby", "ordering", "dir", "direction"})
 _CURSORS = ("cursor", "after", "pagetoken", "startingafter", "continuation", "continuationtoken", "nexttoken", "marker")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.echoes import echo_checks, rows_repeat
 from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.compiler.json_shape import json_shape
@@ -13,7 +14,7 @@ from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.downloads import TEXT, expected_type, file_type
 from capabilities.web.messages import Response
 from capabilities.web.rendering import BUSY
-from capabilities.web.text import as_text, contains, words
+from capabilities.web.text import contains, words
 
 
 def _shape_of(evidence: Evidence) -> Shape:

@@ -2,6 +2,7 @@
 
 import re
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.compiler.records import rows_selector
 from capabilities.compiler.selectors import Selectors
@@ -11,7 +12,7 @@ from capabilities.harness.values import SlotValue
 from capabilities.replay.results import read_items
 from capabilities.web.names import related
 from capabilities.web.page import MAIN, label_of
-from capabilities.web.text import as_text, contains, words
+from capabilities.web.text import contains, words
 
 # Only a hint for choosing among a page's lines, and a stand-in while the site has not been asked.
 _SAYS_NOTHING = r"(?i)\b(no|not|nothing|none|zero|0|empty|unknown|invalid|sorry)\b|n't\b"

@@ -7,6 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.compiler.json_shape import is_batch
 from capabilities.compiler.links import resolves
 from capabilities.compiler.selectors import by_attribute, tag_of
@@ -19,7 +20,7 @@ from capabilities.web.fields import Field, Where
 from capabilities.web.names import name_words, related
 from capabilities.web.page import ancestors, label_of
 from capabilities.web.pairs import caption_of
-from capabilities.web.text import JsonPath, as_text, contains, leaves, same
+from capabilities.web.text import contains, same
 from capabilities.web.urls import without_query
 from vault.recognition import is_credential
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.steps import Step
 from capabilities.harness.model import Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.web.names import related
-from capabilities.web.text import as_text, leaves
 from capabilities.web.urls import without_query
 
 _ABOUT_PROGRESS = "status state phase done complete completed finished ready pending running loading"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.compiler.effects import classify
 from capabilities.compiler.links import resolves
 from capabilities.compiler.picks import as_recorded, could_be
@@ -16,7 +17,6 @@ from capabilities.harness.values import BindingValue, Concat, SlotValue, Value
 from capabilities.recording.model import Exchange
 from capabilities.web.fields import Field
 from capabilities.web.messages import Request
-from capabilities.web.text import as_text, leaves
 from capabilities.web.urls import origin_of, resolve, without_query
 from vault.recognition import names_credential
 

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.selectors import Selectors
 from capabilities.harness.model import Items, Reading
 from capabilities.web.names import identifier
 from capabilities.web.page import MAIN, TEXT_FIELDS, Page, descendants, label_of
 from capabilities.web.pairs import read_pairs
 from capabilities.web.tables import split_rows
-from capabilities.web.text import as_text, contains, same, unique_name
+from capabilities.web.text import contains, same, unique_name
 
 _RECORD_TAGS = frozenset({"li", "div", "article", "section", "a", "dl", "details", "figure"})
 _RECORD_CLASS = re.compile(r"result|item|card|hit|product|entry", re.IGNORECASE)

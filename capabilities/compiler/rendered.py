@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.actions import address_of, permits_for, visit_of
 from capabilities.compiler.assembly import learn_result, slots_for
 from capabilities.compiler.draft import Draft
@@ -22,7 +23,7 @@ from capabilities.replay.reading import visible_text
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.messages import Request
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, contains, words
+from capabilities.web.text import contains, words
 from capabilities.web.urls import identity
 
 

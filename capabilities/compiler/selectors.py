@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text
 from capabilities.web.names import name_words
 from capabilities.web.page import ancestors
-from capabilities.web.text import as_text
 
 _HAND_WRITTEN = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _STATE = frozenset({"active", "alt", "current", "even", "first", "last", "odd", "open", "selected", "show", "visited"})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
+from capabilities.codecs.tree import leaves
 from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.links import resolves
 from capabilities.compiler.selectors import by_attribute, tag_of
@@ -13,7 +14,6 @@ from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, Generate, Value
 from capabilities.web.dates import CLOCK_SLACK_MS, UNIX_TIME
 from capabilities.web.fields import Field, cookies_sent
-from capabilities.web.text import leaves
 from vault.recognition import is_credential, looks_random, split_scheme
 
 _KEY_BEFORE = re.compile(r"""[\w-]{2,40}["']?\s{0,3}[:=]\s{0,3}["']$""")

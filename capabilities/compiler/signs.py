@@ -7,6 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.compiler.edits import id_key_of, objects_in
 from capabilities.compiler.selectors import Selectors, by_attribute
 from capabilities.compiler.spotting import Inputs, is_short, template
@@ -16,7 +17,7 @@ from capabilities.harness.values import BindingValue, SlotValue, slots_in
 from capabilities.web.messages import Response
 from capabilities.web.names import related
 from capabilities.web.page import ancestors, descendants, label_of
-from capabilities.web.text import JsonPath, as_text, contains, leaves, occurrences, same, squeeze, words
+from capabilities.web.text import contains, occurrences, same, squeeze, words
 
 _DEEPEST_FIELD = 3
 _PROSE_WORDS = 3

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler import deriving
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import Concat, Scalar, SlotValue, Transform, Value, slots_in
@@ -12,7 +13,7 @@ from capabilities.replay.transforms import transform
 from capabilities.web.dates import FORMATS, TIME_FORMATS, readings_of, write_date
 from capabilities.web.fields import ORDINARY_HEADERS, Field, Where
 from capabilities.web.names import related
-from capabilities.web.text import as_text, is_number
+from capabilities.web.text import is_number
 from capabilities.web.urls import identity
 
 Inputs = Mapping[str, Scalar]

@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import unquote_plus, urlsplit
 
+from capabilities.codecs.body import codec_for
+from capabilities.codecs.form import unescape
+from capabilities.codecs.json import parse_json
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Binding, Condition, Prefill
 from capabilities.harness.values import Value, slots_in
 from capabilities.recording.model import Exchange, Recording
 from capabilities.web.downloads import is_download
 from capabilities.web.embedded import as_response, data_in
 from capabilities.web.fields import Field, Where, cookies_set, decode, fields_of
-from capabilities.web.messages import REDIRECTS, Request, Response, codec_for, parse_json
-from capabilities.web.text import as_text
-from capabilities.web.urls import identity, resolve, unescape, without_query
+from capabilities.web.messages import REDIRECTS, Request, Response
+from capabilities.web.urls import identity, resolve, without_query
 
 _MOST_PAGES_WITH_DATA = 20
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic_core import to_json
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.access import (
     Access,
     Need,
@@ -30,7 +31,7 @@ from capabilities.recording.model import Recording
 from capabilities.recording.sessions import account_id_in, session_in
 from capabilities.web.fields import cookies_sent
 from capabilities.web.names import identifier, name_words
-from capabilities.web.text import as_text, squeeze
+from capabilities.web.text import squeeze
 from capabilities.web.urls import origin_of, site_of
 from vault.login import name_digest
 from vault.recognition import identifies, split_scheme

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.choices import Choices
 from capabilities.compiler.copies import explain_by_list
 from capabilities.compiler.edits import explain_by_record
@@ -18,7 +19,6 @@ from capabilities.compiler.spotting import Inputs, Spotter
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import slots_in
 from capabilities.web.fields import password_fields
-from capabilities.web.text import as_text
 
 _FIRST_STEPS, _LAST_STEPS = 50, 150
 

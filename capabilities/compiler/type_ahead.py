@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.effects import SEARCH_FIELDS
 from capabilities.compiler.spotting import Inputs
 from capabilities.compiler.steps import Step
 from capabilities.harness.values import SlotValue, slots_in
-from capabilities.web.text import as_text, fold
+from capabilities.web.text import fold
 
 
 def complete_beginnings(chain: Sequence[Step], inputs: Inputs) -> None:

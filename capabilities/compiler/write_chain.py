@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from capabilities.codecs.tree import File, as_text
 from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.assembly import assemble_write
 from capabilities.compiler.confirmation import Confirmation, find_confirmations
@@ -17,9 +18,8 @@ from capabilities.compiler.unexplained import mark_generated, mark_unexplained
 from capabilities.harness.model import Check, Harness, Metadata, Slot
 from capabilities.harness.values import Scalar, SlotValue, slots_in, walk
 from capabilities.recording.model import Recording
-from capabilities.web.files import File
 from capabilities.web.names import identifier
-from capabilities.web.text import as_text, excerpt, unique_name
+from capabilities.web.text import excerpt, unique_name
 from capabilities.web.urls import identity
 
 _ADDING = frozenset({"add", "create", "new", "insert", "upload"})

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 
 from capabilities.basics import Json
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Binding, Check, Condition, Harness, Operation, Reading
 from capabilities.harness.phases import checks_on
 from capabilities.harness.values import BindingValue, Concat, Encode, Generate, LiteralKeys, SecretValue, SlotValue, Sum
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 
 _ZONES = {"path": "path", "query": "query", "headers": "header", "cookies": "cookie", "json_body": "json"}
 _ZONES |= {"form": "form", "multipart": "multipart", "body": "body"}

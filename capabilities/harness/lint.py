@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
+from capabilities.codecs.body import codec_for
 from capabilities.harness.model import (
     Binding,
     Check,
@@ -36,7 +37,6 @@ from capabilities.harness.values import (
     walk,
 )
 from capabilities.harness.write_rules import write_faults
-from capabilities.web.messages import codec_for
 from capabilities.web.urls import is_web_url
 from vault.recognition import identifies, names_password
 

@@ -10,7 +10,7 @@ import jsonpath_rfc9535
 import re2
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from capabilities.web.text import JsonPath
+from capabilities.codecs.tree import JsonPath
 
 _PLAIN_PATH = re.compile(r"\$(?:\.[A-Za-z_][A-Za-z0-9_]*|\[\*\])*")
 _QUIET = re2.Options()

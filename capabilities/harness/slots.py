@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Slot
 from capabilities.harness.queries import regex
 from capabilities.harness.values import Scalar
-from capabilities.web.text import as_text, excerpt, is_number, same
+from capabilities.web.text import excerpt, is_number, same
 
 LONGEST_INPUT = 10_000
 _UNSENDABLE = re.compile("[\x00\ud800-\udfff]")

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError, WithJsonSchema
 
 from capabilities.basics import Arguments, Json
+from capabilities.codecs.json import parse_document
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.guessing import differences
 from capabilities.compiler.lesson import Lesson, SignedInWith
@@ -25,8 +27,7 @@ from capabilities.recording.scrubbing import scrub, secrets_of
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
 from capabilities.store.spool import Spooled
-from capabilities.web.messages import parse_document
-from capabilities.web.text import as_text, words
+from capabilities.web.text import words
 from vault.redaction import Redactor
 
 Report = Callable[[str, int, int], None]

@@ -7,6 +7,7 @@ from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.cluster.node import Node
+from capabilities.codecs.tree import leaves
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation, SignIn
@@ -17,7 +18,6 @@ from capabilities.registry.capability import Capability, Revision, signature
 from capabilities.registry.catalog import Catalog
 from capabilities.replay.trials import NOT_ASKED, Trial
 from capabilities.runs.dispatch import Dispatch, Errand
-from capabilities.web.text import leaves
 from vault.login import Login
 from vault.site_session import ACCOUNT_ID
 

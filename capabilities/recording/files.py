@@ -6,11 +6,11 @@ import zipfile
 import zlib
 
 from capabilities.basics import LARGEST_UPLOAD
+from capabilities.codecs.json import parse_document
 from capabilities.errors import Problem
 from capabilities.recording.har import EXPORT_ADVICE, Attachments, read_har
 from capabilities.recording.model import Recording
 from capabilities.recording.trace import read_trace
-from capabilities.web.messages import parse_document
 
 
 def too_large() -> Problem:

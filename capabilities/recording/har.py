@@ -13,9 +13,10 @@ from urllib.parse import unquote_plus, urldefrag, urlencode
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from capabilities.codecs.multipart import as_multipart
+from capabilities.codecs.tree import File
 from capabilities.errors import Problem, describe_invalid
 from capabilities.recording.model import Exchange, Recording, decoded_response, kind_of
-from capabilities.web.files import File, as_multipart
 from capabilities.web.messages import REDIRECTS, Headers, Request, Response
 from capabilities.web.urls import is_web_url
 

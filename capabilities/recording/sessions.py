@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.recording.model import Exchange
 from capabilities.web.cookies import Jar
 from capabilities.web.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
 from capabilities.web.messages import Response
-from capabilities.web.text import JsonPath, as_text, leaves, words
+from capabilities.web.text import words
 from capabilities.web.urls import endpoint_of, origin_of
 from vault.recognition import is_credential, is_session_token, looks_random, split_scheme
 from vault.redaction import STAND_IN_PREFIX

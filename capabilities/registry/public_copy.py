@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import parse_qsl, urlsplit
 
 from capabilities.basics import Json
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.values import Scalar
 from capabilities.learning.restricted_keys import doubtful_read
 from capabilities.registry.capability import Revision
 from capabilities.registry.discovery.vocabulary import STOP_WORDS
-from capabilities.web.text import as_text, contains, leaves, same
+from capabilities.web.text import contains, same
 from vault.recognition import is_credential, looks_random
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, insert, select, update
 
 from capabilities.basics import PUBLIC, PUBLIC_PREFIX, Caller, Json, now_ms
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import check_inputs
@@ -20,7 +21,7 @@ from capabilities.replay.trials import NOT_ASKED, try_out
 from capabilities.store.database import Database
 from capabilities.store.tables import capabilities, publications, revisions, runs
 from capabilities.web.messages import Transport
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 
 _MOST_TRIES = 3
 _RECENT_RUNS = 50

@@ -5,13 +5,14 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Reading
 from capabilities.harness.values import slots_in
 from capabilities.replay.reading import WHOLE, Reader
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, text_of
-from capabilities.web.text import as_text, excerpt, leaves, same, squeeze
+from capabilities.web.text import excerpt, same, squeeze
 
 _MOST_OPTIONS = 10
 _MOST_CHOICES = 50

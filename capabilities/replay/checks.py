@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.lint import names_a_place
 from capabilities.harness.model import Check, Guard, Result
@@ -12,7 +13,7 @@ from capabilities.replay.results import fingerprint, result_of
 from capabilities.replay.values import Scope
 from capabilities.web.downloads import BYTES, file_type
 from capabilities.web.messages import Response
-from capabilities.web.text import as_text, occurrences, same, squeeze
+from capabilities.web.text import occurrences, same, squeeze
 
 
 def enforce_guard(guard: Guard, scope: Scope) -> None:

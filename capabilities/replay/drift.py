@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.values import bindings_in, slots_in
 from capabilities.replay.reading import visible_text
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS
-from capabilities.web.text import as_text, contains, excerpt
+from capabilities.web.text import contains, excerpt
 
 _UNKNOWN_TO_THE_SITE = re.compile(
     r"persisted ?query ?not ?found|persisted_query_not_found|graphql_validation_failed|cannot query field"

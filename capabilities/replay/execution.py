@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.json import to_json
+from capabilities.codecs.tree import as_text
 from capabilities.errors import ConnectionBroke, Problem
 from capabilities.harness.model import Check, Harness, Operation, Prefill, Result
 from capabilities.harness.values import BindingValue, slots_in
@@ -21,13 +23,13 @@ from capabilities.replay.reading import Reader
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
 from capabilities.replay.symptoms import find_symptom
-from capabilities.replay.values import Scope, to_json
+from capabilities.replay.values import Scope
 from capabilities.replay.visit import Visit
 from capabilities.web.embedded import as_response, data_in
 from capabilities.web.forms import form_fields
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, excerpt, same
+from capabilities.web.text import excerpt, same
 from capabilities.web.urls import origin_of, resolve, site_of, without_query
 
 Observer = Callable[[str, dict[str, Any]], None]

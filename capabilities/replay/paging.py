@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Paging, Reading, Result
 from capabilities.harness.queries import json_query
@@ -15,7 +16,6 @@ from capabilities.replay.results import read_items, result_of
 from capabilities.replay.values import Scope
 from capabilities.web.embedded import as_response
 from capabilities.web.messages import Response
-from capabilities.web.text import as_text
 from capabilities.web.urls import identity
 
 MOST_PAGES = 50

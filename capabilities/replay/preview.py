@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 from capabilities.basics import Json
+from capabilities.codecs.json import to_json
+from capabilities.codecs.tree import File, leaves
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import rests_on_a_write
 from capabilities.harness.values import BindingValue, Generate, SecretValue
 from capabilities.replay.execution import Execution
-from capabilities.replay.values import Scope, to_json
-from capabilities.web.files import File
+from capabilities.replay.values import Scope
 from capabilities.web.forms import form_fields, hidden_names, names_in
-from capabilities.web.text import leaves, squeeze
+from capabilities.web.text import squeeze
 from capabilities.web.urls import without_query
 
 _LONGEST_CONSTANT = 160

@@ -6,14 +6,16 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from capabilities.codecs.body import codec_for
+from capabilities.codecs.form import unescape
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Condition, Reading
 from capabilities.harness.queries import is_json_path, json_values, regex
 from capabilities.replay.values import Scope
 from capabilities.web import text
-from capabilities.web.messages import Response, codec_for
+from capabilities.web.messages import Response
 from capabilities.web.page import descendants, label_of
 from capabilities.web.pairs import caption_of
-from capabilities.web.urls import unescape
 
 WHOLE: Any = object()
 _COMPARERS: dict[str, Callable[[str, str], bool]] = {
@@ -31,7 +33,7 @@ _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
 def visible_text(response: Response) -> str:
     if response.format == "html":
         return response.page.text
-    return text.as_text(response.json) if response.format == "json" else response.text
+    return as_text(response.json) if response.format == "json" else response.text
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,14 @@ class Reader:
         if reading.pattern is None:
             return found
         pattern = regex(reading.pattern)
-        matches = (match for value in found for match in pattern.finditer(text.as_text(value)))
+        matches = (match for value in found for match in pattern.finditer(as_text(value)))
         return [value for match in matches if (value := match.group(1 if pattern.groups else 0)) is not None]
 
     def holds(self, condition: Condition, scope: Scope, item: Any = WHOLE) -> bool:
         found = self.read(condition, item)
         for key, wanted in condition.comparisons.items():
             compare, phrase = (_EXACT_COMPARERS if self.is_exact else _COMPARERS)[key], scope.text(wanted)
-            return any(compare(text.as_text(value), phrase) for value in found) != condition.absent
+            return any(compare(as_text(value), phrase) for value in found) != condition.absent
         return bool(found) != condition.absent
 
     def _find(self, reading: Reading, item: Any) -> list[Any]:

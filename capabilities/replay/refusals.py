@@ -3,10 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
+from capabilities.codecs.tree import leaves
 from capabilities.replay.symptoms import LOGIN_WORDS, asks_for_password, find_symptom
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS
-from capabilities.web.text import leaves
 from vault.recognition import CODE_NAME, USERNAME_NAME
 
 _SECOND_FACTOR = re.compile(r"otp|mfa|2fa|two.?factor|second.?factor", re.IGNORECASE)

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
+from capabilities.codecs.body import codec_for
+from capabilities.codecs.json import to_json
+from capabilities.codecs.multipart import as_multipart
 from capabilities.errors import Problem
 from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, Node, SecretValue, Value, slots_in
-from capabilities.replay.values import Scope, pairs, to_json
-from capabilities.web.files import as_multipart
-from capabilities.web.messages import Request, codec_for
+from capabilities.replay.values import Scope, pairs
+from capabilities.web.messages import Request
 from capabilities.web.rendering import Move, Rendering
 from capabilities.web.text import excerpt
 from capabilities.web.urls import origin_of, resolve

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Items, Part, Result
 from capabilities.harness.queries import json_query, json_values
 from capabilities.replay.reading import Reader
@@ -13,7 +14,6 @@ from capabilities.web.messages import Response
 from capabilities.web.page import label_of
 from capabilities.web.pairs import read_pairs
 from capabilities.web.tables import read_table
-from capabilities.web.text import as_text
 
 
 def read_items(items: Items, response: Response) -> list[dict[str, str]]:

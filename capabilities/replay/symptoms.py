@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.web.messages import Response
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, contains, excerpt, words
+from capabilities.web.text import contains, excerpt, words
 from capabilities.web.urls import site_of
 
 # An article about errors or logins is long; the real thing says little else.

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from urllib.parse import quote, unquote
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.values import Arithmetic, DateFormat, Lookup, NamedTransform, Transform
 from capabilities.web.dates import ISO, ISO_TIMES, read_date, seconds_in, write_date
-from capabilities.web.text import as_text, excerpt, is_number, words
+from capabilities.web.text import excerpt, is_number, words
 
 
 def as_number(text: str) -> float:

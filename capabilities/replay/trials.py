@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from capabilities.codecs.tree import leaves
 from capabilities.errors import Problem
 from capabilities.replay.execution import Execution
 from capabilities.replay.results import fingerprint, lists_nothing
 from capabilities.web.messages import Response
-from capabilities.web.text import leaves
 
 NOT_ASKED = frozenset(
     {"destination_refused", "site_unreachable", "site_timeout", "site_busy", "untrusted_certificate"}

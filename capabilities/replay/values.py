@@ -1,6 +1,5 @@
 """Turn value nodes into data."""
 
-import json
 import re
 import secrets
 import string
@@ -11,6 +10,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
+from capabilities.codecs.json import to_json
+from capabilities.codecs.tree import as_text
 from capabilities.harness.values import (
     BindingValue,
     Concat,
@@ -23,7 +24,6 @@ from capabilities.harness.values import (
     Sum,
 )
 from capabilities.replay.transforms import as_number, transform
-from capabilities.web.text import as_text
 
 _GENERATORS: dict[str, Callable[[float], object]] = {
     "unix_seconds": int,
@@ -37,10 +37,6 @@ _GENERATORS: dict[str, Callable[[float], object]] = {
 def _token(like: str) -> str:
     alphabet = "0123456789abcdef" if re.fullmatch("[0-9a-f]+", like) else string.ascii_letters + string.digits
     return "".join(secrets.choice(alphabet) for _ in range(len(like) or 20))
-
-
-def to_json(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.replay.symptoms import find_symptom
 from capabilities.web.forms import error_messages, hidden_names, names_in, says_no
 from capabilities.web.messages import REDIRECTS, Response
-from capabilities.web.text import as_text, excerpt, leaves
+from capabilities.web.text import excerpt
 from capabilities.web.urls import site_of
 
 _ERROR_KEY = re.compile(r"((user|field|validation|form)_?)?errors?|error_?(code|message)", re.IGNORECASE)

@@ -7,6 +7,7 @@ nothing here sends an effect that is not `unstarted`.
 from typing import Protocol
 
 from capabilities.basics import Json, new_id
+from capabilities.codecs.tree import as_text
 from capabilities.errors import NeverSent, Problem
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import Phases, checks_on
@@ -20,7 +21,7 @@ from capabilities.replay.results import result_of
 from capabilities.replay.verdicts import Attempt, Verdict, news_on, verdict_on
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS, label_of
-from capabilities.web.text import as_text, excerpt, same
+from capabilities.web.text import excerpt, same
 from capabilities.web.urls import site_of, without_query
 
 

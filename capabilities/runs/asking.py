@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
 from capabilities.accounts.sign_in.required import Needs
 from capabilities.basics import CONSOLE_PATH, Json, now_ms
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import bindings_fed_by
 from capabilities.replay.bindings import Ambiguous
 from capabilities.replay.preview import in_words
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 from vault.tokens import mint
 
 SIGN_IN_PATH = "/sign-in"

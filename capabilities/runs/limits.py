@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.runs.request import RunRequest
-from capabilities.web.text import as_text
 from capabilities.web.urls import endpoint_of, is_web_url, origin_of, site_of
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from capabilities.basics import Json, new_id
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Slot
 from capabilities.harness.slots import fit, slot_schema
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 
 State = Literal["open", "answered", "declined", "superseded", "expired"]
 Kind = Literal["data", "choice", "authentication", "verification", "approval"]

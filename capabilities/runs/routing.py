@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from capabilities.basics import Json
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.learning.indexing.crawl_policy import LimitedTransport
 from capabilities.learning.indexing.explorer import SiteExplorer
@@ -20,7 +21,7 @@ from capabilities.registry.discovery.summaries import ToolSummary
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.dispatch import Dispatch
 from capabilities.runs.run import Run
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 from capabilities.web.urls import identity, site_of
 
 _NONE_FITS = "No tool fits this task."

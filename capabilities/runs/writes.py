@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from capabilities.basics import NODE_ID, Json, Policy
+from capabilities.codecs.tree import File, as_text
 from capabilities.errors import NeverSent, Problem
 from capabilities.harness.phases import opening_of
 from capabilities.replay.drift import SiteChanged, sign_of_change
@@ -24,8 +25,7 @@ from capabilities.runs.rights import Rights
 from capabilities.runs.run import Run
 from capabilities.runs.settling import Settling
 from capabilities.runs.states import IN_MOTION
-from capabilities.web.files import File
-from capabilities.web.text import as_text, comparable, excerpt
+from capabilities.web.text import comparable, excerpt
 from vault.login import Login
 
 

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from sqlalchemy import Connection, delete, insert, select, update
 
 from capabilities.basics import Json, new_id, now_ms
+from capabilities.codecs.tree import File
 from capabilities.errors import Problem
 from capabilities.store.database import Database
 from capabilities.store.spool import Spool
 from capabilities.store.tables import files
-from capabilities.web.files import File
 from capabilities.web.text import excerpt
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,100}/[\w.+-]{1,100}", re.ASCII)

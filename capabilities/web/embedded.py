@@ -5,7 +5,8 @@ import json
 import re
 from typing import Any
 
-from capabilities.web.messages import NOT_JSON, Response, parse_json
+from capabilities.codecs.json import NOT_JSON, parse_json
+from capabilities.web.messages import Response
 
 LINKED_DATA = "ld+json"
 _ASSIGNMENT = re.compile(r"(?:window\.|self\.|var |let |const )([\w$]{2,60})\s*=\s*(JSON\.parse\()?(?=[\[{\"])")

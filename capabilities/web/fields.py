@@ -9,10 +9,10 @@ from email import message_from_bytes, policy
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from capabilities.web.files import File
-from capabilities.web.messages import NOT_JSON, Request, Response, parse_json
-from capabilities.web.text import as_text
-from capabilities.web.urls import unescape
+from capabilities.codecs.form import unescape
+from capabilities.codecs.json import NOT_JSON, parse_json
+from capabilities.codecs.tree import File, as_text
+from capabilities.web.messages import Request, Response
 from vault.recognition import names_password
 
 Where = tuple[str | int, ...]

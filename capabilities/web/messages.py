@@ -1,29 +1,26 @@
 """HTTP requests and responses, the same whether recorded or live."""
 
-import json
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Literal
 
-import pydantic_core
-import webencodings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from capabilities.errors import Problem
+from capabilities.codecs.body import codec_for, parse_content_type
+from capabilities.codecs.json import NOT_JSON, parse_json
+from capabilities.codecs.registry import is_textual
+from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.web.page import Page
 from capabilities.web.rendering import Rendering
-from capabilities.web.text import JsonPath, as_text, leaves
 
 Headers = tuple[tuple[str, str], ...]
 Format = Literal["html", "json", "text", "binary"]
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _CHARSET_TAGS = "meta[charset], meta[http-equiv=content-type i]"
-NOT_JSON: Any = object()
 # What sites put around JSON: a guard against its being run as a script, or a JSONP callback.
 _WRAPPED = re.compile(
     r"\s*(?:\)\]\}'?,?|while ?\((?:1|true)\);|for ?\(;;\);|\{\} ?&&|throw 1;[^\n\[{]*"
@@ -32,54 +29,6 @@ _WRAPPED = re.compile(
 _MARKUP = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<!--.{0,500}?-->\s*)*<(!doctype html|html|head|body|title|form)\b", re.I | re.S
 )
-
-
-def parse_json(text: str | bytes) -> Any:
-    """The JSON in some text, or NOT_JSON. The parser bounds nesting, so that walking the value is safe."""
-    try:
-        return pydantic_core.from_json(text, allow_inf_nan=False)
-    except (ValueError, TypeError):
-        return NOT_JSON
-
-
-def parse_document(data: bytes, what: str) -> Any:
-    """JSON that a person sent or saved. A mistake is reported with its place."""
-    if (document := parse_json(data)) is not NOT_JSON:
-        return document
-    try:
-        # The slower parser also reads a BOM, UTF-16, and the half characters that end a cut body.
-        return pydantic_core.from_json(
-            json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"), allow_inf_nan=False
-        )
-    except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        cause = "it is empty" if not error.doc.strip() else "it ends early" if is_cut else error.msg.lower()
-        raise Problem(
-            "invalid_request", f"{what} is not valid JSON: {cause} (line {error.lineno}, column {error.colno})."
-        ) from None
-    except (ValueError, RecursionError):
-        raise Problem("invalid_request", f"{what} is not JSON text, or is nested too deeply.") from None
-
-
-def codec_for(label: str | None) -> str | None:
-    """The codec that a browser would use for a charset's name: it reads iso-8859-1 as windows-1252."""
-    encoding = webencodings.lookup(label or "")
-    return (
-        str(encoding.codec_info.name) if encoding and encoding.name not in ("replacement", "x-user-defined") else None
-    )
-
-
-@lru_cache(maxsize=256)
-def parse_content_type(header: str) -> tuple[str, str | None]:
-    """The media type, and the charset's name if it is a real one."""
-    message = Message()
-    message["content-type"] = " ".join(header.split())
-    charset = message.get_content_charset()
-    return header.partition(";")[0].strip().lower(), charset if codec_for(charset) else None
-
-
-def is_textual(media_type: str) -> bool:
-    return media_type.startswith("text/") or any(kind in media_type for kind in ("json", "xml", "javascript"))
 
 
 class _Message:

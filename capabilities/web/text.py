@@ -3,10 +3,8 @@
 import json
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from decimal import Context, Decimal
-
-import pydantic_core
 
 _WORD = re.compile(r"[^\W_]+")
 _JOINER = re.compile(r"(?<=\w)[-_](?=\w)")
@@ -15,8 +13,6 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _STEM_LENGTH = 4
 _LONGEST_NUMBER = 100
-
-JsonPath = tuple[str | int, ...]
 
 
 def squeeze(text: str) -> str:
@@ -87,40 +83,3 @@ def mentions(text: str, phrase: str) -> bool:
     """Whether the start of any of the phrase's words is in the text: all that a stemming search promises."""
     folded = fold(text)
     return any(word[:_STEM_LENGTH] in folded for word in words(phrase) or [fold(phrase.strip())])
-
-
-def leaves(data: object, path: JsonPath = ()) -> Iterator[tuple[JsonPath, object]]:
-    if isinstance(data, dict):
-        for key, value in data.items():
-            yield from leaves(value, (*path, key))
-    elif isinstance(data, list):
-        for index, value in enumerate(data):
-            yield from leaves(value, (*path, index))
-    else:
-        yield path, data
-
-
-def as_json(value: object) -> str:
-    """A site's number can overflow a float, which JSON then has no way to write."""
-    return pydantic_core.to_json(value, inf_nan_mode="null").decode()
-
-
-def as_text(value: object) -> str:
-    """A JSON value as it would stand in a URL or on a page."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, dict | list):
-        return " ".join(_leaf_texts(value, []))
-    return "" if value is None else str(value) if type(value) is int else json.dumps(value)
-
-
-def _leaf_texts(data: dict[object, object] | list[object], texts: list[str]) -> list[str]:
-    """Every check goes through here, and `leaves` would spend most of the time on paths."""
-    for value in data.values() if isinstance(data, dict) else data:
-        if isinstance(value, str):
-            texts.append(value)
-        elif isinstance(value, dict | list):
-            _leaf_texts(value, texts)
-        else:
-            texts.append(as_text(value))
-    return texts

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Annotated
-from urllib.parse import SplitResult, parse_qsl, unquote, unquote_plus, urldefrag, urljoin, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urldefrag, urljoin, urlsplit
 
 from pydantic import AfterValidator
 
@@ -100,14 +100,6 @@ def _joined(base: str, reference: str) -> str | None:
     except ValueError:
         return None
     return url if is_web_url(url) else None
-
-
-def unescape(text: str, codec: str | None) -> str:
-    """Undo URL encoding. Escapes that are not UTF-8 are in the page's own charset."""
-    try:
-        return unquote_plus(text, errors="strict")
-    except UnicodeDecodeError:
-        return unquote_plus(text, codec or "utf-8")
 
 
 def identity(url: str) -> tuple[str, str, tuple[tuple[str, str], ...]]:

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from capabilities.basics import Json, Policy
+from capabilities.codecs.json import as_json
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.registry.discovery.vocabulary import DRASTIC
 from capabilities.runs.delegating import Approval
 from capabilities.web.names import name_words
-from capabilities.web.text import as_json, as_text, comparable, leaves, words
+from capabilities.web.text import comparable, words
 from vault.redaction import MASK
 
 _NAMING_AN_ACTION = frozenset(words("act action button cmd command do method op operation query submit task"))

@@ -3,7 +3,7 @@
 import hashlib
 
 from capabilities.basics import Json
-from capabilities.web.text import as_json
+from capabilities.codecs.json import as_json
 from mcp_server.agent.job import STEPS_PER_EXTENSION, Stretch
 from mcp_server.agent.tools import THINKING
 

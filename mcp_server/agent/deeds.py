@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from capabilities.basics import Json
-from capabilities.web.text import as_text, comparable
+from capabilities.codecs.tree import as_text
+from capabilities.web.text import comparable
 
 State = Literal["done", "sent", "in_doubt", "waiting", "failed", "misformed", "aside"]
 """`sent` was answered and is not confirmed yet. `misformed` was refused before it began, and can be put right.

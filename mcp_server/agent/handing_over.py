@@ -4,12 +4,12 @@ import contextlib
 from dataclasses import dataclass
 
 from capabilities.basics import Caller, Json
+from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
 from capabilities.replay.journal import Effect, EffectState
 from capabilities.runs.delegating import Approval, Report
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.run import Run
-from capabilities.web.text import as_json
 from mcp_server.agent.daemon import Daemon
 from mcp_server.agent.deeds import Deed
 from mcp_server.agent.job import JobRequest

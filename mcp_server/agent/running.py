@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 from capabilities.basics import Json
+from capabilities.codecs.json import as_json
 from capabilities.errors import Problem, Stale
 from capabilities.replay.preview import in_words
 from capabilities.runs.answers import Answers
@@ -11,7 +12,7 @@ from capabilities.runs.request import RunRequest
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from capabilities.runs.states import IN_MOTION
-from capabilities.web.text import as_json, excerpt
+from capabilities.web.text import excerpt
 from mcp_server.agent import destinations
 from mcp_server.agent.approval import fingerprint, label_of, objection
 from mcp_server.agent.deeds import Deed, compared, same_write_in, was_sent_before

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.codecs.json import as_json
 from capabilities.registry.capability import Capability
-from capabilities.web.text import as_json
 from mcp_server.agent.job import Job
 from mcp_server.agent.models.dialogue import Message, ToolCall
 from mcp_server.agent.tools import INSTRUCTIONS

@@ -5,9 +5,11 @@ import contextlib
 import time
 
 from capabilities.basics import Json
+from capabilities.codecs.json import as_json
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem, StoreUnavailable
 from capabilities.registry.capability import Capability
-from capabilities.web.text import as_json, as_text, contains
+from capabilities.web.text import contains
 from mcp_server.agent import budget, transcript, verdict
 from mcp_server.agent.destinations import allowed_for
 from mcp_server.agent.models.choosing import Models, Retry

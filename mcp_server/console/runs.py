@@ -9,12 +9,12 @@ from starlette.responses import Response
 
 from capabilities.basics import Json
 from capabilities.browser.owner_approval import HeldWrite
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
 from capabilities.runs.run import Run
 from capabilities.runs.settling import Reconciliation
 from capabilities.runs.states import FINAL, TRANSITIONS
-from capabilities.web.text import as_text
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import go_to
 from mcp_server.console.timeline import timeline_of

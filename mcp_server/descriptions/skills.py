@@ -9,9 +9,10 @@ from urllib.parse import quote
 
 import yaml
 
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Slot
 from capabilities.registry.capability import Capability
-from capabilities.web.text import as_text, squeeze
+from capabilities.web.text import squeeze
 from mcp_server.descriptions.site_api import call_path
 from mcp_server.descriptions.tool_schemas import description_of
 from mcp_server.rest.endpoints import API

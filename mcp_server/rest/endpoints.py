@@ -11,8 +11,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from capabilities.basics import Arguments, Caller, Json
+from capabilities.codecs.json import parse_document
 from capabilities.core import Core
-from capabilities.web.messages import parse_document
 from capabilities.web.urls import as_site
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import caller_of

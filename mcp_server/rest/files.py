@@ -6,9 +6,9 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 from capabilities.basics import Arguments, Json
+from capabilities.codecs.body import parse_content_type
 from capabilities.errors import Problem
 from capabilities.store.files import plain_name
-from capabilities.web.messages import parse_content_type
 from mcp_server.limits import is_recording
 from mcp_server.rest.endpoints import Call, Contract, always, route
 from unbrowse_client import shapes

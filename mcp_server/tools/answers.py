@@ -9,7 +9,7 @@ import mcp_types as types
 import pydantic_core
 
 from capabilities.basics import Json
-from capabilities.web.text import as_json
+from capabilities.codecs.json import as_json
 from mcp_server.tools.resources import links_in
 
 LARGEST_ANSWER = 19_000

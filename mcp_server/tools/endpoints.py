@@ -10,8 +10,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
+from capabilities.codecs.json import parse_json
 from capabilities.core import Core
-from capabilities.web.messages import parse_json
 from mcp_server.auth.middleware import caller_of
 from mcp_server.limits import LARGEST_MCP_BODY
 

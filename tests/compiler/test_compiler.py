@@ -8,6 +8,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from capabilities.codecs.json import parse_document
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.pipeline import compile_recording
 from capabilities.errors import Problem
@@ -17,7 +18,6 @@ from capabilities.recording.scrubbing import scrub
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
-from capabilities.web.messages import parse_document
 from tests.support.hars import SITE, compiled, entry, har
 
 HITS = {"hits": [{"name": "Jade Kettle", "price": 4}]}

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.harness.queries import json_query, json_values
 from capabilities.web.page import label_of
-from capabilities.web.text import as_text, leaves
 from capabilities.web.urls import is_web_url, resolve
 
 DATA = st.recursive(

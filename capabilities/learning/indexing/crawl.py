@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata
 from capabilities.learning.indexing.crawl_policy import reports_a_change
@@ -13,7 +14,7 @@ from capabilities.learning.indexing.site_search import SiteSearch, searches_on, 
 from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_scripts
 from capabilities.registry.capability import Capability
 from capabilities.web.names import identifier
-from capabilities.web.text import as_text, excerpt
+from capabilities.web.text import excerpt
 from capabilities.web.urls import identity, site_of, without_query
 
 _MOST_PAGES, _MOST_SEARCHES, _MOST_PATTERNS = 8, 3, 6

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from capabilities.basics import Json
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata, Slot
 from capabilities.learning.indexing.crawl_policy import BudgetExceeded, reports_a_change
@@ -19,7 +20,7 @@ from capabilities.registry.discovery.typed_values import names_in
 from capabilities.replay.reading import visible_text
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.web.names import identifier
-from capabilities.web.text import as_text, contains, excerpt, mentions, words
+from capabilities.web.text import contains, excerpt, mentions, words
 from capabilities.web.urls import origin_of, site_of, without_query
 
 _LEAST_TEXT = 20

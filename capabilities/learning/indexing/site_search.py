@@ -8,6 +8,8 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from capabilities.codecs.body import codec_for
+from capabilities.codecs.tree import leaves
 from capabilities.compiler.effects import SEARCH_FIELDS
 from capabilities.compiler.records import find_items
 from capabilities.learning.indexing.crawl_policy import gives_an_order
@@ -15,9 +17,9 @@ from capabilities.registry.discovery.vocabulary import STOP_WORDS, action_of
 from capabilities.replay.results import read_items
 from capabilities.web.embedded import linked_data
 from capabilities.web.forms import form_fields
-from capabilities.web.messages import Response, codec_for
+from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS, label_of
-from capabilities.web.text import leaves, words
+from capabilities.web.text import words
 from capabilities.web.urls import resolve, site_of, without_query
 
 _MARK = "unbrowsesearchterms"

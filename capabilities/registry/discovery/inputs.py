@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from capabilities.codecs.tree import as_text
 from capabilities.harness.slots import fit
 from capabilities.harness.values import Scalar
 from capabilities.registry.discovery.query import QUOTED, ParsedQuery
 from capabilities.registry.discovery.summaries import ToolSummary, brand_of, kind_of, spaced
 from capabilities.registry.discovery.typed_values import TypedValue, names_in, typed_values
 from capabilities.registry.discovery.vocabulary import STOP_WORDS, action_of, stem, terms
-from capabilities.web.text import as_text, fold, words
+from capabilities.web.text import fold, words
 
 _TAKEN = "\0"
 _TOKEN = re.compile(r"\0+|[^\s\0,;:!?]*[^\s\0,;:!?.]|\S")

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from capabilities.codecs.tree import as_text
 from capabilities.registry.discovery.inputs import extract_inputs
 from capabilities.registry.discovery.query import QUOTED, ParsedQuery
 from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, kind_of
 from capabilities.registry.discovery.typed_values import names_in
 from capabilities.registry.discovery.vocabulary import stem, telling_words, terms
-from capabilities.web.text import as_text, words
+from capabilities.web.text import words
 
 if TYPE_CHECKING:
     from capabilities.registry.discovery.embedding import Vectors

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from capabilities.basics import PUBLIC_PREFIX
+from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Harness, Slot
 from capabilities.registry.discovery.typed_values import TypedValue, as_typed
 from capabilities.registry.discovery.vocabulary import Intent, action_of, telling_words, terms
-from capabilities.web.text import as_text, words
+from capabilities.web.text import words
 
 if TYPE_CHECKING:
     from capabilities.registry.discovery.embedding import Vectors

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, Self
 
 from capabilities.basics import Json
+from capabilities.codecs.json import parse_json
 from capabilities.errors import Problem
-from capabilities.web.messages import parse_json
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from capabilities import __version__
 from capabilities.basics import Json
-from capabilities.web.text import as_json
+from capabilities.codecs.json import as_json
 from mcp_server.agent.bodies import Body
 from mcp_server.agent.job import Job, JobRequest
 from mcp_server.agent.routes.edge import ACP_PREFIX, daemon_of, job_of, route

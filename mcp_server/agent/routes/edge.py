@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
-from capabilities.web.text import as_json
 from mcp_server.agent.daemon import Daemon
 from mcp_server.agent.job import Job
 from mcp_server.auth.middleware import caller_of

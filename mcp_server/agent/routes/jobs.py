@@ -7,8 +7,8 @@ from sse_starlette import ServerSentEvent
 from starlette.responses import Response
 
 from capabilities.basics import Json
+from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
-from capabilities.web.text import as_json
 from mcp_server.agent.bodies import Body
 from mcp_server.agent.job import ACTIVE, Job, JobRequest, Resumption
 from mcp_server.agent.routes.edge import daemon_of, event, event_stream, job_of, route

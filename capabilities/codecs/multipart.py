@@ -1,22 +1,11 @@
-"""A file as an input."""
+"""multipart/form-data."""
 
 import secrets
 from collections.abc import Iterable
-from typing import Self
+
+from capabilities.codecs.tree import File
 
 _BETWEEN_QUOTES = str.maketrans({'"': "%22", "\r": "%0D", "\n": "%0A", "\\": "%5C"})
-
-
-class File(str):
-    """As text it is its name, which is how a site shows it and a check finds it."""
-
-    media_type: str
-    content: bytes
-
-    def __new__(cls, name: str, media_type: str = "application/octet-stream", content: bytes = b"") -> Self:
-        file = super().__new__(cls, name)
-        file.media_type, file.content = media_type, content
-        return file
 
 
 def as_multipart(fields: Iterable[tuple[str, str]]) -> tuple[str, bytes]:
