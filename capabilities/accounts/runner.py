@@ -16,9 +16,9 @@ from capabilities.basics import Json
 from capabilities.cluster.node import Node
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, SignIn
-from capabilities.replay.custody import Custody, SessionCustody
-from capabilities.replay.execution import Decided, Execution, Observer
-from capabilities.replay.trials import NOT_ANSWERED, Trial, try_out
+from capabilities.replay.execution import BindingDecisions, Execution, Observer
+from capabilities.replay.session_secrets import AccountSecrets, SessionSecrets
+from capabilities.replay.trials import NOT_ANSWERED, Trial, run_trial
 from capabilities.web.messages import Transport
 from capabilities.web.urls import site_of
 from vault.login import Login, name_digest
@@ -39,7 +39,7 @@ class AccountCall:
     actor: str
     observe: Observer = lambda *_: None
     check_destination: Callable[[str], None] = lambda origin: None
-    decided: Decided | None = None
+    decided: BindingDecisions | None = None
 
     @property
     def wanted(self) -> SignIn:
@@ -56,11 +56,11 @@ class AccountCall:
         def observe(kind: str, payload: Json) -> None:
             self.observe(kind, payload if is_main else payload | {"control": True})
 
-        def custody() -> SessionCustody:
-            return SessionCustody(self.login, self.wanted.origin, session, is_anonymous=is_anonymous)
+        def session_secrets() -> AccountSecrets:
+            return AccountSecrets(self.login, self.wanted.origin, session, is_anonymous=is_anonymous)
 
         return Execution(
-            self.harness, inputs, self.send, observe, custody, self.decided if inputs == self.inputs else None
+            self.harness, inputs, self.send, observe, session_secrets, self.decided if inputs == self.inputs else None
         )
 
 
@@ -100,9 +100,11 @@ class AccountRunner:
             return await self._directly(call, field)
         return await self._in_session(call)
 
-    async def keep_cookies(self, login: Login, origin: str, before: Collection[Cookie], custody: Custody) -> None:
+    async def keep_cookies(
+        self, login: Login, origin: str, before: Collection[Cookie], session_secrets: SessionSecrets
+    ) -> None:
         """For what was sent after `run`. A newer session that another call has made since is left alone."""
-        if (renewed := _renewed(before, custody)) and (kept := await self._vault.sessions.get(login, origin)):
+        if (renewed := _renewed(before, session_secrets)) and (kept := await self._vault.sessions.get(login, origin)):
             had = {(cookie.key, cookie.value) for cookie in before}
             if all((cookie.key, cookie.value) in had for cookie in kept.session.cookies):
                 await self._vault.sessions.refresh(login, origin, kept, renewed)
@@ -143,9 +145,11 @@ class AccountRunner:
         login, origin, session = call.login, call.wanted.origin, kept.session
         self._vault.audit.record(login, "session_used", origin, call.actor)
         execution = call.execution(session, call.inputs, is_main=True)
-        trial = await try_out(execution)
+        trial = await run_trial(execution)
         if not trial.problem:
-            await self._vault.sessions.refresh(login, origin, kept, _renewed(session.cookies, execution.custody))
+            await self._vault.sessions.refresh(
+                login, origin, kept, _renewed(session.cookies, execution.session_secrets)
+            )
         return trial
 
     async def _directly(self, call: AccountCall, field: str) -> Trial:
@@ -169,7 +173,7 @@ class AccountRunner:
         kept = await self._vault.sessions.get(login, origin)
         session = SiteSession(cookies=kept.session.cookies, origins=kept.session.origins) if kept else SiteSession()
         self._vault.audit.record(login, "sent", origin, call.actor, [field])
-        trial = await try_out(call.execution(session, call.inputs, is_main=True))
+        trial = await run_trial(call.execution(session, call.inputs, is_main=True))
         if trial.code == "login_required" or (not trial.problem and await self._has_lapsed(call, session, trial)):
             self._accepted.pop(login.id, None)
             await self._vault.logins.note_refusal(login, origin, call.actor, "browser")
@@ -181,7 +185,7 @@ class AccountRunner:
 
     async def _has_lapsed(self, call: AccountCall, session: SiteSession, trial: Trial) -> bool:
         async def differs_for_strangers(own: Trial, inputs: Mapping[str, object]) -> bool:
-            strangers = await try_out(call.execution(session, inputs, is_anonymous=True))
+            strangers = await run_trial(call.execution(session, inputs, is_anonymous=True))
             if strangers.problem and strangers.code in NOT_ANSWERED:
                 raise strangers.problem
             return strangers.outcome != own.outcome
@@ -195,18 +199,18 @@ class AccountRunner:
             return False
         if not trial.problem and (witness := call.harness.of_witness()):
             asking = replace(call, harness=witness, inputs={})
-            return await self._has_lapsed(asking, session, await try_out(asking.execution(session, {})))
+            return await self._has_lapsed(asking, session, await run_trial(asking.execution(session, {})))
         if call.example != call.inputs and await shows_life(
-            await try_out(call.execution(session, call.example)), call.example
+            await run_trial(call.execution(session, call.example)), call.example
         ):
             return False
         # The example may be gone from the site. A stranger who is turned away in other words settles it.
         return not (trial.code == "not_found" and await differs_for_strangers(trial, call.inputs))
 
 
-def _renewed(before: Collection[Cookie], custody: Custody) -> list[Cookie]:
+def _renewed(before: Collection[Cookie], session_secrets: SessionSecrets) -> list[Cookie]:
     had = {(cookie.key, cookie.value) for cookie in before}
-    return [cookie for cookie in custody.jar.all() if (cookie.key, cookie.value) not in had]
+    return [cookie for cookie in session_secrets.jar.all() if (cookie.key, cookie.value) not in had]
 
 
 def _failure(call: AccountCall, trial: Trial) -> str:

@@ -6,7 +6,7 @@ from patchright.async_api import FilePayload, Locator
 from pydantic import BeforeValidator, Field, model_validator
 
 from capabilities.basics import Arguments
-from capabilities.codecs.tree import File, as_text
+from capabilities.codecs.tree import FileInput, as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import NAME_PATTERN
 from capabilities.web.text import excerpt, same
@@ -75,7 +75,7 @@ async def act_on(element: Locator, act: BrowserAction, redact: Redactor) -> None
             await element.scroll_into_view_if_needed()
 
 
-async def choose_file(element: Locator, file: File) -> None:
+async def choose_file(element: Locator, file: FileInput) -> None:
     """The element is the field itself, or whatever opens the chooser."""
     payload: FilePayload = {"name": str(file), "mimeType": file.media_type, "buffer": file.content}
     if await element.evaluate("element => element.type === 'file'"):

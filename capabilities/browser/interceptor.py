@@ -7,7 +7,7 @@ from patchright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
 from capabilities.basics import Json
 from capabilities.errors import Problem
-from capabilities.replay.custody import withheld
+from capabilities.replay.session_secrets import withheld
 from capabilities.web.urls import is_web_url, origin_of
 from vault.login import Login
 from vault.redaction import Redactor

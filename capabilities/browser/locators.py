@@ -8,7 +8,7 @@ from patchright.async_api import Locator, Page
 from capabilities.basics import Json
 from capabilities.browser.elements import read_elements
 from capabilities.errors import Problem
-from capabilities.web.rendering import Move
+from capabilities.web.rendering import ResolvedAction
 from capabilities.web.text import contains, excerpt, same, squeeze
 
 ROW_TEXT = """(element) =>
@@ -23,7 +23,7 @@ def position_among_twins(element: Json, elements: Sequence[Json]) -> int | None:
     return twins.index(element["ref"]) if len(twins) > 1 else None
 
 
-async def locate(page: Page, move: Move) -> Locator | None:
+async def locate(page: Page, move: ResolvedAction) -> Locator | None:
     of_role = [each for each in read_elements(await page.aria_snapshot(mode="ai")) if each["role"] == move.role]
     found = _named(of_role, move)
     elements = [page.locator(f"aria-ref={each['ref']}") for each in found]
@@ -38,7 +38,7 @@ async def locate(page: Page, move: Move) -> Locator | None:
     return elements[move.nth] if move.nth < len(elements) else None
 
 
-def _named(elements: Sequence[Json], move: Move) -> list[Json]:
+def _named(elements: Sequence[Json], move: ResolvedAction) -> list[Json]:
     def without_counts(name: str) -> str:
         return squeeze(re.sub(r"\d+", " ", name))
 
@@ -53,7 +53,7 @@ def _named(elements: Sequence[Json], move: Move) -> list[Json]:
     return next(filter(None, ([each for each in elements if fits(each["name"])] for fits in ways)), [])
 
 
-def not_there(move: Move) -> Problem:
+def not_there(move: ResolvedAction) -> Problem:
     named = f"{move.role} called {excerpt(move.name, 60)}" + (
         f" beside {excerpt(move.within, 60)}" if move.within else ""
     )

@@ -22,10 +22,10 @@ from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import RecordedAction, Recording
 from capabilities.recording.sessions import tokens_in
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
 from capabilities.web.cookies import as_headers
 from capabilities.web.messages import Request, Response, Transport
-from capabilities.web.rendering import BUSY, Move, Rendering
+from capabilities.web.rendering import BUSY, Rendering, ResolvedAction
 from capabilities.web.urls import is_web_url, origin_of
 from vault.redaction import Redactor
 from vault.site_session import SiteSession
@@ -84,7 +84,7 @@ class Playback:
             await self._make(moves[1:])
             await self._when_still()
         except _Stuck as stuck:
-            failure = find_symptom(stuck.args[0])
+            failure = detect_error(stuck.args[0])
         except Problem as problem:
             failure = problem
         except Error:
@@ -113,7 +113,7 @@ class Playback:
             raise Problem("unexpected_response", "The page closed itself. Teach the task again.")
         return self._context.pages[-1]
 
-    async def _begin(self) -> tuple[Move, ...]:
+    async def _begin(self) -> tuple[ResolvedAction, ...]:
         await restore(self._context, self._rendering.session)
         await self._traffic.watch()
         page = await self._context.new_page()
@@ -123,9 +123,9 @@ class Playback:
             interceptor.basic[origin_of(self._request.url)] = basic
             await interceptor.watch(page)
         moves = self._rendering.moves
-        return moves if moves[0].action == "goto" else (Move("goto", value=self._request.url), *moves)
+        return moves if moves[0].action == "goto" else (ResolvedAction("goto", value=self._request.url), *moves)
 
-    async def _make(self, moves: tuple[Move, ...]) -> None:
+    async def _make(self, moves: tuple[ResolvedAction, ...]) -> None:
         for move in moves:
             element = await self._element(move) if move.role else None
             began, url = time.time(), self._page.url
@@ -140,7 +140,7 @@ class Playback:
             if problem := self._capture.navigation_problem(self._gate):
                 raise problem
 
-    async def _do(self, move: Move, element: Locator | None) -> None:
+    async def _do(self, move: ResolvedAction, element: Locator | None) -> None:
         page = self._page
         if move.action == "press":
             refuse_pasting(move.value)
@@ -164,14 +164,14 @@ class Playback:
             except Problem as problem:
                 raise Problem("not_found" if move.is_entered else "unexpected_response", problem.message) from None
 
-    async def _element(self, move: Move) -> Locator:
+    async def _element(self, move: ResolvedAction) -> Locator:
         began = time.monotonic()
         while True:
             with contextlib.suppress(Error):  # it navigated while being read
                 if element := await locate(self._page, move):
                     return element
             waited = time.monotonic() - began
-            if waited > _REACTION_SECONDS and find_symptom(page := await self._when_still()):
+            if waited > _REACTION_SECONDS and detect_error(page := await self._when_still()):
                 raise _Stuck(page)
             if waited > _ELEMENT_SECONDS:
                 raise self._traffic.refusal or not_there(move)
@@ -186,7 +186,7 @@ class Playback:
             with contextlib.suppress(Error):  # it navigated while being read
                 page, now = await self._visible.read(self._page, self._status), time.monotonic()
                 changed = changed if last and last.body == page.body else now
-                last, symptom = page, find_symptom(page)
+                last, symptom = page, detect_error(page)
                 is_unmoved = unlike is not None and page.page.text == unlike.page.text
                 patience = (
                     _CHALLENGE_SECONDS if symptom and symptom.code == "challenge" else _REACTION_SECONDS * is_unmoved
@@ -215,5 +215,5 @@ class Playback:
         return replace(page, url=page.url.partition("#")[0], headers=headers, body=redact.in_markup(page.body))
 
 
-def _can_repeat(moves: tuple[Move, ...]) -> bool:
+def _can_repeat(moves: tuple[ResolvedAction, ...]) -> bool:
     return all(move.action in ("fill", "press") for move in moves)

@@ -14,7 +14,7 @@ from capabilities.browser.storage_state import cookies_of
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
 from capabilities.web.cookies import as_headers
 from capabilities.web.fields import cookies_sent
 from capabilities.web.messages import Request, Response
@@ -70,7 +70,7 @@ async def _arrive(page: Page, capture: Capture, gate: Gate, url: str) -> Respons
     while True:
         await capture.settle(time.time() - 1, 0.2)
         with contextlib.suppress(Error):  # it navigated while being read
-            symptom = find_symptom(shown := await VisibleHtml().read(page))
+            symptom = detect_error(shown := await VisibleHtml().read(page))
             if not (symptom and symptom.code == "challenge"):
                 return None
             if time.monotonic() > deadline:

@@ -21,7 +21,7 @@ from capabilities.browser.owner_approval import Restraint
 from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
 from capabilities.browser.snapshot import PageSnapshot, take_snapshot
 from capabilities.browser.visible_html import VisibleHtml
-from capabilities.codecs.tree import File
+from capabilities.codecs.tree import FileInput
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.recording.model import RecordedAction, Recording, html_response
@@ -92,7 +92,7 @@ class BrowserSession:
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
-    async def act(self, act: BrowserAction, file: File | None = None) -> None:
+    async def act(self, act: BrowserAction, file: FileInput | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
         known, began = self._elements.get(ref, {}), time.time()
         self.is_abandonable = False
@@ -113,7 +113,7 @@ class BrowserSession:
         while self.account.interceptor.stopped:
             self._notices.append(self.account.interceptor.stopped.pop().message)
 
-    async def _about_to(self, act: BrowserAction, known: Json, file: File | None) -> RecordedAction:
+    async def _about_to(self, act: BrowserAction, known: Json, file: FileInput | None) -> RecordedAction:
         """With what it takes to find the element again."""
         page, row, value = self._page, "", str(file or "") or act.value or act.key or ""
         nth = position_among_twins(known, list(self._elements.values())) if known else None
@@ -129,7 +129,7 @@ class BrowserSession:
             time.time() * 1000, act.action, role, label, value, act.name or "", "", page.url, nth or 0, row
         )
 
-    async def _attempt(self, act: BrowserAction, ref: str, file: File | None = None) -> str | None:
+    async def _attempt(self, act: BrowserAction, ref: str, file: FileInput | None = None) -> str | None:
         began, filled = time.time(), None
         self._capture.failed_navigation = self._capture.challenged = None
         try:
@@ -207,7 +207,7 @@ class BrowserSession:
                 return tab
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
 
-    async def _perform(self, act: BrowserAction, ref: str, file: File | None) -> str | None:
+    async def _perform(self, act: BrowserAction, ref: str, file: FileInput | None) -> str | None:
         """Returns the fields of the login that it filled."""
         page = self._page
         if act.action == "autofill":

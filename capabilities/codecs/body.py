@@ -6,7 +6,7 @@ from functools import lru_cache
 import webencodings
 
 
-def codec_for(label: str | None) -> str | None:
+def python_charset(label: str | None) -> str | None:
     """The codec that a browser would use for a charset's name: it reads iso-8859-1 as windows-1252."""
     encoding = webencodings.lookup(label or "")
     return (
@@ -20,4 +20,4 @@ def parse_content_type(header: str) -> tuple[str, str | None]:
     message = Message()
     message["content-type"] = " ".join(header.split())
     charset = message.get_content_charset()
-    return header.partition(";")[0].strip().lower(), charset if codec_for(charset) else None
+    return header.partition(";")[0].strip().lower(), charset if python_charset(charset) else None

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 
-from capabilities.codecs.tree import File
+from capabilities.codecs.tree import FileInput
 
 _BETWEEN_QUOTES = str.maketrans({'"': "%22", "\r": "%0D", "\n": "%0A", "\\": "%5C"})
 
@@ -13,7 +13,9 @@ def as_multipart(fields: Iterable[tuple[str, str]]) -> tuple[str, bytes]:
     boundary, body = secrets.token_hex(16), b""
     for name, value in fields:
         head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name.translate(_BETWEEN_QUOTES)}"'
-        if isinstance(value, File):
+        if isinstance(value, FileInput):
             head += f'; filename="{value.translate(_BETWEEN_QUOTES)}"\r\nContent-Type: {value.media_type}'
-        body += f"{head}\r\n\r\n".encode() + (value.content if isinstance(value, File) else value.encode()) + b"\r\n"
+        body += (
+            f"{head}\r\n\r\n".encode() + (value.content if isinstance(value, FileInput) else value.encode()) + b"\r\n"
+        )
     return f"multipart/form-data; boundary={boundary}", body + f"--{boundary}--\r\n".encode()

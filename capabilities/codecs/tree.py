@@ -7,7 +7,7 @@ from typing import Self
 JsonPath = tuple[str | int, ...]
 
 
-class File(str):
+class FileInput(str):
     """As text it is its name, which is how a site shows it and a check finds it."""
 
     media_type: str

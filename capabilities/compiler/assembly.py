@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from capabilities.codecs.tree import File, as_text
+from capabilities.codecs.tree import FileInput, as_text
 from capabilities.compiler.json_shape import is_batch
 from capabilities.compiler.operations import operation_of
 from capabilities.compiler.options import Options
@@ -40,8 +40,8 @@ from capabilities.harness.values import (
     slots_in,
     walk,
 )
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.results import read_items, result_of
-from capabilities.replay.symptoms import find_symptom
 from capabilities.web.dates import ISO, read_date
 from capabilities.web.names import identifier, related
 from capabilities.web.text import unique_name
@@ -96,7 +96,9 @@ def assemble_write(
     ]  # fmt: skip
     bindings = {name: binding for step in chain for name, binding in step.bindings.items()}
     names = _readable_names(operations, bindings)
-    files = slots_in([s.values.get(each.where) for s in chain for each in s.fields if isinstance(each.value, File)])
+    files = slots_in(
+        [s.values.get(each.where) for s in chain for each in s.fields if isinstance(each.value, FileInput)]
+    )
     slots = slots_for(inputs, operations)
     slots |= {name: Slot(type="file", example=inputs[name]) for name in files}
     slots |= {n: _slot(n, value, []).model_copy(update={"unexplained": True}) for n, value in unexplained.items()}
@@ -193,7 +195,7 @@ def _refuse_ambiguous_date(name: str, example: Scalar, sent: DateFormat) -> None
 
 def _tolerant(operation: Operation, step: Step) -> Operation:
     """A page on the way may always look like a login page, and still hand out what the task needs."""
-    symptom = find_symptom(step.response)
+    symptom = detect_error(step.response)
     if symptom and symptom.code in ("login_required", "challenge", "error_page") and not step.inputs:
         return operation.model_copy(update={"tolerate": (symptom.code,)})
     return operation

@@ -11,8 +11,8 @@ from capabilities.compiler.steps import Step, with_needs
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding
 from capabilities.recording.model import Recording
-from capabilities.replay.reading import visible_text
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
+from capabilities.replay.reader import visible_text
 from capabilities.web.embedded import LINKED_DATA
 from capabilities.web.text import words
 
@@ -60,5 +60,5 @@ def _beside(goal: Step, repeatable: Sequence[Step], recording: Recording, inputs
         # A list that the goal was picked from is only the way to it, and another pick may not hold for every input.
         and all(pick.source != step.id for pick in picks) and all(pick in picks for pick in _picks(step))
         and not any(_ON_THE_WAY.intersection(verb) for verb in verbs_of(step))
-        and not find_symptom(step.response, inputs.values())
+        and not detect_error(step.response, inputs.values())
     ]  # fmt: skip

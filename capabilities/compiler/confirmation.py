@@ -16,8 +16,8 @@ from capabilities.compiler.unexplained import is_stray_id
 from capabilities.harness.model import Binding, Check
 from capabilities.harness.values import BindingValue, SlotValue, bindings_in, slots_in
 from capabilities.recording.model import Exchange
-from capabilities.replay.checks import tally
-from capabilities.replay.reading import Reader
+from capabilities.replay.checks import count_matches
+from capabilities.replay.reader import Reader
 from capabilities.replay.values import Scope
 from capabilities.web.dates import UNIX_TIME
 from capabilities.web.messages import Request, Response
@@ -128,7 +128,7 @@ class _Search:
 
     def _tally(self, checks: list[Check], response: Response) -> int:
         scope = Scope(self._sought.inputs, self._bound.__getitem__)
-        return min(tally(check, Reader(response), scope) for check in checks)
+        return min(count_matches(check, Reader(response), scope) for check in checks)
 
     def _seen_in(
         self, step: Step, response: Response, before: Response | None, is_where_it_led: bool

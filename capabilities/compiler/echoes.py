@@ -19,7 +19,7 @@ from capabilities.harness.model import Check, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.result_schemas import FIELD_NAME
 from capabilities.harness.values import SlotValue
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.web.dates import FORMATS, readings_of
 from capabilities.web.names import related
 from capabilities.web.page import TEXT_FIELDS, label_of

@@ -10,7 +10,7 @@ from capabilities.compiler.spotting import Inputs
 from capabilities.harness.model import Check, Condition, Items, Result
 from capabilities.harness.values import Scalar
 from capabilities.replay.checks import passes
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.web.dates import readings_of, write_date
 from capabilities.web.messages import Response
 from capabilities.web.names import related

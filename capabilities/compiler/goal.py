@@ -12,8 +12,8 @@ from capabilities.errors import Problem
 from capabilities.harness.values import slots_in
 from capabilities.recording.har import EXPORT_ADVICE
 from capabilities.recording.model import Recording
-from capabilities.replay.reading import visible_text
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
+from capabilities.replay.reader import visible_text
 from capabilities.web.names import name_words
 from capabilities.web.text import excerpt, words
 from capabilities.web.urls import endpoint_of, is_web_url, origin_of, without_query
@@ -50,7 +50,7 @@ def rank_goals(steps: Sequence[Step], recording: Recording, inputs: Inputs, less
     if ranked[0].response.media_type == "application/json" and ranked[0].response.format != "json":
         cause = f"The answer to {ranked[0].label} is not valid JSON, so the export may have cut it short."
         raise Problem("missing_body", f"{cause} Export it again, or show the task with the browse tools.")
-    if symptom := find_symptom(ranked[0].response, inputs.values()):
+    if symptom := detect_error(ranked[0].response, inputs.values()):
         raise Problem(symptom.code, f"The recording does not end in an answer: {symptom.message}")
     return ranked[:_MOST_GOALS]
 
@@ -63,7 +63,7 @@ def _last_download(complete: Sequence[Step], steps: Sequence[Step], recording: R
         return None
     if download.fault:
         raise Problem("unexplained_choice", download.fault)
-    if download.response.body and (symptom := find_symptom(download.response)):
+    if download.response.body and (symptom := detect_error(download.response)):
         raise Problem(symptom.code, f"The recording does not end in a file: {symptom.message}")
     return download
 
@@ -164,7 +164,7 @@ def _why_nothing(steps: Sequence[Step], complete: Sequence[Step], inputs: Inputs
         last = complete[-1]
         if last.hops[-1].lacks_response_body:
             return _no_body(last)
-        symptom = find_symptom(last.response) if last.response.status else None
+        symptom = detect_error(last.response) if last.response.status else None
         got = symptom.message if symptom else "no page, JSON or text came back."
         return Problem("nothing_learned", f"The recording has no answer to {last.label}: {got}")
     for step in (step for step in reversed(steps) if step.inputs == set(inputs)):

@@ -21,7 +21,7 @@ from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Concat, SlotValue, Value, slots_in
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.paging import NEXT_IN_HEADER
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, descendants, label_of

@@ -10,7 +10,7 @@ from capabilities.compiler.steps import Step, with_needs
 from capabilities.errors import Problem
 from capabilities.harness.values import slots_in
 from capabilities.recording.har import EXPORT_ADVICE
-from capabilities.replay.verdicts import Attempt, Verdict, verdict_on
+from capabilities.replay.write_responses import SentWrite, WriteAssessment, assess_write
 from capabilities.web.fields import is_password, password_fields
 from capabilities.web.text import excerpt, words
 from capabilities.web.urls import origin_of
@@ -41,10 +41,10 @@ def writes_the_task(steps: Sequence[Step], inputs: Inputs) -> bool:
     return not reads_them_all and any(step.inputs == set(inputs) for step in changing)
 
 
-def verdict_of(step: Step, steps: Sequence[Step]) -> Verdict:
+def verdict_of(step: Step, steps: Sequence[Step]) -> WriteAssessment:
     first = step.hops[0].response or step.response
     seen = [each.response for each in steps[max(0, step.number - _MOST_SEEN) : step.number] if each.effect == "read"]
-    return verdict_on(first, step.response, Attempt({each.name for each in step.fields}, (), seen))
+    return assess_write(first, step.response, SentWrite({each.name for each in step.fields}, (), seen))
 
 
 def was_turned_down(step: Step, steps: Sequence[Step]) -> bool:

@@ -9,7 +9,7 @@ from capabilities.compiler.evidence import Evidence, Sample, Shape
 from capabilities.compiler.json_shape import json_shape
 from capabilities.compiler.page_shape import page_shape
 from capabilities.harness.model import Check, Condition, Harness
-from capabilities.replay.reading import visible_text
+from capabilities.replay.reader import visible_text
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.downloads import TEXT, expected_type, file_type
 from capabilities.web.messages import Response

@@ -19,8 +19,8 @@ from capabilities.compiler.tracing import is_repeatable
 from capabilities.harness.model import API_VERSION, Action, Harness, Operation
 from capabilities.harness.values import slots_in
 from capabilities.recording.model import Exchange, Recording
-from capabilities.replay.reading import visible_text
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
+from capabilities.replay.reader import visible_text
 from capabilities.web.messages import Request
 from capabilities.web.page import label_of
 from capabilities.web.text import contains, words
@@ -59,7 +59,7 @@ def leaves_the_list_unexplained(draft: Draft, recording: Recording) -> bool:
 def _last_page(task: Task, inputs: Inputs) -> Step | None:
     """The page as it ended, if that is an answer."""
     page, loads = task.recording.page, [step for step in task.steps if step.is_top_page]
-    if page is None or not loads or loads[-1].response.status >= 400 or find_symptom(page, inputs.values()):
+    if page is None or not loads or loads[-1].response.status >= 400 or detect_error(page, inputs.values()):
         return None
     headers = tuple(each for each in loads[-1].hops[-1].request.headers if each[0] in ("cookie", "authorization"))
     last = Exchange(task.recording.exchanges[-1].at, "document", Request("GET", page.url, headers), page)

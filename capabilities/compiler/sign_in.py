@@ -13,7 +13,7 @@ from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.selectors import form_with
 from capabilities.compiler.steps import Step, steps_of
 from capabilities.recording.model import Exchange, Recording
-from capabilities.replay.refusals import asks_for_code, is_refusal
+from capabilities.replay.login_responses import asks_for_code, is_refusal
 from capabilities.web.fields import Field, Where, is_password, password_fields
 from capabilities.web.names import name_words
 from capabilities.web.page import TEXT_FIELDS

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import unquote_plus, urlsplit
 
-from capabilities.codecs.body import codec_for
+from capabilities.codecs.body import python_charset
 from capabilities.codecs.form import unescape
 from capabilities.codecs.json import parse_json
 from capabilities.codecs.tree import as_text
@@ -100,7 +100,7 @@ class Step:
 
     @cached_property
     def tree(self) -> dict[str, Any]:
-        return decode(self.request, codec_for(self.charset))
+        return decode(self.request, python_charset(self.charset))
 
     @property
     def fields(self) -> list[Field]:
@@ -185,7 +185,7 @@ def add_embedded(steps: list[Step]) -> None:
 def _legacy_charset(page: Response, request: Request) -> str | None:
     """A form is sent in its page's charset, unless the page or the request shows otherwise."""
     sent = urlsplit(request.url).query + request.body.decode(errors="replace")
-    codec = codec_for(page.charset) if sent else None
+    codec = python_charset(page.charset) if sent else None
     if (
         not codec
         or codec.startswith("utf")

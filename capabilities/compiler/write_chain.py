@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from capabilities.codecs.tree import File, as_text
+from capabilities.codecs.tree import FileInput, as_text
 from capabilities.compiler.account_values import AccountValues
 from capabilities.compiler.assembly import assemble_write
 from capabilities.compiler.confirmation import Confirmation, find_confirmations
@@ -29,7 +29,7 @@ def with_files(inputs: Inputs, steps: Sequence[Step]) -> dict[str, Scalar]:
     """An uploaded file is always an input, since a recording does not keep its content."""
     whole = dict(inputs)
     for place in (each for step in steps if not step.is_signed_out for each in step.fields):
-        if isinstance(place.value, File) and place.value not in whole.values():
+        if isinstance(place.value, FileInput) and place.value not in whole.values():
             whole[unique_name(identifier(place.name, "file"), whole)] = str(place.value)
     return whole
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
-from capabilities.codecs.body import codec_for
+from capabilities.codecs.body import python_charset
 from capabilities.harness.model import (
     Binding,
     Check,
@@ -195,7 +195,7 @@ def _operation(operation: Operation) -> Iterator[Fault]:
     for name in operation.cookies:
         if not HEADER_NAME.fullmatch(name) or identifies(name, "x" * 20):
             yield ("cookies", name), f"{name!r} cannot be set here; a harness holds choices, and no session"
-    if operation.charset and not codec_for(operation.charset):
+    if operation.charset and not python_charset(operation.charset):
         yield ("charset",), "not a charset of the web, such as windows-1252 or shift_jis"
     for name, value in operation.headers.items():
         if not HEADER_NAME.fullmatch(name) or name.lower() in _TRANSPORT_HEADERS:

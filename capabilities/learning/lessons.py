@@ -23,7 +23,7 @@ from capabilities.harness.values import Scalar
 from capabilities.recording.files import read_file
 from capabilities.recording.har import read_har
 from capabilities.recording.model import Recording
-from capabilities.recording.scrubbing import scrub, secrets_of
+from capabilities.recording.redaction import scrub, secrets_of
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
 from capabilities.store.spool import Spooled

@@ -18,8 +18,8 @@ from capabilities.harness.phases import opening_of
 from capabilities.harness.values import SecretValue
 from capabilities.recording.sessions import is_scrubbed
 from capabilities.replay.execution import Execution
-from capabilities.replay.reading import visible_text
-from capabilities.replay.trials import NOT_ASKED, Trial, try_out
+from capabilities.replay.reader import visible_text
+from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
 from capabilities.web.messages import Transport
 from capabilities.web.text import words
 from vault.login import Login
@@ -88,14 +88,14 @@ class LoginSetup:
         if await self._vault.accounts_for(caller.workspace_id, draft.access.origin):
             return True
         opening = opening_of(draft.harness) if prove else None
-        trial = await try_out(Execution(opening, opening.examples, self._send)) if opening else Trial(None)
+        trial = await run_trial(Execution(opening, opening.examples, self._send)) if opening else Trial(None)
         return trial.code == "login_required" or (trial.answer is not None and trial.answer.status == 403)
 
     async def _ask_as_a_stranger(self, drafts: list[Draft]) -> tuple[bool, list[Draft]]:
         """For a recording that shows no sign-in, whose cookies may be anyone's or may have been taken out."""
         draft, access = drafts[0], drafts[0].access
         public, own = draft.in_form(signed_in=False).harness, draft.in_form(signed_in=True).harness
-        trial = await try_out(Execution(public, public.examples, self._send))
+        trial = await run_trial(Execution(public, public.examples, self._send))
         if trial.code in NOT_ASKED or (trial.problem and draft.is_signed):
             return access.need == "likely", drafts
         if trial.answer and trial.answer.header("www-authenticate").lower().startswith("basic"):
@@ -108,7 +108,7 @@ class LoginSetup:
             return not Sample({}, trial.answer).meets(own.sign_in.shows), drafts
         if access.need == "likely":
             call = AccountCall(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
-            recorded = await try_out(call.execution(access.session, own.examples))
+            recorded = await run_trial(call.execution(access.session, own.examples))
             if not recorded.problem and recorded.outcome != trial.outcome:
                 return True, drafts
         return _has_lost_most(draft, trial), drafts
@@ -153,7 +153,7 @@ class LoginSetup:
             return []
         try:
             session = await self._authenticator.rehearse(login, flow, password_works=password_works)
-            trial = await try_out(call.execution(session, call.inputs)) if session else Trial(None)
+            trial = await run_trial(call.execution(session, call.inputs)) if session else Trial(None)
             needs_browser = trial.code in ("login_required", "site_refused")
         except LoginRefused:
             if not password_works:

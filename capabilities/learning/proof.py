@@ -9,15 +9,15 @@ from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
 from capabilities.compiler.outcome import ignores_inputs, with_outcome
 from capabilities.errors import Problem
-from capabilities.harness.explaining import without_paging
+from capabilities.harness.inline_slots import without_paging
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import opening_of, sources_of
 from capabilities.harness.values import SESSION, bindings_in, secrets_in, slots_in
 from capabilities.registry.capability import Revision
-from capabilities.replay.blocking import ThroughBrowser, was_blocked
+from capabilities.replay.browser_fallback import BrowserFallback, was_blocked
 from capabilities.replay.execution import Execution
-from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial, try_out
+from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial, run_trial
 from capabilities.web.messages import Transport
 from vault.site_session import ACCOUNT_ID, SiteSession
 
@@ -58,12 +58,12 @@ async def prove(drafts: list[Draft], send: Transport, call: AccountCall | None, 
             return await _prove_opening(draft, execution)
         if failure and not draft.harness.is_rendered:
             continue
-        example = await try_out(execution(draft.harness, draft.harness.examples))
+        example = await run_trial(execution(draft.harness, draft.harness.examples))
         if example.problem and example.code in NOT_ASKED and not failure:
             return unproved(drafts[drafts.index(draft) :], example.problem.message)
         if was_blocked(example, draft.harness) and not (drafts[-1].harness.is_rendered or draft.is_signed):
-            execution = replace(execution, send=ThroughBrowser(send))
-            relayed = await try_out(execution(draft.harness, draft.harness.examples))
+            execution = replace(execution, send=BrowserFallback(send))
+            relayed = await run_trial(execution(draft.harness, draft.harness.examples))
             example = example if relayed.code in NOT_ASKED else relayed
         try:
             if verdict := await _prove_read(draft, example, execution):
@@ -85,7 +85,7 @@ async def _prove_read(draft: Draft, example: Trial, execution: Executions) -> Re
         raise Problem(example.code if example.code != "not_found" else "proof_failed", cause)
     if harness.sign_in:
         harness, notes = await _against_a_stranger(draft, harness, example, execution)
-    is_relayed = isinstance(execution.send, ThroughBrowser)
+    is_relayed = isinstance(execution.send, BrowserFallback)
     if is_relayed:
         notes.append("The site turns other clients away, so each run may need the browser.")
     elif not harness.is_rendered:
@@ -114,7 +114,7 @@ def _rejects_other_inputs(evidence: Evidence, is_signed: bool) -> bool:
 
 async def _turns_the_page(harness: Harness, execution: Executions) -> bool:
     assert harness.answer.paging is not None
-    trial = await try_out(execution(harness, {**harness.examples, harness.answer.paging.count.slot: 2}))
+    trial = await run_trial(execution(harness, {**harness.examples, harness.answer.paging.count.slot: 2}))
     return trial.result.get("pagesRead") == 2
 
 
@@ -122,7 +122,7 @@ async def _prove_opening(draft: Draft, execution: Executions) -> Revision:
     """A write is never sent, so the tool stays a candidate until its first run."""
     harness, opening, notes = draft.harness, opening_of(draft.harness), list[str]()
     said = "Learning sends no write, so the first run will be its first test."
-    example = await try_out(execution(opening, opening.examples)) if opening else None
+    example = await run_trial(execution(opening, opening.examples)) if opening else None
     if example and example.problem:
         said += f" The reads before it did not work for the example, which may be used up: {example.problem.message}"
     elif example and opening and opening.sign_in:
@@ -136,7 +136,7 @@ async def _against_a_stranger(
     """How a lapsed session will show, going by what the example's reads give with no session."""
     harness, wanted = draft.harness, draft.harness.sign_in
     assert wanted is not None
-    strangers = await try_out(execution(reads, harness.examples, is_anonymous=True))
+    strangers = await run_trial(execution(reads, harness.examples, is_anonymous=True))
     if strangers.code in NOT_ANSWERED:
         return harness, []
     if strangers.problem and (wanted.shows or strangers.code not in _NO_REFUSAL):
@@ -161,7 +161,7 @@ def _signing_in(harness: Harness, **changes: object) -> Harness:
 
 async def _tells_strangers_apart(witness: Harness | None, execution: Executions) -> bool:
     assert witness is not None
-    own, first, second = [await try_out(execution(witness, {}, is_anonymous)) for is_anonymous in (False, True, True)]
+    own, first, second = [await run_trial(execution(witness, {}, is_anonymous)) for is_anonymous in (False, True, True)]
     return not own.problem and first.code not in NOT_ASKED and own.outcome != first.outcome == second.outcome
 
 
@@ -221,13 +221,13 @@ async def _trimmed(
 ) -> tuple[Harness, list[str]]:
     """Something is needless only if the very same answer comes back without it."""
     if (direct := _without_lone_picks(harness)) != harness and not lint(direct):
-        harness = direct if (await try_out(execution(direct, harness.examples))).fingerprint == expected else harness
+        harness = direct if (await run_trial(execution(direct, harness.examples))).fingerprint == expected else harness
     tried = [harness]
     bare = _without_headers(harness)
     for lighter in (_without_warm_up(bare, choices), _without_warm_up(harness, choices), bare):
         if lighter not in tried:
             tried.append(lighter)
-            if (await try_out(execution(lighter, harness.examples))).fingerprint == expected:
+            if (await run_trial(execution(lighter, harness.examples))).fingerprint == expected:
                 dropped = len(harness.operations) - len(lighter.operations)
                 return lighter, [
                     f"Dropped {dropped} of the kept requests: the answer is the same without."
@@ -245,7 +245,7 @@ async def _probed(harness: Harness, evidence: Evidence, execution: Executions) -
     accepted, error_pages = {}, []
     for name, example in [e for e in evidence.example.inputs.items() if not isinstance(e[1], bool)][:_MOST_PROBES]:
         inputs = {**harness.examples, name: nonsense_like(example)}
-        trial = await try_out(execution(format_only, inputs))
+        trial = await run_trial(execution(format_only, inputs))
         if trial.answer and trial.problem:
             error_pages.append(trial.answer)
         elif trial.answer:

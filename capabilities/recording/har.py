@@ -14,7 +14,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from capabilities.codecs.multipart import as_multipart
-from capabilities.codecs.tree import File
+from capabilities.codecs.tree import FileInput
 from capabilities.errors import Problem, describe_invalid
 from capabilities.recording.model import Exchange, Recording, decoded_response, kind_of
 from capabilities.web.messages import REDIRECTS, Headers, Request, Response
@@ -133,7 +133,7 @@ def _from_parameters(data: _PostData) -> tuple[str, bytes]:
     """Charles gives a form as params alone."""
     if data.mime_type.startswith("multipart/"):
         return as_multipart(
-            (p.name, p.value if p.file_name is None else File(p.file_name, p.content_type)) for p in data.params
+            (p.name, p.value if p.file_name is None else FileInput(p.file_name, p.content_type)) for p in data.params
         )
     # Exporters differ on whether these are still encoded.
     fields = [(unquote_plus(each.name), unquote_plus(each.value)) for each in data.params]

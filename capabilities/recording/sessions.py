@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.recording.model import Exchange
-from capabilities.web.cookies import Jar
+from capabilities.web.cookies import CookieJar
 from capabilities.web.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
 from capabilities.web.messages import Response
 from capabilities.web.text import words
@@ -61,7 +61,7 @@ def origins_in(exchanges: Sequence[Exchange]) -> frozenset[str]:
 def session_in(exchanges: Sequence[Exchange], origins: Collection[str]) -> SiteSession:
     """Only these origins' part: an export may hold the cookies of every site that was open."""
     own = [each for each in exchanges if origin_of(each.request.url) in origins]
-    jar = Jar()
+    jar = CookieJar()
     for exchange in own:
         host = endpoint_of(exchange.request.url)[0]
         known = {cookie.name: cookie for cookie in jar.all() if cookie.covers(host)}

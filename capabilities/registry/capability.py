@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from capabilities.basics import PUBLIC_PREFIX, Json
-from capabilities.harness.explaining import without_options
+from capabilities.harness.inline_slots import without_options
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import input_schema
 from capabilities.harness.values import bindings_in, slots_in

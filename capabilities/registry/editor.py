@@ -5,7 +5,7 @@ from dataclasses import replace
 from capabilities.basics import Caller, Json
 from capabilities.compiler.dropping import in_notes
 from capabilities.errors import Problem
-from capabilities.harness.describing import describe_actions, describe_requests
+from capabilities.harness.descriptions import describe_actions, describe_requests
 from capabilities.harness.yaml_format import retitled
 from capabilities.learning.learner import Learner
 from capabilities.registry.capability import Capability

@@ -17,7 +17,7 @@ from capabilities.registry.catalog import Catalog, erase, if_current, store
 from capabilities.registry.public_copy import is_fresh, require_publishable, scrubbed, values_beside
 from capabilities.registry.successes import SuccessRecorder
 from capabilities.replay.execution import Execution
-from capabilities.replay.trials import NOT_ASKED, try_out
+from capabilities.replay.trials import NOT_ASKED, run_trial
 from capabilities.store.database import Database
 from capabilities.store.tables import capabilities, publications, revisions, runs
 from capabilities.web.messages import Transport
@@ -42,7 +42,7 @@ class PublicRegistry:
         failure = "The lesson's own examples do not count."
         async for inputs, may_be_shown in self._fresh_inputs(caller.workspace_id, own, given):
             copy = scrubbed(own.harness, inputs if may_be_shown else {})
-            trial = await try_out(Execution(copy, inputs, self.send))
+            trial = await run_trial(Execution(copy, inputs, self.send))
             if not (trial.problem or trial.is_empty):
                 public = await self._store(caller.workspace_id, own, copy, inputs)
                 await self.experience.note_success(PUBLIC, public.id, public.revision, trial.result)
@@ -112,7 +112,7 @@ class PublicRegistry:
                 yield inputs, True
             return
         if len(needed) == 1 and needed[0] in harness.examples:
-            example = await try_out(Execution(harness, harness.examples, self.send))
+            example = await run_trial(Execution(harness, harness.examples, self.send))
             if example.problem and example.code in NOT_ASKED:
                 raise example.problem
             for value in values_beside(harness.examples[needed[0]], example.result)[:_MOST_TRIES]:

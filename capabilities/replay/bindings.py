@@ -9,7 +9,7 @@ from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Reading
 from capabilities.harness.values import slots_in
-from capabilities.replay.reading import WHOLE, Reader
+from capabilities.replay.reader import WHOLE, Reader
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, text_of
 from capabilities.web.text import excerpt, same, squeeze
@@ -18,7 +18,7 @@ _MOST_OPTIONS = 10
 _MOST_CHOICES = 50
 
 
-class Ambiguous(Problem):
+class AmbiguousBinding(Problem):
     """Several entries fit. `details` has the binding's name and the options, for a run to ask which is meant."""
 
 
@@ -48,7 +48,7 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, c
         options = [{"id": text, "label": _caption(item), "value": text} for text, (_, item) in found.items()]
         situation = f"{len(found)} entries on the site {subject}.{_more_pages(reader)}"
         situation = situation if chosen is None else "The chosen entry has gone."
-        raise Ambiguous("ambiguous", situation, {"binding": name, "options": options})
+        raise AmbiguousBinding("ambiguous", situation, {"binding": name, "options": options})
     if binding.optional:
         return None
     if binding.each:

@@ -8,7 +8,7 @@ from capabilities.errors import Problem
 from capabilities.harness.lint import names_a_place
 from capabilities.harness.model import Check, Guard, Result
 from capabilities.harness.queries import regex
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.replay.values import Scope
 from capabilities.web.downloads import BYTES, file_type
@@ -67,7 +67,7 @@ def matching_items(check: Check, reader: Reader, scope: Scope) -> list[Any]:
     return [item for item in _items(check, reader, scope) if all(reader.holds(c, scope, item) for c in conditions)]
 
 
-def tally(check: Check, reader: Reader, scope: Scope) -> int:
+def count_matches(check: Check, reader: Reader, scope: Scope) -> int:
     """How often a response shows what an `appears` check looks for.
 
     A match that is letter for letter counts twice, so that correcting "ada" to "Ada" is seen as a change.

@@ -15,16 +15,16 @@ from capabilities.errors import ConnectionBroke, Problem
 from capabilities.harness.model import Check, Harness, Operation, Prefill, Result
 from capabilities.harness.values import BindingValue, slots_in
 from capabilities.replay.bindings import resolve_binding
+from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
-from capabilities.replay.custody import Custody
-from capabilities.replay.failures import failure_of
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.paging import Pages
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
+from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.values import Scope
-from capabilities.replay.visit import Visit
 from capabilities.web.embedded import as_response, data_in
 from capabilities.web.forms import form_fields
 from capabilities.web.messages import Request, Response, Transport
@@ -37,7 +37,7 @@ _POLLING_PAUSES = (0.25, 0.25, 0.5, 0.5, 0.5, *[1] * 8, *[2.5] * 20)
 
 
 @dataclass(frozen=True)
-class Decided:
+class BindingDecisions:
     """What has been settled about a run's bindings, by name."""
 
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -55,17 +55,17 @@ class Execution:
         inputs: Mapping[str, object],
         send: Transport,
         observe: Observer = lambda *_: None,
-        new_custody: Callable[[], Custody] = Custody,
-        decided: Decided | None = None,
+        new_session_secrets: Callable[[], SessionSecrets] = SessionSecrets,
+        decided: BindingDecisions | None = None,
     ) -> None:
         self.responses: dict[str, Response] = {}
-        self.custody, self.observe, self.requests_sent = new_custody(), observe, 0
+        self.session_secrets, self.observe, self.requests_sent = new_session_secrets(), observe, 0
         self.scope = Scope(
-            {**harness.defaults, **inputs}, self._bind, lambda name: self.custody.secret(name, self._origin)
+            {**harness.defaults, **inputs}, self._bind, lambda name: self.session_secrets.secret(name, self._origin)
         )
-        self._harness, self._send, self._new_custody = harness, send, new_custody
-        self._decided = decided or Decided()
-        self._visit = Visit(send, self.custody)
+        self._harness, self._send, self._new_custody = harness, send, new_session_secrets
+        self._decided = decided or BindingDecisions()
+        self._visit = RedirectFollower(send, self.session_secrets)
         self._origin, self._jumped = "", set[str]()
         self._pages: dict[str, Response] = {}
 
@@ -77,7 +77,9 @@ class Execution:
         """Goes on from here with the same cookies, in a session that is known to be alive."""
         decided = self._decided if pins is None else replace(self._decided, pins=pins)
         unwatched = harness.model_copy(update={"sign_in": None})
-        following = Execution(unwatched, self.scope.inputs, self._send, self.observe, lambda: self.custody, decided)
+        following = Execution(
+            unwatched, self.scope.inputs, self._send, self.observe, lambda: self.session_secrets, decided
+        )
         following.responses = dict(self.responses)
         return following
 
@@ -87,7 +89,7 @@ class Execution:
         try:
             yield
         except Problem as problem:
-            problem.message, problem.details = self.custody.shown([problem.message, problem.details])
+            problem.message, problem.details = self.session_secrets.shown([problem.message, problem.details])
             problem.args = problem.code, problem.message, problem.details
             raise problem from None
 
@@ -108,7 +110,7 @@ class Execution:
                 name: None if part.source in lacking else result_of(part, self.responses[part.source])
                 for name, part in wanted.also.items()
             }
-            shown: dict[str, Any] = self.custody.shown(result | ({"also": also} if also else {}))
+            shown: dict[str, Any] = self.session_secrets.shown(result | ({"also": also} if also else {}))
         return shown
 
     async def _result(self, wanted: Result) -> dict[str, Any]:
@@ -141,7 +143,7 @@ class Execution:
             # The site chose this address, and need not repeat the inputs in it.
             harness = harness.model_copy(update={"outcome": tuple(c for c in harness.outcome if not slots_in(c))})
         scope = {**self.scope.inputs, **inputs}
-        following = Execution(harness, scope, self._send, self.observe, lambda: self.custody, self._decided)
+        following = Execution(harness, scope, self._send, self.observe, lambda: self.session_secrets, self._decided)
         following.responses = dict(self.responses)
         await following.read(operation)
         return following.responses[operation.id]
@@ -169,7 +171,7 @@ class Execution:
         response = self.responses[operation.id] = self._already_had(operation, request) or await self._get(
             operation, request
         )
-        if symptom := find_symptom(response, self.scope.inputs.values(), operation.tolerate):
+        if symptom := detect_error(response, self.scope.inputs.values(), operation.tolerate):
             raise symptom
         if operation.embedded:
             data = data_in(response).get(operation.embedded) if response.format == "html" else None
@@ -235,7 +237,7 @@ class Execution:
     def reader_of(self, source: str) -> Reader:
         if source not in self.responses:
             raise Problem("interrupted", f"The answer to {source!r} was lost, and the run cannot go on without it.")
-        return Reader(self.responses[source], self.custody.cookies)
+        return Reader(self.responses[source], self.session_secrets.cookies)
 
     def form_of(self, prefill: Prefill) -> LexborNode:
         reader = self.reader_of(prefill.source)
@@ -278,12 +280,14 @@ class Execution:
         if name in self._decided.pins:
             return self._decided.pins[name]
         binding = self._harness.bindings[name]
-        reader = self.reader_of(binding.source) if binding.source else Reader(Response("", 0), self.custody.cookies)
+        reader = (
+            self.reader_of(binding.source) if binding.source else Reader(Response("", 0), self.session_secrets.cookies)
+        )
         if binding.jumps and binding.source in self._jumped:
             value: object = reader.response.url
         else:
             value = resolve_binding(name, binding, reader, self.scope, self._decided.choices.get(name))
-        logged = {} if binding.secret else {"value": _loggable(self.custody.shown(value))}
+        logged = {} if binding.secret else {"value": _loggable(self.session_secrets.shown(value))}
         self.observe("BindingResolved", {"binding": name} | logged)
         return value
 

@@ -10,7 +10,7 @@ EffectState = Literal["unstarted", "dispatched", "confirmed", "rejected", "uncer
 
 
 @dataclass
-class Effect:
+class WriteEffect:
     operation: str
     intent_id: str = field(default_factory=lambda: new_id("intent"))
     state: EffectState = "unstarted"
@@ -31,7 +31,7 @@ class Effect:
 
 @dataclass
 class Journal:
-    effects: list[Effect] = field(default_factory=list)
+    effects: list[WriteEffect] = field(default_factory=list)
     """One for each of the harness's writes, in order. A read has none."""
     account: str = ""
     inputs: dict[str, str] = field(default_factory=dict)
@@ -43,11 +43,11 @@ class Journal:
 
     @classmethod
     def for_harness(cls, harness: Harness) -> Self:
-        return cls([Effect(write.id) for write in harness.writes])
+        return cls([WriteEffect(write.id) for write in harness.writes])
 
     @classmethod
     def from_record(cls, record: Json) -> Self:
-        parts: Json = record | {"effects": [Effect(**each) for each in record.get("effects", ())]}
+        parts: Json = record | {"effects": [WriteEffect(**each) for each in record.get("effects", ())]}
         return cls(**parts)
 
     @property
@@ -55,7 +55,7 @@ class Journal:
         return any(effect.may_have_landed for effect in self.effects)
 
     @property
-    def doubted(self) -> Effect | None:
+    def doubted(self) -> WriteEffect | None:
         """The write whose fate is open: one with no answer, or the last one until a read has confirmed it."""
         for effect in self.effects:
             if effect.state in ("dispatched", "uncertain") and (

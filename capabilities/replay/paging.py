@@ -11,7 +11,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Paging, Reading, Result
 from capabilities.harness.queries import json_query
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.replay.results import read_items, result_of
 from capabilities.replay.values import Scope
 from capabilities.web.embedded import as_response

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from capabilities.basics import Json
 from capabilities.codecs.json import to_json
-from capabilities.codecs.tree import File, leaves
+from capabilities.codecs.tree import FileInput, leaves
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import rests_on_a_write
 from capabilities.harness.values import BindingValue, Generate, SecretValue
@@ -37,7 +37,7 @@ class _Shown(Scope):
             case str() if len(value) > _LONGEST_CONSTANT:
                 return squeeze(value)[:_LONGEST_CONSTANT] + "…"
         found = super().data(value)
-        return f"{found} (a file of {len(found.content)} bytes)" if isinstance(found, File) else found
+        return f"{found} (a file of {len(found.content)} bytes)" if isinstance(found, FileInput) else found
 
 
 def preview(harness: Harness, execution: Execution) -> list[Json]:
@@ -48,11 +48,11 @@ def preview(harness: Harness, execution: Execution) -> list[Json]:
         return execution.scope.bind(name) if source is None or source in execution.responses else _LATER
 
     scope = _Shown(execution.scope.inputs, bind, harness=harness)
-    shown: list[Json] = execution.custody.shown([_of(write, scope, execution) for write in harness.writes])
+    shown: list[Json] = execution.session_secrets.shown([_of(write, scope, execution) for write in harness.writes])
     return shown
 
 
-def in_words(writes: list[Json]) -> str:
+def preview_text(writes: list[Json]) -> str:
     """Each value is quoted, so that none can pass for another line."""
     lines = []
     for write in writes:

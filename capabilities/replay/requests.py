@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
-from capabilities.codecs.body import codec_for
+from capabilities.codecs.body import python_charset
 from capabilities.codecs.json import to_json
 from capabilities.codecs.multipart import as_multipart
 from capabilities.errors import Problem
@@ -12,7 +12,7 @@ from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, Node, SecretValue, Value, slots_in
 from capabilities.replay.values import Scope, pairs
 from capabilities.web.messages import Request
-from capabilities.web.rendering import Move, Rendering
+from capabilities.web.rendering import Rendering, ResolvedAction
 from capabilities.web.text import excerpt
 from capabilities.web.urls import origin_of, resolve
 
@@ -46,7 +46,7 @@ def _segment(value: Value, scope: Scope) -> str:
 
 def _escape(text: str, operation: Operation, safe: str = "") -> str:
     # As in a browser, a character that the charset lacks is sent as its HTML reference.
-    return quote(text, safe, codec_for(operation.charset) or "utf-8", "xmlcharrefreplace")
+    return quote(text, safe, python_charset(operation.charset) or "utf-8", "xmlcharrefreplace")
 
 
 def _url_encoded(fields: Mapping[str, object], operation: Operation) -> str:
@@ -67,7 +67,7 @@ def _body(operation: Operation, scope: Scope, prefilled: Mapping[str, object]) -
     return ("", b"") if operation.body is None else ("text/plain; charset=utf-8", scope.text(operation.body).encode())
 
 
-def _move(action: Action, url: str, scope: Scope) -> Move:
+def _move(action: Action, url: str, scope: Scope) -> ResolvedAction:
     value = scope.text(action.value)
     if action.action == "goto":
         if slots_in(action.value) and {".", ".."} & set(re.split(r"/|%2F|%5C", value.partition("?")[0])):
@@ -78,7 +78,9 @@ def _move(action: Action, url: str, scope: Scope) -> Move:
         value = f"{whole}#{fragment}".removesuffix("#")
     is_picked, is_entered = bool(slots_in([action.name, action.within])), bool(slots_in(action.value))
     name, within = scope.text(action.name), scope.text(action.within)
-    return Move(action.action, action.role, name, action.partly, within, action.nth, value, is_picked, is_entered)
+    return ResolvedAction(
+        action.action, action.role, name, action.partly, within, action.nth, value, is_picked, is_entered
+    )
 
 
 def build_request(

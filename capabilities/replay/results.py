@@ -7,7 +7,7 @@ from typing import Any
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Items, Part, Result
 from capabilities.harness.queries import json_query, json_values
-from capabilities.replay.reading import Reader
+from capabilities.replay.reader import Reader
 from capabilities.web.downloads import file_result
 from capabilities.web.embedded import linked_data
 from capabilities.web.messages import Response

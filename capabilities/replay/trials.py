@@ -59,7 +59,7 @@ class Trial:
         return json.dumps(steady)
 
 
-async def try_out(execution: Execution) -> Trial:
+async def run_trial(execution: Execution) -> Trial:
     try:
         result = await execution.run()
     except Problem as problem:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from capabilities.accounts.sign_in.required import Needs
 from capabilities.basics import Json
 from capabilities.errors import Problem, Stale, StoreUnavailable, internal_error
-from capabilities.harness.explaining import explained
+from capabilities.harness.inline_slots import explained
 from capabilities.harness.model import Harness
 from capabilities.learning.repair import Repairer
 from capabilities.registry.catalog import Catalog, holder_of
 from capabilities.registry.successes import SuccessRecorder
-from capabilities.replay.bindings import Ambiguous
-from capabilities.replay.drift import SiteChanged
+from capabilities.replay.bindings import AmbiguousBinding
+from capabilities.replay.site_changes import SiteChanged
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.delegating import Delegating
 from capabilities.runs.dispatch import Dispatch, Errand
@@ -125,7 +125,7 @@ class Advancing:
             run.require(*error.requirements)
         elif isinstance(error, Needs):
             run.require(self.asking.for_login(error, run.id))
-        elif isinstance(error, Ambiguous) and harness and not run.journal.has_begun:
+        elif isinstance(error, AmbiguousBinding) and harness and not run.journal.has_begun:
             run.require(self.asking.for_choice(harness, error))
         else:
             assert isinstance(error, Problem)

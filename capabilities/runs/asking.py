@@ -9,8 +9,8 @@ from capabilities.basics import CONSOLE_PATH, Json, now_ms
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import bindings_fed_by
-from capabilities.replay.bindings import Ambiguous
-from capabilities.replay.preview import in_words
+from capabilities.replay.bindings import AmbiguousBinding
+from capabilities.replay.preview import preview_text
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from capabilities.web.text import excerpt
@@ -69,7 +69,7 @@ class Asking:
             "data", situation, situation, self.expiration, "slot", name, slot=slot.to_document(), feeds=feeds
         )
 
-    def for_choice(self, harness: Harness, found: Ambiguous) -> Requirement:
+    def for_choice(self, harness: Harness, found: AmbiguousBinding) -> Requirement:
         name, reason = found.details["binding"], f"{found.message} Choose one of the options."
         options, feeds = found.details["options"], bindings_fed_by(harness, binding=name)
         return Requirement(
@@ -93,7 +93,7 @@ class Asking:
         lines += [
             f"  chosen: {excerpt(o['label'], 200)}" for each in chosen for o in each.options if o["value"] == each.value
         ]
-        details = "\n".join([*(["Inputs:"] if lines else []), *lines, "It will send:", in_words(writes)])
+        details = "\n".join([*(["Inputs:"] if lines else []), *lines, "It will send:", preview_text(writes)])
         asked = Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", value=digest)
         asked.writes, asked.details = writes, details
         return self._for_owner(asked, run.id) if is_owners else asked

@@ -13,7 +13,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.discovery.query import ParsedQuery
-from capabilities.replay.journal import Effect
+from capabilities.replay.journal import WriteEffect
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.request import RunRequest
@@ -36,7 +36,7 @@ class Report:
     is_complete: bool
     summary: str
     tokens: int
-    effects: Sequence[Effect]
+    effects: Sequence[WriteEffect]
     learned: str | None
     answers: Sequence[Json]
     """Each `capability`, `input` and `result` that it got: of its writes, if it made any."""

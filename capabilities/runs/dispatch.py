@@ -17,9 +17,9 @@ from capabilities.errors import NeverSent, Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import check_inputs
 from capabilities.recording.model import Recording
-from capabilities.replay.blocking import ThroughBrowser, was_blocked
-from capabilities.replay.execution import Decided, Execution
-from capabilities.replay.trials import NOT_ASKED, Trial, try_out
+from capabilities.replay.browser_fallback import BrowserFallback, was_blocked
+from capabilities.replay.execution import BindingDecisions, Execution
+from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
 from capabilities.runs.limits import check_destination, pages_within_budget
 from capabilities.runs.run import Run
 from capabilities.runs.usage import Tariff
@@ -89,11 +89,11 @@ class Dispatch:
     async def read(self, errand: Errand, reads: Harness | None, login: Login | None = None) -> Trial:
         """`reads` is the errand's harness, or the part of it that opens a write."""
         run, direct = errand.run, partial(self.request, errand.run, errand.keep)
-        send: Transport = ThroughBrowser(direct) if errand.is_blocked else direct
-        decided = Decided(run.answers("binding"), run.journal.bindings if run.journal.has_begun else {})
+        send: Transport = BrowserFallback(direct) if errand.is_blocked else direct
+        decided = BindingDecisions(run.answers("binding"), run.journal.bindings if run.journal.has_begun else {})
         if not (reads and reads.sign_in):
             execution = Execution(reads or errand.harness, errand.inputs, send, run.record, decided=decided)
-            return await try_out(execution) if reads else Trial(None, execution=execution)
+            return await run_trial(execution) if reads else Trial(None, execution=execution)
         while True:
             with self._unless_answered(run):
                 account = login or await self._signed_in.choose(run.workspace_id, reads, run.account_refs)
@@ -104,12 +104,14 @@ class Dispatch:
 
     @asynccontextmanager
     async def keeping_cookies(self, errand: Errand, login: Login | None, execution: Execution) -> AsyncIterator[None]:
-        before = execution.custody.jar.all()
+        before = execution.session_secrets.jar.all()
         try:
             yield
         finally:
             if login and errand.harness.sign_in:
-                await self._signed_in.keep_cookies(login, errand.harness.sign_in.origin, before, execution.custody)
+                await self._signed_in.keep_cookies(
+                    login, errand.harness.sign_in.origin, before, execution.session_secrets
+                )
 
     @contextmanager
     def _unless_answered(self, run: Run) -> Iterator[None]:

@@ -12,8 +12,8 @@ from capabilities.basics import Arguments, Caller, now_ms
 from capabilities.errors import Problem, Stale, internal_error
 from capabilities.harness.phases import opening_of
 from capabilities.registry.catalog import Catalog
-from capabilities.replay.confirming import Confirming
-from capabilities.replay.writing import confirmed
+from capabilities.replay.write_confirmer import WriteConfirmer
+from capabilities.replay.write_sender import mark_confirmed
 from capabilities.runs.asking import Asking
 from capabilities.runs.dispatch import Dispatch
 from capabilities.runs.ledger import Ledger
@@ -115,7 +115,7 @@ class Settling:
     async def _look(self, run: Run) -> tuple[bool, str]:
         """Whether a read could ever settle it, and why this one has not."""
         harness = await self._catalog.pinned(run.workspace_id, run.capability_id or "", run.harness_revision or 0)
-        if harness is None or not Confirming.is_possible(harness, run.journal):
+        if harness is None or not WriteConfirmer.is_possible(harness, run.journal):
             return False, "The tool has no read that could tell."
         try:
             async with asyncio.timeout(_LOOK_SECONDS):
@@ -124,7 +124,7 @@ class Settling:
                 if opened.problem and opened.code not in _ALIVE:
                     raise opened.problem
                 assert opened.execution is not None
-                confirming = Confirming(harness, opened.execution, run.journal)
+                confirming = WriteConfirmer(harness, opened.execution, run.journal)
                 evidence = await confirming.evidence(partial(self.is_alone, run))
         except (Problem, TimeoutError) as error:
             return True, f"The site could not be read. {error}".strip()
@@ -132,5 +132,5 @@ class Settling:
             log.exception("run broke while it was being settled", extra={"runId": run.id})
             return True, internal_error().message
         if evidence:
-            run.succeed(confirmed(run.journal, evidence), len(harness.outcome))
+            run.succeed(mark_confirmed(run.journal, evidence), len(harness.outcome))
         return True, confirming.why_not

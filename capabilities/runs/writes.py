@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from capabilities.basics import NODE_ID, Json, Policy
-from capabilities.codecs.tree import File, as_text
+from capabilities.codecs.tree import FileInput, as_text
 from capabilities.errors import NeverSent, Problem
 from capabilities.harness.phases import opening_of
-from capabilities.replay.drift import SiteChanged, sign_of_change
 from capabilities.replay.execution import Execution
-from capabilities.replay.journal import Effect
+from capabilities.replay.journal import WriteEffect
 from capabilities.replay.preview import preview
+from capabilities.replay.site_changes import SiteChanged, detect_site_change
 from capabilities.replay.trials import NOT_ASKED
-from capabilities.replay.writing import Writing, confirmed
+from capabilities.replay.write_sender import WriteSender, mark_confirmed
 from capabilities.runs.asking import Asking, Asks
 from capabilities.runs.dispatch import PAUSES, Dispatch, Errand
 from capabilities.runs.ledger import Ledger
@@ -39,7 +39,7 @@ class _Clerk:
     ledger: Ledger
     is_cancelled: Callable[[], bool]
 
-    async def record_intent(self, effect: Effect) -> None:
+    async def record_intent(self, effect: WriteEffect) -> None:
         if self.is_cancelled():
             raise Cancelled
         intent = {"operation": effect.operation, "intentId": effect.intent_id, "nodeId": NODE_ID}
@@ -82,7 +82,7 @@ class Writes:
         assert opened.execution is not None
         if opened.problem:
             raise _unless_changed(opened.problem, errand, opened.execution)
-        writing = Writing(harness, opened.execution, run.journal, clerk)
+        writing = WriteSender(harness, opened.execution, run.journal, clerk)
         async with self._dispatch.keeping_cookies(errand, login, opened.execution):
             if not run.journal.has_begun:
                 await writing.prepare()
@@ -95,7 +95,7 @@ class Writes:
                 raise (
                     _unless_changed(problem, errand, writing.execution) if problem.code == "rejected" else problem
                 ) from None
-        return confirmed(run.journal, evidence)
+        return mark_confirmed(run.journal, evidence)
 
     def _require_approval(self, errand: Errand, policy: Policy, writes: list[Json], login: Login | None) -> None:
         """An approval is for exactly what was shown. If the site now offers something else, it is asked for again."""
@@ -138,16 +138,18 @@ class Writes:
 
 
 def _unless_changed(problem: Problem, errand: Errand, execution: Execution) -> Problem:
-    if problem.code in NOT_ASKED or not (sign := sign_of_change(errand.harness, execution.responses, errand.inputs)):
+    if problem.code in NOT_ASKED or not (
+        sign := detect_site_change(errand.harness, execution.responses, errand.inputs)
+    ):
         return problem
-    return SiteChanged(execution.custody.shown(sign))
+    return SiteChanged(execution.session_secrets.shown(sign))
 
 
 def _sameness(errand: Errand) -> str:
     """Equal for the same write: its workspace, account, capability and inputs, however those are spelled."""
     inputs = {
         name: [value, hashlib.sha256(value.content).hexdigest()]
-        if isinstance(value, File)
+        if isinstance(value, FileInput)
         else comparable(as_text(value))
         for name, value in errand.inputs.items()
     }

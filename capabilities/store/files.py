@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import Connection, delete, insert, select, update
 
 from capabilities.basics import Json, new_id, now_ms
-from capabilities.codecs.tree import File
+from capabilities.codecs.tree import FileInput
 from capabilities.errors import Problem
 from capabilities.store.database import Database
 from capabilities.store.spool import Spool
@@ -43,7 +43,7 @@ class Files:
         digest = hashlib.sha256(content).hexdigest()
         return {"id": row["id"], "name": name, "mediaType": media_type, "size": len(content), "sha256": digest}
 
-    async def use(self, workspace_id: str, file_id: str, only_of: str | None, code: str = "not_found") -> File:
+    async def use(self, workspace_id: str, file_id: str, only_of: str | None, code: str = "not_found") -> FileInput:
         """A file is kept for as long after its last use as a run is."""
         if self.spool.find(workspace_id, file_id):
             raise Problem(code, "That file is kept only to be learned from. Upload it again with purpose=input.")
@@ -53,7 +53,7 @@ class Files:
             advice = "Upload it with POST /api/v1/files?name=…, and give the id that comes back."
             raise Problem(code, f"No file has the id {excerpt(file_id, 60)}. {advice}")
         self._database.queue(lambda db: db.execute(update(files).filter_by(**which).values(used_at=now_ms())))
-        return File(*row)
+        return FileInput(*row)
 
     async def prune(self, before: int) -> None:
         def change(connection: Connection) -> None:

@@ -37,7 +37,7 @@ class _AsInBrowsers(cookiejar.DefaultCookiePolicy):
         return not cookie.secure or request.type == "https" or is_loopback
 
 
-class Jar:
+class CookieJar:
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
         self._jar = cookiejar.CookieJar(_AsInBrowsers())
         self._dotless: set[str] = set()

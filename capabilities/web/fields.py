@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from capabilities.codecs.form import unescape
 from capabilities.codecs.json import NOT_JSON, parse_json
-from capabilities.codecs.tree import File, as_text
+from capabilities.codecs.tree import FileInput, as_text
 from capabilities.web.messages import Request, Response
 from vault.recognition import names_password
 
@@ -76,7 +76,7 @@ def _multipart(request: Request) -> dict[str, object]:
         # A file field that was left empty has an empty name.
         if isinstance(body, bytes) and (file_name := part.get_filename()) != "":
             fields.append(
-                (name, File(file_name, part.get_content_type()) if file_name else body.decode(errors="replace"))
+                (name, FileInput(file_name, part.get_content_type()) if file_name else body.decode(errors="replace"))
             )
     return _grouped(fields)
 
@@ -86,7 +86,7 @@ def _opened(data: Any) -> Any:
         return {key: _opened(value) for key, value in data.items()}
     if isinstance(data, list):
         return [_opened(item) for item in data]
-    if not isinstance(data, str) or isinstance(data, File):
+    if not isinstance(data, str) or isinstance(data, FileInput):
         return data
     if data.startswith(("{", "[")) and (inner := parse_json(data)) is not NOT_JSON:
         return Nested("json", _opened(inner), data)

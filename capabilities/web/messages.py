@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from capabilities.codecs.body import codec_for, parse_content_type
+from capabilities.codecs.body import parse_content_type, python_charset
 from capabilities.codecs.json import NOT_JSON, parse_json
 from capabilities.codecs.registry import is_textual
 from capabilities.codecs.tree import JsonPath, as_text, leaves
@@ -80,7 +80,7 @@ class Response(_Message):
 
     @property
     def _codec(self) -> str | None:
-        return "utf-8" if self.is_recoded else codec_for(parse_content_type(self.header("content-type"))[1])
+        return "utf-8" if self.is_recoded else python_charset(parse_content_type(self.header("content-type"))[1])
 
     @cached_property
     def charset(self) -> str:

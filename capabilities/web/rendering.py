@@ -10,7 +10,7 @@ BUSY = r"(?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$"
 
 
 @dataclass(frozen=True)
-class Move:
+class ResolvedAction:
     """A harness's action, with its inputs filled in."""
 
     action: str
@@ -30,7 +30,7 @@ class Move:
 class Rendering:
     """With no moves, the browser sends the request as it is."""
 
-    moves: tuple[Move, ...] = ()
+    moves: tuple[ResolvedAction, ...] = ()
     permits: tuple[str, ...] = ()
     session: SiteSession = field(default_factory=SiteSession, repr=False)
     check_destination: Callable[[str], None] = lambda url: None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from capabilities.basics import Caller, Json
 from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
-from capabilities.replay.journal import Effect, EffectState
+from capabilities.replay.journal import EffectState, WriteEffect
 from capabilities.runs.delegating import Approval, Report
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.run import Run
@@ -40,7 +40,7 @@ class HandingOver:
         if not (job := await self.daemon.store.find(job_id)):
             raise Problem("agent_stopped", "The agent's job has been deleted.")
         job = await self.daemon.cancel(job)
-        progress, effects, answers = job.progress, list[Effect](), dict[str, Json]()
+        progress, effects, answers = job.progress, list[WriteEffect](), dict[str, Json]()
         has_written = any(deed.writes and deed.state == "done" for deed in progress.deeds)
         for deed in progress.deeds:
             answer = deed.answer
@@ -57,6 +57,6 @@ class HandingOver:
         return Report(is_complete, job.summary or "", progress.tokens, effects, learned, list(answers.values()))
 
 
-def _as_effect(deed: Deed) -> Effect:
+def _as_effect(deed: Deed) -> WriteEffect:
     state: EffectState = "confirmed" if deed.state == "done" else "uncertain"
-    return Effect(f"step_{deed.step}", state=state, request=deed.what, is_acknowledged=deed.state == "done")
+    return WriteEffect(f"step_{deed.step}", state=state, request=deed.what, is_acknowledged=deed.state == "done")

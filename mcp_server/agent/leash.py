@@ -13,7 +13,7 @@ from capabilities.browser.request_filter import as_a_write, hand_back
 from capabilities.compiler.effects import classify
 from capabilities.compiler.steps import Step
 from capabilities.errors import NeverSent, Problem
-from capabilities.replay.preview import in_words
+from capabilities.replay.preview import preview_text
 from capabilities.web.messages import Request
 from capabilities.web.urls import origin_of, site_of
 from mcp_server.agent import destinations
@@ -94,14 +94,14 @@ class Leash(Restraint):
                 deed.state, deed.why = "failed", f"it was not sent, since {cause}."
                 shift.note(deed)
             await shift.tell_both(
-                f"A write was rejected, since {cause}. It would have sent:\n{in_words([write])[:2000]}"
+                f"A write was rejected, since {cause}. It would have sent:\n{preview_text([write])[:2000]}"
             )
         elif cause:
             await self._tell_once(f"The page's own {label} was rejected, since {cause}.")
         elif is_meant:
             deed.has_left, self._out[id(step.request)] = True, shift.note(deed)
             self.guesses += [deed] * is_a_guess
-            await shift.tell(f'Sending, under "{shift.job.request.approval}":\n{in_words([write])[:2000]}')
+            await shift.tell(f'Sending, under "{shift.job.request.approval}":\n{preview_text([write])[:2000]}')
         else:
             await self._tell_once(f"The page sent {label} by itself.")
         return not cause

@@ -6,7 +6,7 @@ import contextlib
 from capabilities.basics import Json
 from capabilities.codecs.json import as_json
 from capabilities.errors import Problem, Stale
-from capabilities.replay.preview import in_words
+from capabilities.replay.preview import preview_text
 from capabilities.runs.answers import Answers
 from capabilities.runs.request import RunRequest
 from capabilities.runs.requirements import Requirement
@@ -129,11 +129,13 @@ class Running:
         if cause:
             # The first one stands for both.
             deed.state, deed.why = "aside" if is_a_repeat else "failed", f"it was not sent, since {cause}."
-            await shift.tell_both(f"A write was rejected, since {cause}. It would have sent:\n{in_words(asked.writes)}")
+            await shift.tell_both(
+                f"A write was rejected, since {cause}. It would have sent:\n{preview_text(asked.writes)}"
+            )
         else:
             deed.has_left = True
             # This also makes sure that the job has not been cancelled.
-            await shift.tell(f'Sending, under "{shift.job.request.approval}":\n{in_words(asked.writes)}')
+            await shift.tell(f'Sending, under "{shift.job.request.approval}":\n{preview_text(asked.writes)}')
         with contextlib.suppress(Stale):
             given = Answers(answers={"approval": not cause}, expected_state_revision=run.state_revision)
             await self._core.waiting.respond(caller, run.id, given, 0)

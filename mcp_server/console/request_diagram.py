@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from capabilities.harness.describing import describe_requests
+from capabilities.harness.descriptions import describe_requests
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import checks_on
 from capabilities.harness.values import bindings_in, secrets_in, slots_in

@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from capabilities import __version__
 from capabilities.basics import CONSOLE_PATH
-from capabilities.replay.preview import in_words
+from capabilities.replay.preview import preview_text
 
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 STATIC = Mount(f"{CONSOLE_PATH}/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -40,7 +40,7 @@ _TEMPLATES.globals |= {"console": CONSOLE_PATH, "version": __version__}
 _TEMPLATES.filters |= {
     "moment": _moment,
     "duration": duration,
-    "in_words": in_words,
+    "in_words": preview_text,
     "segment": partial(quote, safe=":"),
     "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
 }

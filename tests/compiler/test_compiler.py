@@ -14,7 +14,7 @@ from capabilities.compiler.pipeline import compile_recording
 from capabilities.errors import Problem
 from capabilities.harness.yaml_format import dump_harness, load_harness
 from capabilities.recording.har import read_har
-from capabilities.recording.scrubbing import scrub
+from capabilities.recording.redaction import scrub
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope

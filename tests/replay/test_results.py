@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from capabilities.compiler.records import find_items
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.results import page_result
-from capabilities.replay.symptoms import find_symptom
 from capabilities.runs.selection import select
 from capabilities.web.messages import Response
 from mcp_server.tools.answers import shortened, size
@@ -48,7 +48,7 @@ def test_a_bullet_stays_with_its_text():
 
 
 def test_an_error_in_plain_text_is_noticed():
-    assert find_symptom(response("Service temporarily unavailable", "text/plain")).code == "error_page"
+    assert detect_error(response("Service temporarily unavailable", "text/plain")).code == "error_page"
 
 
 def test_a_table_is_named_by_its_headings():
@@ -81,7 +81,7 @@ def test_a_charset_is_read_from_the_header_or_the_page():
     ],
 )
 def test_an_answer_about_errors_is_not_an_error(honest):
-    assert find_symptom(honest) is None
+    assert detect_error(honest) is None
 
 
 SHOP = {"title": "Shop", "items": [{"name": "a", "price": 1, "maker": {"town": "x"}}, {"name": "b", "price": 2}]}

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks import faults
-from capabilities.replay.verdicts import Attempt, verdict_on
+from capabilities.replay.write_responses import SentWrite, assess_write
 from capabilities.web.messages import Response
 from tests.support import clerks
 from tests.support.clerks import effects, ending, now, teach
@@ -177,8 +177,8 @@ def test_what_a_200_says_of_a_write(content, kind):
         headers = (("content-type", "text/html" if is_page else "application/json"),)
         return Response("https://desk.test/", 200, headers, (body if is_page else json.dumps(body)).encode())
 
-    attempt = Attempt({"title"}, ["Internal memo"], [response(f"<p class=error>Always here</p>{FORM}")], True)
-    assert verdict_on(response(content), response(content), attempt).kind == kind
+    attempt = SentWrite({"title"}, ["Internal memo"], [response(f"<p class=error>Always here</p>{FORM}")], True)
+    assert assess_write(response(content), response(content), attempt).kind == kind
 
 
 def test_a_site_that_cannot_be_read_is_not_written_to(trusted, desk, note):

@@ -16,7 +16,7 @@ from capabilities.browser.storage_state import restore, session_of
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
-from capabilities.replay.symptoms import CHALLENGE_WIDGETS
+from capabilities.replay.error_responses import CHALLENGE_WIDGETS
 from capabilities.web.urls import is_web_url, origin_of, site_of
 from vault.login import Login
 from vault.site_session import SiteSession

@@ -6,13 +6,13 @@ from capabilities.errors import Problem
 from capabilities.harness.flow import Flow, FlowOperation
 from capabilities.harness.values import secrets_in
 from capabilities.replay.bindings import resolve_binding
-from capabilities.replay.custody import Custody, withheld
-from capabilities.replay.reading import Reader
-from capabilities.replay.refusals import asks_for_code, is_refusal
+from capabilities.replay.error_responses import detect_error
+from capabilities.replay.login_responses import asks_for_code, is_refusal
+from capabilities.replay.reader import Reader
+from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.session_secrets import SessionSecrets, withheld
 from capabilities.replay.values import Scope
-from capabilities.replay.visit import Visit
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.urls import origin_of, resolve
 from vault.login import Login
@@ -46,7 +46,7 @@ class SignInHooks(Protocol):
         """A one-time code. Raises Refused when it is asked again and has no better one."""
 
 
-class _LoginCustody(Custody):
+class _LoginCustody(SessionSecrets):
     def __init__(self, login: Login) -> None:
         super().__init__()
         self.origins: set[str] = set()
@@ -67,7 +67,7 @@ class HttpSignIn:
     def __init__(self, flow: Flow, login: Login, attempt: SignInHooks, send: Transport) -> None:
         self._flow, self._login, self._attempt = flow, login, attempt
         self._custody = _LoginCustody(login)
-        self._visit = Visit(send, self._custody)
+        self._visit = RedirectFollower(send, self._custody)
         self._scope = Scope({}, self._bind, self._reveal)
         self._responses: dict[str, Response] = {}
         self._code = ""
@@ -137,7 +137,7 @@ class HttpSignIn:
         return any(each.when and Reader(response).holds(each.when, self._scope) for each in later)
 
     def _raise_if_unable(self, response: Response) -> None:
-        symptom = find_symptom(response, tolerate=("error_page",))
+        symptom = detect_error(response, tolerate=("error_page",))
         if symptom and symptom.code == "challenge":
             raise NeedsPerson
         if symptom and symptom.code in ("site_error", "site_busy"):

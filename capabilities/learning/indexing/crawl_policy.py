@@ -10,8 +10,8 @@ from protego import Protego
 
 from capabilities import __version__
 from capabilities.errors import Problem
-from capabilities.replay.custody import Custody
-from capabilities.replay.visit import Visit
+from capabilities.replay.redirects import RedirectFollower
+from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.names import name_words
 from capabilities.web.page import label_of
@@ -118,7 +118,7 @@ class PoliteTransport:
         return response
 
     async def _rules_of(self, origin: str) -> Protego:
-        response = await Visit(self._paced, Custody()).fetch(Request("GET", f"{origin}/robots.txt"))
+        response = await RedirectFollower(self._paced, SessionSecrets()).fetch(Request("GET", f"{origin}/robots.txt"))
         if response.status >= 500:
             raise Problem("robots_disallowed", f"{origin}/robots.txt answered {response.status}, which allows nothing.")
         rules = Protego.parse(response.text[:_ROBOTS_BYTES] if response.status == 200 else "")

@@ -18,11 +18,11 @@ from capabilities.learning.proof import prove
 from capabilities.recording.model import Exchange, Recording
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
-from capabilities.replay.custody import Custody
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.execution import Execution
-from capabilities.replay.symptoms import find_symptom
-from capabilities.replay.trials import NOT_ASKED, Trial, try_out
-from capabilities.replay.visit import Visit
+from capabilities.replay.redirects import RedirectFollower
+from capabilities.replay.session_secrets import SessionSecrets
+from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.names import identifier
 from capabilities.web.text import contains, excerpt
@@ -43,7 +43,7 @@ class FetchedPage:
     exchanges: Sequence[Exchange]
     """All that led to the page."""
     response: Response
-    custody: Custody
+    session_secrets: SessionSecrets
     was_moved: bool
     """It was redirected to another path, as a link that changes something often is."""
 
@@ -58,18 +58,18 @@ class SiteExplorer:
     """The capabilities that it has saved, unlike those that were there."""
 
     async def open(self, url: str, after: FetchedPage | None = None, inputs: Sequence[str] = ()) -> FetchedPage:
-        exchanges, custody = list(after.exchanges if after else ()), Custody()
-        custody.jar.add(after.custody.jar.all() if after else ())
+        exchanges, session_secrets = list(after.exchanges if after else ()), SessionSecrets()
+        session_secrets.jar.add(after.session_secrets.jar.all() if after else ())
 
         async def recorded(request: Request) -> Response:
             exchanges.append(Exchange(time.time(), "document", request, response := await self.send(request)))
             return response
 
-        response = await Visit(recorded, custody).fetch(Request("GET", url))
-        if symptom := find_symptom(response, inputs):
+        response = await RedirectFollower(recorded, session_secrets).fetch(Request("GET", url))
+        if symptom := detect_error(response, inputs):
             raise symptom
         was_moved = urlsplit(response.url).path.rstrip("/") != urlsplit(url).path.rstrip("/")
-        return FetchedPage(exchanges, response, custody, was_moved)
+        return FetchedPage(exchanges, response, session_secrets, was_moved)
 
     async def searches_from(self, seen: FetchedPage) -> list[SiteSearch]:
         found = searches_on(seen.response) if seen.response.format == "html" else []
@@ -137,7 +137,7 @@ class SiteExplorer:
             if other and (await self._tried(harness, other)).outcome == own.outcome:
                 raise Problem("proof_failed", "Two of its pages say the same.")
         old = await self.catalog.same_task(self.workspace_id, harness, is_titled=True)
-        if old and not (await try_out(Execution(old.harness, inputs, self.send))).problem:
+        if old and not (await run_trial(Execution(old.harness, inputs, self.send))).problem:
             return old
         harness = harness.model_copy(update={"metadata": old.harness.metadata}) if old else harness
         revision = replace(revision, harness=harness, notes=[_NOTE, *revision.notes])
@@ -146,7 +146,7 @@ class SiteExplorer:
         return saved
 
     async def _tried(self, harness: Harness, inputs: dict[str, str]) -> Trial:
-        if (trial := await try_out(Execution(harness, inputs, self.send))).problem:
+        if (trial := await run_trial(Execution(harness, inputs, self.send))).problem:
             raise trial.problem
         return trial
 

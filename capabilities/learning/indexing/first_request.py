@@ -17,7 +17,7 @@ from capabilities.registry.discovery.inputs import extract_inputs
 from capabilities.registry.discovery.query import QUOTED, ParsedQuery
 from capabilities.registry.discovery.summaries import ToolSummary
 from capabilities.registry.discovery.typed_values import names_in
-from capabilities.replay.reading import visible_text
+from capabilities.replay.reader import visible_text
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.web.names import identifier
 from capabilities.web.text import contains, excerpt, mentions, words

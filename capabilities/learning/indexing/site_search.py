@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from capabilities.codecs.body import codec_for
+from capabilities.codecs.body import python_charset
 from capabilities.codecs.tree import leaves
 from capabilities.compiler.effects import SEARCH_FIELDS
 from capabilities.compiler.records import find_items
@@ -35,7 +35,7 @@ class SiteSearch:
     charset: str = "utf-8"
 
     def url_for(self, query: str) -> str:
-        return self.template.replace(_MARK, quote(query, "", codec_for(self.charset), "xmlcharrefreplace"))
+        return self.template.replace(_MARK, quote(query, "", python_charset(self.charset), "xmlcharrefreplace"))
 
     @property
     def place(self) -> tuple[str, tuple[str, ...]]:

@@ -2,8 +2,8 @@
 
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Condition
-from capabilities.replay.reading import visible_text
-from capabilities.replay.symptoms import asks_for_password, login_required
+from capabilities.replay.error_responses import asks_for_password, login_required
+from capabilities.replay.reader import visible_text
 from capabilities.replay.values import Scope
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from capabilities.codecs.tree import leaves
-from capabilities.replay.symptoms import LOGIN_WORDS, asks_for_password, find_symptom
+from capabilities.replay.error_responses import LOGIN_WORDS, asks_for_password, detect_error
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS
 from vault.recognition import CODE_NAME, USERNAME_NAME
@@ -46,7 +46,7 @@ def _asks_who(response: Response) -> bool:
 
 def is_refusal(response: Response, was_redirected: bool) -> bool:
     """After a redirect, an error is about the page that it led to, and says nothing of the login."""
-    symptom = find_symptom(response)
+    symptom = detect_error(response)
     if was_redirected:
         return (symptom is not None and symptom.code == "login_required") or _asks_who(response)
     refusing = ("login_required", "site_refused", "error_page")

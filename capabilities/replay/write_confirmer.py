@@ -10,9 +10,9 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation
 from capabilities.harness.phases import Phases, Reads, checks_on, rests_on_a_write, sources_of
 from capabilities.harness.values import slots_in
-from capabilities.replay.checks import matching_items, tally
+from capabilities.replay.check_failures import failure_of
+from capabilities.replay.checks import count_matches, matching_items
 from capabilities.replay.execution import Execution
-from capabilities.replay.failures import failure_of
 from capabilities.replay.journal import Journal
 from capabilities.replay.results import result_of
 from capabilities.web.messages import Response
@@ -32,12 +32,12 @@ class _NotShown(Problem):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ConfirmedWrite:
     result: Json
     resource_ref: str
 
 
-class Confirming:
+class WriteConfirmer:
     def __init__(self, harness: Harness, execution: Execution, journal: Journal) -> None:
         self.why_not = "The tool has no read that could confirm it."
         self._harness, self._execution, self._journal = harness, execution, journal
@@ -71,7 +71,7 @@ class Confirming:
         self._refuse_if_done()
         return execution.requests_sent > 0
 
-    async def evidence(self, is_alone: IsAlone | None) -> Evidence | None:
+    async def evidence(self, is_alone: IsAlone | None) -> ConfirmedWrite | None:
         """`is_alone` is for a write that the site has not just acknowledged."""
         reasons = []
         for reads in self._phases.confirmations:
@@ -82,14 +82,14 @@ class Confirming:
                 if self._journal.effects[-1].is_acknowledged:
                     return await self._by_name(reads, execution)
             except Problem as problem:
-                unread = execution.custody.shown(f"The read that would show it failed: {problem.message}")
+                unread = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
                 reasons.append(
                     problem.message if isinstance(problem, _NotShown) else _PLAINLY.get(problem.code, unread)
                 )
         self.why_not = next(iter(reasons), self.why_not)
         return None
 
-    async def _by_name(self, reads: Reads, execution: Execution) -> Evidence:
+    async def _by_name(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         """A read of the thing that the write's response named."""
         if any(self._journal.before.get(self._key(c)) for c in self._harness.outcome if c.appears != "gone"):
             raise _NotShown("The thing that the site named may be one that was there before.")
@@ -97,7 +97,7 @@ class Confirming:
             await execution.read(read)
         return self._evidence(reads, execution)
 
-    async def _by_counting(self, reads: Reads, execution: Execution, is_alone: IsAlone | None) -> Evidence:
+    async def _by_counting(self, reads: Reads, execution: Execution, is_alone: IsAlone | None) -> ConfirmedWrite:
         counted, before = self._counted(reads), self._journal.before
         if any(self._key(check) not in before for check in counted):
             raise _NotShown("The site could not be read before the write.")
@@ -165,9 +165,9 @@ class Confirming:
 
     def _tally(self, check: Check, execution: Execution) -> int:
         is_there = check.source in execution.responses
-        return tally(check, execution.reader_of(check.source), execution.scope) if is_there else 0
+        return count_matches(check, execution.reader_of(check.source), execution.scope) if is_there else 0
 
-    def _evidence(self, reads: Reads, execution: Execution) -> Evidence:
+    def _evidence(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         declared, checks = self._harness.result, checks_on(self._harness, *reads)
         listed = next((check for check in checks if check.each and check.appears != "gone"), None)
         response = execution.responses.get((listed or checks[-1]).source)
@@ -182,7 +182,7 @@ class Confirming:
             result = {"record": records[0]} if len(records) == 1 else {"records": records}
         else:
             result = result_of(self._harness.answer.model_copy(update={"json_path": None, "items": None}), response)
-        return Evidence(*execution.custody.shown([result, ref]))
+        return ConfirmedWrite(*execution.session_secrets.shown([result, ref]))
 
 
 def _has_changed(check: Check, was: int, now: int, reads: Reads) -> bool:

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from capabilities.errors import Problem
 from capabilities.harness.values import SESSION
-from capabilities.web.cookies import Jar
+from capabilities.web.cookies import CookieJar
 from capabilities.web.messages import Request, Response
 from capabilities.web.urls import endpoint_of, origin_of
 from vault.login import Login
@@ -27,11 +27,11 @@ def withheld(origin: str) -> Problem:
     return Problem("destination_refused", f"A secret would have gone to {origin}, so nothing was sent. {advice}")
 
 
-class Custody:
+class SessionSecrets:
     """Of a run with no login: only the cookies that it collects."""
 
     def __init__(self) -> None:
-        self.jar = Jar()
+        self.jar = CookieJar()
 
     def secret(self, name: str, origin: str) -> str:
         return ""
@@ -61,10 +61,10 @@ class Custody:
         return data
 
 
-class SessionCustody(Custody):
+class AccountSecrets(SessionSecrets):
     def __init__(self, login: Login, origin: str, session: SiteSession, *, is_anonymous: bool = False) -> None:
         """`is_anonymous` asks for the same account's pages as a stranger would."""
-        self.jar = Jar(() if is_anonymous else session.cookies)
+        self.jar = CookieJar(() if is_anonymous else session.cookies)
         self._login, self._session, self._is_anonymous = login, session, is_anonymous
         self._reach = {origin, *login.origins, *session.origins}
         self._mark = stand_in()

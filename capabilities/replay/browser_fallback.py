@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from capabilities.harness.model import Harness
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.trials import Trial
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.rendering import Rendering
@@ -21,11 +21,11 @@ def _is_forbidden(response: Response) -> bool:
 
 
 def _is_challenge(response: Response) -> bool:
-    return (symptom := find_symptom(response)) is not None and symptom.code == "challenge"
+    return (symptom := detect_error(response)) is not None and symptom.code == "challenge"
 
 
 @dataclass
-class ThroughBrowser:
+class BrowserFallback:
     """A transport that hands a blocked request to a browser, until that has been turned away too."""
 
     send: Transport

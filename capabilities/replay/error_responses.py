@@ -51,7 +51,7 @@ _ENVELOPE_KEYS = frozenset(
 )
 
 
-def find_symptom(response: Response, inputs: Iterable[object] = (), tolerate: Collection[str] = ()) -> Problem | None:
+def detect_error(response: Response, inputs: Iterable[object] = (), tolerate: Collection[str] = ()) -> Problem | None:
     site = site_of(response.url)
     if "challenge" not in tolerate and _is_challenge(response, inputs):
         advice = "It is not solved for you. Try later, or ask the site for access."

@@ -7,7 +7,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.values import bindings_in, slots_in
-from capabilities.replay.reading import visible_text
+from capabilities.replay.reader import visible_text
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS
 from capabilities.web.text import contains, excerpt
@@ -30,7 +30,7 @@ class SiteChanged(Problem):
         self.sign = sign
 
 
-def sign_of_change(harness: Harness, responses: Mapping[str, Response], inputs: Mapping[str, object]) -> str:
+def detect_site_change(harness: Harness, responses: Mapping[str, Response], inputs: Mapping[str, object]) -> str:
     """For a run that has failed. What an input could have brought about is no sign."""
     sent = [operation for operation in harness.operations if operation.id in responses]
     if not sent or sent[-1].actions:

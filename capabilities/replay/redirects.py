@@ -1,7 +1,7 @@
 """One run's visit to a site: the redirects that it follows, each through the run's custody."""
 
 from capabilities.errors import Problem
-from capabilities.replay.custody import Custody
+from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.web.messages import REDIRECTS, Request, Response, Transport
 from capabilities.web.urls import identity, origin_of, resolve, site_of
 
@@ -9,10 +9,10 @@ MOST_REDIRECTS = 10
 _HEADERS_FOR_ANYONE = frozenset({"accept", "accept-language"})
 
 
-class Visit:
-    def __init__(self, send: Transport, custody: Custody) -> None:
+class RedirectFollower:
+    def __init__(self, send: Transport, session_secrets: SessionSecrets) -> None:
         self.was_redirected = False
-        self._send, self._custody = send, custody
+        self._send, self._custody = send, session_secrets
 
     async def fetch(self, request: Request, after: Request | None = None) -> Response:
         """`after` is the write that led here. If that was a GET, a redirect back to it would send it again."""

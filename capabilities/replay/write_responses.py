@@ -8,7 +8,7 @@ from typing import Literal
 
 from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
-from capabilities.replay.symptoms import find_symptom
+from capabilities.replay.error_responses import detect_error
 from capabilities.web.forms import error_messages, hidden_names, names_in, says_no
 from capabilities.web.messages import REDIRECTS, Response
 from capabilities.web.text import excerpt
@@ -24,7 +24,7 @@ _DEEPEST_ERROR = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
+class WriteAssessment:
     kind: Literal["accepted", "refused", "complaint", "unclear"]
     """`refused` is the site's own status. A `complaint` is read from its words, so a read may overrule it."""
     said: str = ""
@@ -35,7 +35,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class SentWrite:
     """What is known of a write besides its answer."""
 
     field_names: Collection[str]
@@ -44,31 +44,37 @@ class Attempt:
     can_be_read_back: bool = False
 
 
-def verdict_on(answer: Response, landing: Response | None, attempt: Attempt) -> Verdict:
+def assess_write(answer: Response, landing: Response | None, attempt: SentWrite) -> WriteAssessment:
     """`landing` is where the answer's redirects led."""
     seen = attempt.pages_before
     status = answer.status
     if 400 <= status < 500 and status not in _GAVE_UP:
         said = _objection(answer, seen) or (answer.text if answer.format == "text" else "")
-        return Verdict("refused", f"it answered {status}" + (f", {excerpt(said, 400)}" if said else "."))
+        return WriteAssessment("refused", f"it answered {status}" + (f", {excerpt(said, 400)}" if said else "."))
     if status in (307, 308):
-        return Verdict("unclear", f"It answered {status}, which asks for the write to be sent again elsewhere.")
+        return WriteAssessment("unclear", f"It answered {status}, which asks for the write to be sent again elsewhere.")
     if not (200 <= status < 300 or status in REDIRECTS):
-        return Verdict("unclear", f"It answered {status}.")
+        return WriteAssessment("unclear", f"It answered {status}.")
     if status in (201, 202) or landing is None or not 200 <= landing.status < 300:
-        return Verdict("accepted")
-    symptom = find_symptom(landing)
+        return WriteAssessment("accepted")
+    symptom = detect_error(landing)
     if symptom and symptom.code in ("login_required", "challenge"):  # the session may have ended just after the write
-        return Verdict("unclear", f"It then asked for a {'login' if symptom.code == 'login_required' else 'CAPTCHA'}.")
+        return WriteAssessment(
+            "unclear", f"It then asked for a {'login' if symptom.code == 'login_required' else 'CAPTCHA'}."
+        )
     if said := _objection(landing, seen):
         is_plain = landing.format != "html" or _shows_form_again(landing, attempt.field_names)
         # An error on some other page may be about something else, so a read has to bear it out.
         is_borne_out = attempt.can_be_read_back and says_no(said)
         own_words = reduce(lambda text, value: text.replace(as_text(value) or " ", " "), attempt.inputs, said)
         if (is_plain or is_borne_out) and not _BREAKDOWN.search(own_words):
-            return Verdict("complaint", excerpt(said, 400))
-        return Verdict("unclear", f"It said {excerpt(said, 400)}")
-    return Verdict("unclear", symptom.message) if symptom and landing.format != "json" else Verdict("accepted")
+            return WriteAssessment("complaint", excerpt(said, 400))
+        return WriteAssessment("unclear", f"It said {excerpt(said, 400)}")
+    return (
+        WriteAssessment("unclear", symptom.message)
+        if symptom and landing.format != "json"
+        else WriteAssessment("accepted")
+    )
 
 
 def news_on(response: Response, seen: Iterable[Response]) -> str:

@@ -12,34 +12,34 @@ from capabilities.errors import NeverSent, Problem
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import Phases, checks_on
 from capabilities.harness.values import bindings_in, slots_in
-from capabilities.replay.bindings import Ambiguous
+from capabilities.replay.bindings import AmbiguousBinding
 from capabilities.replay.checks import passes
-from capabilities.replay.confirming import Confirming, Evidence, IsAlone
 from capabilities.replay.execution import Execution
-from capabilities.replay.journal import Effect, Journal
+from capabilities.replay.journal import Journal, WriteEffect
 from capabilities.replay.results import result_of
-from capabilities.replay.verdicts import Attempt, Verdict, news_on, verdict_on
+from capabilities.replay.write_confirmer import ConfirmedWrite, IsAlone, WriteConfirmer
+from capabilities.replay.write_responses import SentWrite, WriteAssessment, assess_write, news_on
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import excerpt, same
 from capabilities.web.urls import site_of, without_query
 
 
-class Clerk(Protocol):
+class WriteJournal(Protocol):
     """Each call returns once the journal is on disk."""
 
-    async def record_intent(self, effect: Effect) -> None: ...
+    async def record_intent(self, effect: WriteEffect) -> None: ...
 
     async def commit(self) -> None: ...
 
 
-class Writing:
-    def __init__(self, harness: Harness, opened: Execution, journal: Journal, clerk: Clerk) -> None:
+class WriteSender:
+    def __init__(self, harness: Harness, opened: Execution, journal: Journal, clerk: WriteJournal) -> None:
         """`opened` has sent the opening reads."""
         self.execution = opened.continued(harness, journal.bindings if journal.has_begun else {})
         self._harness, self._journal, self._clerk = harness, journal, clerk
         self._phases = Phases.of(harness)
-        self._confirming = Confirming(harness, self.execution, journal)
+        self._confirming = WriteConfirmer(harness, self.execution, journal)
 
     async def prepare(self) -> None:
         """All that comes before the first write. It changes nothing, and can be done again."""
@@ -57,7 +57,7 @@ class Writing:
             self._journal.bindings = {}
             self._pin(*self._phases.opening)
 
-    async def send(self, is_alone: IsAlone) -> Evidence:
+    async def send(self, is_alone: IsAlone) -> ConfirmedWrite:
         """After a Problem, the journal says whether a write is in doubt."""
         effects = {effect.operation: effect for effect in self._journal.effects}
         with self.execution.masking():
@@ -72,14 +72,14 @@ class Writing:
                 return evidence
             raise Problem("outcome_unknown", f"{site_of(self._harness.urls[0])} took it without objection.")
 
-    async def _dispatch(self, write: Operation, effect: Effect, is_alone: IsAlone) -> Evidence | None:
+    async def _dispatch(self, write: Operation, effect: WriteEffect, is_alone: IsAlone) -> ConfirmedWrite | None:
         """Returns evidence only where a read has overruled the site's complaint."""
         assert effect.state == "unstarted"
         execution, seen = self.execution, list(self.execution.responses.values())
         request = execution.request_for(write)
-        outgoing = execution.custody.outgoing(request)
+        outgoing = execution.session_secrets.outgoing(request)
         effect.state = "dispatched"
-        effect.request = execution.custody.shown(f"{request.method} {without_query(request.url)}")
+        effect.request = execution.session_secrets.shown(f"{request.method} {without_query(request.url)}")
         try:
             await self._clerk.record_intent(effect)
         except BaseException:
@@ -105,10 +105,12 @@ class Writing:
         effect.state = "rejected"
         raise verdict.rejection(answer)
 
-    def _judge(self, write: Operation, answer: Response, landing: Response | None, seen: list[Response]) -> Verdict:
+    def _judge(
+        self, write: Operation, answer: Response, landing: Response | None, seen: list[Response]
+    ) -> WriteAssessment:
         names, inputs = {*(write.form or ()), *(write.multipart or ())}, self.execution.scope.inputs.values()
         can_be_read_back = bool(self._journal.before) and write is self._phases.middle[-1]
-        verdict = verdict_on(answer, landing, Attempt(names, inputs, seen, can_be_read_back))
+        verdict = assess_write(answer, landing, SentWrite(names, inputs, seen, can_be_read_back))
         if verdict.kind != "accepted" or landing is None or not 200 <= landing.status < 300:
             return verdict
         reader = self.execution.reader_of(write.id)
@@ -120,7 +122,7 @@ class Writing:
                 is_about_the_form = write.prefill and (check.css == write.prefill.css or check.part == "url")
                 is_blank = is_about_the_form and not self._holds_an_input(write, landing)
                 is_no = check.code == "rejected" and not is_blank
-                return Verdict("complaint", said) if is_no else Verdict("unclear", f"It showed {said}")
+                return WriteAssessment("complaint", said) if is_no else WriteAssessment("unclear", f"It showed {said}")
         return verdict
 
     def _holds_an_input(self, write: Operation, page: Response) -> bool:
@@ -128,7 +130,7 @@ class Writing:
         fields = page.page.document.css(f"{write.prefill.css} :is({TEXT_FIELDS})") if write.prefill else []
         return any(text and same(label_of(field), text) for field in fields for text in typed)
 
-    def _receipt(self) -> Evidence | None:
+    def _receipt(self) -> ConfirmedWrite | None:
         """Only where the harness's author has declared the response to be proof. Its checks have held by now."""
         last = self._phases.middle[-1]
         response = self.execution.responses.get(last.id)
@@ -138,7 +140,7 @@ class Writing:
         wanted = (
             declared if declared.source == last.id else declared.model_copy(update={"json_path": None, "items": None})
         )
-        return Evidence(self.execution.custody.shown(result_of(wanted, response)), "")
+        return ConfirmedWrite(self.execution.session_secrets.shown(result_of(wanted, response)), "")
 
     def _pin(self, *sources: Operation) -> list[object]:
         """One that cannot be resolved fails only what uses it. A secret is never written down."""
@@ -149,17 +151,17 @@ class Writing:
             try:
                 value = self.execution.scope.bind(name)
             except Problem as problem:
-                is_needed = name in bindings_in(self._phases.middle) or isinstance(problem, Ambiguous)
+                is_needed = name in bindings_in(self._phases.middle) or isinstance(problem, AmbiguousBinding)
                 if is_needed and not self._journal.has_begun:
                     raise
                 continue
-            if self.execution.custody.shown(value) == value:
+            if self.execution.session_secrets.shown(value) == value:
                 self._journal.bindings[name] = value
                 found.append(value)
         return found
 
 
-def confirmed(journal: Journal, evidence: Evidence) -> Json:
+def mark_confirmed(journal: Journal, evidence: ConfirmedWrite) -> Json:
     journal.confirm()
     last = journal.effects[-1]
     last.resource_ref = evidence.resource_ref or last.resource_ref

@@ -6,7 +6,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.codecs.body import codec_for
+from capabilities.codecs.body import python_charset
 from capabilities.codecs.form import unescape
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Condition, Reading
@@ -78,7 +78,7 @@ class Reader:
             case "title":
                 return [response.page.title] if response.format == "html" else []
             case "url":
-                return [unescape(response.url, codec_for(response.charset))]
+                return [unescape(response.url, python_charset(response.charset))]
         if item is WHOLE or reading.part == "body":
             return [response.text]
         return [self._value_of(item, reading.attribute) if isinstance(item, LexborNode) else item]
