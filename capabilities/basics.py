@@ -33,7 +33,7 @@ def new_id(kind: str) -> str:
     return f"{kind}_{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
 
 
-def held_id(kind: str) -> str:
+def node_local_id(kind: str) -> str:
     """For what only this process has. Other nodes can tell from the id whom to ask."""
     return f"{new_id(kind)}_{NODE_ID}"
 

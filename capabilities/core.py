@@ -15,8 +15,8 @@ from capabilities.basics import Caller, Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.browser.renderer import Renderer
 from capabilities.browser.sessions import BrowserSessions
-from capabilities.cluster.node import Node, Peer
-from capabilities.cluster.recordings import Recordings
+from capabilities.cluster.node import ClusterNode, Peer
+from capabilities.cluster.recordings import UploadedRecordings
 from capabilities.egress.allow_list import AllowList
 from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
@@ -37,23 +37,23 @@ from capabilities.registry.editor import CapabilityEditor
 from capabilities.registry.packs import Packs
 from capabilities.registry.public_registry import PublicRegistry
 from capabilities.registry.successes import SuccessRecorder
-from capabilities.runs.advancing import Advancing
-from capabilities.runs.asking import Asking
-from capabilities.runs.delegating import Delegating
-from capabilities.runs.dispatch import Dispatch
+from capabilities.runs.delegation import Delegator
+from capabilities.runs.dispatcher import Dispatcher
+from capabilities.runs.executor import RunExecutor
 from capabilities.runs.health import hints, recent_runs
-from capabilities.runs.housekeeping import Housekeeping
 from capabilities.runs.ledger import Ledger
-from capabilities.runs.rechecking import Rechecking
-from capabilities.runs.rights import Rights
-from capabilities.runs.routing import Routing
+from capabilities.runs.maintenance import Maintenance
+from capabilities.runs.permissions import WritePermissions
+from capabilities.runs.public_checks import PublicToolChecker
+from capabilities.runs.reconciler import Reconciler
+from capabilities.runs.requirement_factory import RequirementFactory
+from capabilities.runs.router import TaskRouter
 from capabilities.runs.runner import Runner
-from capabilities.runs.settling import Settling
-from capabilities.runs.usage import Meter, Tariff
-from capabilities.runs.waiting import Waiting
-from capabilities.runs.writes import Writes
+from capabilities.runs.usage import Meter, UsageOptions
+from capabilities.runs.waiting_runs import WaitingRuns
+from capabilities.runs.writes import WriteExecutor
 from capabilities.store.database import Database
-from capabilities.store.files import Files
+from capabilities.store.files import FileStore
 from capabilities.store.spool import Spool
 from capabilities.web.messages import Transport
 from capabilities.web.urls import as_site
@@ -67,14 +67,14 @@ class CoreOptions:
     database_url: URL
     vault_key: KeySource
     uploads_folder: Path
-    asking: Asking
+    requirement_factory: RequirementFactory
     dialer: Dialer
     browser: BrowserOptions
     site_rate: float
     max_sessions: int
     session_idle_seconds: float
     keep_runs_days: float
-    tariff: Tariff
+    usage: UsageOptions
     starter_pack: Mapping[str, str]
     reverify_hours: float
     model_folder: Path
@@ -86,7 +86,7 @@ class CoreOptions:
 @dataclass(frozen=True)
 class Core:
     database: Database
-    node: Node
+    node: ClusterNode
     vault: Vault
     allow_list: AllowList
     catalog: Catalog
@@ -94,10 +94,10 @@ class Core:
     ledger: Ledger
     runner: Runner
     sessions: BrowserSessions
-    waiting: Waiting
-    settling: Settling
-    rights: Rights
-    files: Files
+    waiting_runs: WaitingRuns
+    reconciler: Reconciler
+    permissions: WritePermissions
+    files: FileStore
     editor: CapabilityEditor
     learning_jobs: LearningJobs
     directory: ToolDirectory
@@ -108,14 +108,14 @@ class Core:
     meter: Meter
     send: Transport
     """Through the gate."""
-    asking: Asking
-    delegating: Delegating
-    housekeeping: Housekeeping
+    requirement_factory: RequirementFactory
+    delegator: Delegator
+    maintenance: Maintenance
 
     @contextlib.asynccontextmanager
     async def at_work(self) -> AsyncIterator[None]:
         """Unfinished runs are taken up from here on, so whatever they need is put in place first."""
-        async with self.runner.running(), self.housekeeping.running(), self.learning_jobs.running():
+        async with self.runner.running(), self.maintenance.running(), self.learning_jobs.running():
             yield
 
     async def describe(self, workspace_id: str, capability: Capability, *, with_notes: bool = True) -> Json:
@@ -178,12 +178,12 @@ class Core:
         return answer
 
 
-def _node_for(database: Database, options: CoreOptions) -> Node:
+def _node_for(database: Database, options: CoreOptions) -> ClusterNode:
     if not database.is_shared:
-        return Node(database)
-    from capabilities.cluster.member import Member  # and with it psycopg, which a lone server is spared
+        return ClusterNode(database)
+    from capabilities.cluster.postgres_node import PostgresNode  # and with it psycopg, which a lone server is spared
 
-    return Member(database, options.as_peer, options.node_timeout_seconds)
+    return PostgresNode(database, options.as_peer, options.node_timeout_seconds)
 
 
 @contextlib.asynccontextmanager
@@ -210,40 +210,59 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
             log.warning("%s Tools that need no login still work.", problem.message)
         chromium = Chromium(options.browser, gate)
         sessions = BrowserSessions(
-            chromium, gate, vault, options.max_sessions, options.session_idle_seconds, options.asking.held_page
+            chromium,
+            gate,
+            vault,
+            options.max_sessions,
+            options.session_idle_seconds,
+            options.requirement_factory.held_page_url,
         )
         authenticator = SignInCoordinator(vault, send, sessions, node)
         catalog, ledger, signed_in = Catalog(node), Ledger(node), AccountRunner(vault, authenticator, node)
         spool, render = Spool(options.uploads_folder), Renderer(sessions, gate, send)
-        files, rights, asking = Files(database, spool), Rights(database, catalog), options.asking
-        admission = LoginSetup(vault, authenticator, signed_in, render)
-        learner = Learner(database, catalog, Recordings(spool, node), admission, render)
-        dispatch = Dispatch(signed_in, files, render, asking.public_url, options.tariff)
-        settling, repairing = (
-            Settling(ledger, catalog, dispatch, asking),
-            Repairer(catalog, learner, dispatch, vault, node),
+        files, permissions, requirement_factory = (
+            FileStore(database, spool),
+            WritePermissions(database, catalog),
+            options.requirement_factory,
         )
-        writes = Writes(ledger, dispatch, rights, settling, asking)
+        admission = LoginSetup(vault, authenticator, signed_in, render)
+        learner = Learner(database, catalog, UploadedRecordings(spool, node), admission, render)
+        dispatcher = Dispatcher(signed_in, files, render, requirement_factory.public_url, options.usage)
+        reconciler, repairing = (
+            Reconciler(ledger, catalog, dispatcher, requirement_factory),
+            Repairer(catalog, learner, dispatcher, vault, node),
+        )
+        writes = WriteExecutor(ledger, dispatcher, permissions, reconciler, requirement_factory)
         tool_search, experience = ToolSearch(database, catalog, options.model_folder), SuccessRecorder(catalog)
-        public_registry, meter = PublicRegistry(database, catalog, experience, render), Meter(node, options.tariff)
+        public_registry, meter = PublicRegistry(database, catalog, experience, render), Meter(node, options.usage)
         await public_registry.stock(options.starter_pack)
         directory = ToolDirectory(database, catalog)
-        routing = Routing(catalog, directory, tool_search, learner, dispatch, asking)
-        delegating = Delegating(ledger, catalog, rights, asking)
-        advancing = Advancing(
-            ledger, catalog, dispatch, rights, writes, settling, repairing, asking, routing, experience, delegating
+        router = TaskRouter(catalog, directory, tool_search, learner, dispatcher, requirement_factory)
+        delegator = Delegator(ledger, catalog, permissions, requirement_factory)
+        executor = RunExecutor(
+            ledger,
+            catalog,
+            dispatcher,
+            permissions,
+            writes,
+            reconciler,
+            repairing,
+            requirement_factory,
+            router,
+            experience,
+            delegator,
         )
-        runner, learning_jobs = Runner(advancing, vault, meter, options.max_runs), LearningJobs(spool.folder)
-        waiting = Waiting(advancing, runner, vault, authenticator)
+        runner, learning_jobs = Runner(executor, vault, meter, options.max_runs), LearningJobs(spool.folder)
+        waiting = WaitingRuns(executor, runner, vault, authenticator)
         indexer = Indexer(node, catalog, learner, send, options.site_rate)
-        rechecking = Rechecking(database, catalog, runner, int(options.reverify_hours * 3_600_000))
-        housekeeping = Housekeeping(
-            ledger, runner, settling, files, options.keep_runs_days, rechecking, indexer.do_the_next
+        public_checks = PublicToolChecker(database, catalog, runner, int(options.reverify_hours * 3_600_000))
+        maintenance = Maintenance(
+            ledger, runner, reconciler, files, options.keep_runs_days, public_checks, indexer.do_the_next
         )
         for part in (sessions, authenticator):
             await stack.enter_async_context(part.running())
         yield Core(
-            database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, settling, rights,
+            database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, reconciler, permissions,
             files, CapabilityEditor(catalog, learner), learning_jobs, directory, tool_search, public_registry, Packs(catalog, learner),
-            indexer, meter, send, asking, delegating, housekeeping,
+            indexer, meter, send, requirement_factory, delegator, maintenance,
         )  # fmt: skip

@@ -27,7 +27,7 @@ class NeverSent(Problem):
     """No connection was made, so the site cannot have seen the request."""
 
 
-class Stale(Problem):
+class StaleRevision(Problem):
     def __init__(self, detail: str) -> None:
         super().__init__("stale_revision", f"The run has moved on, so nothing was changed. {detail}")
 

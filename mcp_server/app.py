@@ -13,23 +13,23 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from capabilities.agent.delegate import JobDelegate
+from capabilities.agent.embedding_indexes import EmbeddingIndexes
+from capabilities.agent.job_runner import JobRunner
 from capabilities.basics import CONSOLE_PATH, NODE_ID, PUBLIC
 from capabilities.cluster.node import Peer
 from capabilities.core import CoreOptions, open_core
 from capabilities.errors import Problem, internal_error
 from capabilities.harness.pack_files import read_pack
 from capabilities.registry.packs import STARTER_PACK
-from capabilities.runs.asking import Asking
-from capabilities.runs.usage import Tariff
+from capabilities.runs.requirement_factory import RequirementFactory
+from capabilities.runs.usage import UsageOptions
 from capabilities.web.urls import endpoint_of
-from mcp_server.agent.daemon import Daemon
-from mcp_server.agent.handing_over import HandingOver
-from mcp_server.agent.indexes import Indexes
-from mcp_server.agent.routes import DAEMON_ROUTES
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import AccessMiddleware
 from mcp_server.console.responses import STATIC, render
 from mcp_server.console.routes import PAGE_ROUTES
+from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.descriptions.own_api import document_route
 from mcp_server.errors import error_response, is_daemon_path
 from mcp_server.health import Health
@@ -38,7 +38,7 @@ from mcp_server.oauth.clients import OAuthClients
 from mcp_server.oauth.provider import OAuthProvider
 from mcp_server.oauth.routes import oauth_routes
 from mcp_server.outbound import browser_for, dialer_for
-from mcp_server.peers import PassingOn, own_url, recordings_route
+from mcp_server.peers import PeerProxy, own_url, recordings_route
 from mcp_server.rest import access, files, functions, learned, logins, registry, runs, sites
 from mcp_server.settings import Settings
 from mcp_server.tools.endpoints import McpEndpoint
@@ -66,14 +66,14 @@ def _core_options(settings: Settings, url: str, node_token: str) -> CoreOptions:
         database_url=settings.database,
         vault_key=settings.key_source,
         uploads_folder=settings.home / "uploads",
-        asking=Asking(settings.public_url or url, settings.input_wait_seconds),
+        requirement_factory=RequirementFactory(settings.public_url or url, settings.input_wait_seconds),
         dialer=dialer_for(settings, own_ports={endpoint_of(url)[1]}),
         browser=browser_for(settings),
         site_rate=settings.site_rate,
         max_sessions=settings.max_sessions,
         session_idle_seconds=settings.session_idle_seconds,
         keep_runs_days=settings.keep_runs_days,
-        tariff=Tariff(settings.quota, settings.render_price, settings.currency),
+        usage=UsageOptions(settings.quota, settings.render_price, settings.currency),
         starter_pack={} if pack == "none" else read_pack(STARTER_PACK if pack == "bundled" else pack),
         reverify_hours=settings.reverify_hours,
         model_folder=settings.model_path,
@@ -108,12 +108,12 @@ async def open_application(
     async with open_core(_core_options(settings, url, node_token)) as core, contextlib.AsyncExitStack() as stack:
         keys, announcer = await Keys.open(core.node, operator_token), ToolListNotifier()
         core.catalog.listeners.append(announcer.announce)
-        daemon = Daemon(core, keys, settings)
-        indexes = Indexes(core.tool_search, daemon.models.providers, settings)
+        daemon = JobRunner(core, keys, settings)
+        indexes = EmbeddingIndexes(core.tool_search, daemon.models.providers, settings)
         await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
         if daemon.models.lacks and (settings.provider or settings.model):
             log.warning("The agent has no model yet. Set %s.", daemon.models.lacks)
-        core.delegating.agent = None if daemon.models.lacks else HandingOver(daemon, core.ledger)
+        core.delegator.agent = None if daemon.models.lacks else JobDelegate(daemon, core.ledger)
         await stack.enter_async_context(core.at_work())
         await stack.enter_async_context(daemon.running())
         health = Health(operator_token, core.node, keys, indexes).report
@@ -125,7 +125,7 @@ async def open_application(
             to_peers = httpx2.AsyncClient(
                 trust_env=False, limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20)
             )
-            middleware.append(Middleware(PassingOn, node=core.node, http=await stack.enter_async_context(to_peers)))
+            middleware.append(Middleware(PeerProxy, node=core.node, http=await stack.enter_async_context(to_peers)))
         asgi = Starlette(
             routes=[
                 Route("/mcp", mcp),

@@ -8,10 +8,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from capabilities import __version__
+from capabilities.agent.embedding_indexes import EmbeddingIndexes
 from capabilities.basics import Json
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import StoreUnavailable
-from mcp_server.agent.indexes import Indexes
 from mcp_server.auth.keys import Keys
 from vault.tokens import proof_of
 
@@ -21,9 +21,9 @@ _PATIENCE_SECONDS = 2
 @dataclass(frozen=True)
 class Health:
     operator_token: str
-    node: Node
+    node: ClusterNode
     keys: Keys
-    indexes: Indexes
+    indexes: EmbeddingIndexes
 
     async def report(self, request: Request) -> Response:
         # The command line asks for proof before it trusts this port with the operator's token.

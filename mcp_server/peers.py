@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from capabilities.basics import NODE_ID
 from capabilities.cluster import recordings
-from capabilities.cluster.node import Node, Peer
+from capabilities.cluster.node import ClusterNode, Peer
 from capabilities.egress.gate import own_address_towards
 from capabilities.egress.policy import show
 from capabilities.errors import Problem, StoreUnavailable
@@ -60,8 +60,8 @@ def recordings_route(spool: Spool, token: str) -> Route:
     return Route(recordings.PATH, hand_over)
 
 
-class PassingOn:
-    def __init__(self, app: ASGIApp, node: Node, http: httpx2.AsyncClient) -> None:
+class PeerProxy:
+    def __init__(self, app: ASGIApp, node: ClusterNode, http: httpx2.AsyncClient) -> None:
         self._app, self._node, self._http = app, node, http
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -12,9 +12,9 @@ from capabilities.compiler.pipeline import compile_recording
 from capabilities.harness.schema import harness_schema
 from capabilities.harness.values import NamedTransform
 from capabilities.recording.trace import read_trace
-from mcp_server.agent.routes import DAEMON_ROUTES
 from mcp_server.app import REST_ROUTES
 from mcp_server.cli import main
+from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.settings import Settings
 from mcp_server.tools.tool_list import TOOLS
 from tests.harness.test_harness import EXAMPLE

@@ -3,13 +3,13 @@
 from sqlalchemy import Connection, delete, insert, select
 
 from capabilities.basics import now_ms
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.harness.flow import Flow
 from capabilities.store.tables import sign_ins
 
 
 class FlowStore:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ClusterNode) -> None:
         self._node = node
         self._known: dict[str, dict[str, Flow]] = {}
         node.on("flows", self._forget)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from capabilities.accounts.keyring import Keyring, sealed_in, session_place
 from capabilities.basics import now_ms
-from capabilities.cluster.node import ANY, Node
+from capabilities.cluster.node import ANY, ClusterNode
 from capabilities.store.tables import kept_sessions, logins
 from vault.login import Login
 from vault.sealing import MasterKey
@@ -32,7 +32,7 @@ class KeptSession:
 
 
 class KeptSessions:
-    def __init__(self, node: Node, keyring: Keyring) -> None:
+    def __init__(self, node: ClusterNode, keyring: Keyring) -> None:
         self._node, self._keyring = node, keyring
         self._known: dict[tuple[str, str], KeptSession] = {}
         node.on("sessions", self._doubt)

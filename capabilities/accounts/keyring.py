@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, union, update
 
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.store.tables import kept_sessions, logins
 from vault.key_file import KeySource
@@ -30,7 +30,7 @@ def sealed_in(row: Row[Any]) -> Sealed:
 
 
 class Keyring:
-    def __init__(self, node: Node, source: KeySource) -> None:
+    def __init__(self, node: ClusterNode, source: KeySource) -> None:
         self._node, self._database, self._source = node, node.database, source
         self.lock = asyncio.Lock()
 

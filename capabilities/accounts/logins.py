@@ -12,7 +12,7 @@ from capabilities.accounts.keyring import Keyring, login_place, sealed_in
 from capabilities.accounts.login_status import LoginStatus, RefusedBy
 from capabilities.accounts.requests import AccountDetails, NewLogin, Registration, Removal
 from capabilities.basics import Caller, Json, new_id, now_ms
-from capabilities.cluster.node import ANY, Node
+from capabilities.cluster.node import ANY, ClusterNode
 from capabilities.errors import Problem
 from capabilities.store.tables import kept_sessions, logins
 from capabilities.web.urls import site_of
@@ -38,7 +38,7 @@ def _same_account(saved: Sequence[Login], given: AccountDetails) -> Login | None
 
 
 class LoginStore:
-    def __init__(self, node: Node, keyring: Keyring, audit: Audit) -> None:
+    def __init__(self, node: ClusterNode, keyring: Keyring, audit: Audit) -> None:
         self.listeners: list[Callable[[Login], Awaitable[None]]] = []
         """Each is told of a login that has been given something new to sign in with."""
         self._node, self._database, self._keyring, self._audit = node, node.database, keyring, audit
@@ -165,7 +165,7 @@ class LoginStore:
     async def _store(
         self, caller: Caller, given: AccountDetails, secrets: dict[str, str]
     ) -> tuple[Login, Login | None]:
-        async with self._node.turn(f"logins of {caller.workspace_id}"), self._keyring.key() as key:
+        async with self._node.lock(f"logins of {caller.workspace_id}"), self._keyring.key() as key:
             rows = await self._rows_at(caller.workspace_id, given.origin)
             old = _same_account([_opened(key, row) for row in rows], given)
             login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)

@@ -13,7 +13,7 @@ from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, SignIn
 from capabilities.replay.execution import BindingDecisions, Execution, Observer
@@ -65,7 +65,7 @@ class AccountCall:
 
 
 class AccountRunner:
-    def __init__(self, vault: Vault, authenticator: SignInCoordinator, node: Node) -> None:
+    def __init__(self, vault: Vault, authenticator: SignInCoordinator, node: ClusterNode) -> None:
         self._vault, self._authenticator, self._node = vault, authenticator, node
         self._accepted: dict[str, tuple[Login, float]] = {}
 
@@ -155,7 +155,7 @@ class AccountRunner:
     async def _directly(self, call: AccountCall, field: str) -> Trial:
         """The secret itself goes with each request, so calls take turns unless the site has just accepted it."""
         if not self._was_just_accepted(call.login):
-            async with self._node.turn(f"first use {call.login.id}"):
+            async with self._node.lock(f"first use {call.login.id}"):
                 if not self._was_just_accepted(call.login):
                     return await self._send_secret(call, field)
         return await self._send_secret(call, field)

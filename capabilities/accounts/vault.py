@@ -11,7 +11,7 @@ from capabilities.accounts.keyring import Keyring
 from capabilities.accounts.logins import LoginStore
 from capabilities.accounts.requests import NewLogin, Removal
 from capabilities.basics import Caller
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from vault.key_file import KeySource
 from vault.login import Login, totp_generator
@@ -21,7 +21,7 @@ _SECONDS_TO_SEND = 1
 
 
 class Vault:
-    def __init__(self, node: Node, source: KeySource) -> None:
+    def __init__(self, node: ClusterNode, source: KeySource) -> None:
         self.keyring, self.audit, self.flows = Keyring(node, source), Audit(node.database), FlowStore(node)
         self.logins = LoginStore(node, self.keyring, self.audit)
         self.sessions = KeptSessions(node, self.keyring)

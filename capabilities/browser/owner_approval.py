@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from patchright.async_api import BrowserContext, Error, Route, WebSocketRoute
 
 from capabilities.accounts.browser_account import BrowserAccount
-from capabilities.basics import Json, Policy, held_id
+from capabilities.basics import Json, Policy, node_local_id
 from capabilities.browser.capture import Capture
 from capabilities.compiler.effects import classify, is_plain_read
 from capabilities.compiler.sign_in import is_part_of_sign_in
@@ -29,7 +29,7 @@ class HeldWrite:
     """A write that was stopped. Once the owner has approved it, the very same write may pass, once."""
 
     write: Json
-    id: str = field(default_factory=lambda: held_id("held"))
+    id: str = field(default_factory=lambda: node_local_id("held"))
     is_approved: bool = False
 
 

@@ -13,7 +13,7 @@ from patchright.async_api import BrowserContext, Dialog, Download, Error, Locato
 
 from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.accounts.vault import Vault
-from capabilities.basics import Json, held_id
+from capabilities.basics import Json, node_local_id
 from capabilities.browser.actions import BrowserAction, act_on, choose_file
 from capabilities.browser.capture import NAVIGATION_MS, Capture
 from capabilities.browser.locators import ROW_TEXT, position_among_twins
@@ -43,7 +43,7 @@ class BrowserSession:
     def __init__(
         self, context: BrowserContext, gate: Gate, vault: Vault, workspace_id: str, task: str, refs: Sequence[str]
     ) -> None:
-        self.id = held_id("session")
+        self.id = node_local_id("session")
         self.workspace_id = workspace_id
         self.lock = asyncio.Lock()
         self.last_used = time.monotonic()

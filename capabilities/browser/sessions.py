@@ -33,9 +33,9 @@ class BrowserSessions:
         vault: Vault,
         most: int,
         idle_seconds: float,
-        held_page: Callable[[str], str],
+        held_page_url: Callable[[str], str],
     ) -> None:
-        self._held_page = held_page
+        self._held_page = held_page_url
         self._chromium, self._gate, self._vault = chromium, gate, vault
         self._most, self._idle_seconds = most, idle_seconds
         self._open: dict[str, BrowserSession] = {}

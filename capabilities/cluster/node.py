@@ -14,13 +14,15 @@ from capabilities.basics import PUBLIC
 from capabilities.store.database import Database
 
 T = TypeVar("T")
-Change = Literal["keys", "quotas", "hosts", "catalog", "logins", "login_ready", "sessions", "flows", "repair_failed"]
+ChangeTopic = Literal[
+    "keys", "quotas", "hosts", "catalog", "logins", "login_ready", "sessions", "flows", "repair_failed"
+]
 """These are logged, and a node has heard of all of them before it serves a request."""
-Signal = Literal["run", "job", "cancel", "code", "recording_used", "node_gone", "lapsed"]
+SignalTopic = Literal["run", "job", "cancel", "code", "recording_used", "node_gone", "lapsed"]
 """These arrive within moments, but not at a node that is cut off."""
 ANY = PUBLIC
 """The subject when a node may have missed something."""
-Handler = Callable[[str], Awaitable[None]]
+TopicHandler = Callable[[str], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -30,49 +32,49 @@ class Peer:
     token: str = field(repr=False)
 
 
-class Node:
+class ClusterNode:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
+        self._handlers: defaultdict[str, list[TopicHandler]] = defaultdict(list)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         yield
 
-    def on(self, topic: Change | Signal, handler: Handler) -> None:
+    def on(self, topic: ChangeTopic | SignalTopic, handler: TopicHandler) -> None:
         """For what other nodes have done. The handler gets the subject, and may get it twice."""
         self._handlers[topic].append(handler)
 
-    async def write(self, change: Callable[[Connection], T], topic: Change, subject: str = "") -> T:
+    async def write(self, change: Callable[[Connection], T], topic: ChangeTopic, subject: str = "") -> T:
         """A change to something that nodes keep in memory."""
         return await self.database.write(change)
 
-    async def announce(self, topic: Change, subject: str) -> None:
+    async def announce(self, topic: ChangeTopic, subject: str) -> None:
         """A change that is stored already."""
 
     async def catch_up(self) -> None:
         """Returns once every change that was stored before this call has been handled."""
 
-    def signal_in(self, connection: Connection, topic: Signal, subject: str) -> None:
+    def signal_in(self, connection: Connection, topic: SignalTopic, subject: str) -> None:
         """It is sent when that transaction commits."""
 
-    async def signal(self, topic: Signal, subject: str = "") -> None:
+    async def signal(self, topic: SignalTopic, subject: str = "") -> None:
         pass
 
     @contextlib.asynccontextmanager
-    async def turn(self, name: str, on_note: Callable[[str], None] = lambda _: None) -> AsyncIterator[None]:
+    async def lock(self, name: str, on_note: Callable[[str], None] = lambda _: None) -> AsyncIterator[None]:
         """One holder at a time. While another node has it, `on_note` is shown that node's note, and may raise."""
         async with self._locks.setdefault(name, asyncio.Lock()):
             yield
 
-    async def is_taken(self, name: str) -> bool:
+    async def is_locked(self, name: str) -> bool:
         return name in self._locks
 
-    async def leave_note(self, name: str, note: str) -> None:
+    async def set_lock_note(self, name: str, note: str) -> None:
         """On a turn that this node holds."""
 
-    async def note_on(self, name: str) -> str:
+    async def lock_note(self, name: str) -> str:
         """If another node holds that turn."""
         return ""
 

@@ -4,9 +4,9 @@ from urllib.parse import unquote
 
 import httpx2
 
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
-from capabilities.store.spool import Spool, Spooled
+from capabilities.store.spool import Spool, SpooledFile
 
 PATH = "/node/recordings"
 
@@ -15,12 +15,12 @@ def unreachable() -> Problem:
     return Problem("node_unreachable", "The node that holds this does not answer. Try again in a moment.")
 
 
-class Recordings:
-    def __init__(self, spool: Spool, node: Node) -> None:
+class UploadedRecordings:
+    def __init__(self, spool: Spool, node: ClusterNode) -> None:
         self.spool, self._node = spool, node
         node.on("recording_used", self._discard)
 
-    async def find(self, workspace_id: str, file_id: str) -> Spooled | None:
+    async def find(self, workspace_id: str, file_id: str) -> SpooledFile | None:
         if (found := self.spool.find(workspace_id, file_id)) or not (peer := await self._node.holder_of(file_id)):
             return found
         asked, headers = {"workspace": workspace_id, "id": file_id}, {"x-node-token": peer.token}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, insert, select
 
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.egress.gate import Gate
 from capabilities.egress.policy import HostRule
 from capabilities.errors import Problem
@@ -13,7 +13,7 @@ from capabilities.store.tables import allowed_hosts
 
 
 class AllowList:
-    def __init__(self, node: Node, gate: Gate) -> None:
+    def __init__(self, node: ClusterNode, gate: Gate) -> None:
         self._node, self._database, self._gate = node, node.database, gate
         node.on("hosts", lambda _: self.load())
         self._configured = gate.policy

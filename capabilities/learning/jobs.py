@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from capabilities.basics import Json, held_id
+from capabilities.basics import Json, node_local_id
 from capabilities.errors import Problem, StoreUnavailable, internal_error
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class LearningJobs:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def start(self, workspace_id: str, work: Callable[[ProgressFile], Coroutine[Any, Any, Json]]) -> str:
-        job_id = held_id("job")
+        job_id = node_local_id("job")
         progress = ProgressFile(self._folder / job_id)
         progress("waiting")
         self._jobs[job_id] = _LearningJob(workspace_id, progress, asyncio.create_task(_ending(work, progress)))

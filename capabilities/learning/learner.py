@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from capabilities.basics import LARGEST_UPLOAD, Caller, Json, new_id, now_ms
-from capabilities.cluster.recordings import Recordings
+from capabilities.cluster.recordings import UploadedRecordings
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Lesson, SignedInWith, unreported
 from capabilities.errors import Problem
@@ -33,7 +33,7 @@ from capabilities.recording.model import Recording
 from capabilities.registry.capability import Capability, Revision
 from capabilities.registry.catalog import Catalog
 from capabilities.store.database import Database
-from capabilities.store.spool import Spooled
+from capabilities.store.spool import SpooledFile
 from capabilities.store.tables import revisions, traces
 from capabilities.web.messages import Transport
 from capabilities.web.text import excerpt
@@ -45,22 +45,27 @@ _UNUSED_TRACE_MS = 7 * 24 * 3600 * 1000
 
 class Learner:
     def __init__(
-        self, database: Database, catalog: Catalog, recordings: Recordings, admission: LoginSetup, send: Transport
+        self,
+        database: Database,
+        catalog: Catalog,
+        recordings: UploadedRecordings,
+        admission: LoginSetup,
+        send: Transport,
     ) -> None:
         self._database, self._catalog, self._recordings = database, catalog, recordings
         self._admission, self._send = admission, send
         self._workers = WorkerPool()
 
-    async def learn_upload(self, caller: Caller, upload: Spooled | Json, report: Report = unreported) -> Capability:
+    async def learn_upload(self, caller: Caller, upload: SpooledFile | Json, report: Report = unreported) -> Capability:
         """`upload` is a LearnRequest, still unparsed, since parsing a large one would stall every other call."""
-        files: list[Spooled] = []
+        files: list[SpooledFile] = []
         file_ids: list[str] = []
         try:
             while not isinstance(compiled := await self._compile(upload, files, report), Compiled):
                 files = await self._uploaded(caller.workspace_id, file_ids := compiled.file_ids)
         finally:
             copies = [file for file in files if file.id not in file_ids]
-            for each in (*copies, *([upload] if isinstance(upload, Spooled) else [])):
+            for each in (*copies, *([upload] if isinstance(upload, SpooledFile) else [])):
                 self._recordings.spool.discard(each.id)
         if caller.is_restricted:  # an upload can call any request a sign-in, and the server would then send it
             drafts = [replace(each, access=replace(each.access, flow=None)) for each in compiled.drafts]
@@ -71,11 +76,11 @@ class Learner:
             await self._recordings.use_up(file_id)
         return capability
 
-    async def _compile(self, upload: Spooled | Json, files: list[Spooled], report: Report) -> Any:
-        size = sum(each.size for each in (upload, *files) if isinstance(each, Spooled) and each.path.exists())
+    async def _compile(self, upload: SpooledFile | Json, files: list[SpooledFile], report: Report) -> Any:
+        size = sum(each.size for each in (upload, *files) if isinstance(each, SpooledFile) and each.path.exists())
         return await self._workers.run(compile_upload, upload, files, report, is_large=size > _LARGE_LESSON)
 
-    async def _uploaded(self, workspace_id: str, file_ids: list[str]) -> list[Spooled]:
+    async def _uploaded(self, workspace_id: str, file_ids: list[str]) -> list[SpooledFile]:
         files = []
         for file_id in file_ids:
             if not (found := await self._recordings.find(workspace_id, file_id)):

@@ -26,7 +26,7 @@ from capabilities.recording.model import Recording
 from capabilities.recording.redaction import scrub, secrets_of
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
-from capabilities.store.spool import Spooled
+from capabilities.store.spool import SpooledFile
 from capabilities.web.text import words
 from vault.redaction import Redactor
 
@@ -87,11 +87,11 @@ def _listed(documents: Any) -> list[Any]:
     return [] if documents is None else documents if isinstance(documents, list) else [documents]
 
 
-def compile_upload(upload: Spooled | Json, files: Sequence[Spooled], report: Report) -> Compiled | LearnRequest:
+def compile_upload(upload: SpooledFile | Json, files: Sequence[SpooledFile], report: Report) -> Compiled | LearnRequest:
     """A request that names files is handed back, for the server to find them."""
     report("reading", 0, 1)
     request = LearnRequest.parse(
-        parse_document(upload.read(), "The request's body") if isinstance(upload, Spooled) else upload
+        parse_document(upload.read(), "The request's body") if isinstance(upload, SpooledFile) else upload
     )
     if request.file_ids and (request.har or request.traces):
         raise Problem("invalid_request", "Give either `fileIds`, or `har` and `traces`.")

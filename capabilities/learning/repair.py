@@ -6,7 +6,7 @@ from dataclasses import replace
 from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.codecs.tree import leaves
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.errors import Problem
@@ -17,7 +17,7 @@ from capabilities.recording.model import Recording
 from capabilities.registry.capability import Capability, Revision, signature
 from capabilities.registry.catalog import Catalog
 from capabilities.replay.trials import NOT_ASKED, Trial
-from capabilities.runs.dispatch import Dispatch, Errand
+from capabilities.runs.dispatcher import Dispatcher, RunContext
 from vault.login import Login
 from vault.site_session import ACCOUNT_ID
 
@@ -27,13 +27,15 @@ _PAUSE_SECONDS = 300
 
 
 class Repairer:
-    def __init__(self, catalog: Catalog, learner: Learner, dispatch: Dispatch, vault: Vault, node: Node) -> None:
+    def __init__(
+        self, catalog: Catalog, learner: Learner, dispatch: Dispatcher, vault: Vault, node: ClusterNode
+    ) -> None:
         self._catalog, self._learner, self._dispatch, self._vault = catalog, learner, dispatch, vault
         self._node = node
         self._failed_at: dict[str, float] = {}
         node.on("repair_failed", self._pause)
 
-    async def successor(self, errand: Errand, trial: Trial) -> Capability | None:
+    async def successor(self, errand: RunContext, trial: Trial) -> Capability | None:
         """The revision to run instead, if the site has changed and one could be had."""
         run, visit = errand.run, errand.harness.repair
         # A site that no longer knows a parameter may find nothing for any input.
@@ -44,7 +46,7 @@ class Repairer:
         example = replace(errand, inputs={**errand.harness.defaults, **errand.harness.examples})
         if self._is_paused(pinned) or (errand.inputs != example.inputs and not await self._fails(example)):
             return None
-        async with self._node.turn("repair {} {}".format(*where)):
+        async with self._node.lock("repair {} {}".format(*where)):
             current = await self._catalog.get(*where)
             if current.revision != run.harness_revision:
                 return None if current.harness.writes else current
@@ -72,11 +74,11 @@ class Repairer:
     def _is_paused(self, pinned: str) -> bool:
         return pinned in self._failed_at and time.monotonic() < self._failed_at[pinned] + _PAUSE_SECONDS
 
-    async def _fails(self, example: Errand) -> bool:
+    async def _fails(self, example: RunContext) -> bool:
         trial = await self._dispatch.read(example, example.harness)
         return trial.code in _MAY_BE_A_CHANGE or (trial.is_empty and trial.code not in NOT_ASKED)
 
-    async def _relearned(self, example: Errand, visit: Operation, old: Capability) -> Revision:
+    async def _relearned(self, example: RunContext, visit: Operation, old: Capability) -> Revision:
         """With the example, since the caller's inputs may find nothing, and would teach nothing."""
         workspace_id, harness, recordings = example.run.workspace_id, old.harness, list[Recording]()
         try:

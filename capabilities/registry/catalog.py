@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Connection, Select, Update, delete, func, insert, or_, select, update
 
 from capabilities.basics import PUBLIC, PUBLIC_PREFIX, Json, new_id, now_ms
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.registry.capability import Capability, Revision, signature
@@ -46,7 +46,7 @@ def _is_named(name: str) -> ColumnElement[bool]:
 
 
 class Catalog:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ClusterNode) -> None:
         self.listeners: list[Callable[[str], Awaitable[None]]] = []
         """Each is told the id of a workspace whose tool list has changed, or PUBLIC if any may have."""
         self._node, self._database = node, node.database

@@ -6,17 +6,17 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from capabilities.basics import Arguments, Caller
-from capabilities.errors import Problem, Stale
+from capabilities.errors import Problem, StaleRevision
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 
-Action = Literal["accept", "decline", "clear"]
+AnswerAction = Literal["accept", "decline", "clear"]
 
 
 class Answer(Arguments):
     requirement_id: str
     expected_revision: int | None = None
-    action: Action = "accept"
+    action: AnswerAction = "accept"
     value: Any = Field(default=None, repr=False)
     values: dict[str, Any] = Field(default_factory=dict, repr=False)
 
@@ -38,9 +38,9 @@ class Answers(Arguments):
 
 
 @dataclass(frozen=True)
-class Reply:
+class CheckedAnswer:
     requirement: Requirement
-    action: Action = "accept"
+    action: AnswerAction = "accept"
     value: Any = field(default=None, repr=False)
 
     @property
@@ -49,20 +49,21 @@ class Reply:
         return asked.state == "answered" and (self.action == "clear" or self.value != asked.value)
 
 
-def replies_to(run: Run, answers: Answers, caller: Caller) -> list[Reply]:
+def replies_to(run: Run, answers: Answers, caller: Caller) -> list[CheckedAnswer]:
     """All of them checked, so that a refusal changes nothing."""
     if not run.open_requirements or answers.expected_state_revision not in (None, run.state_revision):
-        raise Stale(f"It is {run.status}, at stateRevision {run.state_revision}.")
+        raise StaleRevision(f"It is {run.status}, at stateRevision {run.state_revision}.")
     replies = [_by_id(run, each) for each in answers.responses] + [_by_name(run, *e) for e in answers.answers.items()]
     if not replies and run.open_requirements[0].kind != "authentication":
         raise Problem("invalid_request", f"Give `answers` or `responses`. {_waiting_for(run)}")
-    replies = replies or [Reply(run.open_requirements[0])]
+    replies = replies or [CheckedAnswer(run.open_requirements[0])]
     if len({reply.requirement.id for reply in replies}) < len(replies):
         raise Problem("invalid_request", "A requirement is answered twice. Answer each once.")
     for reply in replies:
         _check_authority(run, reply, caller)
     replies = [
-        Reply(r.requirement, r.action, r.requirement.check(r.value)) if r.action == "accept" else r for r in replies
+        CheckedAnswer(r.requirement, r.action, r.requirement.check(r.value)) if r.action == "accept" else r
+        for r in replies
     ]
     changed = [reply.requirement for reply in replies if reply.is_change]
     for reply in replies:
@@ -74,7 +75,7 @@ def replies_to(run: Run, answers: Answers, caller: Caller) -> list[Reply]:
     return replies
 
 
-def apply(run: Run, replies: list[Reply], actor: str, expiration: int) -> None:
+def apply(run: Run, replies: list[CheckedAnswer], actor: str, expiration: int) -> None:
     """The run goes on once nothing is open. `expiration` is for what is opened again."""
     if declined := [reply.requirement for reply in replies if reply.action == "decline"]:
         run.close(declined[0], "declined", actor)
@@ -119,10 +120,10 @@ def _answerable(run: Run) -> list[Requirement]:
     return [*run.open_requirements, *(() if run.journal.has_begun else given)]
 
 
-def _by_id(run: Run, answer: Answer) -> Reply:
+def _by_id(run: Run, answer: Answer) -> CheckedAnswer:
     asked = next((each for each in _answerable(run) if each.id == answer.requirement_id), None)
     if asked is None or answer.expected_revision not in (None, asked.revision):
-        raise Stale(_waiting_for(run))
+        raise StaleRevision(_waiting_for(run))
     if answer.values.keys() - {asked.answer_field}:
         if asked.kind == "authentication":
             asked.check(answer.values)
@@ -130,7 +131,7 @@ def _by_id(run: Run, answer: Answer) -> Reply:
     return _reply(asked, answer.action, answer.values.get(asked.answer_field, answer.value))
 
 
-def _by_name(run: Run, name: str, value: object) -> Reply:
+def _by_name(run: Run, name: str, value: object) -> CheckedAnswer:
     asked = next((each for each in _answerable(run) if each.answer_field == name), None)
     if asked is None:
         if run.open_requirements[0].kind == "authentication":
@@ -145,15 +146,15 @@ def _by_name(run: Run, name: str, value: object) -> Reply:
     return _reply(asked, "accept", value)
 
 
-def _reply(asked: Requirement, action: Action, value: object) -> Reply:
+def _reply(asked: Requirement, action: AnswerAction, value: object) -> CheckedAnswer:
     return (
-        Reply(asked, "decline")
+        CheckedAnswer(asked, "decline")
         if asked.kind == "approval" and value in (False, "false")
-        else Reply(asked, action, value)
+        else CheckedAnswer(asked, action, value)
     )
 
 
-def _check_authority(run: Run, reply: Reply, caller: Caller) -> None:
+def _check_authority(run: Run, reply: CheckedAnswer, caller: Caller) -> None:
     if reply.requirement.is_owners and reply.action != "decline" and not caller.is_owner:
         raise Problem("forbidden", f"Only the server's owner can answer this, at {reply.requirement.url}.")
     may_write = run.journal.effects or reply.requirement.about in ("capability", "write")

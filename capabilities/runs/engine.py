@@ -34,7 +34,7 @@ class _Starters:
     job: Callable[[str, str], None]
 
 
-class Engine:
+class DurableEngine:
     def __init__(self, url: URL, advance: Advance, most_at_once: int) -> None:
         self.is_shared = is_postgres(url)
         self._url, self._advance, self._most = url, advance, most_at_once

@@ -30,13 +30,13 @@ async def recent_runs(database: Database, workspace_id: str, capability: Capabil
     return sorted(rows, key=lambda row: row.id, reverse=True)[:_RECENT]
 
 
-def is_telling(run: RunRow) -> bool:
+def reflects_on_tool(run: RunRow) -> bool:
     is_tools_fault = run.status == "failed" and run.error["code"] not in _CALLERS_FAULTS
     return is_tools_fault or run.status in ("succeeded", "outcome_unknown")
 
 
 def hints(capability: Capability, rows: list[RunRow]) -> Json:
-    telling = list(filter(is_telling, rows))
+    telling = list(filter(reflects_on_tool, rows))
     times = sorted(row.duration_ms for row in telling if row.status == "succeeded")
     rate = round(len(times) / len(telling), 2) if telling else None
     is_failing = len(telling) >= 3 and all(row.status != "succeeded" for row in telling[:3])

@@ -8,13 +8,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, case, delete, func, insert, or_, select, union_all, update
 
 from capabilities.basics import NODE_ID, now_ms
-from capabilities.cluster.node import ANY, Node
-from capabilities.errors import Problem, Stale
+from capabilities.cluster.node import ANY, ClusterNode
+from capabilities.errors import Problem, StaleRevision
 from capabilities.replay.journal import Journal
 from capabilities.runs.request import RunRequest
 from capabilities.runs.requirements import Requirement
-from capabilities.runs.run import Event, Run, Stored
-from capabilities.runs.states import FINAL, IN_MOTION, TRANSITIONS, Status
+from capabilities.runs.run import Event, Run, StoredVersion
+from capabilities.runs.states import FINAL, IN_PROGRESS, TRANSITIONS, RunStatus
 from capabilities.runs.usage import debit, hold_to_quota
 from capabilities.runs.watchers import Watchers, within
 from capabilities.store.tables import nodes, runs
@@ -43,7 +43,7 @@ def _load(connection: Connection, query: Select[Any]) -> list[Run]:
             journal=Journal.from_record(row["journal"]),
             events=[Event(seq, *each) for seq, each in enumerate(row["events"], 1)],
             is_cancelled=row["is_cancelled"],
-            stored=Stored(row["state_revision"], len(row["events"])),
+            stored=StoredVersion(row["state_revision"], len(row["events"])),
             **{name: row[name] for name in _PLAIN_COLUMNS},
         )
         for row in connection.execute(query).mappings()
@@ -51,7 +51,7 @@ def _load(connection: Connection, query: Select[Any]) -> list[Run]:
 
 
 class Ledger:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ClusterNode) -> None:
         self.listeners: list[Callable[[Run], None]] = []
         """Each is told of a run that has been stored as ended, or as waiting."""
         self.node, self._database = node, node.database
@@ -68,9 +68,9 @@ class Ledger:
         row |= {"journal": asdict(run.journal) if run.journal.effects else {}} | (
             {} if run.holds_its_turn else {"claim": None}
         )
-        row["node_id"] = NODE_ID if run.is_held and run.status in IN_MOTION else None
+        row["node_id"] = NODE_ID if run.is_held and run.status in IN_PROGRESS else None
         # Marked now, since the writer keeps order and another save may be queued before this one is done.
-        was, run.stored = run.stored, Stored(run.state_revision, len(run.events))
+        was, run.stored = run.stored, StoredVersion(run.state_revision, len(run.events))
         row["events"] = [(each.type, each.at, each.actor, each.build, each.payload) for each in run.events]
         news = {each.type for each in run.events[was.events :]}
         as_it_was = {"id": run.id, "state_revision": was.revision}
@@ -84,7 +84,7 @@ class Ledger:
                 if quota is not None:
                     hold_to_quota(connection, run.workspace_id, quota)
             elif not connection.execute(update(runs).filter_by(**as_it_was).values(row)).rowcount:
-                raise Stale("Something else changed it at the same moment.")
+                raise StaleRevision("Something else changed it at the same moment.")
             if "OutcomeVerified" in news:
                 debit(connection, run)
             if was.events or row["due_at"]:
@@ -102,7 +102,7 @@ class Ledger:
 
     async def take(self, run_id: str) -> Run | None:
         """The run, if it is in motion and no other node has it. Whoever had it before can no longer store anything."""
-        free = update(runs).filter_by(id=run_id).where(runs.c.status.in_(IN_MOTION), _IS_FREE)
+        free = update(runs).filter_by(id=run_id).where(runs.c.status.in_(IN_PROGRESS), _IS_FREE)
         taken = free.values(
             node_id=NODE_ID, state_revision=runs.c.state_revision + case((runs.c.node_id != NODE_ID, 1), else_=0)
         )
@@ -110,7 +110,7 @@ class Ledger:
         def change(connection: Connection) -> list[Run]:
             return _load(connection, select(runs).filter_by(id=run_id)) if connection.execute(taken).rowcount else []
 
-        if not (run := await self.find_anywhere(run_id)) or run.status not in IN_MOTION:
+        if not (run := await self.find_anywhere(run_id)) or run.status not in IN_PROGRESS:
             return None
         return (
             next(iter(await self._database.write(change, run.workspace_id)), None) if self._database.is_shared else run
@@ -123,13 +123,13 @@ class Ledger:
             holders = _load(connection, select(runs).where(runs.c.claim == sameness, runs.c.id != run.id))
             as_it_was = update(runs).filter_by(id=run.id, state_revision=run.stored.revision)
             if not holders and not connection.execute(as_it_was.values(claim=sameness)).rowcount:
-                raise Stale("Another node has taken it over.")
+                raise StaleRevision("Another node has taken it over.")
             return next(iter(holders), None)
 
         return await self._database.write(change, run.workspace_id)
 
     async def ask_to_cancel(self, workspace_id: str, run_id: str) -> None:
-        mark = update(runs).filter_by(workspace_id=workspace_id, id=run_id).where(runs.c.status.in_(IN_MOTION))
+        mark = update(runs).filter_by(workspace_id=workspace_id, id=run_id).where(runs.c.status.in_(IN_PROGRESS))
         if await self._database.write(lambda db: db.execute(mark.values(is_cancelled=True)).rowcount, workspace_id):
             await self.node.signal("cancel", run_id)
 
@@ -146,17 +146,19 @@ class Ledger:
         """For the server itself, and for pages that have checked their visitor in another way than by a key."""
         return next(iter(await self._database.read(lambda db: _load(db, select(runs).filter_by(id=run_id)))), None)
 
-    async def page(self, workspace_id: str | None, before: str | None, limit: int, status: Status | None) -> list[Run]:
+    async def page(
+        self, workspace_id: str | None, before: str | None, limit: int, status: RunStatus | None
+    ) -> list[Run]:
         wanted = {name: value for name, value in (("workspace_id", workspace_id), ("status", status)) if value}
         query = select(runs).filter_by(**wanted).order_by(runs.c.id.desc()).limit(limit)
         return await self._database.read(lambda db: _load(db, query.where(runs.c.id < before) if before else query))
 
     async def in_motion(self) -> list[str]:
         """Apart from those that another node has."""
-        query = select(runs.c.id).where(runs.c.status.in_(IN_MOTION), _IS_FREE).order_by(runs.c.id)
+        query = select(runs.c.id).where(runs.c.status.in_(IN_PROGRESS), _IS_FREE).order_by(runs.c.id)
         return await self._database.read(lambda connection: list(connection.scalars(query)))
 
-    async def unfinished(self) -> dict[Status, int]:
+    async def unfinished(self) -> dict[RunStatus, int]:
         statuses = [status for status in TRANSITIONS if status not in FINAL]
         query = select(runs.c.status, func.count()).where(runs.c.status.in_(statuses)).group_by(runs.c.status)
         return dict.fromkeys(statuses, 0) | await self._database.read(lambda db: dict(db.execute(query).tuples().all()))
@@ -187,17 +189,17 @@ class Ledger:
     async def _wake(self, subjects: str) -> None:
         self._watchers.wake(subjects)
 
-    async def at_rest(self, workspace_id: str, run_id: str, seconds: float | None) -> Run:
+    async def wait_for_stop(self, workspace_id: str, run_id: str, seconds: float | None) -> Run:
         """The run once it has ended or waits, or as it stands when the time is up."""
         deadline = None if seconds is None else asyncio.get_running_loop().time() + seconds
         with self.watching(run_id) as changed:
-            while (run := await self.get(workspace_id, run_id)).status in IN_MOTION:
+            while (run := await self.get(workspace_id, run_id)).status in IN_PROGRESS:
                 if (deadline and self.is_closing) or not await within(changed, deadline):
                     break
                 changed.clear()
         return run
 
-    async def when_due(self, status: Status, most: int) -> list[Run]:
+    async def when_due(self, status: RunStatus, most: int) -> list[Run]:
         """Waits until some runs of this status are due."""
         soonest = select(func.min(runs.c.due_at)).filter_by(status=status)
         with self.watching(status) as changed:

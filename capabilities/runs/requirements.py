@@ -10,9 +10,9 @@ from capabilities.harness.model import Slot
 from capabilities.harness.slots import fit, slot_schema
 from capabilities.web.text import excerpt
 
-State = Literal["open", "answered", "declined", "superseded", "expired"]
-Kind = Literal["data", "choice", "authentication", "verification", "approval"]
-Subject = Literal["capability", "login", "slot", "binding", "unexplained", "write"]
+RequirementState = Literal["open", "answered", "declined", "superseded", "expired"]
+RequirementKind = Literal["data", "choice", "authentication", "verification", "approval"]
+RequirementSubject = Literal["capability", "login", "slot", "binding", "unexplained", "write"]
 _LOGIN_FIELDS = {"authentication": "login", "verification": "code", "choice": "account"}
 _LONGEST_CODE = 64
 
@@ -21,17 +21,17 @@ _LONGEST_CODE = 64
 class Requirement:
     """An answer that is secret is passed on, and never kept here."""
 
-    kind: Kind
+    kind: RequirementKind
     reason: str
     situation: str
     """The reason without its advice to the caller."""
     expiration: int
-    about: Subject = "login"
+    about: RequirementSubject = "login"
     name: str = ""
     """Of the slot or the binding."""
     id: str = field(default_factory=lambda: new_id("req"))
     revision: int = 1
-    state: State = "open"
+    state: RequirementState = "open"
     value: Any = None
     """The answer. For a write, a digest of what is to be approved."""
     options: list[Json] = field(default_factory=list)

@@ -9,15 +9,15 @@ from capabilities.errors import Problem
 from capabilities.registry.capability import Capability
 from capabilities.replay.journal import Journal
 from capabilities.runs.request import RunRequest
-from capabilities.runs.requirements import Requirement, State, Subject
+from capabilities.runs.requirements import Requirement, RequirementState, RequirementSubject
 from capabilities.runs.selection import select
-from capabilities.runs.states import FINAL, IN_MOTION, TRANSITIONS, UNFINISHED, IllegalMove, Status
+from capabilities.runs.states import FINAL, IN_PROGRESS, TRANSITIONS, UNFINISHED, IllegalMove, RunStatus
 
 _PHASES = {"accepted": "routing", "working": "executing", "input_required": "waiting", "outcome_unknown": "reconciling"}
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredVersion:
     """How much of a run its row has. With no events, there is no row yet."""
 
     revision: int = 0
@@ -40,7 +40,7 @@ class Run:
     principal_id: str
     request: RunRequest
     id: str = field(default_factory=lambda: new_id("run"))
-    status: Status = "accepted"
+    status: RunStatus = "accepted"
     state_revision: int = 0
     capability_id: str | None = None
     harness_revision: int | None = None
@@ -57,7 +57,7 @@ class Run:
     """When the server must look at it unasked: to end a wait, or to read the site again."""
     is_held: bool = False
     """This node is advancing it, so no other may."""
-    stored: Stored = field(default_factory=Stored)
+    stored: StoredVersion = field(default_factory=StoredVersion)
 
     @property
     def open_requirements(self) -> list[Requirement]:
@@ -117,9 +117,9 @@ class Run:
     @property
     def holds_its_turn(self) -> bool:
         """Whether another run of the same write must keep off."""
-        return self.status in IN_MOTION or (self.status not in FINAL and self.journal.has_begun)
+        return self.status in IN_PROGRESS or (self.status not in FINAL and self.journal.has_begun)
 
-    def answers(self, about: Subject) -> dict[str, Any]:
+    def answers(self, about: RequirementSubject) -> dict[str, Any]:
         return {each.name: each.value for each in self.requirements if (each.about, each.state) == (about, "answered")}
 
     def record(self, kind: str, payload: Json, actor: str = "server") -> None:
@@ -140,7 +140,7 @@ class Run:
         self.move_to("input_required")
         self.due_at = min(asked.expiration for asked in requirements)
 
-    def close(self, requirement: Requirement, state: State, actor: str) -> None:
+    def close(self, requirement: Requirement, state: RequirementState, actor: str) -> None:
         requirement.state = state
         self.record("RequirementAnswered", {"requirementId": requirement.id, "state": state}, actor)
 
@@ -173,7 +173,7 @@ class Run:
         else:
             self.move_to("failed", problem=Problem("interrupted", "The writes after the one in doubt were never sent."))
 
-    def move_to(self, status: Status, result: Json | None = None, problem: Problem | None = None) -> None:
+    def move_to(self, status: RunStatus, result: Json | None = None, problem: Problem | None = None) -> None:
         effects, is_in_doubt = self.journal.effects, self.journal.doubted is not None
         is_unearned = status == "succeeded" and any(effect.state != "confirmed" for effect in effects)
         if status not in TRANSITIONS[self.status] or is_unearned or is_in_doubt != (status == "outcome_unknown"):

@@ -16,13 +16,13 @@ from sqlalchemy.exc import IntegrityError
 
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
-from capabilities.errors import Problem, Stale, StoreUnavailable, overloaded
+from capabilities.errors import Problem, StaleRevision, StoreUnavailable, overloaded
 from capabilities.registry.capability import Capability, site_in
-from capabilities.runs.advancing import Advancing, Turn
-from capabilities.runs.engine import Engine
+from capabilities.runs.engine import DurableEngine
+from capabilities.runs.executor import CancelScope, RunExecutor
 from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
-from capabilities.runs.states import IN_MOTION
+from capabilities.runs.states import IN_PROGRESS
 from capabilities.runs.usage import Meter
 from capabilities.runs.watchers import within
 from capabilities.web.urls import require_web_url
@@ -34,15 +34,15 @@ _OUTAGE_PAUSE_SECONDS = 1
 
 @dataclass(frozen=True)
 class _Flight:
-    turn: Turn
+    turn: CancelScope
     task: "asyncio.Task[None]"
 
 
 class Runner:
-    def __init__(self, advancing: Advancing, vault: Vault, meter: Meter, most_at_once: int) -> None:
-        self._advancing, self._ledger, self._catalog = advancing, advancing.ledger, advancing.catalog
-        self._vault, self._meter, self._most, self._node = vault, meter, most_at_once, advancing.ledger.node
-        self.engine = Engine(self._node.database.url, self._on_engines_call, most_at_once)
+    def __init__(self, executor: RunExecutor, vault: Vault, meter: Meter, most_at_once: int) -> None:
+        self._executor, self._ledger, self._catalog = executor, executor.ledger, executor.catalog
+        self._vault, self._meter, self._most, self._node = vault, meter, most_at_once, executor.ledger.node
+        self.engine = DurableEngine(self._node.database.url, self._on_engines_call, most_at_once)
         self._flights: dict[str, _Flight] = {}
         self._background: set[asyncio.Task[None]] = set()
         self._starting = 0
@@ -112,16 +112,16 @@ class Runner:
         flight = self._flights.get(run_id)
         run = flight and flight.turn.run
         if not (flight and run and run.workspace_id == workspace_id and not run.stored.events):
-            return await self._ledger.at_rest(workspace_id, run_id, deadline_ms / 1000)
+            return await self._ledger.wait_for_stop(workspace_id, run_id, deadline_ms / 1000)
         with self._ledger.watching(f"{run_id} ends") as has_ended:
             flight.task.add_done_callback(lambda _: has_ended.set())
             if not self._ledger.is_closing:
                 await within(has_ended, asyncio.get_running_loop().time() + deadline_ms / 1000)
         if flight.task.done():
             flight.task.result()
-        if run.status in IN_MOTION:
+        if run.status in IN_PROGRESS:
             await self._ledger.save(run)
-        if run.status not in IN_MOTION:
+        if run.status not in IN_PROGRESS:
             await asyncio.shield(flight.task)
         return run
 
@@ -195,8 +195,10 @@ class Runner:
         except StoreUnavailable:
             self._in_background(self._on_engines_call(run_id))
 
-    def _fly(self, run_id: str, work: Callable[[Turn], Coroutine[Any, Any, None]], run: Run | None = None) -> _Flight:
-        turn = Turn(run)
+    def _fly(
+        self, run_id: str, work: Callable[[CancelScope], Coroutine[Any, Any, None]], run: Run | None = None
+    ) -> _Flight:
+        turn = CancelScope(run)
         flight = self._flights[run_id] = _Flight(turn, asyncio.create_task(work(turn)))
         flight.task.add_done_callback(lambda _: self._flights.get(run_id) is flight and self._flights.pop(run_id))
         return flight
@@ -208,35 +210,35 @@ class Runner:
                 await asyncio.wait([earlier.task])
                 continue
             await asyncio.wait([task := self._fly(run_id, partial(self._resume, run_id)).task])
-            if not task.cancelled() and not isinstance(error := task.exception(), Stale):
+            if not task.cancelled() and not isinstance(error := task.exception(), StaleRevision):
                 if not isinstance(error, StoreUnavailable):
                     return
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
 
-    async def _resume(self, run_id: str, turn: Turn) -> None:
+    async def _resume(self, run_id: str, turn: CancelScope) -> None:
         try:
             if run := await self._ledger.take(run_id):
                 await self._node.catch_up()
                 turn.is_cancelled |= run.is_cancelled
                 await self._advance(run, None, turn)
-        except (Stale, StoreUnavailable):
+        except (StaleRevision, StoreUnavailable):
             raise
         except Exception:
             log.exception("run could not be stored, and will be taken up again", extra={"runId": run_id})
 
-    async def _advance_at_once(self, run: Run, capability: Capability | None, turn: Turn) -> None:
+    async def _advance_at_once(self, run: Run, capability: Capability | None, turn: CancelScope) -> None:
         try:
             await self._advance(run, capability, turn)
-        except (Stale, StoreUnavailable):
+        except (StaleRevision, StoreUnavailable):
             if not run.stored.events:
                 raise
             self._in_background(self._on_engines_call(run.id))
 
-    async def _advance(self, run: Run, capability: Capability | None, turn: Turn) -> None:
+    async def _advance(self, run: Run, capability: Capability | None, turn: CancelScope) -> None:
         where = run.workspace_id, run.capability_id or ""
         harness = capability.harness if capability else await self._catalog.pinned(*where, run.harness_revision or 0)
         run.is_held = True
-        await self._advancing.advance(run, harness, turn)
+        await self._executor.advance(run, harness, turn)
         run.is_held = False
         if run.status == "input_required":
             self.engine.warm_up()

@@ -5,8 +5,8 @@ from typing import Any
 
 from capabilities.basics import Json
 
-_Step = str | slice
-_Path = tuple[_Step, ...]
+_SelectStep = str | slice
+_SelectPath = tuple[_SelectStep, ...]
 _NOTHING: Any = object()
 _TOKEN = re.compile(r"\.?(?:([^.\[\]{},]+)|\[(\*|-?\d{0,9}:-?\d{0,9}|-?\d{0,9})\]|\{([^{}]+)\}$)")
 
@@ -17,8 +17,8 @@ def _slice(text: str) -> slice:
     return slice(None) if text in ("", "*") else slice(int(text), int(text) + 1 or None)
 
 
-def _parse(expression: str) -> list[_Path]:
-    text, path = expression.strip().removeprefix("$"), list[_Step]()
+def _parse(expression: str) -> list[_SelectPath]:
+    text, path = expression.strip().removeprefix("$"), list[_SelectStep]()
     while text:
         token = _TOKEN.match(text)
         if not token:
@@ -41,7 +41,7 @@ def check_selection(expressions: list[str]) -> list[str]:
     return expressions
 
 
-def _pick(data: Any, paths: list[_Path]) -> Any:
+def _pick(data: Any, paths: list[_SelectPath]) -> Any:
     if () in paths:
         return data
     if isinstance(data, dict):
@@ -53,7 +53,7 @@ def _pick(data: Any, paths: list[_Path]) -> Any:
         return next((data[path[0]] for path in paths if len(path) == 1 and isinstance(path[0], slice)), _NOTHING)
     if not isinstance(data, list):
         return _NOTHING
-    wanted: dict[int, list[_Path]] = {}
+    wanted: dict[int, list[_SelectPath]] = {}
     for path in paths:
         # `items.name` can only mean `items[].name`.
         bounds, inner = (path[0], path[1:]) if isinstance(path[0], slice) else (slice(None), path)
@@ -65,7 +65,7 @@ def _pick(data: Any, paths: list[_Path]) -> Any:
     return [{} if item is _NOTHING else item for item in items]
 
 
-def _miss(result: Json, path: _Path) -> str:
+def _miss(result: Json, path: _SelectPath) -> str:
     """The first name on the path that is not there, and the names that are."""
     level: list[Any] = [result]
     names = [step for step in path if isinstance(step, str)]

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-Status = Literal[
+RunStatus = Literal[
     "accepted", "working", "input_required", "succeeded", "failed", "outcome_unknown", "cancelled", "expired"
 ]
 
-TRANSITIONS: dict[Status, frozenset[Status]] = {
+TRANSITIONS: dict[RunStatus, frozenset[RunStatus]] = {
     "accepted": frozenset({"working", "failed", "cancelled"}),
     "working": frozenset({"input_required", "succeeded", "failed", "outcome_unknown", "cancelled"}),
     "input_required": frozenset({"working", "cancelled", "expired"}),
@@ -16,8 +16,8 @@ TRANSITIONS: dict[Status, frozenset[Status]] = {
     "cancelled": frozenset(),
     "expired": frozenset(),
 }
-IN_MOTION = ("accepted", "working")
-UNFINISHED: tuple[Status, ...] = ("accepted", "working", "input_required")
+IN_PROGRESS = ("accepted", "working")
+UNFINISHED: tuple[RunStatus, ...] = ("accepted", "working", "input_required")
 FINAL = tuple(status for status, moves in TRANSITIONS.items() if not moves)
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from capabilities.basics import PUBLIC, Json
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL, TRANSITIONS
@@ -50,7 +50,7 @@ def hold_to_quota(connection: Connection, workspace_id: str, quota: int) -> None
 
 
 @dataclass(frozen=True)
-class Tariff:
+class UsageOptions:
     quota: int | None
     """For a workspace that has none of its own."""
     render_price: float
@@ -58,7 +58,7 @@ class Tariff:
 
 
 class Meter:
-    def __init__(self, node: Node, tariff: Tariff) -> None:
+    def __init__(self, node: ClusterNode, tariff: UsageOptions) -> None:
         self._node, self._database, self._tariff = node, node.database, tariff
         self._quotas: dict[str, int | None] = {PUBLIC: None}
         node.on("quotas", self._forget)

@@ -28,7 +28,7 @@ _LOCKS = 0x756E62  # the first half of each advisory lock's key
 
 
 @dataclass(frozen=True)
-class _Job:
+class _QueuedWrite:
     change: Callable[[Connection], Any]
     within: str | None
     done: Future[Any]
@@ -39,7 +39,7 @@ class Database:
         self.url, self.is_shared = url, is_postgres(url)
         self._reading, self._writing = engines_for(url)
         self._migrate()
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[_QueuedWrite | None] = queue.SimpleQueue()
         self._writer = threading.Thread(target=self._write_until_closed, name="database-writer", daemon=True)
         self._writer.start()
 
@@ -72,7 +72,7 @@ class Database:
         """Without waiting. It is on disk no later than any change that is queued after it."""
         done: Future[T] = Future()
         done.set_running_or_notify_cancel()  # a caller that goes away does not take its change back
-        self._jobs.put(_Job(change, within, done))
+        self._jobs.put(_QueuedWrite(change, within, done))
         return done
 
     def _migrate(self) -> None:
@@ -105,7 +105,7 @@ class Database:
                 if None in waiting:
                     return
 
-    def _commit(self, connection: Connection, group: list[_Job], is_first_try: bool = True) -> None:
+    def _commit(self, connection: Connection, group: list[_QueuedWrite], is_first_try: bool = True) -> None:
         results = None
         try:
             with connection.begin():

@@ -27,7 +27,7 @@ def plain_name(given: str) -> str:
     return name
 
 
-class Files:
+class FileStore:
     def __init__(self, database: Database, spool: Spool) -> None:
         self.spool = spool
         self._database = database

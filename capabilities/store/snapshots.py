@@ -11,7 +11,7 @@ from capabilities.basics import PUBLIC
 from capabilities.errors import Problem
 from capabilities.store.database import Database, take_time
 from capabilities.store.engines import engines_for, is_postgres, shown
-from capabilities.store.tables import PASSING, kept_sessions, logins, metadata, workspaces
+from capabilities.store.tables import TRANSIENT_TABLES, kept_sessions, logins, metadata, workspaces
 
 
 def url_of(file: Path) -> URL:
@@ -56,7 +56,7 @@ def copy_rows(source_url: URL, target_url: URL) -> int:
             take_time(target)
         target.execute(delete(workspaces))
         count = 0
-        for table in (each for each in metadata.sorted_tables if each not in PASSING):
+        for table in (each for each in metadata.sorted_tables if each not in TRANSIENT_TABLES):
             at_once = 10 if any(isinstance(column.type, LargeBinary) for column in table.c) else 500
             for rows in source.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions():
                 target.execute(insert(table), list(map(dict, rows)))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from capabilities.basics import held_id
+from capabilities.basics import node_local_id
 from capabilities.errors import Problem, StoreUnavailable
 
 _KEPT_SECONDS = 3600
@@ -18,7 +18,7 @@ _MOST_KEPT = 20
 
 
 @dataclass(frozen=True)
-class Spooled:
+class SpooledFile:
     name: str
     path: Path
     workspace_id: str
@@ -49,10 +49,10 @@ class Spool:
         shutil.rmtree(folder, ignore_errors=True)  # their keys went with the last process
         folder.mkdir()
         self.folder = folder
-        self._kept: dict[str, Spooled] = {}
+        self._kept: dict[str, SpooledFile] = {}
 
-    async def add(self, workspace_id: str, name: str, chunks: AsyncIterable[bytes]) -> Spooled:
-        spooled = Spooled(name, self.folder / held_id("file"), workspace_id)
+    async def add(self, workspace_id: str, name: str, chunks: AsyncIterable[bytes]) -> SpooledFile:
+        spooled = SpooledFile(name, self.folder / node_local_id("file"), workspace_id)
         encryptor = spooled.cipher.encryptor()
         try:
             with spooled.path.open("wb") as file:
@@ -68,7 +68,7 @@ class Spool:
             self.discard(oldest.id)
         return spooled
 
-    def find(self, workspace_id: str, file_id: str) -> Spooled | None:
+    def find(self, workspace_id: str, file_id: str) -> SpooledFile | None:
         found = self._kept.get(file_id)
         return found if found and found.workspace_id == workspace_id else None
 

@@ -331,4 +331,4 @@ changes = Table(
 
 paces = Table("paces", metadata, Column("site", Text, primary_key=True), Column("next_free", Float, nullable=False))
 
-PASSING = (nodes, turns, changes, paces)
+TRANSIENT_TABLES = (nodes, turns, changes, paces)

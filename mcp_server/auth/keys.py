@@ -9,7 +9,7 @@ from pydantic import Field
 from sqlalchemy import Connection, Select, delete, func, insert, or_, select, update
 
 from capabilities.basics import OPERATOR, PUBLIC, Arguments, Caller, Json, Policy, new_id, now_ms
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.store.tables import api_keys, tickets, workspaces
 from capabilities.web.urls import Site
@@ -53,7 +53,7 @@ def _listing() -> Select[Any]:
 class Keys:
     """The operator's token lasts as long as the process, and acts in the default workspace."""
 
-    def __init__(self, node: Node, operator_token: str, default_workspace_id: str) -> None:
+    def __init__(self, node: ClusterNode, operator_token: str, default_workspace_id: str) -> None:
         self.tickets, self.default_workspace_id = Tickets(node.database), default_workspace_id
         self._node, self._database = node, node.database
         self._operator_digest = digest(operator_token)
@@ -62,7 +62,7 @@ class Keys:
         node.on("keys", self._forget)
 
     @classmethod
-    async def open(cls, node: Node, operator_token: str) -> "Keys":
+    async def open(cls, node: ClusterNode, operator_token: str) -> "Keys":
         return cls(node, operator_token, await node.database.write(lambda db: _workspace_id(db, DEFAULT_WORKSPACE)))
 
     async def bearer(self, token: str) -> Bearer | None:
@@ -98,7 +98,7 @@ class Keys:
         return Caller(*row) if row else None
 
     async def create_the_first(self, key: str | None) -> str | None:
-        async with self._node.turn("first key"):
+        async with self._node.lock("first key"):
             if await self._database.read(lambda connection: connection.scalar(select(func.count(api_keys.c.id)))):
                 return None
             return str((await self.create(NewKey(name="first key"), key))["key"])

@@ -18,10 +18,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from capabilities.basics import CONSOLE_PATH, LARGEST_UPLOAD, Caller
 from capabilities.cluster import recordings
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.egress.policy import as_address, normal_host
 from capabilities.errors import Problem, overloaded
-from capabilities.runs.asking import SIGN_IN_PATH
+from capabilities.runs.requirement_factory import SIGN_IN_PATH
 from mcp_server.auth.audiences import METADATA_PATH, audience_at, offers_oauth
 from mcp_server.auth.keys import Bearer, Keys
 from mcp_server.errors import error_response, is_daemon_path, sanitised
@@ -70,7 +70,7 @@ def _too_large(limit: int) -> Problem:
 
 
 class AccessMiddleware:
-    def __init__(self, app: ASGIApp, settings: Settings, keys: Keys, node: Node, public_url: str) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, keys: Keys, node: ClusterNode, public_url: str) -> None:
         self._app, self._keys, self._node, self._public_url = app, keys, node, public_url
         self._room = settings.max_requests
         self._names = {

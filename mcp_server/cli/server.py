@@ -30,7 +30,7 @@ def serve(background: bool, **flags: str | None) -> None:
     """Run the server. Each flag is also a variable: --allow-hosts is UNBROWSE_ALLOW_HOSTS."""
     # The libraries' objects live as long as the server. Collecting among them takes a quarter of the start.
     gc.disable()
-    from mcp_server import serving
+    from mcp_server import server as serving
 
     gc.freeze()
     gc.set_threshold(20_000)  # above what the calls in flight hold, nearly all of which goes by itself
@@ -69,7 +69,7 @@ def stdio(site: str | None) -> None:
 def demo() -> None:
     """Learn a search on a bundled site, then call it over MCP. It needs no network, and keeps nothing."""
     from mcp_server.demo.walkthrough import walk_through
-    from mcp_server.serving import run_async
+    from mcp_server.server import run_async
 
     run_async(walk_through(current_settings(), click.echo))
 

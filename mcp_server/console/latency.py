@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from capabilities.runs.health import RunRow, is_telling
+from capabilities.runs.health import RunRow, reflects_on_tool
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class LatencyPlot:
 
 
 def plot_of(newest_first: Sequence[RunRow]) -> LatencyPlot | None:
-    runs = [run for run in reversed(newest_first) if is_telling(run) and run.duration_ms is not None]
+    runs = [run for run in reversed(newest_first) if reflects_on_tool(run) and run.duration_ms is not None]
     if not runs:
         return None
     powers = [math.log10(max(run.duration_ms, 1)) for run in runs]

@@ -13,12 +13,12 @@ from capabilities.errors import Problem
 from capabilities.web.urls import endpoint_of
 from mcp_server.auth.keys import Keys
 from mcp_server.console.responses import form_of, render
-from mcp_server.rest.endpoints import Call
+from mcp_server.rest.endpoints import ApiCall
 from vault.tokens import proof_of
 
 
 @dataclass(frozen=True)
-class PageRequest(Call):
+class PageRequest(ApiCall):
     session: str
     workspaces: dict[str, str]
     """The names of those that the visitor may see, by id."""

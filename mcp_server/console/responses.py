@@ -34,7 +34,7 @@ def duration(ms: float | None) -> str:
     return "" if ms is None else f"{ms:.2g} ms" if ms < 10 else f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
 
 
-_LOADER = ChoiceLoader([PackageLoader("mcp_server.console"), PackageLoader("mcp_server.agent")])
+_LOADER = ChoiceLoader([PackageLoader("mcp_server.console"), PackageLoader("mcp_server.daemon")])
 _TEMPLATES = Environment(loader=_LOADER, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 _TEMPLATES.globals |= {"console": CONSOLE_PATH, "version": __version__}
 _TEMPLATES.filters |= {

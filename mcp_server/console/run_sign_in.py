@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from capabilities.core import Core
 from capabilities.errors import Problem
-from capabilities.runs.asking import SIGN_IN_PATH
+from capabilities.runs.requirement_factory import SIGN_IN_PATH
 from mcp_server.console.responses import HEADERS, form_of, render
 
 _FIELDS = ("username", "password", "totp", "token", "code")
@@ -19,14 +19,14 @@ async def sign_in(request: Request) -> Response:
     core: Core = request.app.state.core
     token = request.path_params["token"]
     try:
-        run, asked = await core.waiting.behind_link(token)
+        run, asked = await core.waiting_runs.find_by_link(token)
     except Problem as problem:
         return _page(404, notice=problem.message)
     if request.method != "POST":
         return _page(run=run, asked=asked)
     typed = {name: value for name, value in (await form_of(request)).items() if name in _FIELDS}
     try:
-        run = await core.waiting.answer_link(token, typed)
+        run = await core.waiting_runs.answer_link(token, typed)
     except Problem as problem:
         return _page(422, run=run, asked=asked, fault=problem.message)
     if following := run.sign_in_requirement:

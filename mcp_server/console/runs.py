@@ -12,14 +12,14 @@ from capabilities.browser.owner_approval import HeldWrite
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
+from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.run import Run
-from capabilities.runs.settling import Reconciliation
 from capabilities.runs.states import FINAL, TRANSITIONS
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import go_to
 from mcp_server.console.timeline import timeline_of
 from mcp_server.downloads import downloads_in
-from mcp_server.rest.runs import RunListing
+from mcp_server.rest.runs import RunListQuery
 
 PATIENCE_MS = 1000
 """After this, the run's page is shown, and follows it."""
@@ -54,7 +54,7 @@ async def waiting_for(visit: PageRequest) -> list[PendingDecision]:
 
 
 async def list_runs(visit: PageRequest) -> Response:
-    asked = RunListing.parse({name: value for name, value in visit.query.items() if value})
+    asked = RunListQuery.parse({name: value for name, value in visit.query.items() if value})
     runs = await visit.core.ledger.page(visit.workspace_id, asked.cursor, asked.limit + 1, asked.status)
     following = runs[-2].id if len(runs) > asked.limit else None
     shown = {"runs": runs[: asked.limit], "following": following, "chosen": asked.status, "statuses": TRANSITIONS}
@@ -109,7 +109,7 @@ async def decide(visit: PageRequest) -> Response:
     caller, action, core = visit.within(run.workspace_id).caller, form.get("action", ""), visit.core
     try:
         if action == "cancel":
-            await core.waiting.cancel(caller, run.id)
+            await core.waiting_runs.cancel(caller, run.id)
         elif action in ("accept", "decline"):
             responses = [
                 {"requirementId": each.id, "action": action, "value": form.get(each.id)}
@@ -117,10 +117,10 @@ async def decide(visit: PageRequest) -> Response:
             ]
             # The revision that the page was drawn at, so that the answer is to what the person saw.
             answers = Answers.parse({"expectedStateRevision": form.get("revision", -1), "responses": responses})
-            await core.waiting.respond(caller, run.id, answers, PATIENCE_MS)
+            await core.waiting_runs.respond(caller, run.id, answers, PATIENCE_MS)
         else:
             outcome = Reconciliation.parse({"outcome": None if action == "look" else action}).outcome
-            await core.settling.reconcile(caller, run.id, outcome)
+            await core.reconciler.reconcile(caller, run.id, outcome)
     except Problem as problem:
         return await show_run(visit, 409, problem.message)
     return go_to(f"/runs/{run.id}")

@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from mcp_server.demo.shop import shop
-from mcp_server.serving import listen, serving, start_server
+from mcp_server.server import listen, serving, start_server
 from mcp_server.settings import Settings
 
 _EXAMPLE = "tent"

@@ -7,7 +7,7 @@ from pydantic import Field
 from capabilities.basics import CONSOLE_PATH, OPERATOR, Arguments, Json, Policy
 from capabilities.errors import Problem
 from mcp_server.auth.keys import NewKey
-from mcp_server.rest.endpoints import ApiRoute, Call, Contract, always, route
+from mcp_server.rest.endpoints import ApiCall, ApiRoute, Contract, always, route
 from unbrowse_client import shapes
 from vault.sealing import SHORTEST_MASTER_KEY
 
@@ -36,8 +36,10 @@ class _HostChange(Arguments):
     allowed: bool = True
 
 
-def _operator_route(method: str, path: str, handler: Callable[[Call], Awaitable[Json]], status: int = 200) -> ApiRoute:
-    async def guarded(call: Call) -> Json:
+def _operator_route(
+    method: str, path: str, handler: Callable[[ApiCall], Awaitable[Json]], status: int = 200
+) -> ApiRoute:
+    async def guarded(call: ApiCall) -> Json:
         if call.caller.principal_id != OPERATOR:
             raise Problem(
                 "forbidden", "Only the operator may do this, with the `unbrowse` command on the server's machine."
@@ -47,76 +49,76 @@ def _operator_route(method: str, path: str, handler: Callable[[Call], Awaitable[
     return route(method, f"/operator{path}", guarded, None, status)
 
 
-async def who_am_i(call: Call) -> Json:
+async def who_am_i(call: ApiCall) -> Json:
     whose = {"workspaceId": call.workspace_id, "principalId": call.caller.principal_id}
     return whose | {"policy": call.caller.policy, "site": call.caller.site, "serverUrl": call.public_url}
 
 
-async def create_key(call: Call) -> Json:
+async def create_key(call: ApiCall) -> Json:
     return await call.keys.create(NewKey.parse(await call.json()))
 
 
-async def list_keys(call: Call) -> Json:
+async def list_keys(call: ApiCall) -> Json:
     return {"keys": await call.keys.all()}
 
 
-async def revoke_key(call: Call) -> Json:
+async def revoke_key(call: ApiCall) -> Json:
     await call.keys.revoke(call.id)
     return {"revoked": call.id}
 
 
-async def set_policy(call: Call) -> Json:
+async def set_policy(call: ApiCall) -> Json:
     policy = _PolicyChange.parse(await call.json()).policy
     await call.keys.set_policy(call.id, policy)
     return {"id": call.id, "policy": policy}
 
 
-async def create_grant(call: Call) -> Json:
+async def create_grant(call: ApiCall) -> Json:
     wanted = _NewGrant.parse(await call.json())
-    return await call.core.rights.grant(wanted.key_id, wanted.capability, wanted.days)
+    return await call.core.permissions.grant(wanted.key_id, wanted.capability, wanted.days)
 
 
-async def list_grants(call: Call) -> Json:
-    return {"grants": await call.core.rights.all_grants()}
+async def list_grants(call: ApiCall) -> Json:
+    return {"grants": await call.core.permissions.all_grants()}
 
 
-async def revoke_grant(call: Call) -> Json:
-    await call.core.rights.revoke(call.id)
+async def revoke_grant(call: ApiCall) -> Json:
+    await call.core.permissions.revoke(call.id)
     return {"revoked": call.id}
 
 
-async def create_console_link(call: Call) -> Json:
+async def create_console_link(call: ApiCall) -> Json:
     """The operator's makes a browser the owner's. A key's gives it that key's rights."""
     key_id = None if call.caller.principal_id == OPERATOR else call.caller.principal_id
     token = await call.keys.tickets.issue("link", {"workspaceId": call.workspace_id}, key_id)
     return {"url": f"{call.public_url}{CONSOLE_PATH}/enter/{token}"}
 
 
-async def end_console_sessions(call: Call) -> Json:
+async def end_console_sessions(call: ApiCall) -> Json:
     await call.keys.tickets.withdraw("link")
     return {"ended": await call.keys.tickets.withdraw("session")}
 
 
-async def list_hosts(call: Call) -> Json:
+async def list_hosts(call: ApiCall) -> Json:
     return {"hosts": call.core.allow_list.hosts()}
 
 
-async def change_hosts(call: Call) -> Json:
+async def change_hosts(call: ApiCall) -> Json:
     change = _HostChange.parse(await call.json())
     await call.core.allow_list.change(change.host, allowed=change.allowed)
     return await list_hosts(call)
 
 
-async def rotate_vault(call: Call) -> Json:
+async def rotate_vault(call: ApiCall) -> Json:
     return {"rewrapped": await call.core.vault.keyring.rotate(_Rotation.parse(await call.json()).new_key)}
 
 
-async def set_quota(call: Call) -> Json:
+async def set_quota(call: ApiCall) -> Json:
     change = _QuotaChange.parse(await call.json())
     return await call.core.meter.set_quota(change.workspace, change.quota)
 
 
-async def stop(call: Call) -> Json:
+async def stop(call: ApiCall) -> Json:
     call.request.app.state.stop()
     return {"stopping": True}
 

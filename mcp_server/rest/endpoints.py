@@ -21,13 +21,13 @@ API = "/api/v1"
 YAML, MARKDOWN = "text/yaml", "text/markdown"
 
 
-class Paging(Arguments):
+class PageQuery(Arguments):
     limit: int = Field(default=50, ge=1, le=200)
     cursor: str | None = None
 
 
 @dataclass(frozen=True)
-class Call:
+class ApiCall:
     request: Request
     caller: Caller
     core: Core
@@ -72,19 +72,19 @@ class ApiRoute(Route):
     """The operator's routes have none."""
 
 
-async def never(call: Call, site: str) -> None:
+async def never(call: ApiCall, site: str) -> None:
     raise call.caller.beyond_its_site()
 
 
-async def always(call: Call, site: str) -> None:
+async def always(call: ApiCall, site: str) -> None:
     """For a handler that holds the key to its site by itself."""
 
 
-async def for_its_runs(call: Call, site: str) -> None:
+async def for_its_runs(call: ApiCall, site: str) -> None:
     await call.core.runner.require_on(site, call.workspace_id, call.id)
 
 
-async def for_its_site(call: Call, site: str) -> None:
+async def for_its_site(call: ApiCall, site: str) -> None:
     if as_site(call.request.path_params["host"]) != site:
         raise call.caller.beyond_its_site()
 
@@ -92,17 +92,17 @@ async def for_its_site(call: Call, site: str) -> None:
 def route(
     method: str,
     path: str,
-    handler: Callable[[Call], Awaitable[Json | Response]],
+    handler: Callable[[ApiCall], Awaitable[Json | Response]],
     contract: Contract | None,
     status: int = 200,
     *,
-    site_key: Callable[[Call, str], Awaitable[None]] = never,
+    site_key: Callable[[ApiCall, str], Awaitable[None]] = never,
 ) -> ApiRoute:
     """`site_key` says whether a key that is for one site may make the call."""
     status = contract.status if contract else status
 
     async def endpoint(request: Request) -> Response:
-        call = Call(request, caller_of(request.scope), request.app.state.core, request.app.state.keys)
+        call = ApiCall(request, caller_of(request.scope), request.app.state.core, request.app.state.keys)
         if call.caller.site:
             await site_key(call, call.caller.site)
         answer = await handler(call)

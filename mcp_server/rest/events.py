@@ -10,12 +10,12 @@ from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.runs.run import Run
 from capabilities.runs.states import UNFINISHED
-from mcp_server.rest.endpoints import Call
+from mcp_server.rest.endpoints import ApiCall
 
 _KEEP_ALIVE_SECONDS = 5
 
 
-async def get_events(call: Call) -> Json | Response:
+async def get_events(call: ApiCall) -> Json | Response:
     run = await call.core.runner.get(call.workspace_id, call.id)
     if "text/event-stream" not in call.request.headers.get("accept", ""):
         return {"events": run.describe_events()}
@@ -32,7 +32,7 @@ def _last_seen(event_id: str, run: Run) -> int:
     return int(number)
 
 
-async def _stream(call: Call, seen: int) -> AsyncIterator[ServerSentEvent]:
+async def _stream(call: ApiCall, seen: int) -> AsyncIterator[ServerSentEvent]:
     with call.core.ledger.watching(call.id) as changed:
         while True:
             changed.clear()

@@ -10,20 +10,20 @@ from capabilities.codecs.body import parse_content_type
 from capabilities.errors import Problem
 from capabilities.store.files import plain_name
 from mcp_server.limits import is_recording
-from mcp_server.rest.endpoints import Call, Contract, always, route
+from mcp_server.rest.endpoints import ApiCall, Contract, always, route
 from unbrowse_client import shapes
 
 _ANY_BYTES = "application/octet-stream"
 
 
-class _Naming(Arguments):
+class _UploadQuery(Arguments):
     name: str = ""
     purpose: Literal["input", "recording"] | None = None
 
 
-async def upload(call: Call) -> Json:
+async def upload(call: ApiCall) -> Json:
     request, files = call.request, call.core.files
-    name = plain_name(_Naming.parse(dict(request.query_params)).name)
+    name = plain_name(_UploadQuery.parse(dict(request.query_params)).name)
     media_type = parse_content_type(request.headers.get("content-type", ""))[0]
     if media_type.startswith("multipart/"):
         raise Problem("invalid_request", "Send the file itself as the body, as with curl --data-binary @FILE.")
@@ -35,7 +35,7 @@ async def upload(call: Call) -> Json:
     return {"id": spooled.id, "name": name, "size": spooled.size}
 
 
-async def download(call: Call) -> Response:
+async def download(call: ApiCall) -> Response:
     file = await call.core.files.use(call.workspace_id, call.id, call.caller.site)
     # Never as its own type: an uploaded page would otherwise run on this server's origin.
     headers = {
@@ -45,7 +45,7 @@ async def download(call: Call) -> Response:
     return Response(file.content, media_type=_ANY_BYTES, headers=headers)
 
 
-_UPLOAD = Contract("Upload a file", shapes.File, _ANY_BYTES, query=_Naming, status=201)
+_UPLOAD = Contract("Upload a file", shapes.File, _ANY_BYTES, query=_UploadQuery, status=201)
 ROUTES = [
     route("POST", "/files", upload, _UPLOAD, site_key=always),
     route("GET", "/files/{id}", download, Contract("Get a file's content", _ANY_BYTES), site_key=always),

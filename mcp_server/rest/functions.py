@@ -8,7 +8,7 @@ from pydantic import Field
 
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
-from mcp_server.rest.endpoints import Call, Contract, always, route
+from mcp_server.rest.endpoints import ApiCall, Contract, always, route
 from mcp_server.tools.dispatch import ToolDispatcher
 from mcp_server.tools.notifications import INSTRUCTIONS, SITE_INSTRUCTIONS
 from mcp_server.tools.tool_list import ToolList
@@ -18,15 +18,15 @@ from unbrowse_client import shapes
 _MOST_FUNCTIONS = 128
 
 
-class _OfASite(Arguments):
+class _FunctionCallQuery(Arguments):
     site: str | None = Field(default=None, max_length=300, description="Only this site's tools.")
 
 
-class _Listing(_OfASite):
+class _FunctionListQuery(_FunctionCallQuery):
     format: Literal["chat", "responses", "anthropic"] = Field(default="chat", description="The API that they are for.")
 
 
-async def _site(call: Call, asked: _OfASite) -> str | None:
+async def _site(call: ApiCall, asked: _FunctionCallQuery) -> str | None:
     return await call.core.directory.site_for(call.caller, asked.site or call.caller.site)
 
 
@@ -39,8 +39,8 @@ def _definition(tool: types.Tool, style: str) -> Json:
     return {"type": "function", **({"function": function} if style == "chat" else function | {"strict": False})}
 
 
-async def list_functions(call: Call) -> Json:
-    asked = _Listing.parse(call.query)
+async def list_functions(call: ApiCall) -> Json:
+    asked = _FunctionListQuery.parse(call.query)
     site = await _site(call, asked)
     tools = (await ToolList(call.core, call.caller, site, None, None).page(None)).tools[:_MOST_FUNCTIONS]
     return {
@@ -49,9 +49,9 @@ async def list_functions(call: Call) -> Json:
     }
 
 
-async def call_function(call: Call) -> Json:
+async def call_function(call: ApiCall) -> Json:
     """What the model got wrong is an answer like any other, for the model to read."""
-    toolbox = ToolDispatcher(call.core, call.caller, await _site(call, _OfASite.parse(call.query)))
+    toolbox = ToolDispatcher(call.core, call.caller, await _site(call, _FunctionCallQuery.parse(call.query)))
     try:
         if not isinstance(arguments := await call.json(), dict):
             raise Problem("invalid_request", "Give the function's arguments as a JSON object.")
@@ -62,8 +62,8 @@ async def call_function(call: Call) -> Json:
         return {"error": Problem("not_found", unknown.message).to_json()}
 
 
-_LIST = Contract("List the tools as function definitions", shapes.Functions, query=_Listing)
-_CALL = Contract("Make a model's function call", shapes.Object, shapes.Object, query=_OfASite)
+_LIST = Contract("List the tools as function definitions", shapes.Functions, query=_FunctionListQuery)
+_CALL = Contract("Make a model's function call", shapes.Object, shapes.Object, query=_FunctionCallQuery)
 ROUTES = [
     route("GET", "/functions", list_functions, _LIST, site_key=always),
     route("POST", "/functions/{name}", call_function, _CALL, site_key=always),

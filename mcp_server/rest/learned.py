@@ -7,7 +7,7 @@ from capabilities.basics import Arguments, Json
 from capabilities.harness.schema import harness_schema
 from capabilities.learning.jobs import ProgressFile
 from capabilities.learning.lessons import LearnRequest
-from mcp_server.rest.endpoints import YAML, Call, Contract, route
+from mcp_server.rest.endpoints import YAML, ApiCall, Contract, route
 from unbrowse_client import shapes
 
 
@@ -19,7 +19,7 @@ class _Rollback(Arguments):
     revision: int | None = Field(default=None, ge=1, lt=1 << 31)
 
 
-async def learn(call: Call) -> Json | Response:
+async def learn(call: ApiCall) -> Json | Response:
     core, workspace_id = call.core, call.workspace_id
     upload = await core.files.spool.add(workspace_id, "", call.request.stream())
     if "respond-async" not in call.request.headers.get("prefer", "").lower():
@@ -33,62 +33,62 @@ async def learn(call: Call) -> Json | Response:
     return JSONResponse(core.learning_jobs.describe(workspace_id, job_id), 202, headers)
 
 
-async def get_job(call: Call) -> Json:
+async def get_job(call: ApiCall) -> Json:
     return call.core.learning_jobs.describe(call.workspace_id, call.id)
 
 
-async def explain(call: Call) -> Json:
+async def explain(call: ApiCall) -> Json:
     return await call.core.editor.explain(call.workspace_id, call.id)
 
 
-async def update(call: Call) -> Json:
+async def update(call: ApiCall) -> Json:
     updated = await call.core.editor.update(call.caller, call.id, await call.request.body())
     return await call.core.describe(call.workspace_id, updated)
 
 
-async def rename(call: Call) -> Json:
+async def rename(call: ApiCall) -> Json:
     renamed = await call.core.editor.rename(call.workspace_id, call.id, _Renaming.parse(await call.json()).title)
     return await call.core.describe(call.workspace_id, renamed)
 
 
-async def roll_back(call: Call) -> Json:
+async def roll_back(call: ApiCall) -> Json:
     number = _Rollback.parse(await call.json()).revision
     return await call.core.describe(
         call.workspace_id, await call.core.editor.roll_back(call.workspace_id, call.id, number)
     )
 
 
-async def import_harness(call: Call) -> Json:
+async def import_harness(call: ApiCall) -> Json:
     capability = await call.core.learner.import_harness(call.caller, await call.request.body())
     return await call.core.describe(call.workspace_id, capability)
 
 
-async def list_learned(call: Call) -> Json:
+async def list_learned(call: ApiCall) -> Json:
     learned = await call.core.catalog.all(call.workspace_id)
     return {"capabilities": [await call.core.describe(call.workspace_id, each, with_notes=False) for each in learned]}
 
 
-async def get_capability(call: Call) -> Json:
+async def get_capability(call: ApiCall) -> Json:
     return await call.core.describe(call.workspace_id, await call.core.catalog.get(call.workspace_id, call.id))
 
 
-async def look_up_capability(call: Call) -> Json:
+async def look_up_capability(call: ApiCall) -> Json:
     return await get_capability(call)  # an operation of OpenAPI is named after its handler
 
 
-async def forget(call: Call) -> Json:
+async def forget(call: ApiCall) -> Json:
     return {"removed": await call.core.catalog.remove(call.workspace_id, call.id)}
 
 
-async def export_harness(call: Call) -> Response:
+async def export_harness(call: ApiCall) -> Response:
     return Response((await call.core.catalog.get(call.workspace_id, call.id)).yaml, media_type=YAML)
 
 
-async def get_trace(call: Call) -> Response:
+async def get_trace(call: ApiCall) -> Response:
     return Response(await call.core.learner.trace(call.workspace_id, call.id), media_type="application/json")
 
 
-async def get_schema(call: Call) -> Json:
+async def get_schema(call: ApiCall) -> Json:
     return harness_schema()
 
 

@@ -2,37 +2,37 @@
 
 from capabilities.accounts.requests import NewLogin, Registration, Removal
 from capabilities.basics import Json
-from mcp_server.rest.endpoints import Call, Contract, Paging, route
+from mcp_server.rest.endpoints import ApiCall, Contract, PageQuery, route
 from unbrowse_client import shapes
 
 
-async def connect_account(call: Call) -> Json:
+async def connect_account(call: ApiCall) -> Json:
     given = NewLogin.parse(await call.json())
     login, _ = await call.core.vault.save(call.caller, given)
     return {"ref": login.ref, "origin": given.origin}
 
 
-async def register_account(call: Call) -> Json:
+async def register_account(call: ApiCall) -> Json:
     given = Registration.parse(await call.json())
     return {"ref": (await call.core.vault.logins.register(call.caller, given)).ref, "origin": given.origin}
 
 
-async def save_login(call: Call) -> Json:
+async def save_login(call: ApiCall) -> Json:
     login, was_there = await call.core.vault.save(call.caller, NewLogin.parse(await call.json()))
     described = await call.core.vault.logins.describe_all(call.workspace_id)
     return {"login": next((each for each in described if each["ref"] == login.ref), None), "updated": was_there}
 
 
-async def list_logins(call: Call) -> Json:
+async def list_logins(call: ApiCall) -> Json:
     return {"logins": await call.core.vault.logins.describe_all(call.workspace_id)}
 
 
-async def remove_logins(call: Call) -> Json:
+async def remove_logins(call: ApiCall) -> Json:
     return {"removed": await call.core.vault.remove(call.caller, Removal.parse(await call.json()))}
 
 
-async def show_vault(call: Call) -> Json:
-    paging, vault = Paging.parse(call.query), call.core.vault
+async def show_vault(call: ApiCall) -> Json:
+    paging, vault = PageQuery.parse(call.query), call.core.vault
     audit = await vault.audit.page(call.workspace_id, paging.cursor, paging.limit + 1)
     flows = await vault.flows.all(call.workspace_id)
     return {
@@ -59,7 +59,7 @@ ROUTES = [
         register_account,
         Contract("Save a login with a generated password", shapes.Connection, Registration, status=201),
     ),
-    route("GET", "/vault", show_vault, Contract("List the logins and their uses", shapes.Vault, query=Paging)),
+    route("GET", "/vault", show_vault, Contract("List the logins and their uses", shapes.Vault, query=PageQuery)),
     route("GET", "/logins", list_logins, Contract("List the logins", shapes.Logins)),
     route("POST", "/logins", save_login, Contract("Save or update a login", shapes.SavedLogin, NewLogin)),
     route("POST", "/logins/remove", remove_logins, Contract("Delete logins", shapes.RemovedLogins, Removal)),

@@ -10,7 +10,7 @@ from capabilities.basics import Arguments, Json
 from capabilities.harness.slots import input_schema
 from capabilities.registry.discovery.search import Discovery
 from mcp_server.descriptions.skills import capability_skill, skill_name
-from mcp_server.rest.endpoints import API, MARKDOWN, Call, Contract, route
+from mcp_server.rest.endpoints import API, MARKDOWN, ApiCall, Contract, route
 from unbrowse_client import shapes
 
 
@@ -18,7 +18,7 @@ class _Publication(Arguments):
     inputs: dict[str, Any] = Field(default_factory=dict, description="To try the copy with. They become its examples.")
 
 
-class _OfASite(Arguments):
+class _PackQuery(Arguments):
     site: str | None = None
 
 
@@ -30,11 +30,11 @@ class _NewIndexing(Arguments):
     url: str = Field(max_length=4000)
 
 
-async def discover(call: Call) -> Json:
+async def discover(call: ApiCall) -> Json:
     return await call.core.discover(call.caller, Discovery.parse(await call.json()))
 
 
-async def list_skills(call: Call) -> Json:
+async def list_skills(call: ApiCall) -> Json:
     skills = []
     for each in await call.core.directory.offered(call.workspace_id):
         url = f"{call.public_url}{API}/learned/{quote(each.id, ':')}"
@@ -49,40 +49,40 @@ async def list_skills(call: Call) -> Json:
     return {"skills": skills}
 
 
-async def get_skill(call: Call) -> Response:
+async def get_skill(call: ApiCall) -> Response:
     capability = await call.core.catalog.get(call.workspace_id, call.id)
     return Response(capability_skill(capability, call.public_url), media_type=MARKDOWN)
 
 
-async def publish(call: Call) -> Json:
+async def publish(call: ApiCall) -> Json:
     inputs = _Publication.parse(await call.json()).inputs
     return await call.core.describe(
         call.workspace_id, await call.core.public_registry.publish(call.caller, call.id, inputs)
     )
 
 
-async def withdraw(call: Call) -> Json:
+async def withdraw(call: ApiCall) -> Json:
     return {"removed": await call.core.public_registry.withdraw(call.caller, call.id)}
 
 
-async def export_pack(call: Call) -> Json:
-    return {"files": await call.core.packs.export(call.workspace_id, _OfASite.parse(call.query).site)}
+async def export_pack(call: ApiCall) -> Json:
+    return {"files": await call.core.packs.export(call.workspace_id, _PackQuery.parse(call.query).site)}
 
 
-async def import_pack(call: Call) -> Json:
+async def import_pack(call: ApiCall) -> Json:
     return {"imported": await call.core.packs.take_in(call.caller, _NewPack.parse(await call.json()).files)}
 
 
-async def start_indexing(call: Call) -> Json:
+async def start_indexing(call: ApiCall) -> Json:
     url = _NewIndexing.parse(await call.json()).url
     return await _indexing(call, await call.core.indexer.start(call.workspace_id, url))
 
 
-async def get_indexing(call: Call) -> Json:
+async def get_indexing(call: ApiCall) -> Json:
     return await _indexing(call, call.id)
 
 
-async def _indexing(call: Call, indexing_id: str) -> Json:
+async def _indexing(call: ApiCall, indexing_id: str) -> Json:
     report = await call.core.indexer.report(call.workspace_id, indexing_id)
     found = await call.core.describe_all(call.workspace_id, report["capabilities"])
     return report | {"capabilities": found, "indexed": len(found)}
@@ -96,7 +96,7 @@ ROUTES = [
     route("GET", "/learned/{id}/skill.md", get_skill, Contract("Get a capability as an Agent Skill", MARKDOWN)),
     route("POST", "/learned/{id}/publish", publish, Contract("Publish a copy", shapes.Capability, _Publication)),
     route("DELETE", "/learned/{id}/publish", withdraw, Contract("Withdraw the published copy", shapes.Removed)),
-    route("GET", "/pack", export_pack, Contract("Export harnesses", shapes.Pack, query=_OfASite)),
+    route("GET", "/pack", export_pack, Contract("Export harnesses", shapes.Pack, query=_PackQuery)),
     route("POST", "/pack", import_pack, Contract("Import harnesses, all or none", shapes.ImportedPack, _NewPack)),
     route("POST", "/index", start_indexing, Contract("Index a site", shapes.Indexing, _NewIndexing, status=202)),
     route("GET", "/index/{id}", get_indexing, Contract("Follow the indexing of a site", shapes.Indexing)),

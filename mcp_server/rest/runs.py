@@ -7,28 +7,28 @@ from pydantic import Field
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
+from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest, Selection
-from capabilities.runs.settling import Reconciliation
-from capabilities.runs.states import Status
-from mcp_server.rest.endpoints import Call, Contract, Paging, always, for_its_runs, route
+from capabilities.runs.states import RunStatus
+from mcp_server.rest.endpoints import ApiCall, Contract, PageQuery, always, for_its_runs, route
 from mcp_server.rest.events import get_events
 from unbrowse_client import shapes
 
 
-class _Looking(Arguments):
+class _RunQuery(Arguments):
     select: Selection = Field(default_factory=list)
     deadline_ms: int = Field(default=0, ge=0, le=600_000, description="How long to wait while it is working.")
 
 
-class RunListing(Paging):
-    status: Status | None = None
+class RunListQuery(PageQuery):
+    status: RunStatus | None = None
 
 
-async def start_run(call: Call) -> Json:
+async def start_run(call: ApiCall) -> Json:
     return await started(call, RunRequest.parse(await call.json()))
 
 
-async def started(call: Call, request: RunRequest) -> Json:
+async def started(call: ApiCall, request: RunRequest) -> Json:
     if key := call.request.headers.get("idempotency-key"):
         if request.idempotency_key not in (None, key):
             raise Problem("invalid_request", "The Idempotency-Key header and idempotencyKey differ. Send one of them.")
@@ -36,8 +36,8 @@ async def started(call: Call, request: RunRequest) -> Json:
     return (await call.core.runner.start(call.caller, request)).describe(request.select)
 
 
-async def list_runs(call: Call) -> Json:
-    paging = RunListing.parse(call.query)
+async def list_runs(call: ApiCall) -> Json:
+    paging = RunListQuery.parse(call.query)
     runs = await call.core.ledger.page(call.workspace_id, paging.cursor, paging.limit + 1, paging.status)
     shown = runs[: paging.limit]
     summaries = [
@@ -47,26 +47,26 @@ async def list_runs(call: Call) -> Json:
     return {"runs": summaries, "nextCursor": shown[-1].id if len(runs) > len(shown) else None}
 
 
-async def get_run(call: Call) -> Json:
+async def get_run(call: ApiCall) -> Json:
     query = call.request.query_params
-    asked = _Looking.parse({"select": query.getlist("select"), "deadlineMs": query.get("deadlineMs")})
+    asked = _RunQuery.parse({"select": query.getlist("select"), "deadlineMs": query.get("deadlineMs")})
     return (await call.core.runner.get(call.workspace_id, call.id, asked.deadline_ms)).describe(asked.select)
 
 
-async def cancel_run(call: Call) -> Json:
-    return (await call.core.waiting.cancel(call.caller, call.id)).describe()
+async def cancel_run(call: ApiCall) -> Json:
+    return (await call.core.waiting_runs.cancel(call.caller, call.id)).describe()
 
 
-async def respond(call: Call) -> Json:
-    return (await call.core.waiting.respond(call.caller, call.id, Answers.parse(await call.json()))).describe()
+async def respond(call: ApiCall) -> Json:
+    return (await call.core.waiting_runs.respond(call.caller, call.id, Answers.parse(await call.json()))).describe()
 
 
-async def reconcile(call: Call) -> Json:
+async def reconcile(call: ApiCall) -> Json:
     outcome = Reconciliation.parse(await call.json()).outcome
-    return (await call.core.settling.reconcile(call.caller, call.id, outcome)).describe()
+    return (await call.core.reconciler.reconcile(call.caller, call.id, outcome)).describe()
 
 
-async def get_usage(call: Call) -> Json:
+async def get_usage(call: ApiCall) -> Json:
     return await call.core.meter.describe(call.workspace_id)
 
 
@@ -80,8 +80,8 @@ _of_a_run = partial(route, site_key=for_its_runs)
 _START = Contract("Start a run", shapes.Run, RunRequest, headers=("Idempotency-Key",))
 ROUTES = [
     route("POST", "/runs", start_run, _START, site_key=always),
-    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunListing)),
-    _of_a_run("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_Looking)),
+    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunListQuery)),
+    _of_a_run("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
     _of_a_run("GET", "/runs/{id}/events", get_events, _EVENTS),
     _of_a_run("POST", "/runs/{id}/responses", respond, Contract("Answer what a run waits for", shapes.Run, Answers)),
     _of_a_run("POST", "/runs/{id}/cancel", cancel_run, Contract("Stop a run from sending anything more", shapes.Run)),

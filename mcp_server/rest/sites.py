@@ -13,19 +13,19 @@ from capabilities.web.urls import as_site
 from mcp_server.descriptions.site_api import CALL_HEADERS, site_document
 from mcp_server.descriptions.skills import site_skill
 from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of, run_request
-from mcp_server.rest.endpoints import MARKDOWN, Call, Contract, for_its_site, route
+from mcp_server.rest.endpoints import MARKDOWN, ApiCall, Contract, for_its_site, route
 from mcp_server.rest.runs import started
 from unbrowse_client import shapes
 
 
-class _Search(Arguments):
+class _SiteListQuery(Arguments):
     q: str = Field(default="", max_length=2000, description="Part of a host, or what a site's tools do.")
     limit: int = Field(default=50, ge=1, le=1000)
     offset: int = Field(default=0, ge=0)
 
 
-async def list_sites(call: Call) -> Json:
-    wanted, sites = _Search.parse(call.query), await call.core.directory.sites(call.workspace_id)
+async def list_sites(call: ApiCall) -> Json:
+    wanted, sites = _SiteListQuery.parse(call.query), await call.core.directory.sites(call.workspace_id)
     if part := "".join(words(as_site(wanted.q) if "." in wanted.q else wanted.q)):
         by_name = [each for each in sites if part in "".join(words(each["host"]))]
         hosts = [
@@ -36,12 +36,12 @@ async def list_sites(call: Call) -> Json:
     return {"total": len(sites), "sites": sites[wanted.offset :][: wanted.limit]}
 
 
-async def _site(call: Call) -> tuple[str, list[Capability]]:
+async def _site(call: ApiCall) -> tuple[str, list[Capability]]:
     site = await call.core.directory.require_site(call.workspace_id, call.request.path_params["host"])
     return site, await call.core.directory.on_site(call.workspace_id, site)
 
 
-async def get_site(call: Call) -> Json:
+async def get_site(call: ApiCall) -> Json:
     site, found = await _site(call)
     tools = [
         {
@@ -60,15 +60,15 @@ async def get_site(call: Call) -> Json:
     return {"host": site, "tools": tools}
 
 
-async def get_site_openapi(call: Call) -> Json:
+async def get_site_openapi(call: ApiCall) -> Json:
     return site_document(*await _site(call), call.public_url)
 
 
-async def get_site_skill(call: Call) -> Response:
+async def get_site_skill(call: ApiCall) -> Response:
     return Response(site_skill(*await _site(call), call.public_url), media_type=MARKDOWN)
 
 
-async def call_tool(call: Call) -> Json:
+async def call_tool(call: ApiCall) -> Json:
     named, arguments = call.request.path_params, await call.json()
     capability = await call.core.directory.tool_on_site(call.workspace_id, as_site(named["host"]), named["tool"])
     if not isinstance(arguments, dict):
@@ -80,7 +80,7 @@ async def call_tool(call: Call) -> Json:
 _CALL = Contract("Run a site's tool", shapes.Run, shapes.Object, headers=CALL_HEADERS)
 _of_a_site = partial(route, site_key=for_its_site)
 ROUTES = [
-    route("GET", "/sites", list_sites, Contract("List the sites that have tools", shapes.Sites, query=_Search)),
+    route("GET", "/sites", list_sites, Contract("List the sites that have tools", shapes.Sites, query=_SiteListQuery)),
     _of_a_site("GET", "/sites/{host}", get_site, Contract("List a site's tools", shapes.Site)),
     _of_a_site("GET", "/sites/{host}/openapi.json", get_site_openapi, Contract("Get a site's OpenAPI", shapes.Object)),
     _of_a_site("GET", "/sites/{host}/skill.md", get_site_skill, Contract("Get a site as an Agent Skill", MARKDOWN)),

@@ -7,7 +7,7 @@ from mcp.shared.exceptions import MCPError
 
 from capabilities.basics import Caller, Json
 from capabilities.errors import Problem
-from capabilities.store.files import Files
+from capabilities.store.files import FileStore
 from mcp_server.downloads import downloads_in
 
 _PREFIX = "unbrowse://files/"
@@ -27,7 +27,7 @@ async def list_no_templates(*_: object) -> types.ListResourceTemplatesResult:
     return types.ListResourceTemplatesResult(resource_templates=[])
 
 
-async def read(files: Files, caller: Caller, uri: str) -> types.ReadResourceResult:
+async def read(files: FileStore, caller: Caller, uri: str) -> types.ReadResourceResult:
     try:
         file = await files.use(caller.workspace_id, uri.removeprefix(_PREFIX), caller.site)
     except Problem:

@@ -6,9 +6,9 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.registry.capability import Capability
 from capabilities.runs.answers import Answers
+from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest, Selection
 from capabilities.runs.run import Run
-from capabilities.runs.settling import Reconciliation
 from mcp_server.descriptions.tool_schemas import run_request
 from mcp_server.tools.answers import shortened
 from mcp_server.tools.definition import BuiltInTool
@@ -51,15 +51,15 @@ async def inspect(core: Core, caller: Caller, request: Inspect) -> Json:
 
 
 async def cancel(core: Core, caller: Caller, request: Cancel) -> Json:
-    return answer_of(await core.waiting.cancel(caller, request.run_id), [])
+    return answer_of(await core.waiting_runs.cancel(caller, request.run_id), [])
 
 
 async def resume(core: Core, caller: Caller, request: Resume) -> Json:
-    return answer_of(await core.waiting.respond(caller, request.run_id, request), request.select)
+    return answer_of(await core.waiting_runs.respond(caller, request.run_id, request), request.select)
 
 
 async def reconcile(core: Core, caller: Caller, request: Reconcile) -> Json:
-    return answer_of(await core.settling.reconcile(caller, request.run_id, request.outcome), [])
+    return answer_of(await core.reconciler.reconcile(caller, request.run_id, request.outcome), [])
 
 
 async def call_capability(core: Core, caller: Caller, capability: Capability, arguments: Json) -> Json:

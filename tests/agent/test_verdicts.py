@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from capabilities.agent.approval import fingerprint, objection
+from capabilities.agent.attempts import Attempt, unresolved
+from capabilities.agent.destinations import is_among, sites_in
+from capabilities.agent.models.providers import providers_in
 from capabilities.registry.discovery.query import ParsedQuery
-from mcp_server.agent.approval import fingerprint, objection
-from mcp_server.agent.deeds import Deed, loose_ends
-from mcp_server.agent.destinations import is_among, sites_in
-from mcp_server.agent.models.providers import providers_in
 from mcp_server.settings import Settings
 
 deeds = st.builds(
-    Deed,
+    Attempt,
     kind=st.sampled_from(["run", "visit", "page_write", "lesson"]),
     state=st.sampled_from(["done", "sent", "in_doubt", "waiting", "failed", "misformed", "aside"]),
     what=st.uuids().map(str),
@@ -27,7 +27,7 @@ deeds = st.builds(
 
 @given(st.lists(deeds, max_size=8))
 def test_doubt_always_stands_and_a_failure_stands_unless_its_site_later_did_the_same(history):
-    left = " ".join(loose_ends(history))
+    left = " ".join(unresolved(history))
     for place, deed in enumerate(history):
         later = [each for each in history[place + 1 :] if each.state == "done" and each.site == deed.site]
         same = [e for e in later if e.writes == deed.writes and set(deed.inputs.values()) <= set(e.inputs.values())]

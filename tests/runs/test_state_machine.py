@@ -12,21 +12,23 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from sqlalchemy import URL, insert
 
 from capabilities.basics import OPERATOR, Caller, new_id
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.harness.yaml_format import load_harness
 from capabilities.registry.capability import Revision
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.successes import SuccessRecorder
-from capabilities.runs import answers, dispatch, settling, writes
-from capabilities.runs.advancing import Advancing, Turn
-from capabilities.runs.asking import Asking
+from capabilities.runs import answers, writes
+from capabilities.runs import dispatcher as dispatch
+from capabilities.runs import reconciler as settling
+from capabilities.runs.executor import CancelScope, RunExecutor
 from capabilities.runs.ledger import Ledger
+from capabilities.runs.permissions import WritePermissions
 from capabilities.runs.request import RunRequest
-from capabilities.runs.rights import Rights
+from capabilities.runs.requirement_factory import RequirementFactory
 from capabilities.runs.run import Run
-from capabilities.runs.states import FINAL, IN_MOTION, TRANSITIONS
-from capabilities.runs.usage import Tariff
+from capabilities.runs.states import FINAL, IN_PROGRESS, TRANSITIONS
+from capabilities.runs.usage import UsageOptions
 from capabilities.store.database import Database
 from capabilities.store.tables import workspaces
 from capabilities.web.messages import Response
@@ -61,7 +63,7 @@ class Runs(RuleBasedStateMachine):
         self.runs, self.sent, self.posts, self.faults, self.fuse, self.current = {}, Counter(), {}, [], 0, None
         row = {"id": self.caller.workspace_id, "name": self.caller.workspace_id, "created_at": 0}
         self.wait(database.write(lambda db: db.execute(insert(workspaces).values(row))))
-        machine, catalog, asking = self, Catalog(Node(database)), Asking("", 900)
+        machine, catalog, asking = self, Catalog(ClusterNode(database)), RequirementFactory("", 900)
 
         class Mortal(Ledger):
             async def save(self, run):
@@ -71,13 +73,13 @@ class Runs(RuleBasedStateMachine):
                 machine.burn()
 
         self.ledger, rights, way = (
-            Mortal(Node(database)),
-            Rights(database, catalog),
-            dispatch.Dispatch(None, None, self.site, "", Tariff(None, 0, "USD")),
+            Mortal(ClusterNode(database)),
+            WritePermissions(database, catalog),
+            dispatch.Dispatcher(None, None, self.site, "", UsageOptions(None, 0, "USD")),
         )
-        self.settling = settling.Settling(self.ledger, catalog, way, asking)
-        writing = writes.Writes(self.ledger, way, rights, self.settling, asking)
-        self.advancing = Advancing(
+        self.settling = settling.Reconciler(self.ledger, catalog, way, asking)
+        writing = writes.WriteExecutor(self.ledger, way, rights, self.settling, asking)
+        self.advancing = RunExecutor(
             self.ledger,
             catalog,
             way,
@@ -128,7 +130,7 @@ class Runs(RuleBasedStateMachine):
         found = self.having(*statuses)
         return self.wait(self.ledger.get(self.caller.workspace_id, found[which % len(found)].id))
 
-    @precondition(lambda self: len(self.having(*IN_MOTION, "input_required")) < 2)
+    @precondition(lambda self: len(self.having(*IN_PROGRESS, "input_required")) < 2)
     @rule(text=st.none() | TEXTS)
     def start(self, text):
         run = Run(self.caller.workspace_id, OPERATOR, RunRequest(input={"text": text}, timeout_ms=300))
@@ -136,14 +138,14 @@ class Runs(RuleBasedStateMachine):
         run.pin(self.capability)
         self.wait(self.ledger.save(run))
 
-    @precondition(lambda self: self.having(*IN_MOTION))
+    @precondition(lambda self: self.having(*IN_PROGRESS))
     @rule(which=WHICH, faults=FAULTS, fuse=st.integers(-8, 12), cancels=st.sampled_from([False] * 7 + [True]))
     def advance(self, which, faults, fuse, cancels):
-        run = self.pick(which, *IN_MOTION)
+        run = self.pick(which, *IN_PROGRESS)
         self.current, self.faults, self.fuse = run.id, list(faults), fuse
         with contextlib.suppress(Crash):
-            self.wait(self.advancing.advance(run, HARNESS, Turn(is_cancelled=cancels)))
-            assert self.runs[run.id].status not in IN_MOTION
+            self.wait(self.advancing.advance(run, HARNESS, CancelScope(is_cancelled=cancels)))
+            assert self.runs[run.id].status not in IN_PROGRESS
         self.fuse = 0
 
     @precondition(lambda self: self.having("input_required"))

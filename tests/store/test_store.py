@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, insert, make_url, select
 from sqlalchemy.exc import IntegrityError
 
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.runs.ledger import Ledger
 from capabilities.store.database import Database
@@ -62,7 +62,7 @@ async def test_events_move_into_their_runs(tmp_path):
         for seq in (2, 1):
             connection.exec_driver_sql(f"insert into events values ('r', {seq}, 'T', 5, 'k', '0', '{{\"n\": {seq}}}')")
     with contextlib.closing(open_database(tmp_path / "db")) as database:
-        run = await Ledger(Node(database)).get("public", "r")
+        run = await Ledger(ClusterNode(database)).get("public", "r")
     assert [(each.seq, each.type, each.payload) for each in run.events] == [(1, "T", {"n": 1}), (2, "T", {"n": 2})]
 
 

@@ -16,7 +16,7 @@ from capabilities.accounts.sign_in.over_http import HttpSignIn, LoginRefused, Ne
 from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.browser.sessions import BrowserSessions
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow
 from capabilities.harness.model import SignIn
@@ -44,7 +44,7 @@ def _needs_code(login: Login, origin: str, number: int) -> Needs:
 @dataclass
 class _SignInAttempt:
     vault: Vault
-    node: Node
+    node: ClusterNode
     login: Login
     actor: str
     site_origin: str
@@ -72,7 +72,7 @@ class _SignInAttempt:
         if has_seed:
             self.vault.audit.record(self.login, "sent", origin, self.actor, ["totp"])
             return await self.vault.totp_code(self.login)
-        await self.node.leave_note(_turn_of(self.login.id), f"{self.codes_given} {self.site_origin}")
+        await self.node.set_lock_note(_turn_of(self.login.id), f"{self.codes_given} {self.site_origin}")
         self.wants_code.set()
         try:
             return await asyncio.wait_for(self.answers.get(), CODE_SECONDS)
@@ -88,7 +88,7 @@ class RenewedSession:
 
 
 class SignInCoordinator:
-    def __init__(self, vault: Vault, send: Transport, sessions: BrowserSessions, node: Node) -> None:
+    def __init__(self, vault: Vault, send: Transport, sessions: BrowserSessions, node: ClusterNode) -> None:
         self._vault, self._send, self._sessions, self._node = vault, send, sessions, node
         self._flights: dict[tuple[str, str], tuple[_SignInAttempt, asyncio.Task[RenewedSession]]] = {}
         node.on("code", self._take_code)
@@ -124,10 +124,10 @@ class SignInCoordinator:
     async def give_code(self, login_id: str, origin: str, code: str) -> None:
         """With no sign-in waiting, as after a restart, the code is of no use: the next sign-in asks for its own."""
         await self._take_code(given := f"{login_id} {origin} {code}")
-        if asked := await self._node.note_on(_turn_of(login_id)):
+        if asked := await self._node.lock_note(_turn_of(login_id)):
             await self._node.signal("code", given[:1000])
             for _ in range(30):  # until that node has it, or the run would be asked for it again
-                if await self._node.note_on(_turn_of(login_id)) != asked:
+                if await self._node.lock_note(_turn_of(login_id)) != asked:
                     break
                 await asyncio.sleep(0.1)
 
@@ -137,13 +137,13 @@ class SignInCoordinator:
         if attempt and attempt.wants_code.is_set():
             attempt.wants_code.clear()
             attempt.answers.put_nowait(code)
-            await self._node.leave_note(_turn_of(login_id), "")
+            await self._node.set_lock_note(_turn_of(login_id), "")
 
     async def rehearse(self, login: Login, flow: Flow, *, password_works: bool) -> SiteSession | None:
         """Try a flow that has just been learned. None if it could not be tried, and Refused if it failed."""
-        if await self._node.is_taken(_turn_of(login.id)):
+        if await self._node.is_locked(_turn_of(login.id)):
             return None  # another sign-in may be waiting minutes for a code
-        async with self._node.turn(_turn_of(login.id)):
+        async with self._node.lock(_turn_of(login.id)):
             standing, needed = self._vault.logins.standing(login), secrets_in(flow.operations)
             has_all = all(login.value(name) or name in login.secrets for name in needed)
             if standing.refused_by or standing.seconds_to_wait or not (has_all and HttpSignIn.can_serve(flow, login)):
@@ -171,7 +171,7 @@ class SignInCoordinator:
             if note.endswith(f" {origin}"):
                 raise _needs_code(attempt.login, origin, int(note.split()[0]))
 
-        async with self._node.turn(_turn_of(attempt.login.id), ask_as_its_holder_does):
+        async with self._node.lock(_turn_of(attempt.login.id), ask_as_its_holder_does):
             login = attempt.login = await self._vault.logins.current(attempt.login) or attempt.login
             kept = await self._vault.sessions.get(login, origin)
             if kept and kept is not stale:

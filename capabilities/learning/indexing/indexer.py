@@ -6,7 +6,7 @@ import logging
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from capabilities.basics import Json, new_id, now_ms
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem, internal_error
 from capabilities.learning.indexing.crawl import Crawl
 from capabilities.learning.indexing.crawl_policy import LimitedTransport, PoliteTransport
@@ -25,7 +25,7 @@ _UNFINISHED = indexings.c.status.in_(("queued", "running"))
 
 
 class Indexer:
-    def __init__(self, node: Node, catalog: Catalog, learner: Learner, send: Transport, rate: float) -> None:
+    def __init__(self, node: ClusterNode, catalog: Catalog, learner: Learner, send: Transport, rate: float) -> None:
         self._database, self._catalog, self._learner, self._send = node.database, catalog, learner, send
         self._pause = 1 / rate if rate else 0
         self._node, self._arrived = node, asyncio.Event()
@@ -66,7 +66,7 @@ class Indexer:
     async def do_the_next(self) -> None:
         self._arrived.clear()
         query = select(indexings).where(_UNFINISHED).order_by(indexings.c.id).limit(1)
-        async with self._node.turn("indexing"):
+        async with self._node.lock("indexing"):
             if row := await self._database.read(lambda connection: connection.execute(query).first()):
                 return await self._index(row.id, row.workspace_id, row.url)
         await self._arrived.wait()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from mcp_server.agent.routes import DAEMON_ROUTES
+from mcp_server.daemon.routes import DAEMON_ROUTES
 from tests.support import clerks
 from tests.support.jobs import follow, record_of, server_events, work
 from tests.support.models import KEY, Refusal, Reply, call

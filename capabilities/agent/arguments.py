@@ -1,0 +1,17 @@
+"""The base of what a caller sends to the daemon's routes."""
+
+from pydantic import ConfigDict, Field
+
+from capabilities.basics import Arguments
+
+
+class LenientArguments(Arguments):
+    """The specification's clients also send fields that are about files."""
+
+    model_config = ConfigDict(loc_by_alias=False)
+    ignores_unknown_fields = True
+
+
+class ModelArguments(LenientArguments):
+    provider: str | None = None
+    model: str | None = Field(default=None, max_length=200)

@@ -1,0 +1,64 @@
+"""One node's stretch of work on a job: what its parts share."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from capabilities.agent.attempts import Attempt
+from capabilities.agent.job import Job
+from capabilities.agent.models.chat import ChatMessage
+from capabilities.agent.store import JobStore
+from capabilities.basics import Caller, Json
+from capabilities.core import Core
+from capabilities.errors import Problem
+from capabilities.registry.discovery.query import ParsedQuery
+from mcp_server.auth.keys import Keys
+
+
+class KeyRevoked(Problem):
+    def __init__(self) -> None:
+        super().__init__("forbidden", "The key that began this job has been revoked.")
+
+
+@dataclass
+class JobContext:
+    job: Job
+    store: JobStore
+    services: Core
+    keys: Keys
+    notices: list[str] = field(default_factory=list)
+    """What the server has decided during this step, for the model to read."""
+
+    @cached_property
+    def is_for_a_change(self) -> bool:
+        return ParsedQuery(self.job.request.task).plainly_changes_a_site
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return self.job.progress.attempts
+
+    def add_attempt(self, attempt: Attempt) -> Attempt:
+        attempt.step = self.job.progress.steps + 1
+        self.attempts.append(attempt)
+        return attempt
+
+    def stop(self, cause: str) -> None:
+        """After this step."""
+        self.job.progress.checkpoint.stops_because = cause
+
+    async def caller(self) -> Caller:
+        """With the key's rights as they are now."""
+        own = Caller(self.job.workspace_id, self.job.principal_id)
+        if not (caller := own if own.is_owner else await self.keys.with_id(own.principal_id)):
+            raise KeyRevoked
+        return replace(caller, job_id=self.job.id)
+
+    async def save(self, *entries: Json | ChatMessage) -> None:
+        await self.store.save(self.job, entries)
+
+    async def log(self, text: str) -> None:
+        await self.save({"type": "system", "content": text})
+
+    async def notify(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+            await self.log(text)

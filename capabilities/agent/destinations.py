@@ -1,0 +1,45 @@
+"""The sites that a job may go to. They are fixed before the model has read anything that a site wrote."""
+
+import re
+from collections.abc import Iterable
+
+from capabilities.agent.job import Job
+from capabilities.errors import Problem
+from capabilities.registry.discovery.query import ParsedQuery
+from capabilities.web.urls import as_site, is_web_url
+
+_ADDRESS = re.compile(r"""https?://[^\s"'<>`]+""", re.I)
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?|[\w-]+:\d+|localhost|\[[\da-f:]+\](:\d+)?")
+_MOST_SITES = 20
+
+
+def sites_in(text: str) -> list[str]:
+    addresses = (each.rstrip(".,;:!?)") for each in _ADDRESS.findall(text))
+    return list(dict.fromkeys(map(as_site, [*filter(is_web_url, addresses), *ParsedQuery(text).hosts])))
+
+
+def is_among(site: str, sites: Iterable[str]) -> bool:
+    return any(site == each or site.endswith(f".{each}") for each in sites)
+
+
+def allowed_for(job: Job) -> list[str]:
+    given = job.request.allowed_destinations
+    return job.progress.sites if given is None else given
+
+
+def admit(job: Job, site: str) -> None:
+    """For a site that the model has named."""
+    progress = job.progress
+    if is_among(site, allowed_for(job)):
+        return
+    is_open = job.request.allowed_destinations is None and not progress.has_seen_a_site
+    if not (is_open and _HOST.fullmatch(site) and len(progress.sites) < _MOST_SITES):
+        raise refusal(job, site)
+    progress.sites.append(site)
+
+
+def refusal(job: Job, site: str) -> Problem:
+    listed = ", ".join(allowed_for(job)) or "none"
+    where = "the task, or in a resume's message" if job.request.allowed_destinations is None else "allowed_destinations"
+    advice = f"Only the caller can add one, in {where}."
+    return Problem("destination_refused", f"{site[:200]} is not among this job's sites ({listed}). {advice}")

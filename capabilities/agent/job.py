@@ -1,0 +1,125 @@
+"""A job, and the checkpoint that is stored with each of its steps."""
+
+import secrets
+from dataclasses import asdict, dataclass, field
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints
+
+from capabilities.accounts.requests import AccountRefs
+from capabilities.agent.arguments import ModelArguments
+from capabilities.agent.attempts import Attempt
+from capabilities.basics import Json, now_ms
+from capabilities.runs.delegation import Approval
+from capabilities.web.urls import Site
+
+JobStatus = Literal["queued", "running", "complete", "partial", "failed", "cancelled"]
+ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
+FIRST_STEPS, STEPS_PER_EXTENSION = 50, 25
+JobText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
+
+
+class JobOptions(ModelArguments):
+    """What can be set anew when a job is resumed."""
+
+    approval: Approval = "suggest"
+    max_step_extensions: int = Field(default=3, ge=0, le=100)
+    allowed_destinations: list[Site] | None = Field(default=None, max_length=100)
+    account_refs: AccountRefs = Field(default_factory=list)
+
+
+class JobRequest(JobOptions):
+    task: Annotated[JobText, Field(min_length=1)]
+    context: JobText = ""
+
+
+class ResumeJobRequest(JobOptions):
+    message: JobText = ""
+    outcome: Literal["landed", "not_landed"] | None = None
+
+
+@dataclass
+class Checkpoint:
+    """From a start or a resume, up to the next ending."""
+
+    first_entry: int = 0
+    step_limit: int = FIRST_STEPS
+    extensions: int = 0
+    last_gain: int = 0
+    """The last step that worked, and showed something new."""
+    seen: list[str] = field(default_factory=list)
+    repeats: int = 0
+    failures: int = 0
+    reminders: list[str] = field(default_factory=list)
+    briefing: str | None = None
+    """The caller's message at a resume, until the model has been told."""
+    stops_because: str = ""
+
+
+@dataclass
+class JobProgress:
+    steps: int = 0
+    tokens: int = 0
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    plan: list[Json] = field(default_factory=list)
+    sites: list[str] = field(default_factory=list)
+    has_seen_a_site: bool = False
+    """From then on, what the model says may be a page's words."""
+    has_a_browser: bool = False
+    attempts: list[Attempt] = field(default_factory=list)
+    learned: list[str] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)
+    """The values that the task quotes, and that no step has used or seen."""
+    remaining: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_record(cls, record: Json) -> Self:
+        fields = dict(record)
+        checkpoint = Checkpoint(**fields.pop("stretch"))
+        attempts = [Attempt(**each) for each in fields.pop("deeds")]
+        return cls(checkpoint=checkpoint, attempts=attempts, **fields)
+
+    def to_record(self) -> Json:
+        """The stored form, in which two keys differ from the fields' names."""
+        record = asdict(self)
+        record["stretch"] = record.pop("checkpoint")
+        record["deeds"] = record.pop("attempts")
+        return record
+
+
+@dataclass
+class Job:
+    workspace_id: str
+    principal_id: str
+    request: JobRequest
+    """With the provider and the model that were chosen."""
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
+    status: JobStatus = "queued"
+    summary: str | None = None
+    started_at: int = field(default_factory=now_ms)
+    finished_at: int | None = None
+    epoch: int = 0
+    progress: JobProgress = field(default_factory=JobProgress)
+
+    @property
+    def run_ids(self) -> list[str]:
+        return [attempt.run_id for attempt in self.progress.attempts if attempt.run_id]
+
+    def describe(self) -> Json:
+        asked, progress = self.request, self.progress
+        return {
+            "session_id": self.id,
+            "task": asked.task,
+            "status": self.status,
+            "provider": asked.provider,
+            "model": asked.model,
+            "approval": asked.approval,
+            "started_at": self.started_at,
+            "finished_at": self.finished_at,
+            "summary": self.summary,
+            "steps": progress.steps,
+            "tokens": progress.tokens,
+            "learned": progress.learned,
+            "run_ids": self.run_ids,
+            "remaining_plan": progress.remaining,
+        }

@@ -1,0 +1,106 @@
+"""A provider's embedding model, made fit for discovery."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from capabilities.agent.models.providers import ModelProvider
+from capabilities.errors import Problem
+from capabilities.registry.discovery.embedding import packed_mean
+
+if TYPE_CHECKING:
+    from capabilities.agent.models.openai_client import OpenAiEmbeddings
+    from capabilities.registry.discovery.embedding import Vectors
+
+TextKind = Literal["document", "query"]
+_PREFIXES = {
+    "nomic-embed": ("search_document: ", "search_query: "),
+    "e5-": ("passage: ", "query: "),
+    "mxbai-embed": ("", "Represent this sentence for searching relevant passages: "),
+    "embeddinggemma": ("title: none | text: ", "task: search result | query: "),
+}
+"""What these families were trained to find before a document, and before a query."""
+_UNRELATED = (
+    "find a recipe for soup", "list my open invoices", "book a dentist appointment", "show tomorrow's trains",
+    "rename the photo album", "who won the match", "compare laptop prices", "read the latest poem",
+    "add water to the list", "what is this bird", "track my parcel", "delete the old backup",
+    "look up a statute", "check the server's load", "play some jazz", "how tall is the mountain",
+)  # fmt: skip
+_LIKENESS, _LIKENESS_OF_WORDS = 0.07, 0.27
+"""Of those texts, and of their last words, to the local model."""
+_MOST_REMEMBERED = 8192
+
+
+class ProviderEmbedding:
+    def __init__(self, provider: ModelProvider, model: str) -> None:
+        self.name, self.provider, self.model = f"{provider.name}/{model}", provider, model
+        self.seen_dimension: int | None = None
+        self._remembered: dict[str, Vectors] = {}
+        self._centres: dict[tuple[TextKind, bool], Vectors] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def wire(self) -> "OpenAiEmbeddings":
+        from capabilities.agent.models.openai_client import OpenAiEmbeddings
+
+        return OpenAiEmbeddings(self.provider)
+
+    def siblings(self) -> list[str]:
+        """The names of all its provider's models."""
+        return self.wire.models()
+
+    def embed(self, texts: Sequence[str], kind: TextKind) -> list[list[float]]:
+        """As the provider gives them."""
+        prefixes = next((each for family, each in _PREFIXES.items() if family in self.model.lower()), ("", ""))
+        vectors = self.wire.embed(self.model, [prefixes[kind == "query"] + text for text in texts])
+        if self.seen_dimension not in (None, len(vectors[0])):
+            raise Problem("model_error", f"{self.name} now gives vectors of another length. Restart the server.")
+        self.seen_dimension = len(vectors[0])
+        return vectors
+
+    @property
+    def dimension(self) -> int:
+        return len(self._centre("document", is_a_word=False))
+
+    def __call__(self, texts: Sequence[str]) -> "Vectors":
+        import numpy as np
+
+        with self._lock:
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered.clear()
+            self._remembered |= self._centred([text for text in texts if text not in self._remembered], "query")
+            return np.array([self._remembered[text] for text in texts])
+
+    def means_of(self, groups: Sequence[Sequence[str]]) -> list[bytes]:
+        import numpy as np
+
+        vectors = self._centred([text for texts in groups for text in texts], "document")
+        return [packed_mean(np.array([vectors[text] for text in texts])) for texts in groups]
+
+    def _centred(self, texts: Sequence[str], kind: TextKind) -> "dict[str, Vectors]":
+        """Many models put any two texts close together. Unrelated ones are made as alike as the ranking expects."""
+        texts, centred = list(dict.fromkeys(texts)), {}
+        for text, vector in zip(texts, self._units(texts, kind) if texts else (), strict=True):
+            is_a_word = " " not in text
+            centre, shared = self._centre(kind, is_a_word=is_a_word), _LIKENESS_OF_WORDS if is_a_word else _LIKENESS
+            centred[text] = _unit((1 - shared) ** 0.5 * _unit(vector - centre) + shared**0.5 * _unit(centre))
+        return centred
+
+    def _centre(self, kind: TextKind, *, is_a_word: bool) -> "Vectors":
+        if (kind, is_a_word) not in self._centres:
+            texts = [text.split()[-1] if is_a_word else text for text in _UNRELATED]
+            self._centres[kind, is_a_word] = self._units(texts, kind).mean(axis=0)
+        return self._centres[kind, is_a_word]
+
+    def _units(self, texts: Sequence[str], kind: TextKind) -> "Vectors":
+        import numpy as np
+
+        return _unit(np.array(self.embed([text or "." for text in texts], kind), np.float32))
+
+
+def _unit(vectors: "Vectors") -> "Vectors":
+    import numpy as np
+
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled

@@ -1,0 +1,163 @@
+"""Jobs as rows, each with a log that only grows: its events for subscribers, and its conversation."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Select, delete, func, insert, or_, select, update
+
+from capabilities.agent.job import ACTIVE, Job, JobProgress, JobRequest
+from capabilities.agent.models.chat import ChatMessage
+from capabilities.basics import NODE_ID, Json, now_ms
+from capabilities.cluster.node import ClusterNode
+from capabilities.errors import Problem
+from capabilities.runs.watchers import Watchers, within
+from capabilities.store.tables import job_log, jobs, nodes
+
+MOST_WAITING = 100
+_PLAIN_COLUMNS = ("id", "workspace_id", "principal_id", "status", "summary", "started_at", "finished_at", "epoch")
+_IS_UNCLAIMED = jobs.c.status.in_(ACTIVE) & or_(
+    jobs.c.node_id.is_(None), jobs.c.node_id == NODE_ID, jobs.c.node_id.not_in(select(nodes.c.id))
+)
+_LOOK_AGAIN_SECONDS = 5  # in case another node's signal is lost
+
+
+class Superseded(Exception):
+    """The job has been cancelled, or another node has it."""
+
+
+@dataclass(frozen=True)
+class JobLogEntry:
+    seq: int
+    kind: str
+    at: int
+    content: Json
+
+
+def _load(connection: Connection, query: Select[Any]) -> list[Job]:
+    return [
+        Job(
+            request=JobRequest.model_validate(row["request"]),
+            progress=JobProgress.from_record(row["progress"]),
+            **{name: row[name] for name in _PLAIN_COLUMNS},
+        )
+        for row in connection.execute(query).mappings()
+    ]
+
+
+def _row(job: Job) -> Json:
+    nested = {"request": job.request.model_dump(mode="json"), "progress": job.progress.to_record()}
+    summary = job.summary and job.summary.replace("\0", "")  # which PostgreSQL's text cannot hold
+    return {name: getattr(job, name) for name in _PLAIN_COLUMNS} | nested | {"summary": summary}
+
+
+def _last_seq(connection: Connection, job_id: str) -> int:
+    return connection.scalar(select(func.max(job_log.c.seq)).filter_by(job_id=job_id)) or 0
+
+
+def _refuse_a_crowd(connection: Connection, workspace_id: str) -> None:
+    waiting = select(func.count()).select_from(jobs).filter_by(workspace_id=workspace_id, status="queued")
+    if (connection.scalar(waiting) or 0) > MOST_WAITING:
+        raise Problem("overloaded", f"This workspace has {MOST_WAITING} jobs waiting. Try again when some have begun.")
+
+
+class JobStore:
+    def __init__(self, node: ClusterNode) -> None:
+        self._node, self._database, self._watchers = node, node.database, Watchers()
+        node.on("job", self._wake)
+
+    async def add(self, job: Job) -> None:
+        row = _row(job)
+
+        def change(connection: Connection) -> None:
+            connection.execute(insert(jobs).values(row))
+            _refuse_a_crowd(connection, job.workspace_id)
+
+        await self._database.write(change, job.workspace_id)
+
+    async def save(self, job: Job, entries: Sequence[Json | ChatMessage], *, with_checkpoint: bool = True) -> None:
+        """For the node that has taken it."""
+        as_taken = update(jobs).filter_by(id=job.id, epoch=job.epoch).where(jobs.c.status.in_(ACTIVE))
+        row = _row(job) if with_checkpoint else {"epoch": job.epoch}
+
+        def change(connection: Connection) -> None:
+            if not connection.execute(as_taken.values(row)).rowcount:
+                raise Superseded
+            self._append(connection, job, entries)
+
+        await self._database.write(change, job.workspace_id)
+        await self._wake(job.id)
+
+    async def amend(self, job: Job, edit: Callable[[Job, int], Sequence[Json | ChatMessage]]) -> Job:
+        """For anyone else. `edit` gets the stored job and its log's length. Unless it adds to that, nothing changes."""
+
+        def change(connection: Connection) -> Job:
+            (stored,) = _load(connection, select(jobs).filter_by(id=job.id))
+            if entries := edit(stored, _last_seq(connection, job.id)):
+                stored.epoch += 1
+                connection.execute(update(jobs).filter_by(id=job.id).values(node_id=None, **_row(stored)))
+                _refuse_a_crowd(connection, job.workspace_id)
+                self._append(connection, stored, entries)
+            return stored
+
+        amended = await self._database.write(change, job.workspace_id)
+        await self._wake(job.id)
+        return amended
+
+    async def take(self, job_id: str) -> Job | None:
+        """With the status that it had. Whoever had it before can no longer store anything."""
+        claim = update(jobs).filter_by(id=job_id).where(_IS_UNCLAIMED).values(node_id=NODE_ID, epoch=jobs.c.epoch + 1)
+
+        def change(connection: Connection) -> Job | None:
+            is_ours = connection.execute(claim).rowcount
+            return _load(connection, select(jobs).filter_by(id=job_id))[0] if is_ours else None
+
+        return (job := await self.find(job_id)) and await self._database.write(change, job.workspace_id)
+
+    async def find(self, job_id: str) -> Job | None:
+        return next(iter(await self._database.read(lambda db: _load(db, select(jobs).filter_by(id=job_id)))), None)
+
+    async def page(self, workspace_id: str, before: int | None, limit: int) -> list[Job]:
+        query = select(jobs).filter_by(workspace_id=workspace_id).order_by(jobs.c.started_at.desc()).limit(limit)
+        return await self._database.read(
+            lambda db: _load(db, query.where(jobs.c.started_at < before) if before else query)
+        )
+
+    async def unclaimed(self) -> list[tuple[str, int]]:
+        query = select(jobs.c.id, jobs.c.epoch).where(_IS_UNCLAIMED).order_by(jobs.c.started_at)
+        return await self._database.read(lambda connection: list(connection.execute(query).tuples()))
+
+    async def entries(self, job_id: str, kind: str | None = None, after: int = 0) -> list[JobLogEntry]:
+        query = select(job_log.c.seq, job_log.c.kind, job_log.c.at, job_log.c.content).filter_by(job_id=job_id)
+        query = (query.filter_by(kind=kind) if kind else query).where(job_log.c.seq > after).order_by(job_log.c.seq)
+        return await self._database.read(lambda connection: [JobLogEntry(*row) for row in connection.execute(query)])
+
+    async def changes(self, job_id: str) -> AsyncGenerator[Job, None]:
+        """The job now, and after each change, up to its end."""
+        with self._watchers.watching(job_id) as changed:
+            while job := await self.find(job_id):
+                yield job
+                if job.status not in ACTIVE:
+                    return
+                await within(changed, asyncio.get_running_loop().time() + _LOOK_AGAIN_SECONDS)
+                changed.clear()
+
+    async def prune(self, before: int) -> None:
+        old = jobs.c.finished_at < before
+        if await self._database.read(lambda connection: connection.scalar(select(jobs.c.id).where(old).limit(1))):
+            await self._database.write(lambda connection: connection.execute(delete(jobs).where(old)))
+
+    def _append(self, connection: Connection, job: Job, entries: Sequence[Json | ChatMessage]) -> None:
+        rows = [
+            {"kind": "message", "content": asdict(each)}
+            if isinstance(each, ChatMessage)
+            else {"kind": "event", "content": each}
+            for each in entries
+        ]
+        for seq, row in enumerate(rows, _last_seq(connection, job.id) + 1):
+            connection.execute(insert(job_log).values(job_id=job.id, seq=seq, at=now_ms(), **row))
+        self._node.signal_in(connection, "job", f"{job.id} {job.status}")
+
+    async def _wake(self, subjects: str) -> None:
+        self._watchers.wake(subjects)

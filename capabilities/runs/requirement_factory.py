@@ -1,0 +1,108 @@
+"""Word what a run lacks as requirements."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
+from capabilities.accounts.sign_in.required import Needs
+from capabilities.basics import CONSOLE_PATH, Json, now_ms
+from capabilities.codecs.tree import as_text
+from capabilities.harness.model import Harness
+from capabilities.harness.phases import bindings_fed_by
+from capabilities.replay.bindings import AmbiguousBinding
+from capabilities.replay.preview import preview_text
+from capabilities.runs.requirements import Requirement
+from capabilities.runs.run import Run
+from capabilities.web.text import excerpt
+from vault.tokens import mint
+
+SIGN_IN_PATH = "/sign-in"
+_OWNER_ADVICE = "Only the server's owner can answer, at interactionUrl. Give that address to the user."
+_EXPLANATIONS = {"constant": "Always send this value", "input": "Make it an input of the tool"}
+
+
+class InputRequired(Exception):
+    """Ends a run's turn, which begins anew once these are answered."""
+
+    def __init__(self, requirements: Iterable[Requirement]) -> None:
+        self.requirements = list(requirements)
+
+
+@dataclass(frozen=True)
+class RequirementFactory:
+    public_url: str
+    wait_seconds: float
+
+    @property
+    def expiration(self) -> int:
+        return now_ms() + int(self.wait_seconds * 1000)
+
+    def run_page_url(self, run_id: str) -> str:
+        return f"{self.public_url}{CONSOLE_PATH}/runs/{run_id}"
+
+    def held_page_url(self, held_id: str) -> str:
+        return f"{self.public_url}{CONSOLE_PATH}/held/{held_id}"
+
+    def for_login(self, needs: Needs, run_id: str) -> Requirement:
+        latest = now_ms() + CODE_SECONDS * 1000 if needs.kind == "verification" else self.expiration
+        return Requirement(
+            needs.kind,
+            needs.message,
+            needs.situation,
+            min(self.expiration, latest),
+            origin=needs.origin,
+            login_origin=needs.login_origin,
+            login_field=needs.field,
+            options=[{"id": login.ref, "label": login.caption, "value": login.ref} for login in needs.logins],
+            url="" if needs.kind == "choice" else f"{self.public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
+        )
+
+    def for_capability(self, situation: str, labels: Mapping[str, str]) -> Requirement:
+        reason = f"{situation} Choose one of the options, or decline and teach the task with unbrowse_browse_open."
+        options = [{"id": value, "label": label, "value": value} for value, label in labels.items()]
+        return Requirement("choice", reason, situation, self.expiration, "capability", "capability", options=options)
+
+    def for_slot(self, harness: Harness, name: str) -> Requirement:
+        slot, situation = harness.slots[name], f'The input "{name}" is missing.'
+        feeds = bindings_fed_by(harness, slot=name)
+        return Requirement(
+            "data", situation, situation, self.expiration, "slot", name, slot=slot.to_document(), feeds=feeds
+        )
+
+    def for_choice(self, harness: Harness, found: AmbiguousBinding) -> Requirement:
+        name, reason = found.details["binding"], f"{found.message} Choose one of the options."
+        options, feeds = found.details["options"], bindings_fed_by(harness, binding=name)
+        return Requirement(
+            "choice", reason, found.message, self.expiration, "binding", name, options=options, feeds=feeds
+        )
+
+    def for_explanation(self, harness: Harness, name: str, run_id: str, *, is_owners: bool) -> Requirement:
+        recorded = excerpt(as_text(harness.slots[name].example))
+        situation = f'The demonstration sent {recorded} as "{name}", and nothing in it says why.'
+        asked = Requirement("choice", f"{situation} Is it a constant or an input?", situation, self.expiration)
+        asked.about, asked.name = "unexplained", name
+        asked.options = [{"id": value, "label": label, "value": value} for value, label in _EXPLANATIONS.items()]
+        return self._for_owner(asked, run_id) if is_owners else asked
+
+    def for_approval(
+        self, run: Run, situation: str, writes: list[Json], digest: str, *, is_owners: bool
+    ) -> Requirement:
+        """An address or an id says little of which record is meant, so the inputs and choices are shown too."""
+        chosen = (each for each in run.requirements if (each.about, each.state) == ("binding", "answered"))
+        lines = [f"  {name}: {excerpt(text, 200)}" for name, text in run.journal.inputs.items()]
+        lines += [
+            f"  chosen: {excerpt(o['label'], 200)}" for each in chosen for o in each.options if o["value"] == each.value
+        ]
+        details = "\n".join([*(["Inputs:"] if lines else []), *lines, "It will send:", preview_text(writes)])
+        asked = Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", value=digest)
+        asked.writes, asked.details = writes, details
+        return self._for_owner(asked, run.id) if is_owners else asked
+
+    def for_hand_over(self, task: str) -> Requirement:
+        situation = "No tool does this task. The agent can do it in a browser, and needs approval to write."
+        details = f"Task: {task}\nWhat it sends is not shown first."
+        return Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", details=details)
+
+    def _for_owner(self, asked: Requirement, run_id: str) -> Requirement:
+        asked.is_owners, asked.url, asked.reason = True, self.run_page_url(run_id), f"{asked.reason}\n{_OWNER_ADVICE}"
+        return asked

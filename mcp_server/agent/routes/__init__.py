@@ -1,5 +1,0 @@
-"""The daemon's routes, at the root and in its specification's shapes."""
-
-from mcp_server.agent.routes import acp, chat, embeddings, jobs, pages, pairing, webhooks
-
-DAEMON_ROUTES = [route for part in (chat, jobs, pages, acp, webhooks, pairing, embeddings) for route in part.ROUTES]

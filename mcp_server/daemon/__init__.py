@@ -1,0 +1,1 @@
+"""The daemon: routes for jobs, chat, embeddings, webhooks and pairing."""

@@ -1,0 +1,82 @@
+"""Start a job, follow it, and end or resume it."""
+
+from collections.abc import AsyncIterator
+
+from pydantic import Field
+from sse_starlette import ServerSentEvent
+from starlette.responses import Response
+
+from capabilities.agent.arguments import LenientArguments
+from capabilities.agent.job import ACTIVE, Job, JobRequest, ResumeJobRequest
+from capabilities.basics import Json
+from capabilities.codecs.json import as_json
+from capabilities.errors import Problem
+from mcp_server.daemon.common import daemon_of, event, event_stream, job_of, route
+from mcp_server.rest.endpoints import ApiCall
+
+_ENDINGS = ("complete", "partial", "error")
+
+
+class JobListQuery(LenientArguments):
+    limit: int = Field(default=1000, ge=1, le=1000)
+    before: int | None = Field(default=None, ge=0, lt=1 << 53)
+
+
+async def start(call: ApiCall) -> Json:
+    return {"session_id": (await daemon_of(call).start(call.caller, JobRequest.parse(await call.json()))).id}
+
+
+async def listed(call: ApiCall) -> list[Job]:
+    asked = JobListQuery.parse(call.query)
+    return await daemon_of(call).store.page(call.workspace_id, asked.before, asked.limit)
+
+
+async def list_jobs(call: ApiCall) -> list[Json]:
+    return [job.describe() for job in await listed(call)]
+
+
+async def get_job(call: ApiCall) -> Json:
+    return (await job_of(call)).describe()
+
+
+async def cancel(call: ApiCall) -> Json:
+    return (await daemon_of(call).cancel(await job_of(call))).describe()
+
+
+async def resume(call: ApiCall) -> Json:
+    job = await job_of(call)
+    return (await daemon_of(call).resume(call.caller, job, ResumeJobRequest.parse(await call.json()))).describe()
+
+
+async def stream(call: ApiCall) -> Response:
+    """Only what is on disk is sent, so an id means the same after a restart, and on any node."""
+    job, store = await job_of(call), daemon_of(call).store
+    if job.status == "cancelled":
+        raise Problem("not_found", "That job was cancelled, and has no stream.")
+    last_id = call.request.headers.get("last-event-id", "0")
+    if not (last_id.isascii() and last_id.isdecimal() and len(last_id) < 10):
+        raise Problem("invalid_request", "Last-Event-ID must be the id of one of this job's events.")
+    first = max(int(last_id), job.progress.checkpoint.first_entry)
+    if job.status not in ACTIVE and not await store.entries(job.id, "event", first):
+        return Response(status_code=204)  # which tells an EventSource not to come back
+
+    async def events() -> AsyncIterator[ServerSentEvent]:
+        seen = first
+        async for _ in store.changes(job.id):
+            for entry in await store.entries(job.id, "event", seen):
+                yield event(as_json(entry.content), seq=(seen := entry.seq))
+                if entry.content["type"] in _ENDINGS:
+                    return
+
+    return event_stream(events())
+
+
+ROUTES = [
+    route("POST", "/agent", start),
+    route("GET", "/stream/{id}", stream),
+    route("GET", "/jobs", list_jobs),
+    route("GET", "/sessions.json", list_jobs),
+    route("GET", "/jobs/{id}", get_job),
+    route("POST", "/jobs/{id}/cancel", cancel),
+    route("POST", "/jobs/{id}/resume", resume),
+]
