@@ -1,17 +1,73 @@
-"""JSON."""
+"""JSON, also inside a JSONP callback, behind a guard, or in base64."""
 
 import json
+import re
 from typing import Any
 
 import pydantic_core
 
+from capabilities.codecs.base import TextCodec, ZoneCodec
+from capabilities.codecs.body import RawBody
 from capabilities.errors import Problem
 
 NOT_JSON: Any = object()
+# What sites put around JSON: a guard against its being run as a script, or a JSONP callback.
+_WRAPPER = re.compile(
+    r"\s*(?:\)\]\}'?,?|while ?\((?:1|true)\);|for ?\(;;\);|\{\} ?&&|throw 1;[^\n\[{]*"
+    r"|(?:/\*\*/ ?)?(?:typeof [\w$.]+ === 'function' && )?(?P<call>[\w$.]{1,100}\())\s*(?=[\[{])"
+)
+
+
+class JsonCodec(TextCodec, ZoneCodec):
+    name = zone = "json"
+    media_types = ("application/json",)
+    resource_types = ("script",)  # JSONP
+    base64_prefix = "eyJ"  # {"
+
+    def decode(self, text: str) -> Any:
+        if (data := parse_json(text)) is NOT_JSON:
+            raise ValueError("not JSON")
+        return data
+
+    def encode(self, data: Any) -> str:
+        return to_json(data)
+
+    def escape(self, text: str) -> str:
+        return json.dumps(text)[1:-1]
+
+    def handles(self, media_type: str) -> bool:
+        return "json" in media_type
+
+    def is_value(self, text: str) -> bool:
+        return text.startswith(("{", "["))
+
+    def is_response(self, body: RawBody) -> bool:
+        if body.is_labelled_binary:
+            return False
+        # Sites often label JSON as HTML or plain text.
+        return self.handles(body.media_type) or body.first_character in ("{", "[") or bool(_WRAPPER.match(body.text))
+
+    def read(self, body: RawBody) -> Any:
+        text = body.text
+        if wrapper := _WRAPPER.match(text):
+            text = text[wrapper.end() :]
+            if wrapper["call"]:
+                text = text.rstrip().removesuffix(";").removesuffix(")")
+        return self.decode(text)
+
+    def is_request(self, body: RawBody) -> bool:
+        # Scripts send JSON under other media types to avoid a preflight.
+        return body.content.lstrip().startswith((b"{", b"["))
+
+    def read_request(self, body: RawBody) -> Any:
+        return self.decode(body.content.decode(errors="replace"))
+
+    def write_request(self, data: Any, charset: str | None) -> tuple[str, bytes]:
+        return self.media_types[0], self.encode(data).encode()
 
 
 def parse_json(text: str | bytes) -> Any:
-    """The JSON in some text, or NOT_JSON. The parser bounds nesting, so that walking the value is safe."""
+    """Return the value, or NOT_JSON. The parser bounds nesting, so that walking the value is safe."""
     try:
         return pydantic_core.from_json(text, allow_inf_nan=False)
     except (ValueError, TypeError):
@@ -19,7 +75,7 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def parse_document(data: bytes, what: str) -> Any:
-    """JSON that a person sent or saved. A mistake is reported with its place."""
+    """Parse JSON that a person sent or saved. A mistake is reported with its place."""
     if (document := parse_json(data)) is not NOT_JSON:
         return document
     try:
@@ -28,19 +84,24 @@ def parse_document(data: bytes, what: str) -> Any:
             json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"), allow_inf_nan=False
         )
     except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        cause = "it is empty" if not error.doc.strip() else "it ends early" if is_cut else error.msg.lower()
-        raise Problem(
-            "invalid_request", f"{what} is not valid JSON: {cause} (line {error.lineno}, column {error.colno})."
-        ) from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Problem("invalid_request", f"{what} is not valid JSON: {_cause(error)} ({place}).") from None
     except (ValueError, RecursionError):
         raise Problem("invalid_request", f"{what} is not JSON text, or is nested too deeply.") from None
 
 
+def _cause(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "it is empty"
+    is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+    return "it ends early" if is_cut else error.msg.lower()
+
+
 def as_json(value: object) -> str:
-    """A site's number can overflow a float, which JSON then has no way to write."""
+    """Write an answer for a caller. A site's number can overflow a float, and is then written as null."""
     return pydantic_core.to_json(value, inf_nan_mode="null").decode()
 
 
 def to_json(data: object) -> str:
+    """Write data as a page's script would."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))

@@ -1,5 +1,106 @@
-"""The wire formats that the server knows."""
+"""The list of wire formats, and the choice of one for a body or a value."""
+
+import base64
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from capabilities.codecs.base import RAW_ZONE, Codec, TextCodec, ZoneCodec
+from capabilities.codecs.binary import BinaryCodec
+from capabilities.codecs.body import RawBody, names_text
+from capabilities.codecs.form import FormCodec
+from capabilities.codecs.html import HtmlCodec
+from capabilities.codecs.json import JsonCodec
+from capabilities.codecs.multipart import MultipartCodec
+from capabilities.codecs.text import PlainTextCodec
+from capabilities.codecs.tree import Nested
+
+# The first codec that can read a body gets it, so a new one goes at the top.
+CODECS: tuple[Codec, ...] = (
+    MultipartCodec(),
+    JsonCodec(),
+    FormCodec(),
+    HtmlCodec(),
+    PlainTextCodec(),
+)
+_BINARY = BinaryCodec()
+# The standard library's XML parser raises a SyntaxError.
+_UNREADABLE = (ValueError, SyntaxError, RecursionError)
+
+
+def read_response(body: RawBody) -> tuple[Codec, Any]:
+    """Return a response's codec, and its tree if it has one. A page is parsed only when it is asked for."""
+    for codec in CODECS:
+        if codec.is_for_responses and codec.is_response(body):
+            with suppress(*_UNREADABLE):
+                return codec, codec.read(body) if codec.model == "data" else None
+    return _BINARY, None
+
+
+def read_request(body: RawBody) -> tuple[str, Any]:
+    """Return the zone that a request's body belongs in, and its content there."""
+    for codec in CODECS:
+        if codec.is_request(body):
+            with suppress(*_UNREADABLE):
+                data = codec.read_request(body)
+                if isinstance(codec, ZoneCodec):
+                    return codec.zone, data
+                return RAW_ZONE, Nested(codec.name, data, body.text)
+    return RAW_ZONE, body.content.decode(errors="replace")
+
+
+def read_value(text: str) -> Nested | None:
+    """Decode a value that holds structured data."""
+    for codec in text_codecs().values():
+        if codec.is_value(text):
+            with suppress(*_UNREADABLE):
+                return Nested(codec.name, codec.decode(text), text)
+        elif codec.base64_prefix and text.startswith(codec.base64_prefix):
+            with suppress(*_UNREADABLE):
+                inner = base64.b64decode(text, validate=True).decode()
+                return Nested(codec.name, codec.decode(inner), text, base64=True)
+    return None
+
+
+def text_codecs() -> dict[str, TextCodec]:
+    """The codecs that `encode:` can name."""
+    return _text_codecs(CODECS)
+
+
+@lru_cache(maxsize=1)
+def _text_codecs(codecs: tuple[Codec, ...]) -> dict[str, TextCodec]:
+    # Cached, since each value of each recorded request is offered to them.
+    return {codec.name: codec for codec in codecs if isinstance(codec, TextCodec)}
+
+
+def response_codecs() -> dict[str, Codec]:
+    """The codecs that `format:` can name."""
+    return {codec.name: codec for codec in CODECS if codec.is_for_responses}
+
+
+def for_zone(zone: str) -> ZoneCodec:
+    return next(codec for codec in CODECS if isinstance(codec, ZoneCodec) and codec.zone == zone)
+
+
+def for_media_type(media_type: str) -> Codec | None:
+    """The codec that lists exactly this media type."""
+    return next((codec for codec in CODECS if media_type in codec.media_types), None)
+
+
+def escape_for(media_type: str, text: str) -> str:
+    """Write text as it stands inside a body of this media type."""
+    return next((codec.escape(text) for codec in CODECS if codec.handles(media_type)), text)
+
+
+def is_page_type(media_type: str) -> bool:
+    return any(codec.model == "page" and codec.handles(media_type) for codec in CODECS)
 
 
 def is_textual(media_type: str) -> bool:
-    return media_type.startswith("text/") or any(kind in media_type for kind in ("json", "xml", "javascript"))
+    """Whether a response of this media type is text, and so has a charset."""
+    codec = for_media_type(media_type)
+    return names_text(media_type) or (isinstance(codec, TextCodec) and codec.is_for_responses)
+
+
+def may_load_data(resource_type: str) -> bool:
+    return any(resource_type in codec.resource_types for codec in CODECS)

@@ -1,14 +1,15 @@
 """The tree of values that a codec gives: mappings, lists and scalars."""
 
 import json
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 JsonPath = tuple[str | int, ...]
 
 
 class FileInput(str):
-    """As text it is its name, which is how a site shows it and a check finds it."""
+    """A file to upload. As text it is its name, which is how a site shows it and a check finds it."""
 
     media_type: str
     content: bytes
@@ -17,6 +18,17 @@ class FileInput(str):
         file = super().__new__(cls, name)
         file.media_type, file.content = media_type, content
         return file
+
+
+@dataclass(frozen=True)
+class Nested:
+    """Text that holds structured data."""
+
+    encoding: str
+    """The name of its codec."""
+    data: Any
+    text: str
+    base64: bool = False
 
 
 def leaves(data: object, path: JsonPath = ()) -> Iterator[tuple[JsonPath, object]]:
@@ -31,16 +43,18 @@ def leaves(data: object, path: JsonPath = ()) -> Iterator[tuple[JsonPath, object
 
 
 def as_text(value: object) -> str:
-    """A JSON value as it would stand in a URL or on a page."""
+    """Write a value as it would stand in a URL or on a page."""
     if isinstance(value, str):
         return value
     if isinstance(value, dict | list):
         return " ".join(_leaf_texts(value, []))
-    return "" if value is None else str(value) if type(value) is int else json.dumps(value)
+    if value is None:
+        return ""
+    return str(value) if type(value) is int else json.dumps(value)
 
 
 def _leaf_texts(data: dict[object, object] | list[object], texts: list[str]) -> list[str]:
-    """Every check goes through here, and `leaves` would spend most of the time on paths."""
+    """Collect the text of each leaf. Every check comes here, and `leaves` would spend most of the time on paths."""
     for value in data.values() if isinstance(data, dict) else data:
         if isinstance(value, str):
             texts.append(value)
@@ -49,3 +63,17 @@ def _leaf_texts(data: dict[object, object] | list[object], texts: list[str]) -> 
         else:
             texts.append(as_text(value))
     return texts
+
+
+def to_pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """List a form's names and values. A list repeats its name."""
+    for name, value in fields.items():
+        for item in value if isinstance(value, list) else [value]:
+            yield name, as_text(item)
+
+
+def from_pairs(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    groups: dict[str, list[object]] = {}
+    for name, value in pairs:
+        groups.setdefault(name, []).append(value)
+    return {name: values[0] if len(values) == 1 else values for name, values in groups.items()}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
+from capabilities.codecs import registry
 from capabilities.codecs.body import python_charset
 from capabilities.harness.model import (
     Binding,
@@ -141,8 +142,8 @@ def _alone(node: Node) -> Iterator[Fault]:
         yield from _paging(node)
     if isinstance(node, Result) and node.paging and not (node.items or node.paging.json_path):
         yield ("paging",), "say where the list is, with 'items' on the result or 'json' here"
-    if isinstance(node, Encode) and node.encode == "form" and not isinstance(node.value, dict):
-        yield ("value",), "a form is a mapping from names to values"
+    if isinstance(node, Encode) and registry.text_codecs()[node.encode].is_flat and not isinstance(node.value, dict):
+        yield ("value",), f"a {node.encode} is a mapping from names to values"
 
 
 def names_a_place(reading: Reading) -> bool:
@@ -183,14 +184,11 @@ def _operation(operation: Operation) -> Iterator[Fault]:
         yield ("method",), f"{operation.method} changes the site, so it cannot be a read; set 'effect: write'"
     if operation.until and operation.effect == "write":
         yield ("until",), "a write is never sent again; put 'until' on a read after it"
-    if operation.prefill and operation.form is None and operation.multipart is None:
+    if operation.prefill and not any(registry.for_zone(zone).is_flat for zone in operation.bodies):
         yield ("prefill",), "a form's fields go into 'form' or 'multipart', so add one of them"
-    bodies = sum(
-        body is not None for body in (operation.json_body, operation.form, operation.multipart, operation.body)
-    )
-    if bodies > 1:
+    if len(operation.bodies) > 1:
         yield (), "give only one of: json, form, multipart, body"
-    elif bodies and operation.method in ("GET", "HEAD"):
+    elif operation.bodies and operation.method in ("GET", "HEAD"):
         yield ("method",), f"a {operation.method} has no body; use POST, or move the fields to 'query'"
     for name in operation.cookies:
         if not HEADER_NAME.fullmatch(name) or identifies(name, "x" * 20):

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from capabilities.harness.values import Data, Node, Parameter, Scalar, SlotValue, Value, secrets_in
+from capabilities.codecs import registry
+from capabilities.harness.values import Data, Node, OneOf, Parameter, Scalar, SlotValue, Value, secrets_in
 from capabilities.web.urls import as_origin
 
 API_VERSION: Literal["unbrowse/v1alpha1"] = "unbrowse/v1alpha1"
@@ -12,7 +13,8 @@ NAME_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 Origin = Annotated[str, AfterValidator(as_origin)]
-Symptom = Literal["login_required", "challenge", "error_page"]
+ErrorKind = Literal["login_required", "challenge", "error_page"]
+FormatName = Annotated[str, OneOf(lambda: sorted(registry.response_codecs()))]
 
 
 class Metadata(Node):
@@ -104,7 +106,7 @@ class Operation(Node):
     multipart: dict[str, Parameter] | None = None
     body: Value | None = None
     charset: str | None = None
-    tolerate: tuple[Symptom, ...] = ()
+    tolerate: tuple[ErrorKind, ...] = ()
     prefill: Prefill | None = None
     embedded: str | None = None
     until: Condition | None = None
@@ -112,6 +114,12 @@ class Operation(Node):
     permits: tuple[str, ...] = ()
     additive: bool = False
     fallback: bool = False
+
+    @property
+    def bodies(self) -> dict[str, Any]:
+        """The request bodies that are given, by zone. A sound harness has one at most."""
+        given = {"json": self.json_body, "form": self.form, "multipart": self.multipart, "body": self.body}
+        return {zone: body for zone, body in given.items() if body is not None}
 
 
 class Binding(Reading):
@@ -142,7 +150,7 @@ class Check(Condition):
     """Part of the outcome. A run succeeds only if every check holds."""
 
     source: Name
-    format: Literal["html", "json", "text"] | None = None
+    format: FormatName | None = None
     file_type: str | None = None
     each: str | None = None
     where: Condition | None = None
@@ -155,6 +163,14 @@ class Check(Condition):
     control: dict[str, Scalar] = Field(default_factory=dict)
     code: Literal["unexpected_response", "wrong_answer", "not_found", "rejected"] = "unexpected_response"
     message: str = Field(default="", max_length=500)
+
+    @property
+    def expects_page(self) -> bool:
+        return self.format is not None and registry.response_codecs()[self.format].model == "page"
+
+    @property
+    def expects_data(self) -> bool:
+        return self.format is not None and registry.response_codecs()[self.format].model == "data"
 
 
 class Items(Node):

@@ -1,6 +1,7 @@
 """Values: literals and small data nodes. No value is ever evaluated as an expression."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from pydantic import (
@@ -17,8 +18,10 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
-from pydantic_core import PydanticCustomError
+from pydantic_core import PydanticCustomError, PydanticKnownError, core_schema
 from typing_extensions import TypeAliasType
+
+from capabilities.codecs import registry
 
 SESSION = "session."
 AUTHORED = {"authored": True}
@@ -30,6 +33,26 @@ NamedTransform = Literal[
     "urlencode", "urldecode", "base64", "quoted", "single_quoted", "regex", "text", "number", "seconds", "segments",
 ]  # fmt: skip
 Scalar = StrictStr | StrictBool | StrictInt | StrictFloat
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """Makes a string field behave as a Literal whose choices come from a registry."""
+
+    choices: Callable[[], Iterable[str]]
+
+    def __get_pydantic_core_schema__(self, source: object, handler: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_before_validator_function(self._validate, core_schema.str_schema())
+
+    def __get_pydantic_json_schema__(self, schema: object, handler: object) -> dict[str, Any]:
+        return {"enum": list(self.choices()), "type": "string"}
+
+    def _validate(self, given: object) -> object:
+        choices = list(self.choices())
+        if given not in choices:
+            *others, last = map(repr, choices)
+            raise PydanticKnownError("literal_error", {"expected": f"{', '.join(others)} or {last}"})
+        return given
 
 
 class Node(BaseModel):
@@ -131,7 +154,7 @@ class Sum(Node):
 class Encode(Node):
     """Structured data written out as text, to stand inside another value."""
 
-    encode: Literal["json", "form"]
+    encode: Annotated[str, OneOf(registry.text_codecs)]
     value: "Data"
     via: tuple[Transform, ...] = ()
 

@@ -1,6 +1,5 @@
 """Run a harness's reads, from its first request to its checked result."""
 
-import asyncio
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,6 +16,7 @@ from capabilities.harness.values import BindingValue, slots_in
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
+from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.paging import Pages
 from capabilities.replay.reader import Reader
@@ -57,12 +57,13 @@ class Execution:
         observe: Observer = lambda *_: None,
         new_session_secrets: Callable[[], SessionSecrets] = SessionSecrets,
         decided: BindingDecisions | None = None,
+        clock: Clock = REAL_CLOCK,
     ) -> None:
         self.responses: dict[str, Response] = {}
-        self.session_secrets, self.observe, self.requests_sent = new_session_secrets(), observe, 0
-        self.scope = Scope(
-            {**harness.defaults, **inputs}, self._bind, lambda name: self.session_secrets.secret(name, self._origin)
-        )
+        self.requests_sent = 0
+        self.observe, self.clock = observe, clock
+        self.session_secrets = new_session_secrets()
+        self.scope = Scope({**harness.defaults, **inputs}, self._bind, self._reveal, clock.now)
         self._harness, self._send, self._new_custody = harness, send, new_session_secrets
         self._decided = decided or BindingDecisions()
         self._visit = RedirectFollower(send, self.session_secrets)
@@ -74,14 +75,14 @@ class Execution:
         return self.responses.get(self._harness.answer.source)
 
     def continued(self, harness: Harness, pins: Mapping[str, object] | None = None) -> "Execution":
-        """Goes on from here with the same cookies, in a session that is known to be alive."""
+        """Go on from here with the same cookies, in a session that is known to be alive."""
         decided = self._decided if pins is None else replace(self._decided, pins=pins)
-        unwatched = harness.model_copy(update={"sign_in": None})
-        following = Execution(
-            unwatched, self.scope.inputs, self._send, self.observe, lambda: self.session_secrets, decided
-        )
-        following.responses = dict(self.responses)
-        return following
+        return self._fork(harness.model_copy(update={"sign_in": None}), self.scope.inputs, decided)
+
+    def _fork(self, harness: Harness, inputs: Mapping[str, object], decided: BindingDecisions) -> "Execution":
+        fork = Execution(harness, inputs, self._send, self.observe, lambda: self.session_secrets, decided, self.clock)
+        fork.responses = dict(self.responses)
+        return fork
 
     @contextlib.contextmanager
     def masking(self) -> Iterator[None]:
@@ -142,9 +143,7 @@ class Execution:
             operation = Operation(id=operation.id, effect="read", method="GET", url=url).model_copy(update=plain)
             # The site chose this address, and need not repeat the inputs in it.
             harness = harness.model_copy(update={"outcome": tuple(c for c in harness.outcome if not slots_in(c))})
-        scope = {**self.scope.inputs, **inputs}
-        following = Execution(harness, scope, self._send, self.observe, lambda: self.session_secrets, self._decided)
-        following.responses = dict(self.responses)
+        following = self._fork(harness, {**self.scope.inputs, **inputs}, self._decided)
         await following.read(operation)
         return following.responses[operation.id]
 
@@ -158,7 +157,7 @@ class Execution:
         for pause in _POLLING_PAUSES if operation.until else ():
             if operation.until and self.reader_of(operation.id).holds(operation.until, self.scope):
                 return response
-            await asyncio.sleep(pause)
+            await self.clock.sleep(pause)
             response = await self._fetch_once(operation)
         if operation.until:
             cause = f"{site_of(response.url)} had not finished after {sum(_POLLING_PAUSES):.0f} s."
@@ -276,6 +275,9 @@ class Execution:
         self.responses[operation.id] = response
         self.observe("ObservationRecorded", {"operation": operation.id, "status": status, "bytes": len(response.body)})
 
+    def _reveal(self, name: str) -> str:
+        return self.session_secrets.secret(name, self._origin)
+
     def _bind(self, name: str) -> object:
         if name in self._decided.pins:
             return self._decided.pins[name]
@@ -301,7 +303,9 @@ class Execution:
         harness = self._harness.model_copy(update={"outcome": outcome})
         try:
             inputs = {**self.scope.inputs, **doubted.control}
-            await Execution(harness, inputs, self._send, self._observe_control, self._new_custody).run()
+            await Execution(
+                harness, inputs, self._send, self._observe_control, self._new_custody, clock=self.clock
+            ).run()
         except Problem as problem:
             return problem.code == "not_found"
         return True

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
+from capabilities.codecs import registry
 from capabilities.codecs.body import python_charset
-from capabilities.codecs.json import to_json
-from capabilities.codecs.multipart import as_multipart
+from capabilities.codecs.form import write_query
+from capabilities.codecs.tree import to_pairs
 from capabilities.errors import Problem
 from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, Node, SecretValue, Value, slots_in
-from capabilities.replay.values import Scope, pairs
+from capabilities.replay.values import Scope
 from capabilities.web.messages import Request
 from capabilities.web.rendering import Rendering, ResolvedAction
 from capabilities.web.text import excerpt
@@ -44,27 +45,12 @@ def _segment(value: Value, scope: Scope) -> str:
     return encoded
 
 
-def _escape(text: str, operation: Operation, safe: str = "") -> str:
-    # As in a browser, a character that the charset lacks is sent as its HTML reference.
-    return quote(text, safe, python_charset(operation.charset) or "utf-8", "xmlcharrefreplace")
-
-
-def _url_encoded(fields: Mapping[str, object], operation: Operation) -> str:
-    return "&".join(
-        _escape(name, operation, "[]") + ("" if fields[name] is None else "=" + _escape(value, operation))
-        for name, value in pairs(fields)
-    )
-
-
 def _body(operation: Operation, scope: Scope, prefilled: Mapping[str, object]) -> tuple[str, bytes]:
-    if operation.json_body is not None:
-        return "application/json", to_json(scope.data(operation.json_body)).encode()
-    if operation.form is not None:
-        encoded = _url_encoded({**prefilled, **scope.fields(operation.form)}, operation)
-        return "application/x-www-form-urlencoded", encoded.replace("%20", "+").encode()
-    if operation.multipart is not None:
-        return as_multipart(pairs({**prefilled, **scope.fields(operation.multipart)}))
-    return ("", b"") if operation.body is None else ("text/plain; charset=utf-8", scope.text(operation.body).encode())
+    for zone, body in operation.bodies.items():
+        codec = registry.for_zone(zone)
+        data = {**prefilled, **scope.fields(body)} if codec.is_flat else scope.data(body)
+        return codec.write_request(data, python_charset(operation.charset))
+    return "", b""
 
 
 def _move(action: Action, url: str, scope: Scope) -> ResolvedAction:
@@ -90,7 +76,8 @@ def build_request(
     path = parts.path or "/"
     if operation.path:
         path = "/".join([path.removesuffix("/"), *(_segment(value, scope) for value in operation.path)])
-    query = "&".join(filter(None, [parts.query, _url_encoded(scope.fields(operation.query), operation)]))
+    added = write_query(scope.fields(operation.query), python_charset(operation.charset))
+    query = "&".join(filter(None, [parts.query, added]))
     content_type, body = _body(operation, scope, prefilled or {})
     headers = {"content-type": content_type} if content_type else {}
     for name, value in operation.headers.items():
@@ -100,7 +87,7 @@ def build_request(
         if isinstance(value, SecretValue) and not text:
             del headers[name.lower()]  # this session has no such token
     if chosen := scope.fields(operation.cookies):
-        headers["cookie"] = "; ".join(f"{name}={quote(value, _IN_A_COOKIE)}" for name, value in pairs(chosen))
+        headers["cookie"] = "; ".join(f"{name}={quote(value, _IN_A_COOKIE)}" for name, value in to_pairs(chosen))
     address = parts._replace(path=path, query=query, fragment="").geturl()
     moves = tuple(_move(action, address, scope) for action in operation.actions)
     rendering = Rendering(moves, operation.permits) if moves else None

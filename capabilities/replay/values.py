@@ -5,12 +5,11 @@ import secrets
 import string
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from urllib.parse import urlencode
 
-from capabilities.codecs.json import to_json
+from capabilities.codecs import registry
 from capabilities.codecs.tree import as_text
 from capabilities.harness.values import (
     BindingValue,
@@ -25,6 +24,7 @@ from capabilities.harness.values import (
 )
 from capabilities.replay.transforms import as_number, transform
 
+_TOKEN_LENGTH = 20
 _GENERATORS: dict[str, Callable[[float], object]] = {
     "unix_seconds": int,
     "unix_ms": lambda at: int(at * 1000),
@@ -36,28 +36,24 @@ _GENERATORS: dict[str, Callable[[float], object]] = {
 
 def _token(like: str) -> str:
     alphabet = "0123456789abcdef" if re.fullmatch("[0-9a-f]+", like) else string.ascii_letters + string.digits
-    return "".join(secrets.choice(alphabet) for _ in range(len(like) or 20))
-
-
-def pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """A list repeats its name."""
-    for name, value in fields.items():
-        for item in value if isinstance(value, list) else [value]:
-            yield name, as_text(item)
+    return "".join(secrets.choice(alphabet) for _ in range(len(like) or _TOKEN_LENGTH))
 
 
 @dataclass(frozen=True)
 class Scope:
+    """What value nodes are resolved against: the inputs, the bindings, the secrets and the time."""
+
     inputs: Mapping[str, object]
     bind: Callable[[str], object]
     reveal: Callable[[str], str] = lambda name: ""
-    made: dict[str, object] = field(default_factory=dict)
+    now: Callable[[], float] = time.time
+    _shared: dict[str, object] = field(default_factory=dict)
 
     def text(self, value: Data) -> str:
         return as_text(self.data(value))
 
     def fields(self, fields: Mapping[str, object]) -> dict[str, object]:
-        """A field that is an optional input is left out when that is not given."""
+        """Resolve a mapping. A field that is an optional input is left out when that is not given."""
         return {
             name: self.data(value)
             for name, value in fields.items()
@@ -77,13 +73,9 @@ class Scope:
             case Sum():
                 return transform(sum(as_number(self.text(each)) for each in value.sum), value.via)
             case Generate():
-                is_token = value.generate == "token"
-                fresh = _token(value.like) if is_token else _GENERATORS[value.generate](time.time() + value.offset)
-                return transform(self.made.setdefault(value.shared, fresh) if value.shared else fresh, value.via)
-            case Encode(encode="form", value=dict(fields)):
-                return transform(urlencode([*pairs(self.fields(fields))]), value.via)
+                return transform(self._generate(value), value.via)
             case Encode():
-                return transform(to_json(self.data(value.value)), value.via)
+                return transform(registry.text_codecs()[value.encode].encode(self.data(value.value)), value.via)
             case LiteralKeys():
                 return self.fields(value.literal)
             case dict():
@@ -91,3 +83,7 @@ class Scope:
             case list():
                 return [self.data(item) for item in value]
         return value
+
+    def _generate(self, node: Generate) -> object:
+        fresh = _token(node.like) if node.generate == "token" else _GENERATORS[node.generate](self.now() + node.offset)
+        return self._shared.setdefault(node.shared, fresh) if node.shared else fresh

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.basics import Json, now_ms
+from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation
 from capabilities.harness.phases import Phases, Reads, checks_on, rests_on_a_write, sources_of
@@ -54,7 +54,7 @@ class WriteConfirmer:
     async def look_before(self) -> bool:
         """Returns whether that took a request."""
         execution, journal = self._execution.continued(self._harness), self._journal
-        journal.before, journal.looked_at = {}, now_ms()
+        journal.before, journal.looked_at = {}, int(execution.clock.now() * 1000)
         opened = {_essence(op): execution.responses[op.id] for op in self._phases.opening}
         for reads in self._phases.confirmations:
             counted = self._counted(reads)

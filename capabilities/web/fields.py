@@ -1,37 +1,27 @@
 """A recorded request as a tree of addressable values, with encodings inside encodings opened up."""
 
-import base64
-import binascii
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
-from email import message_from_bytes, policy
-from typing import Any, Literal
-from urllib.parse import unquote, urlsplit
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import unquote, unquote_plus, urlsplit
 
-from capabilities.codecs.form import unescape
-from capabilities.codecs.json import NOT_JSON, parse_json
+from capabilities.codecs import registry
+from capabilities.codecs.base import RAW_ZONE, ZoneCodec
+from capabilities.codecs.body import RawBody, python_charset
+from capabilities.codecs.form import read_query, unescape
 from capabilities.codecs.tree import FileInput, as_text
+from capabilities.codecs.tree import Nested as Nested
 from capabilities.web.messages import Request, Response
 from vault.recognition import names_password
 
 Where = tuple[str | int, ...]
+BODY_ZONES = ("json", "form", "multipart", RAW_ZONE)
 ORDINARY_HEADERS = frozenset({"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"})
-_FORM = re.compile(r"[\w.\[\]%$:-]+=[^&\s]*(&[\w.\[\]%$:-]+=[^&\s]*)+")
 _BROWSER_HEADERS = re.compile(
     r"host|connection|keep-alive|cookie|user-agent|accept-encoding|content-length|transfer-encoding|te|dnt|priority"
     r"|pragma|cache-control|range|expect|upgrade.*|if-.*|sec-.*|proxy-.*|traceparent|tracestate|baggage"
 )
-
-
-@dataclass(frozen=True)
-class Nested:
-    """Text that holds structured data."""
-
-    encoding: Literal["json", "form"]
-    data: Any
-    text: str
-    base64: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,77 +43,49 @@ class Field:
         return as_text(self.value)
 
 
-def _grouped(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
-    groups: dict[str, list[object]] = {}
-    for name, value in pairs:
-        groups.setdefault(name, []).append(value)
-    return {name: values[0] if len(values) == 1 else values for name, values in groups.items()}
+def _open_nested(tree: Any) -> Any:
+    if isinstance(tree, dict):
+        return {key: _open_nested(value) for key, value in tree.items()}
+    if isinstance(tree, list):
+        return [_open_nested(item) for item in tree]
+    if isinstance(tree, str) and not isinstance(tree, FileInput):
+        tree = registry.read_value(tree) or tree
+    return replace(tree, data=_open_nested(tree.data)) if isinstance(tree, Nested) else tree
 
 
-def _form(text: str, codec: str | None = None) -> dict[str, object]:
-    parts = (part.partition("=") for part in text.split("&") if part)
-    return _grouped(
-        (unescape(name, codec), unescape(value, codec) if equals else None) for name, equals, value in parts
-    )
-
-
-def _multipart(request: Request) -> dict[str, object]:
-    head = f"Content-Type: {request.header('content-type')}\r\n\r\n".encode(errors="replace")
-    parts = message_from_bytes(head + request.body, policy=policy.HTTP).iter_parts()
-    fields: list[tuple[str, object]] = []
-    for part in parts:
-        name, body = str(part.get_param("name", header="content-disposition")), part.get_payload(decode=True)
-        # A file field that was left empty has an empty name.
-        if isinstance(body, bytes) and (file_name := part.get_filename()) != "":
-            fields.append(
-                (name, FileInput(file_name, part.get_content_type()) if file_name else body.decode(errors="replace"))
-            )
-    return _grouped(fields)
-
-
-def _opened(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _opened(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_opened(item) for item in data]
-    if not isinstance(data, str) or isinstance(data, FileInput):
-        return data
-    if data.startswith(("{", "[")) and (inner := parse_json(data)) is not NOT_JSON:
-        return Nested("json", _opened(inner), data)
-    if data.startswith("eyJ"):  # {" in base64
-        try:
-            inner = parse_json(base64.b64decode(data.encode(), validate=True))
-        except binascii.Error:
-            return data
-        return data if inner is NOT_JSON else Nested("json", _opened(inner), data, base64=True)
-    return Nested("form", _opened(_form(data)), data) if _FORM.fullmatch(data) else data
-
-
-def _body(request: Request, codec: str | None) -> dict[str, Any]:
-    if not request.body:
-        return {}
-    if request.media_type == "multipart/form-data":
-        return {"multipart": _multipart(request)}
-    text = request.body.decode(errors="replace")
-    # Scripts send JSON under other media types to avoid a preflight.
-    if isinstance(data := parse_json(text), dict | list):
-        return {"json": data}
-    return {"form": _form(text, codec)} if request.media_type == "application/x-www-form-urlencoded" else {"body": text}
-
-
-def decode(request: Request, codec: str | None = None) -> dict[str, Any]:
-    """The request by zone: path, query, headers, and one of json, form, multipart and body."""
+def decode(request: Request, charset: str | None = None) -> dict[str, Any]:
+    """Split a request into zones: path, query, headers, and one of BODY_ZONES. `charset` is that of its forms."""
     parts = urlsplit(request.url)
-    headers = {name.lower(): value for name, value in request.headers if not _BROWSER_HEADERS.fullmatch(name.lower())}
+    zones: dict[str, Any] = {"query": read_query(parts.query, charset)}
+    if request.body:
+        zone, content = registry.read_request(RawBody(request.body, request.header("content-type"), charset))
+        zones[zone] = content
     path = [unquote(segment) for segment in parts.path.split("/")[1:]]
-    return {"path": path, **_opened({"query": _form(parts.query, codec), **_body(request, codec)}), "headers": headers}
+    headers = {name.lower(): value for name, value in request.headers if not _BROWSER_HEADERS.fullmatch(name.lower())}
+    return {"path": path, **_open_nested(zones), "headers": headers}
+
+
+def is_content_type_implied(request: Request, tree: dict[str, Any]) -> bool:
+    """Whether an operation can leave this request's content type out. `tree` is what `decode` gave."""
+    codec = registry.for_media_type(request.media_type)
+    return not request.body or (isinstance(codec, ZoneCodec) and (codec.zone in tree or RAW_ZONE in tree))
+
+
+def legacy_charset(page: Response, request: Request) -> str | None:
+    """Return the charset of a form that was not sent in UTF-8: its page's, unless something shows otherwise."""
+    sent = urlsplit(request.url).query + request.body.decode(errors="replace")
+    charset = python_charset(page.charset) if sent else None
+    if not charset or charset.startswith("utf") or not page.is_page or page.css("form[accept-charset*=utf-8 i]"):
+        return None
+    return page.charset if unescape(sent, charset) == unquote_plus(sent, charset) else None
 
 
 def fields_of(tree: Any, where: Where = ()) -> Iterator[Field]:
     if isinstance(tree, Nested):
         yield from fields_of(tree.data, where)
     elif isinstance(tree, dict | list):
-        for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree):
+        children = tree.items() if isinstance(tree, dict) else enumerate(tree)
+        for key, value in children:
             yield from fields_of(value, (*where, key))
     elif tree is not None:
         yield Field(where, tree)
@@ -131,9 +93,9 @@ def fields_of(tree: Any, where: Where = ()) -> Iterator[Field]:
 
 def password_fields(responses: Iterable[Response | None]) -> set[str]:
     """The names that these pages give their password fields, which may be as bare as `p`."""
-    # The body first, since asking for the format parses and keeps every JSON answer of a long recording.
-    pages = (each.page for each in responses if each and b"password" in each.body and each.format == "html")
-    return {node.attributes["name"] or "" for page in pages for node in page.document.css("input[type=password][name]")}
+    # The bytes are searched first, since `css` would decode and keep every response of a long recording.
+    likely = (each for each in responses if each and b"password" in each.body)
+    return {node.attributes["name"] or "" for each in likely for node in each.css("input[type=password][name]")}
 
 
 def is_password(field: Field, known_names: Container[str]) -> bool:

@@ -1,41 +1,34 @@
 """HTTP requests and responses, the same whether recorded or live."""
 
-import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
-from capabilities.codecs.body import parse_content_type, python_charset
-from capabilities.codecs.json import NOT_JSON, parse_json
-from capabilities.codecs.registry import is_textual
+from capabilities.codecs import registry
+from capabilities.codecs.base import Codec
+from capabilities.codecs.body import RawBody, decode_text, parse_content_type, python_charset
+from capabilities.codecs.html import HtmlCodec
+from capabilities.codecs.json import NOT_JSON
 from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.web.page import Page
 from capabilities.web.rendering import Rendering
 
 Headers = tuple[tuple[str, str], ...]
-Format = Literal["html", "json", "text", "binary"]
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _CHARSET_TAGS = "meta[charset], meta[http-equiv=content-type i]"
-# What sites put around JSON: a guard against its being run as a script, or a JSONP callback.
-_WRAPPED = re.compile(
-    r"\s*(?:\)\]\}'?,?|while ?\((?:1|true)\);|for ?\(;;\);|\{\} ?&&|throw 1;[^\n\[{]*"
-    r"|(?:/\*\*/ ?)?(?:typeof [\w$.]+ === 'function' && )?(?P<call>[\w$.]{1,100}\())\s*(?=[\[{])"
-)
-_MARKUP = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<!--.{0,500}?-->\s*)*<(!doctype html|html|head|body|title|form)\b", re.I | re.S
-)
 
 
-class _Message:
+class _HttpMessage:
     headers: Headers
 
     def header_values(self, name: str) -> list[str]:
-        return [value for key, value in self.headers if key.lower() == name.lower()]
+        name = name.lower()
+        return [value for key, value in self.headers if key.lower() == name]
 
     def header(self, name: str) -> str:
         return next(iter(self.header_values(name)), "")
@@ -46,7 +39,7 @@ class _Message:
 
 
 @dataclass(frozen=True)
-class Request(_Message):
+class Request(_HttpMessage):
     method: str
     url: str
     headers: Headers = ()
@@ -57,7 +50,9 @@ class Request(_Message):
 
 
 @dataclass(frozen=True)
-class Response(_Message):
+class Response(_HttpMessage):
+    """Its body is a page, a tree of data, plain text or binary. It is decoded once, when first asked for."""
+
     url: str
     status: int
     headers: Headers = ()
@@ -79,14 +74,25 @@ class Response(_Message):
         return max(0, mktime_tz(date) - time.time()) if date else None
 
     @property
-    def _codec(self) -> str | None:
+    def _body_charset(self) -> str | None:
         return "utf-8" if self.is_recoded else python_charset(parse_content_type(self.header("content-type"))[1])
+
+    def _raw_body(self) -> RawBody:
+        return RawBody(self.body, self.header("content-type"), self._body_charset)
+
+    @cached_property
+    def _decoded(self) -> tuple[Codec, Any]:
+        return registry.read_response(self._raw_body())
+
+    @property
+    def codec(self) -> Codec:
+        return self._decoded[0]
 
     @cached_property
     def charset(self) -> str:
         """What the site declared, which is also what a browser sends this page's forms in."""
         declared = parse_content_type(self.header("content-type"))[1]
-        meta = None if declared or self.format != "html" else self.page.document.css_first(_CHARSET_TAGS)
+        meta = None if declared or not self.is_page else self.page.document.css_first(_CHARSET_TAGS)
         if meta:
             given = meta.attributes
             declared = parse_content_type(given.get("content") or f"text/html; charset={given.get('charset')}")[1]
@@ -94,49 +100,54 @@ class Response(_Message):
 
     @property
     def text(self) -> str:
-        """Not kept: decoding is quick, and a long recording would be held twice."""
-        return self.body.decode(self._codec or "utf-8", "replace").removeprefix("\ufeff")
+        """The body as text. It is not kept: decoding is quick, and a long recording would be held twice."""
+        return decode_text(self.body, self._body_charset)
 
-    @cached_property
+    @property
     def json(self) -> Any:
-        wrapped = _WRAPPED.match(text := self.text)
-        inner = text[wrapped.end() :] if wrapped else text
-        return parse_json(inner.rstrip().removesuffix(";").removesuffix(")") if wrapped and wrapped["call"] else inner)
+        return self.data if self.has_data else NOT_JSON
 
-    @cached_property
-    def format(self) -> Format:
-        media_type = self.media_type
-        is_binary = bool(media_type) and not is_textual(media_type)
-        if (is_binary or media_type == "text/csv") and _MARKUP.match(self.body[:2000]):
-            return "html"  # a login or error page, under the name of the file that was asked for
-        if is_binary:
-            return "binary"
-        start = (text := self.text)[:200].lstrip()[:1]
-        # Sites often label JSON as HTML or plain text.
-        if (start in ("{", "[") or "json" in media_type or _WRAPPED.match(text)) and self.json is not NOT_JSON:
-            return "json"
-        return "html" if "html" in media_type or (not media_type and start == "<") else "text"
+    @property
+    def format(self) -> str:
+        """The codec's name, for a harness's `format` check."""
+        return self.codec.name
 
     @cached_property
     def page(self) -> Page:
-        return Page(self.url, LexborHTMLParser(self.text if self._codec else self.body, encoding=True))
+        """The body as a page. Any other body is parsed as HTML, as a browser would show it."""
+        codec = self.codec if self.is_page else HtmlCodec()
+        return Page(self.url, codec.read(self._raw_body()))
 
     @property
     def is_page(self) -> bool:
-        return self.format == "html"
+        return self.codec.model == "page"
 
     @property
     def has_data(self) -> bool:
-        return self.format == "json"
+        return self.codec.model == "data"
+
+    @property
+    def is_structured(self) -> bool:
+        return self.is_page or self.has_data
+
+    @property
+    def is_plain_text(self) -> bool:
+        return self.codec.model == "text"
 
     @property
     def is_binary(self) -> bool:
-        return self.format == "binary"
+        return self.codec.model == "binary"
+
+    @property
+    def is_malformed(self) -> bool:
+        """Whether its content type promises data that its body does not hold."""
+        promised = registry.for_media_type(self.media_type)
+        return bool(promised and promised.is_for_responses and promised.model == "data") and not self.has_data
 
     @property
     def data(self) -> Any:
         """The body as a tree of values, or None if it has none."""
-        return self.json if self.has_data else None
+        return self._decoded[1]
 
     @property
     def visible_text(self) -> str:

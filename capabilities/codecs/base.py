@@ -1,0 +1,78 @@
+"""What a codec must provide. Every method that reads raises ValueError for input that is not in its format."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from capabilities.codecs.body import RawBody
+
+RAW_ZONE = "body"
+"""Where an operation holds a request body in any format that has no key of its own."""
+
+
+class Codec(ABC):
+    """A wire format. Subclass this directly for one that is never sent, or that is not text."""
+
+    name: str
+    """What a harness calls it, in `format:` and `encode:`."""
+    media_types: tuple[str, ...] = ()
+    """The content types that announce it, the usual one first."""
+    model: Literal["data", "page", "text", "binary"] = "data"
+    """What `read` gives: a tree of mappings, lists and scalars, an HTML document, a string, or bytes."""
+    is_for_responses = True
+    is_flat = False
+    """It holds names and values as an HTML form does, and nothing nested."""
+    resource_types: tuple[str, ...] = ()
+    """A browser's labels for requests that load it other than by fetch, such as `eventsource`."""
+
+    def handles(self, media_type: str) -> bool:
+        return media_type in self.media_types
+
+    def is_response(self, body: RawBody) -> bool:
+        """Whether to try `read` on a response. Override it for a format that sites mislabel."""
+        return self.handles(body.media_type)
+
+    def is_request(self, body: RawBody) -> bool:
+        return False
+
+    @abstractmethod
+    def read(self, body: RawBody) -> Any: ...
+
+    def read_request(self, body: RawBody) -> Any:
+        return self.read(body)
+
+    def escape(self, text: str) -> str:
+        """Write text as it stands inside a value, so that a secret can be put into a finished body."""
+        return text
+
+
+class TextCodec(Codec):
+    """A format that writes a tree as text. It can be a response, a request body, or a value inside another."""
+
+    base64_prefix: str | None = None
+    """How a value in this format begins in base64, if sites send it so."""
+
+    @abstractmethod
+    def decode(self, text: str) -> Any: ...
+
+    @abstractmethod
+    def encode(self, data: Any) -> str: ...
+
+    def is_value(self, text: str) -> bool:
+        """Whether to try `decode` on a value in a query or a body, which has no content type to go by."""
+        return False
+
+    def is_request(self, body: RawBody) -> bool:
+        return self.handles(body.media_type)
+
+    def read(self, body: RawBody) -> Any:
+        return self.decode(body.text)
+
+
+class ZoneCodec(Codec):
+    """A format that has a key of its own in a harness's operation."""
+
+    zone: str
+
+    @abstractmethod
+    def write_request(self, data: Any, charset: str | None) -> tuple[str, bytes]:
+        """Return the content type and the body."""
