@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from capabilities.codecs.json import parse_document
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.pipeline import compile_recording
 from capabilities.errors import Problem
 from capabilities.harness.yaml_format import dump_harness, load_harness
 from capabilities.recording.har import read_har
@@ -19,6 +18,7 @@ from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
 from tests.support.hars import SITE, compiled, entry, har
+from tests.support.recordings import drafts_of
 
 HITS = {"hits": [{"name": "Jade Kettle", "price": 4}]}
 PAGE = (
@@ -112,10 +112,7 @@ def test_with_no_inputs_the_title_picks_among_operations_at_one_address():
     calls = [entry("/graphql", {"data": {n: None}}, "POST", {"operationName": f"Get{n}"}) for n in ("Plan", "Team")]
     recording = read_har(har(*calls, entry("https://status.shop.test/all.json", HITS)))
     for title, name in (("My plan", "GetPlan"), ("", "GetTeam")):
-        assert (
-            compile_recording(recording, Lesson(title=title))[0].harness.operations[0].json_body["operationName"]
-            == name
-        )
+        assert drafts_of(recording, Lesson(title=title))[0].harness.operations[0].json_body["operationName"] == name
 
 
 def test_a_time_and_a_span_make_a_range():

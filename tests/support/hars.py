@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.pipeline import compile_recording
 from capabilities.recording.har import read_har
+from tests.support.recordings import drafts_of
 
 SITE = "https://shop.test"
 
@@ -35,7 +35,7 @@ def har(*entries):
 
 
 def compiled(document, effect=None, **inputs):
-    return compile_recording(read_har(document), Lesson(inputs, effect=effect))[0]
+    return drafts_of(read_har(document), Lesson(inputs, effect=effect))[0]
 
 
 def search_har(site):

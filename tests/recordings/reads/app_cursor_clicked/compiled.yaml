@@ -1,0 +1,112 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_feed
+  title: Read feed
+  site: 127.0.0.1:8001
+slots:
+  query: {example: golden}
+  page:
+    type: integer
+    description: Which page to begin with.
+    default: 1
+    minimum: 1.0
+    maximum: 50.0
+  pages:
+    type: integer
+    description: How many pages to gather.
+    default: 1
+    minimum: 1.0
+    maximum: 50.0
+operations:
+- id: cursor
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/app/cursor
+  headers: {accept-language: en-US}
+- id: feed
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/feed
+  query: {q: {slot: query}}
+  headers: {accept-language: en-US}
+- id: feed_2
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/feed
+  query: {q: {slot: query}, cursor: {binding: cursor_2}}
+  headers: {accept-language: en-US}
+bindings:
+  cursor_2: {from: feed, json: $.paging.next}
+outcome:
+- {from: feed_2, format: json}
+- {from: feed_2, json: $.books}
+- from: feed_2
+  anyOf: [{json: '$.books[*].id'}, {json: '$.books[*]', absent: true}]
+- from: feed_2
+  each: $.books[*]
+  mentions: {slot: query}
+  every: true
+  control: {query: qzvxkwj}
+  code: wrong_answer
+- {from: feed_2, part: url, contains: {slot: query}, code: wrong_answer}
+result:
+  from: feed_2
+  paging:
+    by: link
+    next: {json: $.paging.next}
+    json: $.books
+    start: {slot: page}
+    count: {slot: pages}
+  schema:
+    properties:
+      books:
+        description: array
+        items:
+          properties:
+            id: {description: number}
+            title: {description: string}
+            author: {description: string}
+            shelf: {description: string}
+      paging: {properties: {next: {}}}
+repair:
+  id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/cursor}
+  - {action: fill, role: textbox, name: Term, value: {slot: query}}
+  - {action: click, role: button, name: Go}
+  - {action: click, role: button, name: More}
+---
+# Draft 2
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_app_cursor
+  title: Read app cursor
+  site: 127.0.0.1:8001
+slots:
+  query: {example: golden}
+operations:
+- id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/cursor}
+  - {action: fill, role: textbox, name: Term, value: {slot: query}}
+  - {action: click, role: button, name: Go}
+  - {action: click, role: button, name: More}
+outcome:
+- {from: visit, format: html}
+- {from: visit, css: 'main, [role=main]'}
+- from: visit
+  part: text
+  pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
+  absent: true
+  message: The page was still working. Try again.
+result:
+  from: visit

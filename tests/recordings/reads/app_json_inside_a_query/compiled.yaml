@@ -1,0 +1,99 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_nested
+  title: Read nested
+  site: 127.0.0.1:8001
+slots:
+  query: {example: Orchard}
+operations:
+- id: nested
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/app/nested
+  headers: {accept-language: en-US}
+- id: nested_2
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/nested
+  query:
+    where:
+      encode: json
+      value:
+        kind: book
+        expression: {concat: ['title:"', {slot: query, via: [quoted]}, '" lent:no']}
+  headers: {accept-language: en-US}
+outcome:
+- {from: nested_2, format: json}
+- {from: nested_2, pattern: '^\s*\['}
+- {from: nested_2, anyOf: [{json: '$[*].id'}, {json: '$[*]', absent: true}]}
+- from: nested_2
+  each: $[*]
+  mentions: {slot: query}
+  every: true
+  control: {query: qzvxkwj}
+  code: wrong_answer
+- {from: nested_2, part: url, contains: {slot: query}, code: wrong_answer}
+result:
+  from: nested_2
+  schema:
+    properties:
+      items:
+        description: array
+        items:
+          properties:
+            id: {description: number}
+            title: {description: string}
+            author: {description: string}
+            shelf: {description: string}
+repair:
+  id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/nested}
+  - {action: fill, role: textbox, name: Term, value: {slot: query}}
+  - {action: click, role: button, name: Go}
+---
+# Draft 2
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_app_nested
+  title: Read app nested
+  site: 127.0.0.1:8001
+slots:
+  query: {example: Orchard}
+operations:
+- id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/nested}
+  - {action: fill, role: textbox, name: Term, value: {slot: query}}
+  - {action: click, role: button, name: Go}
+outcome:
+- {from: visit, format: html}
+- {from: visit, css: div#out}
+- from: visit
+  anyOf:
+  - {css: div#out > div}
+  - part: text
+    pattern: (?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)|\bno (\w+ ){1,3}found
+- from: visit
+  part: text
+  pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
+  absent: true
+  message: The page was still working. Try again.
+- from: visit
+  each: div#out > div
+  mentions: {slot: query}
+  every: true
+  control: {query: qzvxkwj}
+  code: wrong_answer
+result:
+  from: visit
+  items: {each: div#out > div, fields: {text: {}}}

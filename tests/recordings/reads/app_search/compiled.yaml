@@ -1,0 +1,89 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: find_goods
+  title: Find goods
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+operations:
+- id: goods
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/goods
+  query: {q: {slot: words}}
+  headers: {accept-language: en-US}
+outcome:
+- {from: goods, format: json}
+- {from: goods, json: $.goods}
+- from: goods
+  anyOf: [{json: '$.goods[*].id'}, {json: '$.goods[*]', absent: true}]
+- from: goods
+  each: $.goods[*]
+  mentions: {slot: words}
+  every: true
+  control: {words: qzvxkwj}
+  code: wrong_answer
+- {from: goods, part: url, contains: {slot: words}, code: wrong_answer}
+result:
+  from: goods
+  schema:
+    properties:
+      goods:
+        description: array
+        items:
+          properties:
+            id: {description: number}
+            name: {description: string}
+            code: {description: string}
+repair:
+  id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/plain}
+  - {action: fill, role: textbox, name: Term, value: {slot: words}}
+  - {action: click, role: button, name: Go}
+---
+# Draft 2
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: find_goods
+  title: Find goods
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+operations:
+- id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/plain}
+  - {action: fill, role: textbox, name: Term, value: {slot: words}}
+  - {action: click, role: button, name: Go}
+outcome:
+- {from: visit, format: html}
+- {from: visit, css: 'main, [role=main]'}
+- from: visit
+  anyOf:
+  - {css: ul#out > li}
+  - part: text
+    pattern: (?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)|\bno (\w+ ){1,3}found
+- from: visit
+  part: text
+  pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
+  absent: true
+  message: The page was still working. Try again.
+- from: visit
+  each: ul#out > li
+  mentions: {slot: words}
+  every: true
+  control: {words: qzvxkwj}
+  code: wrong_answer
+result:
+  from: visit
+  items: {each: ul#out > li, fields: {text: {}}}

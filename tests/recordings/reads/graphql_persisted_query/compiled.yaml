@@ -1,0 +1,44 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_goods
+  title: Read goods
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+operations:
+- id: goods
+  effect: read
+  method: POST
+  url: http://127.0.0.1:8001/graphql
+  json:
+    operationName: Goods
+    variables: {text: {slot: words}}
+    extensions:
+      persistedQuery:
+        version: 1
+        sha256Hash: a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2a1b2
+outcome:
+- {from: goods, format: json}
+- {from: goods, json: $.data.goods}
+- from: goods
+  anyOf: [{json: '$.data.goods[*].id'}, {json: '$.data.goods[*]', absent: true}]
+- from: goods
+  each: $.data.goods[*]
+  mentions: {slot: words}
+  every: true
+  control: {words: qzvxkwj}
+  code: wrong_answer
+result:
+  from: goods
+  json: $.data
+  schema:
+    properties:
+      goods:
+        description: array
+        items:
+          properties:
+            id: {description: number}
+            name: {description: string}
+            code: {description: string}

@@ -1,0 +1,62 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: search
+  title: search
+  site: 127.0.0.1:8001
+slots:
+  value: {example: river}
+  page:
+    type: integer
+    description: Which page to begin with.
+    default: 1
+    minimum: 1.0
+    maximum: 50.0
+  pages:
+    type: integer
+    description: How many pages to gather.
+    default: 1
+    minimum: 1.0
+    maximum: 50.0
+operations:
+- id: search
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/search
+  query: {q: {slot: value}}
+outcome:
+- {from: search, format: html}
+- {from: search, css: div.cards}
+- from: search
+  anyOf:
+  - {css: div.card}
+  - part: text
+    pattern: (?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)|\bno (\w+ ){1,3}found
+- from: search
+  css: input[name="q"]
+  equals: {slot: value}
+  code: wrong_answer
+- from: search
+  each: div.card
+  mentions: {slot: value}
+  every: true
+  control: {value: qzvxkwj}
+  code: wrong_answer
+result:
+  from: search
+  items:
+    each: div.card
+    fields:
+      title: {css: h3}
+      author: {css: .author}
+      shelf: {css: .shelf}
+      href: {css: 'a[href]', attribute: href}
+  jumps: true
+  paging:
+    by: link
+    next:
+      css: a[rel~=next], a[class*=next i], [class*=next i] > a, a:lexbor-contains("Next")
+      attribute: href
+    start: {slot: page}
+    count: {slot: pages}

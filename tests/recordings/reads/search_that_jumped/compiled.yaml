@@ -1,0 +1,68 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_jump
+  title: Read jump
+  site: 127.0.0.1:8001
+slots:
+  name: {example: Amber Jug}
+operations:
+- id: jump
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/jump
+  query: {q: {slot: name}}
+- {id: follow_link, effect: read, method: GET, url: {binding: link}}
+bindings:
+  link:
+    from: jump
+    each: a[href]:is(li *, tr *, article *, h2 *, h3 *, dt *, [class*=result] *):not(nav *, header *, footer *)
+    where: {contains: {slot: name}}
+    attribute: href
+    jumps: true
+outcome:
+- {from: follow_link, format: html}
+- {from: follow_link, css: div.good}
+- {from: follow_link, css: h1, contains: {slot: name}, code: wrong_answer}
+- from: follow_link
+  part: url
+  pattern: ^http://127\.0\.0\.1:8001/jump([?]|$)
+  absent: true
+  code: not_found
+result:
+  from: follow_link
+  items: {pairs: div.good > dl}
+  schema:
+    properties:
+      items:
+        description: array
+        items: {properties: {code: {description: string}, added_on: {description: string}}}
+---
+# Draft 2
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_jump
+  title: Read jump
+  site: 127.0.0.1:8001
+slots:
+  name: {example: Amber Jug}
+operations:
+- id: data
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/jump
+  query: {q: {slot: name}}
+  embedded: ld+json
+outcome:
+- {from: data, format: json}
+- {from: data, pattern: '^\s*\['}
+- {from: data, anyOf: [{json: '$[*]["@type"]'}, {json: '$[*]', absent: true}]}
+result:
+  from: data
+  schema:
+    properties:
+      items:
+        description: array
+        items: {properties: {'@type': {description: string}, gtin: {description: string}}}

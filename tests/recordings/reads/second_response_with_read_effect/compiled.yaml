@@ -1,0 +1,81 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_good
+  title: Read good
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+  name: {example: Cobalt Lamp}
+operations:
+- id: goods
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/goods
+  query: {q: {slot: words}}
+  headers: {accept-language: en-US}
+- id: good
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/good
+  path: [{binding: id}]
+  headers: {accept-language: en-US}
+bindings:
+  id:
+    from: goods
+    each: $.goods[*]
+    where: {json: $.name, equals: {slot: name}}
+    json: $.id
+outcome:
+- {from: good, format: json}
+- {from: good, json: $.id}
+- {from: good, json: $.name, equals: {slot: name}, code: wrong_answer}
+result:
+  from: good
+  schema:
+    properties:
+      id: {description: number}
+      name: {description: string}
+      code: {description: string}
+repair:
+  id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/parts}
+  - {action: fill, role: textbox, name: Term, value: {slot: words}}
+  - {action: click, role: button, name: Go}
+  - {action: click, role: button, name: {slot: name}}
+---
+# Draft 2
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_app_parts
+  title: Read app parts
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+  name: {example: Cobalt Lamp}
+operations:
+- id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/parts}
+  - {action: fill, role: textbox, name: Term, value: {slot: words}}
+  - {action: click, role: button, name: Go}
+  - {action: click, role: button, name: {slot: name}}
+outcome:
+- {from: visit, format: html}
+- {from: visit, css: 'main, [role=main]'}
+- from: visit
+  part: text
+  pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
+  absent: true
+  message: The page was still working. Try again.
+result:
+  from: visit

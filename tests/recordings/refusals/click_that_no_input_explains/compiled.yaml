@@ -1,0 +1,1 @@
+refused: unexplained_choice

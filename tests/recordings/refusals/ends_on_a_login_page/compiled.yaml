@@ -1,0 +1,1 @@
+refused: login_required

@@ -1,0 +1,1 @@
+refused: typed_input_unused

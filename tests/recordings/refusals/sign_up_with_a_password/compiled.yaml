@@ -1,0 +1,1 @@
+refused: write_not_supported

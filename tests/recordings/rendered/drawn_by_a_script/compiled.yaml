@@ -1,0 +1,40 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_app_drawn
+  title: Read app drawn
+  site: 127.0.0.1:8001
+slots:
+  words: {example: Cobalt}
+operations:
+- id: visit
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/
+  actions:
+  - {action: goto, value: /app/drawn}
+  - {action: fill, role: textbox, name: Term, value: {slot: words}}
+  - {action: click, role: button, name: Go}
+outcome:
+- {from: visit, format: html}
+- {from: visit, css: 'main, [role=main]'}
+- from: visit
+  anyOf:
+  - {css: ul.drawing > li}
+  - part: text
+    pattern: (?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)|\bno (\w+ ){1,3}found
+- from: visit
+  part: text
+  pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
+  absent: true
+  message: The page was still working. Try again.
+- from: visit
+  each: ul.drawing > li
+  mentions: {slot: words}
+  every: true
+  control: {words: qzvxkwj}
+  code: wrong_answer
+result:
+  from: visit
+  items: {each: ul.drawing > li, fields: {text: {}}}

@@ -1,0 +1,60 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_loans
+  title: Read loans
+  site: 127.0.0.1:8001
+signIn:
+  origin: http://127.0.0.1:8001
+  anonymousView: true
+slots:
+  title: {example: Silent}
+operations:
+- id: loans
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/loans
+  query: {q: {slot: title}}
+  headers: {authorization: {secret: session.authorization}}
+outcome:
+- {from: loans, format: json}
+- {from: loans, json: $.loans}
+- from: loans
+  anyOf: [{json: '$.loans[*].title'}, {json: '$.loans[*]', absent: true}]
+- from: loans
+  each: $.loans[*]
+  mentions: {slot: title}
+  every: true
+  control: {title: qzvxkwj}
+  code: wrong_answer
+- {from: loans, part: url, contains: {slot: title}, code: wrong_answer}
+result:
+  from: loans
+  schema:
+    properties:
+      loans: {description: array, items: {properties: {title: {description: string}}}}
+      took: {description: number}
+---
+# Sign-in flow
+origin: http://127.0.0.1:8001
+loginOrigin: http://127.0.0.1:8001
+page: http://127.0.0.1:8001/
+operations:
+- {id: page, effect: read, method: GET, url: 'http://127.0.0.1:8001/'}
+- id: login
+  effect: read
+  method: POST
+  url: http://127.0.0.1:8001/api/login
+  json:
+    email: {secret: username}
+    password: {secret: password}
+bindings:
+  authorization: {json: $.enter.pass, from: login, secret: true}
+tokens:
+- name: authorization
+  value:
+    concat:
+    - 'Bearer '
+    - {binding: authorization}
+  origins: ['http://127.0.0.1:8001']

@@ -1,0 +1,74 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: add_note
+  title: add_note
+  site: 127.0.0.1:8001
+signIn:
+  origin: http://127.0.0.1:8001
+  page: http://127.0.0.1:8001/tickets
+  anonymousView: true
+slots:
+  customer: {example: Bo Marsh}
+  text: {example: Prefers mornings}
+operations:
+- id: customers
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/customers
+  query: {q: {slot: customer}}
+- id: notes
+  effect: write
+  method: POST
+  url: http://127.0.0.1:8001/api/notes
+  json: {customerId: {binding: customer_id}, body: {slot: text}}
+  additive: true
+- id: notes_2
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/notes
+  query: {customer: {binding: customer_id, via: [text]}}
+- id: notes_3
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/notes
+  path: [{binding: new_id}]
+  fallback: true
+bindings:
+  customer_id:
+    from: customers
+    each: $.results[*]
+    where: {json: $.name, equals: {slot: customer}}
+    json: $.id
+  new_id: {from: notes, json: $.id}
+outcome:
+- {from: customers, format: json}
+- {from: notes_2, format: json}
+- from: notes_2
+  each: $[*]
+  allOf:
+  - {json: $.body, equals: {slot: text}}
+  - {json: $.customerId, equals: {binding: customer_id}}
+  appears: new
+- {from: notes_3, format: json}
+- from: notes_3
+  allOf:
+  - {json: $.body, equals: {slot: text}}
+  - {json: $.customerId, equals: {binding: customer_id}}
+---
+# Sign-in flow
+origin: http://127.0.0.1:8001
+loginOrigin: http://127.0.0.1:8001
+page: http://127.0.0.1:8001/login
+operations:
+- {id: login, effect: read, method: GET, url: 'http://127.0.0.1:8001/login'}
+- id: login_2
+  effect: read
+  method: POST
+  url: http://127.0.0.1:8001/login
+  form:
+    username: {secret: username}
+    password: {secret: password}
+outcome:
+- {cookie: sessionid, from: login_2}

@@ -1,0 +1,37 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: read_loans
+  title: Read loans
+  site: 127.0.0.1:8001
+signIn:
+  origin: http://127.0.0.1:8001
+  anonymousView: true
+slots:
+  title: {example: Silent}
+operations:
+- id: loans
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/loans
+  query: {q: {slot: title}}
+  headers: {authorization: {secret: session.authorization}}
+outcome:
+- {from: loans, format: json}
+- {from: loans, json: $.loans}
+- from: loans
+  anyOf: [{json: '$.loans[*].title'}, {json: '$.loans[*]', absent: true}]
+- from: loans
+  each: $.loans[*]
+  mentions: {slot: title}
+  every: true
+  control: {title: qzvxkwj}
+  code: wrong_answer
+- {from: loans, part: url, contains: {slot: title}, code: wrong_answer}
+result:
+  from: loans
+  schema:
+    properties:
+      loans: {description: array, items: {properties: {title: {description: string}}}}
+      took: {description: number}

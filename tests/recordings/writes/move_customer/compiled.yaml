@@ -1,0 +1,79 @@
+# Draft 1
+apiVersion: unbrowse/v1alpha1
+kind: Capability
+metadata:
+  name: move_customer
+  title: move_customer
+  site: 127.0.0.1:8001
+slots:
+  customer: {example: Ada Quill}
+  city: {example: Perth}
+operations:
+- id: customers
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/customers
+  query: {q: {slot: customer}}
+- id: put_customers
+  effect: write
+  method: PUT
+  url: http://127.0.0.1:8001/api/customers
+  path: [{binding: id}]
+  json:
+    id: {binding: id_2}
+    name: {binding: name}
+    city: {slot: city}
+    phone: {binding: phone}
+    tags: {binding: tags}
+    active: {binding: active}
+- id: customers_2
+  effect: read
+  method: GET
+  url: http://127.0.0.1:8001/api/customers
+  query: {q: {slot: customer}}
+bindings:
+  id:
+    from: customers
+    each: $.results[*]
+    where: {json: $.name, equals: {slot: customer}}
+    json: $.id
+  id_2:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $.id
+    optional: true
+  name:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $.name
+    optional: true
+  phone:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $.phone
+    optional: true
+  tags:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $.tags
+    optional: true
+  active:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $.active
+    optional: true
+outcome:
+- {from: customers, format: json}
+- {from: customers_2, format: json}
+- from: customers_2
+  each: $.results[*]
+  allOf:
+  - {json: $.name, equals: {slot: customer}}
+  - {json: $.city, equals: {slot: city}}
+  - {json: $.id, equals: {binding: id}}
+  appears: changed
