@@ -34,7 +34,7 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        scope["site"] = await self._core.listing.site_for(caller_of(scope), request.path_params.get("host"))
+        scope["site"] = await self._core.directory.site_for(caller_of(scope), request.path_params.get("host"))
         body = await request.body()
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
