@@ -5,15 +5,13 @@ from collections.abc import Iterator
 
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
-from capabilities.harness.model import Binding, Check, Condition, Harness, Operation, Reading
+from capabilities.harness.model import Action, Binding, Check, Condition, Harness, Operation, Reading
 from capabilities.harness.phases import checks_on
 from capabilities.harness.values import BindingValue, Concat, Encode, Generate, LiteralKeys, SecretValue, SlotValue, Sum
 from capabilities.web.text import excerpt
 
-_ZONES = {"path": "path", "query": "query", "headers": "header", "cookies": "cookie", "json_body": "json"}
-_ZONES |= {"form": "form", "multipart": "multipart", "body": "body"}
 _VERBS = {"equals": "is", "contains": "contains", "mentions": "mentions"}
-_APPEARING = {
+_APPEARS = {
     "new": "more often than before the write",
     "changed": "unlike before the write",
     "gone": "less often than before the write",
@@ -25,23 +23,27 @@ def describe_requests(harness: Harness) -> list[Json]:
 
 
 def describe_actions(operation: Operation, harness: Harness) -> list[str]:
-    return [
-        " ".join(
-            [
-                each.action,
-                *([f"the {each.role} called {_value(each.name, harness)}"] if each.role else []),
-                *([f"beside {_value(each.within, harness)}"] if each.within else []),
-                *([f"with {_value(each.value, harness)}"] if each.value else []),
-            ]
-        )
-        for each in operation.actions
-    ]
+    return [_action(action, harness) for action in operation.actions]
+
+
+def _action(action: Action, harness: Harness) -> str:
+    text: str = action.action
+    if action.role:
+        text += f" the {action.role} called {_value(action.name, harness)}"
+    if action.within:
+        text += f" beside {_value(action.within, harness)}"
+    if action.value:
+        text += f" with {_value(action.value, harness)}"
+    return text
 
 
 def _request(operation: Operation, harness: Harness) -> Json:
     url = operation.url if isinstance(operation.url, str) else _value(operation.url, harness)
-    zones = ((name, getattr(operation, key)) for key, name in _ZONES.items())
-    values = {at: _value(value, harness) for name, data in zones if data for at, value in _places(data, name)}
+    zones = {"path": operation.path, "query": operation.query, "header": operation.headers, "cookie": operation.cookies}
+    values: dict[str, str] = {}
+    for zone, data in (zones | operation.bodies).items():
+        if data:
+            values |= {at: _value(value, harness) for at, value in _places(data, zone)}
     if operation.prefill:
         values["the form's other fields"] = f"as {operation.prefill.css} has them in {operation.prefill.source!r}"
     parts = {"values": values, "actions": describe_actions(operation, harness)}
@@ -54,7 +56,8 @@ def _places(data: object, at: str) -> Iterator[tuple[str, object]]:
     if isinstance(data, Encode | LiteralKeys):
         yield from _places(data.value if isinstance(data, Encode) else data.literal, at)
     elif isinstance(data, dict | list | tuple) and data:
-        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        children = data.items() if isinstance(data, dict) else enumerate(data)
+        for key, value in children:
             yield from _places(value, f"{at}.{key}")
     else:
         yield at, data
@@ -63,21 +66,23 @@ def _places(data: object, at: str) -> Iterator[tuple[str, object]]:
 def _value(value: object, harness: Harness) -> str:
     match value:
         case SlotValue():
-            said = f"the input {value.slot}"
+            text = f"the input {value.slot}"
         case BindingValue():
-            said = _binding(harness.bindings[value.binding], harness)
+            text = _binding(harness.bindings[value.binding], harness)
         case SecretValue():
-            said = f"the vault's {value.secret}"
+            text = f"the vault's {value.secret}"
         case Generate():
-            said = f"a new {value.generate}" + f", {value.offset:+} s" * bool(value.offset)
+            text = f"a new {value.generate}"
+            if value.offset:
+                text += f", {value.offset:+} s"
         case Concat():
-            said = " + ".join(_value(part, harness) for part in value.concat)
+            text = " + ".join(_value(part, harness) for part in value.concat)
         case Sum():
-            said = " plus ".join(_value(part, harness) for part in value.sum)
+            text = " plus ".join(_value(part, harness) for part in value.sum)
         case _:
             return excerpt(value, 100) if isinstance(value, str) else json.dumps(value, default=as_text)
     steps = (each if isinstance(each, str) else json.dumps(each.to_document()) for each in value.via)
-    return f"{said} (via {', '.join(steps)})" if value.via else said
+    return f"{text} (via {', '.join(steps)})" if value.via else text
 
 
 def _binding(binding: Binding, harness: Harness) -> str:
@@ -100,8 +105,8 @@ def _place(reading: Reading) -> str:
 
 def _condition(condition: Condition, harness: Harness) -> str:
     compared = (f"{_VERBS[key]} {_value(value, harness)}" for key, value in condition.comparisons.items())
-    said = f"{_place(condition)} {next(compared, 'is there')}"
-    return f"not: {said}" if condition.absent else said
+    text = f"{_place(condition)} {next(compared, 'is there')}"
+    return f"not: {text}" if condition.absent else text
 
 
 def _check(check: Check, harness: Harness) -> str:
@@ -109,6 +114,10 @@ def _check(check: Check, harness: Harness) -> str:
         return f"it is {check.format or check.file_type}"
     if check.unlike:
         return "it is not what the site gave for nonsense"
-    joined = (", or " if check.any_of else ", and ").join(_condition(c, harness) for c in check.any_of or check.all_of)
-    item = f"in {'every' if check.every else 'some'} {check.each}, " if check.each else ""
-    return item + (joined or _condition(check, harness)) + (f", {_APPEARING[check.appears]}" if check.appears else "")
+    if check.any_of:
+        text = ", or ".join(_condition(each, harness) for each in check.any_of)
+    else:
+        text = ", and ".join(_condition(each, harness) for each in check.all_of or [check])
+    if check.each:
+        text = f"in {'every' if check.every else 'some'} {check.each}, {text}"
+    return f"{text}, {_APPEARS[check.appears]}" if check.appears else text

@@ -8,41 +8,43 @@ from capabilities.harness.values import Concat, Node, Scalar, SlotValue, slots_i
 
 
 def explained(harness: Harness, inputs: Collection[str]) -> Harness:
-    """The unexplained values that are not named as inputs become constants."""
-    changed = _with_constants(harness, {n: slot.example for n, slot in harness.unexplained.items() if n not in inputs})
+    """Make inputs of the unexplained values that are named, and constants of the others."""
+    constants = {name: slot.example for name, slot in harness.unexplained.items() if name not in inputs}
+    changed = _with_constants(harness, constants)
     slots = {name: slot.model_copy(update={"unexplained": False}) for name, slot in changed.slots.items()}
     return changed.model_copy(update={"slots": slots})
 
 
 def without_paging(harness: Harness) -> Harness:
     paging = harness.answer.paging
-    own = {name for name in slots_in([paging.start, paging.count] if paging else []) if name not in harness.examples}
+    paging_slots = slots_in([paging.start, paging.count]) if paging else set()
     unpaged = harness.model_copy(update={"result": harness.answer.model_copy(update={"paging": None})})
-    return _with_constants(unpaged, {name: harness.slots[name].default for name in own})
+    return _with_constants(
+        unpaged, {name: harness.slots[name].default for name in paging_slots - harness.examples.keys()}
+    )
 
 
 def without_options(harness: Harness) -> Harness:
     unpaged = without_paging(harness)
-    return _with_constants(
-        unpaged, {name: slot.default for name, slot in unpaged.slots.items() if not slot.is_required}
-    )
+    defaults = {name: slot.default for name, slot in unpaged.slots.items() if not slot.is_required}
+    return _with_constants(unpaged, defaults)
 
 
 def _with_constants(harness: Harness, constants: Mapping[str, Scalar | None]) -> Harness:
-    """A field whose constant is None is left out."""
+    """Put constants in the place of slots. A field whose constant is None is left out."""
 
-    def is_void(thing: object) -> bool:
-        return isinstance(thing, SlotValue) and constants.get(thing.slot, "") is None
+    def is_left_out(part: object) -> bool:
+        return isinstance(part, SlotValue) and constants.get(part.slot, "") is None
 
-    def inlined(thing: Any) -> Any:
-        if isinstance(thing, SlotValue) and thing.slot in constants:
-            value = constants[thing.slot]
-            return Concat(concat=(value,), via=thing.via) if thing.via and value is not None else value
-        if isinstance(thing, Node):
-            return thing.model_copy(update={key: inlined(value) for key, value in thing})
-        if isinstance(thing, dict):
-            return {key: inlined(value) for key, value in thing.items() if not is_void(value)}
-        return type(thing)(map(inlined, thing)) if isinstance(thing, list | tuple) else thing
+    def inlined(part: Any) -> Any:
+        if isinstance(part, SlotValue) and part.slot in constants:
+            value = constants[part.slot]
+            return Concat(concat=(value,), via=part.via) if part.via and value is not None else value
+        if isinstance(part, Node):
+            return part.model_copy(update={key: inlined(value) for key, value in part})
+        if isinstance(part, dict):
+            return {key: inlined(value) for key, value in part.items() if not is_left_out(value)}
+        return type(part)(map(inlined, part)) if isinstance(part, list | tuple) else part
 
     changed: Harness = inlined(harness)
     return changed.model_copy(update={"slots": {n: slot for n, slot in harness.slots.items() if n not in constants}})

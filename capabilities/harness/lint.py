@@ -23,46 +23,48 @@ from capabilities.harness.model import (
     Slot,
 )
 from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
-from capabilities.harness.rendering_rules import rendering_faults
-from capabilities.harness.secret_rules import secret_faults
+from capabilities.harness.rendering_rules import rendering_errors
+from capabilities.harness.secret_rules import secret_errors
 from capabilities.harness.slots import fit
 from capabilities.harness.values import (
     BindingValue,
     Encode,
+    KeyPath,
+    LintError,
     Node,
-    Path,
     SlotValue,
     bindings_in,
     secrets_in,
     slots_in,
     walk,
 )
-from capabilities.harness.write_rules import write_faults
+from capabilities.harness.write_rules import write_errors
 from capabilities.web.urls import is_web_url
 from vault.recognition import identifies, names_password
 
-Fault = tuple[Path, str]
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TOKEN_SIZED_VALUE = "x" * 20
 _TRANSPORT_HEADERS = frozenset({"host", "content-length", "transfer-encoding", "connection"})
 _SECRET_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
 
 
 def choose_from(wrong: str, choices: Iterable[str]) -> str:
-    """The second half of a message about a wrong name."""
+    """Write the second half of a message about a wrong name."""
     choices = list(choices)
     close = difflib.get_close_matches(wrong, choices, n=1)
     hint = f"did you mean {close[0]!r}? " if close else ""
     return f"{hint}Valid choices: {', '.join(choices)}" if choices else "none is declared"
 
 
-def lint(harness: Harness) -> list[Fault]:
-    faults = [*_names(harness), *secret_faults(harness), *rendering_faults(harness)]
+def lint(harness: Harness) -> list[LintError]:
+    errors = [*_name_errors(harness), *secret_errors(harness), *rendering_errors(harness)]
     for path, node in walk(harness):
-        faults += [((*path, *keys), message) for keys, message in (*_queries(node), *_alone(node))]
-    return faults or [*_order(harness)] or [*write_faults(harness)]
+        errors += [((*path, *keys), message) for keys, message in (*_query_errors(node), *_node_errors(node))]
+    # Each later pass takes for granted what the one before it has checked.
+    return errors or list(_order_errors(harness)) or list(write_errors(harness))
 
 
-def _names(harness: Harness) -> Iterator[Fault]:
+def _name_errors(harness: Harness) -> Iterator[LintError]:
     operations = [operation.id for operation in harness.operations]
     for index, name in enumerate(operations):
         if name in operations[:index]:
@@ -86,7 +88,7 @@ def _names(harness: Harness) -> Iterator[Fault]:
             yield ("slots", name), f"nothing uses the slot {name!r}; use it as {{slot: {name}}} or remove it"
 
 
-def _queries(node: Node) -> Iterator[Fault]:
+def _query_errors(node: Node) -> Iterator[LintError]:
     each = getattr(node, "each", None)
     parsers: list[tuple[str, str | None, Callable[[str], object]]] = [
         ("json", getattr(node, "json_path", None), json_query),
@@ -104,16 +106,13 @@ def _queries(node: Node) -> Iterator[Fault]:
             yield (key,), str(error)
 
 
-def _alone(node: Node) -> Iterator[Fault]:
-    """What can be seen in one node without the others."""
+def _node_errors(node: Node) -> Iterator[LintError]:
+    """Find what is wrong in one node, without looking at the others."""
     if isinstance(node, Operation):
-        yield from _operation(node)
+        yield from _operation_errors(node)
     if isinstance(node, Slot):
-        yield from _slot(node)
-    if (
-        isinstance(node, Reading)
-        and sum(map(bool, (node.json_path, node.css, node.header, node.cookie, node.part))) > 1
-    ):
+        yield from _slot_errors(node)
+    if isinstance(node, Reading) and _count_given(node.json_path, node.css, node.header, node.cookie, node.part) > 1:
         yield (), "give only one of: json, css, header, cookie, part"
     if isinstance(node, Condition) and len(node.comparisons) > 1:
         yield (), "give only one of: equals, contains, mentions"
@@ -136,28 +135,32 @@ def _alone(node: Node) -> Iterator[Fault]:
         yield (), "a guard needs one of: pattern, oneOf"
     if isinstance(node, Result) and node.empty_when and not node.items:
         yield ("emptyWhen",), "'emptyWhen' empties a page's 'items', so add 'items'"
-    if isinstance(node, Items) and sum(map(bool, (node.table, node.pairs, node.each))) != 1:
+    if isinstance(node, Items) and _count_given(node.table, node.pairs, node.each) != 1:
         yield (), "give exactly one of: table, pairs, each"
     if isinstance(node, Paging):
-        yield from _paging(node)
+        yield from _paging_errors(node)
     if isinstance(node, Result) and node.paging and not (node.items or node.paging.json_path):
         yield ("paging",), "say where the list is, with 'items' on the result or 'json' here"
     if isinstance(node, Encode) and registry.text_codecs()[node.encode].is_flat and not isinstance(node.value, dict):
         yield ("value",), f"a {node.encode} is a mapping from names to values"
 
 
+def _count_given(*values: object) -> int:
+    return sum(map(bool, values))
+
+
 def names_a_place(reading: Reading) -> bool:
     return any(getattr(reading, name) for name in Reading.model_fields)
 
 
-def _paging(paging: Paging) -> Iterator[Fault]:
+def _paging_errors(paging: Paging) -> Iterator[LintError]:
     if paging.by in ("link", "cursor") and paging.next is None:
         yield (), f"say where the next page's {paging.by} is, with 'next'"
     if paging.by != "link" and paging.start is None:
         yield (), f"say which input takes the {paging.by}, with 'start'"
 
 
-def _slot(slot: Slot) -> Iterator[Fault]:
+def _slot_errors(slot: Slot) -> Iterator[LintError]:
     if slot.unexplained and slot.example is None:
         yield ("unexplained",), "give the recorded value as 'example'"
     if slot.type == "file" and slot.default is not None:
@@ -170,13 +173,16 @@ def _slot(slot: Slot) -> Iterator[Fault]:
             yield (key,), f"the {key} {error}"
 
 
-def _operation(operation: Operation) -> Iterator[Fault]:
+def _holds_a_login(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(parts.username) or any(names_password(name) for name, _ in parse_qsl(parts.query))
+
+
+def _operation_errors(operation: Operation) -> Iterator[LintError]:
     url = operation.url
     if not (isinstance(url, BindingValue) or (isinstance(url, str) and is_web_url(url))):
         yield ("url",), "expected a whole http(s) URL or {binding: name}; inputs go in 'path' and 'query'"
-    elif isinstance(url, str) and (
-        urlsplit(url).username or any(names_password(n) for n, _ in parse_qsl(urlsplit(url).query))
-    ):
+    elif isinstance(url, str) and _holds_a_login(url):
         yield ("url",), "a harness holds no secret, so take the login out of the URL"
     elif isinstance(url, str) and re.search(r"\{\w+\}", url):
         yield ("url",), "text is never a template; put inputs in 'path' or 'query' as {slot: name}"
@@ -184,14 +190,14 @@ def _operation(operation: Operation) -> Iterator[Fault]:
         yield ("method",), f"{operation.method} changes the site, so it cannot be a read; set 'effect: write'"
     if operation.until and operation.effect == "write":
         yield ("until",), "a write is never sent again; put 'until' on a read after it"
-    if operation.prefill and not any(registry.for_zone(zone).is_flat for zone in operation.bodies):
+    if operation.prefill and operation.form_fields is None:
         yield ("prefill",), "a form's fields go into 'form' or 'multipart', so add one of them"
     if len(operation.bodies) > 1:
         yield (), "give only one of: json, form, multipart, body"
     elif operation.bodies and operation.method in ("GET", "HEAD"):
         yield ("method",), f"a {operation.method} has no body; use POST, or move the fields to 'query'"
     for name in operation.cookies:
-        if not HEADER_NAME.fullmatch(name) or identifies(name, "x" * 20):
+        if not HEADER_NAME.fullmatch(name) or identifies(name, _TOKEN_SIZED_VALUE):
             yield ("cookies", name), f"{name!r} cannot be set here; a harness holds choices, and no session"
     if operation.charset and not python_charset(operation.charset):
         yield ("charset",), "not a charset of the web, such as windows-1252 or shift_jis"
@@ -202,11 +208,12 @@ def _operation(operation: Operation) -> Iterator[Fault]:
             yield ("headers", name), f"a harness holds no secret, so {name} must come from a binding or {{secret: …}}"
 
 
-def _order(harness: Harness) -> Iterator[Fault]:
+def _order_errors(harness: Harness) -> Iterator[LintError]:
     position = {operation.id: index for index, operation in enumerate(harness.operations)}
     if not isinstance(harness.operations[0].url, str):
         yield ("operations", 0, "url"), "the first operation needs a written-out URL"
-    users: list[tuple[Path, object, int]] = [
+    # Each part that may use a binding, with how many operations have been sent by then.
+    users: list[tuple[KeyPath, object, int]] = [
         *((("operations", index), op, index) for index, op in enumerate(harness.operations)),
         *((("guards", index), guard, position[guard.before]) for index, guard in enumerate(harness.guards)),
         *((("outcome", index), check, position[check.source] + 1) for index, check in enumerate(harness.outcome)),
@@ -223,7 +230,9 @@ def _order(harness: Harness) -> Iterator[Fault]:
     for index, operation in enumerate(harness.operations):
         if operation.prefill and position[operation.prefill.source] >= index:
             yield ("operations", index, "prefill", "from"), f"{operation.prefill.source!r} has not been sent by then"
-    for name in () if harness.writes else harness.unexplained:
+    if harness.writes:
+        return
+    for name in harness.unexplained:
         yield ("slots", name, "unexplained"), "only a tool that writes waits for an explanation"
-    if not harness.writes and all(check.source != harness.answer.source for check in harness.outcome):
+    if all(check.source != harness.answer.source for check in harness.outcome):
         yield ("outcome",), f"no check looks at {harness.answer.source!r}, whose response is the result"

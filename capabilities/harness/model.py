@@ -121,6 +121,11 @@ class Operation(Node):
         given = {"json": self.json_body, "form": self.form, "multipart": self.multipart, "body": self.body}
         return {zone: body for zone, body in given.items() if body is not None}
 
+    @property
+    def form_fields(self) -> dict[str, Parameter] | None:
+        """The body, if it is a form of either kind."""
+        return self.form if self.form is not None else self.multipart
+
 
 class Binding(Reading):
     """One value from an earlier response."""
@@ -208,6 +213,10 @@ class Result(Part):
     empty_when: tuple[Condition, ...] = ()
     json_schema: dict[str, Any] | None = None
 
+    def unnarrowed(self) -> "Result":
+        """This result without its path and items, for another response than the one that they describe."""
+        return self.model_copy(update={"json_path": None, "items": None})
+
 
 class SignIn(Node):
     """The tool runs as an account of this site."""
@@ -278,7 +287,7 @@ class Harness(Node):
         return {name: slot.example for name, slot in self.slots.items() if slot.example is not None}
 
     def of_witness(self) -> "Harness | None":
-        """The witness as a tool of its own, which takes any answer."""
+        """Make the witness a tool of its own, which takes any answer."""
         if not (self.sign_in and (witness := self.sign_in.witness)):
             return None
         return Harness(

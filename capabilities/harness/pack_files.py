@@ -1,4 +1,4 @@
-"""A pack on disk."""
+"""Read and write a folder of harnesses."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +7,7 @@ from capabilities.errors import Problem
 
 
 def read_pack(folder: Path) -> dict[str, str]:
-    """Every YAML file beneath it, by its path there. Hidden folders hold a repository's own files."""
+    """Read every YAML file beneath a folder, by its path there. Hidden folders hold a repository's own files."""
     files = {}
     for path in sorted(folder.rglob("*")):
         inner = path.relative_to(folder)

@@ -22,7 +22,8 @@ class Phases:
         operations = harness.operations
         writes = [index for index, operation in enumerate(operations) if operation.effect == "write"]
         after = operations[writes[-1] + 1 :]
-        groups = (tuple(op for op in after if not op.fallback), *((op,) for op in after if op.fallback))
+        groups = [tuple(read for read in after if not read.fallback)]
+        groups += [(read,) for read in after if read.fallback]
         checked = (group for group in groups if checks_on(harness, *group))
         return cls(operations[: writes[0]], operations[writes[0] : writes[-1] + 1], tuple(checked))
 
@@ -31,29 +32,31 @@ def checks_on(harness: Harness, *operations: Operation) -> list[Check]:
     return [check for check in harness.outcome if any(check.source == operation.id for operation in operations)]
 
 
-def sources_of(harness: Harness, thing: object) -> set[str]:
+def sources_of(harness: Harness, part: object) -> set[str]:
     """The operations whose responses this part of a harness needs, however indirectly."""
-    return _upstream(harness, thing)[0]
+    return _upstream(harness, part)[0]
 
 
 def bindings_fed_by(harness: Harness, *, slot: str = "", binding: str = "") -> list[str]:
     """The bindings that may change when this slot or this binding does."""
 
-    def is_fed(name: str) -> bool:
+    def depends(name: str) -> bool:
         operations, bindings = _upstream(harness, BindingValue(binding=name))
-        parts = [[op for op in harness.operations if op.id in operations], [harness.bindings[n] for n in bindings]]
-        return slot in slots_in(parts) or binding in bindings - {name}
+        slots = slots_in([operation for operation in harness.operations if operation.id in operations])
+        slots |= slots_in([harness.bindings[each] for each in bindings])
+        return slot in slots or binding in bindings - {name}
 
-    return [name for name in harness.bindings if is_fed(name)]
-
-
-def rests_on_a_write(harness: Harness, thing: object) -> bool:
-    return not sources_of(harness, thing).isdisjoint(operation.id for operation in harness.writes)
+    return [name for name in harness.bindings if depends(name)]
 
 
-def _upstream(harness: Harness, thing: object) -> tuple[set[str], set[str]]:
+def rests_on_a_write(harness: Harness, part: object) -> bool:
+    return not sources_of(harness, part).isdisjoint(operation.id for operation in harness.writes)
+
+
+def _upstream(harness: Harness, part: object) -> tuple[set[str], set[str]]:
+    """Return the operations and the bindings that a part needs."""
     by_id = {operation.id: operation for operation in harness.operations}
-    operations, bindings, pending = set[str](), set[str](), [thing]
+    operations, bindings, pending = set[str](), set[str](), [part]
     while pending:
         for _, node in walk(pending.pop()):
             source = node.source if isinstance(node, Prefill) else None
@@ -69,14 +72,14 @@ def _upstream(harness: Harness, thing: object) -> tuple[set[str], set[str]]:
 
 def opening_of(harness: Harness) -> Harness | None:
     """The reads before the first write, as a tool of their own. They show that the session is alive."""
-    reads, wanted = Phases.of(harness).opening, harness.sign_in
-    if not reads and wanted:
-        page = Operation(id="session", effect="read", method="GET", url=wanted.page or f"{wanted.origin}/")
-        reads = (wanted.witness or page,)
-        if wanted.witness or not (wanted.shows or wanted.page):
-            wanted = wanted.model_copy(update={"anonymous_view": True, "witness": None, "shows": None})
+    reads, sign_in = Phases.of(harness).opening, harness.sign_in
+    if not reads and sign_in:
+        page = Operation(id="session", effect="read", method="GET", url=sign_in.page or f"{sign_in.origin}/")
+        reads = (sign_in.witness or page,)
+        if sign_in.witness or not (sign_in.shows or sign_in.page):
+            sign_in = sign_in.model_copy(update={"anonymous_view": True, "witness": None, "shows": None})
     if not reads:
         return None
     guards = tuple(guard for guard in harness.guards if any(guard.before == read.id for read in reads))
     parts = {"operations": reads, "outcome": tuple(checks_on(harness, *reads)), "guards": guards}
-    return harness.model_copy(update={**parts, "sign_in": wanted, "result": None})
+    return harness.model_copy(update={**parts, "sign_in": sign_in, "result": None})

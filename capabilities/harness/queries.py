@@ -3,7 +3,6 @@
 import json
 import re
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import jsonpath_rfc9535
@@ -17,15 +16,15 @@ _QUIET = re2.Options()
 _QUIET.log_errors = False
 
 
-class _WithoutRegexes(jsonpath_rfc9535.JSONPathEnvironment):
-    """JSONPath's match() and search() backtrack, so one pattern could stall the server."""
+class _JsonPathWithoutRegexes(jsonpath_rfc9535.JSONPathEnvironment):
+    """Leaves out match() and search(), which backtrack, so that one pattern cannot stall the server."""
 
     def setup_function_extensions(self) -> None:
         super().setup_function_extensions()
         del self.function_extensions["match"], self.function_extensions["search"]
 
 
-_JSONPATH = _WithoutRegexes()
+_JSONPATH = _JsonPathWithoutRegexes()
 
 
 @lru_cache(maxsize=4096)
@@ -38,14 +37,14 @@ def json_query(path: str) -> jsonpath_rfc9535.JSONPathQuery:
 
 @lru_cache(maxsize=4096)
 def _plain_steps(path: str) -> tuple[str | None, ...] | None:
-    """If the path has only names and wildcards. None is a wildcard."""
+    """Split a path that has only names and wildcards. A step of None is a wildcard."""
     if not _PLAIN_PATH.fullmatch(path):
         return None
     return tuple(name or None for name in re.findall(r"\.(\w+)|\[\*\]", path))
 
 
 def json_values(path: str, data: Any) -> list[Any]:
-    """Most paths are plain, and walking them takes a fifth of the library's time."""
+    """Find the values at a JSONPath. A plain path is walked here, in a fifth of the library's time."""
     if (steps := _plain_steps(path)) is None:
         return list(json_query(path).find(data).values())
     found = [data]
@@ -53,10 +52,10 @@ def json_values(path: str, data: Any) -> list[Any]:
         if name:
             found = [each[name] for each in found if isinstance(each, dict) and name in each]
         else:
-            inner = (
-                each.values() if isinstance(each, dict) else each for each in found if isinstance(each, dict | list)
-            )
-            found = list(chain.from_iterable(inner))
+            parents, found = found, []
+            for each in parents:
+                if isinstance(each, dict | list):
+                    found += each.values() if isinstance(each, dict) else each
     return found
 
 

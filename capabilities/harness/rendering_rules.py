@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from capabilities.harness.model import Action, Harness, Operation
-from capabilities.harness.values import Path, bindings_in, secrets_in, walk
+from capabilities.harness.values import LintError, bindings_in, secrets_in, walk
 
 _ON_AN_ELEMENT = ("click", "fill", "select", "check", "hover")
 
 
-def rendering_faults(harness: Harness) -> Iterator[tuple[Path, str]]:
+def rendering_errors(harness: Harness) -> Iterator[LintError]:
     if harness.repair and (harness.writes or harness.repair.effect != "read" or not harness.repair.actions):
         yield ("repair",), "this is a read with 'actions', and only a tool that reads is repaired"
     for path, node in walk(harness):

@@ -8,7 +8,7 @@ from pydantic_core import core_schema
 from capabilities.harness.model import API_VERSION, Harness
 
 
-class _Generator(GenerateJsonSchema):
+class _SchemaGenerator(GenerateJsonSchema):
     def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
         # A node is also a plain object, so "exactly one of" would refuse it.
         return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
@@ -18,5 +18,5 @@ class _Generator(GenerateJsonSchema):
 
 
 def harness_schema() -> dict[str, Any]:
-    schema = Harness.model_json_schema(schema_generator=_Generator)
-    return {"$schema": _Generator.schema_dialect, **schema, "title": f"Harness ({API_VERSION})"}
+    schema = Harness.model_json_schema(schema_generator=_SchemaGenerator)
+    return {"$schema": _SchemaGenerator.schema_dialect, **schema, "title": f"Harness ({API_VERSION})"}

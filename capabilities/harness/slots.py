@@ -10,14 +10,15 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Slot
 from capabilities.harness.queries import regex
 from capabilities.harness.values import Scalar
-from capabilities.web.text import excerpt, is_number, same
+from capabilities.web.text import LONGEST_NUMBER, excerpt, is_number, same
 
 LONGEST_INPUT = 10_000
+_MOST_UNKNOWN_NAMES = 5
 _UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def _convert(kind: str, value: object) -> Scalar:
-    """Models and shells blur 37 and "37", so either serves where the meaning is plain."""
+    """Convert a value to a slot's type. Models and shells blur 37 and "37", so either serves."""
     if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
         raise ValueError(f"must be {'an' if kind == 'integer' else 'a'} {kind}")
     text = as_text(value)
@@ -34,7 +35,7 @@ def _convert(kind: str, value: object) -> Scalar:
             raise ValueError("holds a character that is not text")
         return text
     text = text.strip()
-    if not isinstance(value, float) and not (is_number(text) and len(text) < 100):
+    if not isinstance(value, float) and not (is_number(text) and len(text) < LONGEST_NUMBER):
         raise ValueError(f"must be {'an integer' if kind == 'integer' else 'a number'}, not {excerpt(text, 40)}")
     number = int(text) if text.lstrip("-").isdigit() else float(text)
     if kind == "integer" and number != int(number):
@@ -61,8 +62,10 @@ def fit(slot: Slot, given: object) -> Scalar:
 
 
 def check_inputs(slots: Mapping[str, Slot], given: Mapping[str, object]) -> dict[str, Scalar]:
-    """The inputs that there are. One that is missing is no fault, since a run can ask for it."""
-    faults = [f"{excerpt(name, 64)} is not an input of this tool" for name in given if name not in slots][:5]
+    """Validate and convert the inputs. One that is missing is no error, since a run can ask for it."""
+    errors = [f"{excerpt(name, 64)} is not an input of this tool" for name in given if name not in slots][
+        :_MOST_UNKNOWN_NAMES
+    ]
     inputs = {}
     for name, slot in slots.items():
         value = slot.default if given.get(name) is None else given[name]
@@ -70,10 +73,10 @@ def check_inputs(slots: Mapping[str, Slot], given: Mapping[str, object]) -> dict
             if value is not None:
                 inputs[name] = fit(slot, value)
         except ValueError as error:
-            faults.append(f'"{name}" {error}')
-    if faults:
+            errors.append(f'"{name}" {error}')
+    if errors:
         takes = ", ".join(f"{name} ({slot.type})" for name, slot in slots.items()) or "no inputs"
-        raise Problem("invalid_input", f"{'; '.join(faults)}. The tool takes {takes}.")
+        raise Problem("invalid_input", f"{'; '.join(errors)}. The tool takes {takes}.")
     return inputs
 
 
@@ -84,8 +87,10 @@ def slot_schema(slot: Slot) -> dict[str, Any]:
             "format": "file-id",
             "description": f"{slot.description} The id of a file from POST /api/v1/files.".strip(),
         }
-    described = slot.model_dump(mode="json", exclude_defaults=True, exclude={"example", "optional"})
-    return {"type": slot.type, **described} | ({} if slot.example is None else {"examples": [slot.example]})
+    schema = {"type": slot.type, **slot.model_dump(mode="json", exclude_defaults=True, exclude={"example", "optional"})}
+    if slot.example is not None:
+        schema["examples"] = [slot.example]
+    return schema
 
 
 def input_schema(slots: Mapping[str, Slot]) -> dict[str, Any]:

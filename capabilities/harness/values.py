@@ -178,16 +178,18 @@ class LiteralKeys(Node):
     literal: dict[str, "Data"]
 
 
-def _kind(value: Any) -> str | None:
+def _value_kind(value: Any) -> str | None:
     if isinstance(value, Node):
         return f"<{next(iter(type(value).model_fields))}>"
     if isinstance(value, dict):
         return next((f"<{key}>" for key in NODE_KEYS if key in value), "<object>")
-    return "<list>" if isinstance(value, list) else "<null>" if value is None else "<scalar>"
+    if isinstance(value, list):
+        return "<list>"
+    return "<null>" if value is None else "<scalar>"
 
 
 def _by_kind(expected: str) -> Discriminator:
-    return Discriminator(_kind, custom_error_type="not_a_value", custom_error_message=f"expected {expected}")
+    return Discriminator(_value_kind, custom_error_type="not_a_value", custom_error_message=f"expected {expected}")
 
 
 _A_VALUE = "text, a number, a boolean, or a mapping with one of: slot, binding, secret, concat, sum, encode, generate"
@@ -226,10 +228,12 @@ else:
 for _model in (Concat, Sum, Encode, LiteralKeys):
     _model.model_rebuild()
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
+LintError = tuple[KeyPath, str]
+"""A place in a harness, and what is wrong there."""
 
 
-def walk(thing: object, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+def walk(thing: object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Node]]:
     """Every node in a part of a harness, with the keys that lead to it."""
     if isinstance(thing, Node):
         yield path, thing
@@ -244,7 +248,7 @@ def walk(thing: object, path: Path = ()) -> Iterator[tuple[Path, Node]]:
 
 
 def _nodes_in(thing: object) -> Iterator[Node]:
-    """Without the paths, which cost most of a walk. Each signed-in run asks for its secrets."""
+    """Like `walk`, without the paths, which cost most of its time. Each signed-in run asks for its secrets."""
     pending = [thing]
     while pending:
         if isinstance(thing := pending.pop(), dict):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import Phases, checks_on, rests_on_a_write, sources_of
-from capabilities.harness.values import Path
+from capabilities.harness.values import LintError
 
 
-def write_faults(harness: Harness) -> Iterator[tuple[Path, str]]:
+def write_errors(harness: Harness) -> Iterator[LintError]:
     operations, writes = harness.operations, harness.writes
     after = {op.id: op for op in operations[operations.index(writes[-1]) + 1 :]} if writes else {}
     for index, operation in enumerate(operations):
@@ -25,17 +25,17 @@ def write_faults(harness: Harness) -> Iterator[tuple[Path, str]]:
             why = "this needs the write's response, so it cannot be tried before the write; leave 'appears' out"
             yield ("outcome", index, "appears"), why
         elif check.appears and (check.absent or check.every or check.any_of or check.unlike or check.format):
-            yield (
-                ("outcome", index),
-                "'appears' counts matches, so it takes none of: absent, every, anyOf, unlike, format",
-            )
+            why = "'appears' counts matches, so it takes none of: absent, every, anyOf, unlike, format"
+            yield ("outcome", index), why
         if check.receipt and not (writes and check.source == writes[-1].id):
             yield ("outcome", index, "receipt"), "a receipt is the response to the last write"
         if check.code == "rejected" and all(check.source != write.id for write in writes):
             yield ("outcome", index, "code"), "only a write can be rejected"
         if check.control and writes:
             yield ("outcome", index, "control"), "a tool that writes is never repeated with other inputs"
-    for reads in Phases.of(harness).confirmations if writes else ():
+    if not writes:
+        return
+    for reads in Phases.of(harness).confirmations:
         checks = checks_on(harness, *reads)
         if not any(check.appears for check in checks) and not rests_on_a_write(harness, [reads, checks]):
             advice = "add 'appears: new' to a check, or read the thing that the write's response names"

@@ -13,16 +13,19 @@ from pydantic import ValidationError
 from capabilities.errors import Problem
 from capabilities.harness.lint import choose_from, lint
 from capabilities.harness.model import Harness
-from capabilities.harness.values import AUTHORED, Path
+from capabilities.harness.values import AUTHORED, KeyPath
 
 LARGEST_HARNESS = 1 << 20
 _DEEPEST = 60
-_PASTING_SLIPS = {
+_MOST_MISTAKES = 50
+_WIDEST_ONE_LINER = 80
+_NO_WRAP = 1000
+_PASTE_HINTS = {
     "\t": "indent with spaces",
     "\xa0": "this line has a no-break space, so type its spaces again",
     "```": "take the Markdown fence out",
 }
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 @dataclass(frozen=True, order=True)
@@ -36,16 +39,16 @@ class Mistake:
         return cls(mark.line + 1, mark.column + 1, message) if mark else cls(1, 1, message)
 
 
-def _refusal(*mistakes: Mistake) -> Problem:
-    ordered = sorted(set(mistakes))[:50]
+def _invalid(*mistakes: Mistake) -> Problem:
+    ordered = sorted(set(mistakes))[:_MOST_MISTAKES]
     summary = "\n".join(f"line {each.line}, column {each.column}: {each.message}" for each in ordered)
     return Problem("invalid_harness", summary, [asdict(each) for each in ordered])
 
 
 def _plain_scalar(text: str) -> Any:
-    """Only what JSON would call a number or a boolean is one, so `no`, `007`, `1.10` and `12:30` stay text."""
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
+    """Read an unquoted scalar as JSON would, so that `no`, `007`, `1.10` and `12:30` stay text."""
+    if text.lower() in _KEYWORDS:
+        return _KEYWORDS[text.lower()]
     if re.match(r"-?\d", text):
         for number in (int, float):
             with contextlib.suppress(ValueError):
@@ -60,23 +63,26 @@ def _compose(source: str | bytes) -> yaml.Node:
     try:
         depth = 0
         for event in yaml.parse(source, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
             if depth > _DEEPEST:
-                raise _refusal(Mistake.at(event.start_mark, f"nested more than {_DEEPEST} levels deep"))
+                raise _invalid(Mistake.at(event.start_mark, f"nested more than {_DEEPEST} levels deep"))
             if isinstance(event, yaml.AliasEvent):
-                raise _refusal(Mistake.at(event.start_mark, "aliases are not allowed; write the value out"))
+                raise _invalid(Mistake.at(event.start_mark, "aliases are not allowed; write the value out"))
         documents: list[yaml.Node] = [each for each in yaml.compose_all(source, yaml.BaseLoader) if each.value != ""]
     except yaml.MarkedYAMLError as error:
-        near = (error.problem_mark and error.problem_mark.get_snippet()) or ""
-        hint = next((f"; {advice}" for sign, advice in _PASTING_SLIPS.items() if sign in near), "")
+        near = (error.problem_mark.get_snippet() or "") if error.problem_mark else ""
+        hint = next((f"; {advice}" for sign, advice in _PASTE_HINTS.items() if sign in near), "")
         begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise _refusal(Mistake.at(error.problem_mark, f"not valid YAML: {error.problem}{begun}{hint}")) from None
+        raise _invalid(Mistake.at(error.problem_mark, f"not valid YAML: {error.problem}{begun}{hint}")) from None
     except yaml.YAMLError as error:
-        raise _refusal(Mistake(1, 1, f"save the file as UTF-8 text: {' '.join(str(error).split())}")) from None
+        raise _invalid(Mistake(1, 1, f"save the file as UTF-8 text: {' '.join(str(error).split())}")) from None
     if not documents:
-        raise _refusal(Mistake(1, 1, "the file is empty"))
+        raise _invalid(Mistake(1, 1, "the file is empty"))
     if len(documents) > 1:
-        raise _refusal(Mistake.at(documents[1].start_mark, "a second document begins here; give each its own file"))
+        raise _invalid(Mistake.at(documents[1].start_mark, "a second document begins here; give each its own file"))
     return documents[0]
 
 
@@ -88,14 +94,14 @@ def _data(node: yaml.Node) -> Any:
     mapping = {}
     for key, value in node.value:
         if not isinstance(key, yaml.ScalarNode):
-            raise _refusal(Mistake.at(key.start_mark, "a key must be text; an input is written {slot: name}"))
+            raise _invalid(Mistake.at(key.start_mark, "a key must be text; an input is written {slot: name}"))
         if key.value in mapping:
-            raise _refusal(Mistake.at(key.start_mark, f"the key {key.value!r} appears twice"))
+            raise _invalid(Mistake.at(key.start_mark, f"the key {key.value!r} appears twice"))
         mapping[key.value] = _data(value)
     return mapping
 
 
-def _locate(node: yaml.Node, path: Path, *, key: bool = False) -> yaml.Node:
+def _locate(node: yaml.Node, path: KeyPath, *, key: bool = False) -> yaml.Node:
     """The deepest node on a path. Parts that name no node are the validator's own labels."""
     found = node
     for part in path:
@@ -110,12 +116,11 @@ def _locate(node: yaml.Node, path: Path, *, key: bool = False) -> yaml.Node:
 
 
 def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]:
-    faults = error.errors()
-    for fault in faults:
-        path, context, kind = fault["loc"], fault.get("ctx", {}), fault["type"]
-        if kind == "too_short" and any(
-            len(other["loc"]) > len(path) and other["loc"][: len(path)] == path for other in faults
-        ):
+    errors = error.errors()
+    for entry in errors:
+        path, context, kind = entry["loc"], entry.get("ctx", {}), entry["type"]
+        inner_paths = (other["loc"] for other in errors if len(other["loc"]) > len(path))
+        if kind == "too_short" and any(inner[: len(path)] == path for inner in inner_paths):
             continue  # the list only looks short because its items were refused
         if kind == "unknown_keys":
             for name in context["keys"]:
@@ -123,7 +128,7 @@ def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]
                 yield Mistake.at(_locate(root, (*path, name), key=True).start_mark, message)
             continue
         if kind == "literal_error":
-            given = str(fault["input"])[:60]
+            given = str(entry["input"])[:60]
             choices = re.findall(r"'([^']+)'", context["expected"])
             message = f"{given!r} is not allowed here; {choose_from(given, choices)}"
         elif kind == "missing":
@@ -135,7 +140,7 @@ def _type_mistakes(root: yaml.Node, error: ValidationError) -> Iterator[Mistake]
         elif kind == "too_short":
             message = "this list needs at least one entry"
         else:
-            message = fault["msg"][0].lower() + fault["msg"][1:]
+            message = entry["msg"][0].lower() + entry["msg"][1:]
         yield Mistake.at(_locate(root, path, key=path[-1:] == ("[key]",)).start_mark, message)
 
 
@@ -144,18 +149,20 @@ def load_harness(source: str | bytes) -> Harness:
     try:
         harness = Harness.model_validate(_data(root), context=AUTHORED)
     except ValidationError as error:
-        one_each = {(mistake.line, mistake.column): mistake for mistake in reversed([*_type_mistakes(root, error)])}
-        raise _refusal(*one_each.values()) from None
-    if faults := lint(harness):
-        raise _refusal(*(Mistake.at(_locate(root, path).start_mark, message) for path, message in faults))
+        first_at_each_place: dict[tuple[int, int], Mistake] = {}
+        for mistake in _type_mistakes(root, error):
+            first_at_each_place.setdefault((mistake.line, mistake.column), mistake)
+        raise _invalid(*first_at_each_place.values()) from None
+    if errors := lint(harness):
+        raise _invalid(*(Mistake.at(_locate(root, path).start_mark, message) for path, message in errors))
     return harness
 
 
 def retitled(source: str, title: str) -> str:
-    """With everything else as its author wrote it."""
+    """Change the title, and leave everything else as its author wrote it."""
     old = _locate(_compose(source), ("metadata", "title"))
     written = source[old.start_mark.index : old.end_mark.index]
-    quoted = yaml.safe_dump(title, default_style='"', allow_unicode=True, width=1000).strip()
+    quoted = yaml.safe_dump(title, default_style='"', allow_unicode=True, width=_NO_WRAP).strip()
     return source[: old.start_mark.index] + quoted + written[len(written.rstrip()) :] + source[old.end_mark.index :]
 
 
@@ -188,15 +195,15 @@ def dump_harness(harness: Harness) -> str:
     dumper = _Dumper(io.StringIO(), sort_keys=False)
     root = dumper.represent_data(document)
     _keep_short_parts_on_one_line(root, depth=0)
-    text: str = yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=1000)
+    text: str = yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=_NO_WRAP)
     return text
 
 
 def _keep_short_parts_on_one_line(node: yaml.Node, depth: int) -> int:
-    """Returns roughly how wide the node would be on one line."""
+    """Set the style of each collection, and return roughly how wide the node would be on one line."""
     if not isinstance(node, yaml.CollectionNode):
         return len(node.value) + 2
     children = [part for pair in node.value for part in pair] if isinstance(node, yaml.MappingNode) else node.value
     width = sum(_keep_short_parts_on_one_line(child, depth + 1) for child in children) + 2
-    node.flow_style = depth > 1 and width < 80
+    node.flow_style = depth > 1 and width < _WIDEST_ONE_LINER
     return width

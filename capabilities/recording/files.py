@@ -12,6 +12,9 @@ from capabilities.recording.har import EXPORT_ADVICE, Attachments, read_har
 from capabilities.recording.model import Recording
 from capabilities.recording.trace import read_trace
 
+_GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
+
 
 def too_large() -> Problem:
     return Problem("too_large", f"Recordings may be {LARGEST_UPLOAD >> 20} MiB at most. Record only the task itself.")
@@ -22,11 +25,9 @@ def read_file(name: str, content: bytes) -> Recording:
         content, attachments = _unpacked(content)
         document = parse_document(content, "The file")
         del content  # as large as all that follows
-        return (
-            read_trace(document)
-            if isinstance(document, dict) and "exchanges" in document
-            else read_har(document, attachments)
-        )
+        if isinstance(document, dict) and "exchanges" in document:
+            return read_trace(document)
+        return read_har(document, attachments)
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise Problem("invalid_recording", f"{name}: The archive cannot be read ({error}). Export it again.") from None
     except Problem as problem:
@@ -34,11 +35,11 @@ def read_file(name: str, content: bytes) -> Recording:
 
 
 def _unpacked(content: bytes) -> tuple[bytes, Attachments]:
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith(_GZIP_MAGIC):
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LARGEST_UPLOAD + 1)
         if len(content) > LARGEST_UPLOAD:
             raise too_large()
-    if not content.startswith(b"PK\x03\x04"):
+    if not content.startswith(_ZIP_MAGIC):
         return content, {}
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(each.file_size for each in archive.infolist()) > LARGEST_UPLOAD:

@@ -26,7 +26,7 @@ _LARGEST_BODY = 16 << 20
 EXPORT_ADVICE = "In the browser's developer tools, open Network, do the task, and export the HAR with content."
 
 
-class _Part(BaseModel):
+class _HarObject(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -35,57 +35,58 @@ class _Part(BaseModel):
         return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
-class _Pair(_Part):
+class _HarPair(_HarObject):
     name: str = ""
     value: str = ""
 
 
-class _Parameter(_Pair):
+class _HarParameter(_HarPair):
     file_name: str | None = None
     content_type: str = "application/octet-stream"
 
 
-class _Content(_Part):
+class _HarContent(_HarObject):
     mime_type: str = ""
     text: str = ""
     encoding: str = Field(default="", validation_alias=AliasChoices("encoding", "_encoding"))
     file: str = Field(default="", validation_alias=AliasChoices("_file", "_sha1"))
 
     def as_bytes(self, attachments: Attachments) -> bytes | None:
-        """None if it was kept as text."""
+        """Return the body, or None if it was kept as text."""
         if self.file and not self.text:
             return attachments.get(self.file.rpartition("/")[2], b"")
         if self.encoding.lower() != "base64":
             return None
         packed = "".join(self.text.split()).rstrip("=").encode(errors="replace")
-        packed = packed[: len(packed) - (len(packed) % 4 == 1)]  # where a body was cut, a letter may be left over
+        if len(packed) % 4 == 1:  # where a body was cut, a letter may be left over
+            packed = packed[:-1]
         return base64.b64decode(packed + b"=" * (-len(packed) % 4), validate=True)
 
 
-class _PostData(_Content):
-    params: list[_Parameter] = []
+class _HarPostData(_HarContent):
+    params: list[_HarParameter] = []
 
 
-class _Request(_Part):
+class _HarRequest(_HarObject):
     method: str = Field(pattern=r"^[A-Za-z-]+$")
     url: str
-    headers: list[_Pair] = []
-    cookies: list[_Pair] = []
-    post_data: _PostData = _PostData()
+    headers: list[_HarPair] = []
+    cookies: list[_HarPair] = []
+    post_data: _HarPostData = _HarPostData()
 
 
-class _Response(_Part):
+class _HarResponse(_HarObject):
     status: int = 0
-    headers: list[_Pair] = []
-    cookies: list[_Pair] = []
-    content: _Content = _Content()
+    headers: list[_HarPair] = []
+    cookies: list[_HarPair] = []
+    content: _HarContent = _HarContent()
     redirect_url: str = Field(default="", alias="redirectURL")
 
 
-class _Entry(_Part):
+class _HarEntry(_HarObject):
     started_date_time: datetime | None = None
-    request: _Request
-    response: _Response = _Response()
+    request: _HarRequest
+    response: _HarResponse = _HarResponse()
     resource_type: str = Field(default="", alias="_resourceType")
 
 
@@ -97,7 +98,7 @@ def read_har(document: object, attachments: Attachments | None = None) -> Record
     exchanges: list[Exchange] = []
     for index, raw in enumerate(entries):
         try:
-            entry = _Entry.model_validate(raw)
+            entry = _HarEntry.model_validate(raw)
             if is_web_url(entry.request.url):
                 exchanges.append(_exchange(entry, exchanges[-1].at if exchanges else 0, attachments or {}))
         except ValidationError as error:
@@ -110,17 +111,23 @@ def read_har(document: object, attachments: Attachments | None = None) -> Record
     return Recording(tuple(sorted(exchanges, key=lambda exchange: exchange.at)))
 
 
-def _headers(pairs: list[_Pair], **defaults: str) -> Headers:
-    """`defaults` are what an exporter may give beside the headers and not among them."""
-    # HTTP/2 pseudo headers repeat the URL, and Firefox joins repeated headers with line breaks.
-    found = [(p.name.lower(), line) for p in pairs if not p.name.startswith(":") for line in p.value.split("\n")]
-    names = {name for name, _ in found}
-    given = ((name.replace("_", "-"), line) for name, value in defaults.items() for line in value.splitlines())
-    return (*found, *((name, value) for name, value in given if name not in names))
+def _headers(pairs: list[_HarPair], **defaults: str) -> Headers:
+    """Collect the headers. `defaults` are those that an exporter may give beside the others and not among them."""
+    headers: list[tuple[str, str]] = []
+    for pair in pairs:
+        # HTTP/2 pseudo headers repeat the URL, and Firefox joins repeated headers with line breaks.
+        if not pair.name.startswith(":"):
+            headers += [(pair.name.lower(), line) for line in pair.value.split("\n")]
+    present = {name for name, _ in headers}
+    for keyword, value in defaults.items():
+        if (name := keyword.replace("_", "-")) not in present:
+            headers += [(name, line) for line in value.splitlines()]
+    return tuple(headers)
 
 
-def _request(recorded: _Request, attachments: Attachments) -> Request:
-    data, cookie = recorded.post_data, "; ".join(f"{each.name}={each.value}" for each in recorded.cookies)
+def _request(recorded: _HarRequest, attachments: Attachments) -> Request:
+    data = recorded.post_data
+    cookie = "; ".join(f"{each.name}={each.value}" for each in recorded.cookies)
     body = data.as_bytes(attachments) or data.text.encode(errors="replace")
     headers = _headers(recorded.headers, content_type=data.mime_type if body else "", cookie=cookie)
     if not body and data.params:
@@ -129,8 +136,8 @@ def _request(recorded: _Request, attachments: Attachments) -> Request:
     return Request(recorded.method.upper(), urldefrag(recorded.url).url, headers, body)
 
 
-def _from_parameters(data: _PostData) -> tuple[str, bytes]:
-    """Charles gives a form as params alone."""
+def _from_parameters(data: _HarPostData) -> tuple[str, bytes]:
+    """Rebuild a form's content type and body. Charles gives a form as params alone."""
     if data.mime_type.startswith("multipart/"):
         return as_multipart(
             (p.name, p.value if p.file_name is None else FileInput(p.file_name, p.content_type)) for p in data.params
@@ -140,10 +147,11 @@ def _from_parameters(data: _PostData) -> tuple[str, bytes]:
     return "application/x-www-form-urlencoded", urlencode(fields, errors="replace").encode()
 
 
-def _response(url: str, recorded: _Response, attachments: Attachments) -> Response | None:
+def _response(url: str, recorded: _HarResponse, attachments: Attachments) -> Response | None:
     if recorded.status <= 0:
         return None
-    content, cookies = recorded.content, "\n".join(f"{each.name}={each.value}; Path=/" for each in recorded.cookies)
+    content = recorded.content
+    cookies = "\n".join(f"{each.name}={each.value}; Path=/" for each in recorded.cookies)
     headers = _headers(
         recorded.headers, content_type=content.mime_type, location=recorded.redirect_url, set_cookie=cookies
     )
@@ -157,16 +165,17 @@ def _response(url: str, recorded: _Response, attachments: Attachments) -> Respon
     return Response(url, status, headers, body)
 
 
-def _exchange(entry: _Entry, previous_start: float, attachments: Attachments) -> Exchange:
+def _exchange(entry: _HarEntry, previous_start: float, attachments: Attachments) -> Exchange:
     request = _request(entry.request, attachments)
     response = _response(request.url, entry.response, attachments)
     kind = kind_of(entry.resource_type, request, response)
     may_be_empty = response is None or response.status in (*REDIRECTS, 204) or response.header("content-length") == "0"
+    has_body = response is not None and bool(response.body)
     return Exchange(
         at=entry.started_date_time.timestamp() * 1000 if entry.started_date_time else previous_start,
         kind=kind,
         request=request,
         response=replace(response, body=b"") if response and kind == "asset" else response,
         lacks_request_body=not request.body and request.header("content-length") not in ("", "0"),
-        lacks_response_body=not (may_be_empty or (response and response.body)),
+        lacks_response_body=not (may_be_empty or has_body),
     )

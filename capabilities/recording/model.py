@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from capabilities.codecs import registry
 from capabilities.web.messages import Headers, Request, Response
 
 ResourceKind = Literal["document", "fetch", "script", "asset", "beacon", "socket"]
@@ -44,16 +45,16 @@ class RecordedAction:
     vault: str = ""
     """The fields of a login that were filled in, between spaces."""
     url: str = ""
-    """Of the page that it was done on."""
+    """The page that it was done on."""
     nth: int = 0
     """Which of the elements with this role and label."""
     row: str = ""
-    """The text around an element that has such twins."""
+    """The text around the element, if others have the same role and label."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    """A HAR file has exchanges alone. A trace also has the actions, and the text that the page showed in the end."""
+    """One demonstration. A HAR gives only exchanges; a trace also gives the actions and what the page showed."""
 
     exchanges: tuple[Exchange, ...]
     actions: tuple[RecordedAction, ...] = ()
@@ -75,19 +76,23 @@ class Recording:
 
 
 def kind_of(label: str, request: Request, response: Response | None) -> ResourceKind:
-    """From the recorder's label or the browser's own header, or else from what was sent and received."""
-    label = label.lower() if label.lower() not in ("", "other") else request.header("sec-fetch-dest")
-    if label == "script" and response and response.format == "json":
-        return "fetch"  # JSONP
+    """Classify an exchange by the recorder's label or the browser's own header, or else by its messages."""
+    label = label.lower()
+    if label in ("", "other"):
+        label = request.header("sec-fetch-dest")
+    # The label is tested first, since asking for a response's codec decodes its body and keeps it.
+    if response and registry.may_load_data(label) and label in response.codec.resource_types:
+        return "fetch"
     if label:
         return _KINDS.get(label, "asset")
-    media_type = response.media_type if response else ""
-    if "javascript" in media_type and response and response.format != "json":
+    if response is None:
+        return "fetch"
+    if "javascript" in response.media_type and not response.has_data:
         return "script"
-    if media_type.startswith(("image/", "font/", "audio/", "video/", "text/css")):
+    if response.media_type.startswith(("image/", "font/", "audio/", "video/", "text/css")):
         return "asset"
     asks_for_page = request.header("accept").startswith("text/html") or not request.header("accept")
-    is_page = "html" in media_type or (response is not None and 300 <= response.status < 400)
+    is_page = registry.is_page_type(response.media_type) or 300 <= response.status < 400
     return "document" if is_page and asks_for_page and not request.header("x-requested-with") else "fetch"
 
 

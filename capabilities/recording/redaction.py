@@ -6,16 +6,15 @@ from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import unquote
 
-from capabilities.codecs.tree import JsonPath, leaves
 from capabilities.effects.preferences import is_preference_cookie
-from capabilities.recording.model import Exchange, Recording
+from capabilities.recording.model import Recording, ResourceKind
 from capabilities.recording.sessions import carries_token
 from capabilities.web.fields import cookies_sent, cookies_set, decode, fields_of, is_password, password_fields
 from capabilities.web.messages import Request, Response
 from vault.recognition import is_credential, looks_random, split_scheme
 from vault.redaction import Redactor, stand_in
 
-_Message = TypeVar("_Message", Request, Response)
+_AnyMessage = TypeVar("_AnyMessage", Request, Response)
 _COOKIE = re.compile(r"([^=; ]*)=((?!redacted0)[^;]+)")
 
 
@@ -25,35 +24,34 @@ def _cookie_secrets(cookies: dict[str, str]) -> Iterator[str]:
             yield from (value, unquote(value))
 
 
-def _named_secrets(named: Iterator[tuple[JsonPath, object]]) -> Iterator[str]:
-    for path, value in named:
-        if path and isinstance(value, str) and is_credential(str(path[-1]), value):
+def _named_secrets(named: Iterable[tuple[str, object]]) -> Iterator[str]:
+    for name, value in named:
+        if isinstance(value, str) and is_credential(name, value):
             yield split_scheme(value)[1]
 
 
-def _secrets(exchange: Exchange, password_names: set[str]) -> Iterator[str]:
-    fields = list(fields_of(decode(exchange.request)))
+def _request_secrets(request: Request, password_names: set[str]) -> Iterator[str]:
+    fields = list(fields_of(decode(request)))
     yield from (field.text for field in fields if is_password(field, password_names))
     yield from (split_scheme(field.text)[1] for field in fields if carries_token(field))
-    yield from _cookie_secrets(cookies_sent(exchange.request))
-    yield from _named_secrets(((field.name,), field.value) for field in fields)
-    if response := exchange.response:
-        yield from _cookie_secrets(cookies_set(response))
-        random_values = (((name,), value) for name, value in response.headers if looks_random(value))
-        yield from _named_secrets(random_values)
-        if exchange.kind == "fetch" and response.format == "json":
-            yield from filter(looks_random, _named_secrets(leaves(response.json)))
-        elif exchange.kind == "document" and response.format == "html":
-            yield from (
-                node.attributes["value"] or "" for node in response.page.document.css("input[type=password][value]")
-            )
-            carriers = (node.attributes for node in response.page.document.css("input[name], meta[name]"))
-            yield from filter(
-                looks_random, _named_secrets(((a["name"] or "",), a.get("value") or a.get("content")) for a in carriers)
-            )
+    yield from _cookie_secrets(cookies_sent(request))
+    yield from _named_secrets((field.name, field.value) for field in fields)
 
 
-def _unless_a_choice(cookie: re.Match[str]) -> str:
+def _response_secrets(response: Response, kind: ResourceKind) -> Iterator[str]:
+    yield from _cookie_secrets(cookies_set(response))
+    yield from _named_secrets((name, value) for name, value in response.headers if looks_random(value))
+    named: list[tuple[str, object]] = []
+    if kind == "fetch":
+        named = [(str(path[-1]), value) for path, value in response.leaves() if path]
+    elif kind == "document":
+        yield from (node.attributes["value"] or "" for node in response.css("input[type=password][value]"))
+        elements = (node.attributes for node in response.css("input[name], meta[name]"))
+        named = [(each["name"] or "", each.get("value") or each.get("content")) for each in elements]
+    yield from filter(looks_random, _named_secrets(named))
+
+
+def _redact_cookie(cookie: re.Match[str]) -> str:
     return cookie[0] if is_preference_cookie(cookie[1], cookie[2]) else f"{cookie[1]}=redacted"
 
 
@@ -61,11 +59,11 @@ def _scrub_header(name: str, value: str, redact: Redactor) -> str:
     value = redact(value)
     # Too short to be searched for everywhere, a cookie may still be a secret.
     if name.lower() in ("cookie", "set-cookie"):
-        return _COOKIE.sub(_unless_a_choice, value, count=0 if name.lower() == "cookie" else 1)
+        return _COOKIE.sub(_redact_cookie, value, count=0 if name.lower() == "cookie" else 1)
     return value
 
 
-def _scrub_message(message: _Message, redact: Redactor) -> _Message:
+def _scrub_message(message: _AnyMessage, redact: Redactor) -> _AnyMessage:
     return replace(
         message,
         url=redact(message.url),
@@ -76,17 +74,22 @@ def _scrub_message(message: _Message, redact: Redactor) -> _Message:
 
 def secrets_of(recording: Recording) -> set[str]:
     names = password_fields(each.response for each in recording.exchanges)
-    return {secret for exchange in recording.exchanges for secret in _secrets(exchange, names)}
+    found: set[str] = set()
+    for exchange in recording.exchanges:
+        found.update(_request_secrets(exchange.request, names))
+        if exchange.response:
+            found.update(_response_secrets(exchange.response, exchange.kind))
+    return found
 
 
 def scrub(recording: Recording, known: Iterable[str] = ()) -> Recording:
-    """`known` are secrets from the vault, which are taken out wherever they stand."""
+    """Put a stand-in wherever a secret stands. `known` are the secrets from the vault."""
     redact = Redactor({secret: stand_in() for secret in {*known, *secrets_of(recording)}})
     exchanges = (
         replace(
             exchange,
             request=_scrub_message(exchange.request, redact),
-            response=exchange.response and _scrub_message(exchange.response, redact),
+            response=_scrub_message(exchange.response, redact) if exchange.response else None,
         )
         for exchange in recording.exchanges
     )
@@ -94,7 +97,6 @@ def scrub(recording: Recording, known: Iterable[str] = ()) -> Recording:
         replace(action, **{key: redact(getattr(action, key)) for key in ("label", "value", "url", "row")})  # type: ignore[arg-type]
         for action in recording.actions
     )
-    page = recording.page and _scrub_message(recording.page, redact)
-    return Recording(
-        tuple(exchanges), tuple(actions), recording.shown and redact(recording.shown), recording.task, page
-    )
+    page = _scrub_message(recording.page, redact) if recording.page else None
+    shown = redact(recording.shown) if recording.shown else recording.shown
+    return Recording(tuple(exchanges), tuple(actions), shown, recording.task, page)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from capabilities.codecs.tree import JsonPath, as_text, leaves
+from capabilities import lexicon
+from capabilities.codecs.tree import JsonPath, as_text
 from capabilities.recording.model import Exchange
 from capabilities.web.cookies import CookieJar
 from capabilities.web.fields import ORDINARY_HEADERS, Field, cookies_sent, decode, fields_of, is_password
@@ -13,17 +14,18 @@ from vault.recognition import is_credential, is_session_token, looks_random, spl
 from vault.redaction import STAND_IN_PREFIX
 from vault.site_session import ACCOUNT_ID, Cookie, SiteSession
 
-_ID_KEYS = ("id", "uid", "userid", "accountid", "pk")
+_ID_KEYS = lexicon.word_set("identifiers.account_id_keys")
 _DEEPEST_ID = 3
+_SHORTEST_PLAIN_TOKEN = 20
 
 
 def carries_token(field: Field) -> bool:
     scheme, token = split_scheme(field.text)
+    if field.zone == "path":
+        return False
     if field.zone != "headers":
         # `session=spring` and `token=gold` are ordinary parameters.
-        return (
-            field.zone != "path" and is_session_token(field.name, token) and (looks_random(token) or len(token) >= 20)
-        )
+        return is_session_token(field.name, token) and (looks_random(token) or len(token) >= _SHORTEST_PLAIN_TOKEN)
     if field.name in ORDINARY_HEADERS or scheme.lower() == "basic ":
         return False
     return field.name == "authorization" or is_credential(field.name, token) or looks_random(token)
@@ -31,7 +33,7 @@ def carries_token(field: Field) -> bool:
 
 def account_ids(response: Response) -> Iterator[tuple[JsonPath, str]]:
     """Where a response about the account names its id."""
-    for path, value in leaves(response.json) if response.format == "json" else ():
+    for path, value in response.leaves():
         is_shallow = 0 < len(path) <= _DEEPEST_ID and all(isinstance(key, str) for key in path)
         if is_shallow and "".join(words(str(path[-1]))) in _ID_KEYS and value and value is not True:
             yield path, as_text(value)
@@ -59,7 +61,7 @@ def origins_in(exchanges: Sequence[Exchange]) -> frozenset[str]:
 
 
 def session_in(exchanges: Sequence[Exchange], origins: Collection[str]) -> SiteSession:
-    """Only these origins' part: an export may hold the cookies of every site that was open."""
+    """Collect only these origins' cookies and tokens: an export may hold those of every site that was open."""
     own = [each for each in exchanges if origin_of(each.request.url) in origins]
     jar = CookieJar()
     for exchange in own:
@@ -74,5 +76,5 @@ def session_in(exchanges: Sequence[Exchange], origins: Collection[str]) -> SiteS
 
 
 def is_scrubbed(text: str) -> bool:
-    """A stored trace holds stand-ins, which open nothing."""
+    """Whether the text holds a stand-in for a secret, as a stored trace does."""
     return STAND_IN_PREFIX in text

@@ -23,11 +23,11 @@ from capabilities.web.urls import is_web_url
 FORMAT = "unbrowse.trace/v1"
 
 
-class _Part(BaseModel):
+class _TraceObject(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Message(_Part):
+class _TraceMessage(_TraceObject):
     headers: Headers = ()
     body: str | None = ""
     encoding: Literal["base64"] | None = None
@@ -38,7 +38,7 @@ class _Message(_Part):
         return base64.b64decode(text) if self.encoding else text
 
 
-class _Request(_Message):
+class _TraceRequest(_TraceMessage):
     method: str
     url: str
 
@@ -50,29 +50,29 @@ class _Request(_Message):
         return url
 
 
-class _Response(_Message):
+class _TraceResponse(_TraceMessage):
     status: int
 
 
-class _Exchange(_Part):
+class _TraceExchange(_TraceObject):
     at: float
     kind: ResourceKind
-    request: _Request
-    response: _Response | None = None
+    request: _TraceRequest
+    response: _TraceResponse | None = None
 
 
-class _Page(_Part):
+class _TracePage(_TraceObject):
     url: str
     html: str
 
 
-class _Trace(_Part):
+class _Trace(_TraceObject):
     format: Literal["unbrowse.trace/v1"]
     task: str = ""
     actions: tuple[RecordedAction, ...] = ()
-    exchanges: tuple[_Exchange, ...]
+    exchanges: tuple[_TraceExchange, ...]
     shown: str | None = None
-    page: _Page | None = None
+    page: _TracePage | None = None
 
 
 def read_trace(document: object) -> Recording:
@@ -87,15 +87,16 @@ def read_trace(document: object) -> Recording:
     return Recording(tuple(exchanges), trace.actions, trace.shown, trace.task, page)
 
 
-def _read_exchange(entry: _Exchange) -> Exchange:
-    sent, got = entry.request, entry.response
+def _read_exchange(entry: _TraceExchange) -> Exchange:
+    sent, received = entry.request, entry.response
     response = None
-    if got and got.encoding:
-        response = Response(sent.url, got.status, got.headers, got.content)
-    elif got:
-        response = decoded_response(sent.url, got.status, got.headers, got.body or "")
+    if received and received.encoding:
+        response = Response(sent.url, received.status, received.headers, received.content)
+    elif received:
+        response = decoded_response(sent.url, received.status, received.headers, received.body or "")
     request = Request(sent.method.upper(), sent.url, sent.headers, sent.content)
-    return Exchange(entry.at, entry.kind, request, response, sent.body is None, got is not None and got.body is None)
+    lacks_response_body = received is not None and received.body is None
+    return Exchange(entry.at, entry.kind, request, response, sent.body is None, lacks_response_body)
 
 
 def write_trace(recording: Recording) -> dict[str, Any]:
@@ -107,7 +108,7 @@ def write_trace(recording: Recording) -> dict[str, Any]:
         ],
         "exchanges": [_write_exchange(exchange) for exchange in recording.exchanges],
         "shown": recording.shown,
-        "page": recording.page and {"url": recording.page.url, "html": recording.page.text},
+        "page": {"url": recording.page.url, "html": recording.page.text} if recording.page else None,
     }
 
 
@@ -122,5 +123,7 @@ def _write_message(message: Request | Response, missing: bool) -> dict[str, Any]
 def _write_exchange(exchange: Exchange) -> dict[str, Any]:
     request, response = exchange.request, exchange.response
     sent = {"method": request.method, "url": request.url, **_write_message(request, exchange.lacks_request_body)}
-    got = response and {"status": response.status, **_write_message(response, exchange.lacks_response_body)}
-    return {"at": exchange.at, "kind": exchange.kind, "request": sent, "response": got}
+    received = None
+    if response:
+        received = {"status": response.status, **_write_message(response, exchange.lacks_response_body)}
+    return {"at": exchange.at, "kind": exchange.kind, "request": sent, "response": received}

@@ -14,8 +14,9 @@ from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, text_of
 from capabilities.web.text import excerpt, same, squeeze
 
-_MOST_OPTIONS = 10
+_MOST_LISTED = 10
 _MOST_CHOICES = 50
+_LONGEST_LABEL = 200
 
 
 class AmbiguousBinding(Problem):
@@ -23,16 +24,16 @@ class AmbiguousBinding(Problem):
 
 
 def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None = None) -> Any:
-    """`chosen` is an earlier answer to that question. If its entry has gone, no other takes its place unasked."""
+    """Read a binding's value. `chosen` is the caller's earlier pick, and no other entry takes its place unasked."""
     if binding.link is not None:
         where = Condition(equals=binding.link)
         binding = Binding(each="a[href]", where=where, attribute="href", pattern=binding.pattern)
     if binding.set:
         return _with_changes(binding, reader, scope)
-    items = everything = reader.items(binding.each) if binding.each else [WHOLE]
+    items = listed = reader.items(binding.each) if binding.each else [WHOLE]
     if binding.where:
         matching = [item for item in items if reader.holds(binding.where, scope, item)]
-        items = matching if binding.all else _closest(matching, binding.where, reader, scope)
+        items = matching if binding.all else _best_matches(matching, binding.where, reader, scope)
     if binding.all and items:
         return [value for item in items for value in reader.read(binding, item)]
     found = {as_text(value): (value, item) for item in items for value in reader.read(binding, item)}
@@ -40,64 +41,63 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, c
         return found[chosen][0]
     if (len(found) == 1 and chosen is None) or (found and not binding.each):
         return next(iter(found.values()))[0]
-    wanted = _wanted(binding.where, scope)
+    wanted = _wanted_text(binding.where, scope)
     if found:
-        subject = f"match {excerpt(wanted)}" if wanted else "fit"
-        if binding.secret or len(found) > _MOST_CHOICES:
-            raise Problem("ambiguous", f"{len(found)} entries on the site {subject}. Give a more exact input.")
-        options = [{"id": text, "label": _caption(item), "value": text} for text, (_, item) in found.items()]
-        situation = f"{len(found)} entries on the site {subject}.{_more_pages(reader)}"
-        situation = situation if chosen is None else "The chosen entry has gone."
-        raise AmbiguousBinding("ambiguous", situation, {"binding": name, "options": options})
+        raise _ambiguous(name, binding, found, wanted, reader, chosen)
     if binding.optional:
         return None
     if binding.each:
         subject = f"nothing that matches {excerpt(wanted)}" if wanted else "nothing"
-        offered = list(dict.fromkeys(_label(binding.where, reader, item) for item in everything[:_MOST_CHOICES]))
-        advice = (
-            f"It offers: {_listing(offered)}."
-            if offered and wanted and slots_in(binding.where)
-            else "Check the inputs."
-        )
-        raise Problem("not_found", f"For these inputs the site lists {subject}. {advice}{_more_pages(reader)}")
+        offered = list(dict.fromkeys(_label(binding.where, reader, item) for item in listed[:_MOST_CHOICES]))
+        can_offer = offered and wanted and slots_in(binding.where)
+        advice = f"It offers: {_listing(offered)}." if can_offer else "Check the inputs."
+        raise Problem("not_found", f"For these inputs the site lists {subject}. {advice}{_paging_hint(reader)}")
     if binding.secret:
         raise Problem("unexpected_response", f"The site no longer hands out {name!r}. Teach the task again.")
     raise Problem("not_found", f"For these inputs the site gives no {name!r} to go on with. Check the inputs.")
 
 
-def _more_pages(reader: Reader) -> str:
+def _ambiguous(
+    name: str, binding: Binding, found: dict[str, tuple[Any, Any]], wanted: str, reader: Reader, chosen: str | None
+) -> Problem:
+    subject = f"match {excerpt(wanted)}" if wanted else "fit"
+    message = f"{len(found)} entries on the site {subject}."
+    if binding.secret or len(found) > _MOST_CHOICES:
+        return Problem("ambiguous", f"{message} Give a more exact input.")
+    message = message + _paging_hint(reader) if chosen is None else "The chosen entry has gone."
+    options = [{"id": text, "label": _option_label(item), "value": text} for text, (_, item) in found.items()]
+    return AmbiguousBinding("ambiguous", message, {"binding": name, "options": options})
+
+
+def _paging_hint(reader: Reader) -> str:
     goes_on = reader.items("a[rel~=next]")
     return " Only the list's first page is read, so narrow the search if need be." if goes_on else ""
 
 
 def _with_changes(binding: Binding, reader: Reader, scope: Scope) -> Any:
     own = Reader(replace(reader.response))  # parsed anew, so that the response stays as it came
-    found = [
-        each for each in own.items(binding.each or "") if not binding.where or own.holds(binding.where, scope, each)
-    ]
+    found = own.matching(binding.each or "", binding.where, scope)
     if len(found) != 1 or not isinstance(found[0], dict):
         raise Problem("not_found", "For these inputs the site has no one record to change. Check them.")
     found[0].update(scope.fields(binding.set))
     return next(iter(own.read(Reading(json_path=binding.json_path or "$"))), None)
 
 
-def _caption(item: Any) -> str:
+def _option_label(item: Any) -> str:
     """All that the list shows of an entry, since the part that matched is the same for each."""
     if isinstance(item, LexborNode):
         row = next((each for each in (item, *ancestors(item)) if each.tag in ("tr", "li", "article", "option")), item)
-        return text_of(row)[:200]
-    return ", ".join(
-        f"{path[-1]}: {as_text(value)}" if path else as_text(value) for path, value in leaves(item) if value
-    )[:200]
+        return text_of(row)[:_LONGEST_LABEL]
+    parts = (f"{path[-1]}: {as_text(value)}" if path else as_text(value) for path, value in leaves(item) if value)
+    return ", ".join(parts)[:_LONGEST_LABEL]
 
 
 def _listing(labels: list[str]) -> str:
-    return ", ".join(excerpt(label, 60) for label in labels[:_MOST_OPTIONS]) + " and more" * (
-        len(labels) > _MOST_OPTIONS
-    )
+    text = ", ".join(excerpt(label, 60) for label in labels[:_MOST_LISTED])
+    return f"{text} and more" if len(labels) > _MOST_LISTED else text
 
 
-def _wanted(where: Condition | None, scope: Scope) -> str:
+def _wanted_text(where: Condition | None, scope: Scope) -> str:
     return next(map(scope.text, where.comparisons.values()), "") if where else ""
 
 
@@ -105,9 +105,9 @@ def _label(where: Reading | None, reader: Reader, item: Any) -> str:
     return as_text(reader.read(where or Reading(), item))
 
 
-def _closest(items: list[Any], where: Condition, reader: Reader, scope: Scope) -> list[Any]:
-    """An item that is the input, letter for letter, beats those that only resemble or include it."""
-    wanted = squeeze(_wanted(where, scope))
+def _best_matches(items: list[Any], where: Condition, reader: Reader, scope: Scope) -> list[Any]:
+    """Prefer the items that are the input, letter for letter, to those that only resemble or include it."""
+    wanted = squeeze(_wanted_text(where, scope))
     labelled = [(squeeze(_label(where, reader, item)), item) for item in items]
     exact = [item for label, item in labelled if label == wanted]
     return exact or [item for label, item in labelled if same(label, wanted)] or items

@@ -10,18 +10,23 @@ from capabilities.web.rendering import Rendering
 
 
 def was_blocked(trial: Trial, harness: Harness) -> bool:
-    """To an account, or as an API's own answer, a 403 says what may not be seen."""
-    last = trial.last_response
-    is_forbidden = trial.code == "site_refused" and last is not None and _is_forbidden(last) and not harness.sign_in
-    return not harness.is_rendered and (trial.code == "challenge" or is_forbidden)
+    """Whether a browser might get through. To an account, or as an API's own answer, a 403 is a real refusal."""
+    if harness.is_rendered:
+        return False
+    if trial.code == "site_refused" and not harness.sign_in:
+        return trial.last_response is not None and _is_forbidden(trial.last_response)
+    return trial.code == "challenge"
 
 
 def _is_forbidden(response: Response) -> bool:
-    return response.status == 403 and response.format != "json"
+    return response.status == 403 and not response.has_data
 
 
-def _is_challenge(response: Response) -> bool:
-    return (symptom := detect_error(response)) is not None and symptom.code == "challenge"
+def _is_blocked(response: Response) -> bool:
+    if _is_forbidden(response):
+        return True
+    error = detect_error(response)
+    return error is not None and error.code == "challenge"
 
 
 @dataclass
@@ -29,11 +34,11 @@ class BrowserFallback:
     """A transport that hands a blocked request to a browser, until that has been turned away too."""
 
     send: Transport
-    is_hopeless: bool = False
+    has_given_up: bool = False
 
     async def __call__(self, request: Request) -> Response:
         response = await self.send(request)
-        if (_is_forbidden(response) or _is_challenge(response)) and not self.is_hopeless:
+        if _is_blocked(response) and not self.has_given_up:
             response = await self.send(replace(request, rendering=Rendering()))
-            self.is_hopeless = _is_forbidden(response) or _is_challenge(response)
+            self.has_given_up = _is_blocked(response)
         return response

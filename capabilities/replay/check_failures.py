@@ -3,7 +3,6 @@
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Condition
 from capabilities.replay.error_responses import asks_for_password, login_required
-from capabilities.replay.reader import visible_text
 from capabilities.replay.values import Scope
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
@@ -22,7 +21,7 @@ def _place(condition: Condition) -> str:
     return named or f"the {condition.part or 'response'}"
 
 
-def _demand(condition: Condition, scope: Scope, place: str) -> str:
+def _describe(condition: Condition, scope: Scope, place: str) -> str:
     negation = "not " if condition.absent else ""
     for key, value in condition.comparisons.items():
         return f"{place} {negation}to {_VERBS[key]} {excerpt(scope.text(value), 60)}"
@@ -31,22 +30,26 @@ def _demand(condition: Condition, scope: Scope, place: str) -> str:
 
 def _expectation(check: Check, scope: Scope) -> str:
     if check.any_of:
-        return ", or ".join(_demand(condition, scope, _place(condition)) for condition in check.any_of)
+        return ", or ".join(_describe(condition, scope, _place(condition)) for condition in check.any_of)
     if check.all_of:
-        return ", and ".join(_demand(condition, scope, _place(condition)) for condition in check.all_of)
+        return ", and ".join(_describe(condition, scope, _place(condition)) for condition in check.all_of)
     if check.file_type:
         return f"a file of the type {check.file_type}"
     if check.format or check.unlike:
         return check.format or "something other than the site's default listing"
-    return _demand(check, scope, f"{'each' if check.every else 'one'} of {check.each}" if check.each else _place(check))
+    return _describe(
+        check, scope, f"{'each' if check.every else 'one'} of {check.each}" if check.each else _place(check)
+    )
 
 
 def failure_of(check: Check, response: Response, scope: Scope) -> Problem:
     if asks_for_password(response):
         return login_required(response)
     summary = check.message or f"{site_of(response.url)} {_SUMMARIES[check.code]}"
-    seen = excerpt(response.text if response.format == "json" else visible_text(response), 160)
-    got = response.media_type[:60] if response.format == "binary" else seen
+    if response.is_binary:
+        got = response.media_type[:60]
+    else:
+        got = excerpt(response.page.text if response.is_page else response.text, 160)
     return Problem(
         check.code, f"{summary} The harness's outcome check expected {_expectation(check, scope)}. Got: {got}"
     )

@@ -25,11 +25,11 @@ def enforce_guard(guard: Guard, scope: Scope) -> None:
         raise Problem("guard_failed", guard.message or standard)
 
 
-def is_declared_empty(wanted: Result, reader: Reader, scope: Scope) -> bool:
-    return bool(wanted.empty_when) and all(reader.holds(condition, scope) for condition in wanted.empty_when)
+def is_declared_empty(result: Result, reader: Reader, scope: Scope) -> bool:
+    return bool(result.empty_when) and all(reader.holds(condition, scope) for condition in result.empty_when)
 
 
-def passes(check: Check, reader: Reader, scope: Scope, wanted: Result) -> bool:
+def passes(check: Check, reader: Reader, scope: Scope, result: Result) -> bool:
     response = reader.response
     if check.format and response.format != check.format:
         return False
@@ -37,34 +37,30 @@ def passes(check: Check, reader: Reader, scope: Scope, wanted: Result) -> bool:
         return False
     if check.any_of and not any(reader.holds(condition, scope) for condition in check.any_of):
         return False
-    if check.unlike and fingerprint(result_of(wanted, response), response) == check.unlike:
+    if check.unlike and fingerprint(result_of(result, response), response) == check.unlike:
         return False
-    if check.every and check.source == wanted.source and is_declared_empty(wanted, reader, scope):
+    if check.every and check.source == result.source and is_declared_empty(result, reader, scope):
         return True
     if check.each:
-        found = len(matching_items(check, reader, scope))
-        return (found == len(_items(check, reader, scope)) if check.every else found > 0) != check.absent
+        count = len(matching_items(check, reader, scope))
+        holds = count == len(reader.matching(check.each, check.where, scope)) if check.every else count > 0
+        return holds != check.absent
     has_all = all(reader.holds(condition, scope) for condition in check.all_of)
     return has_all and (not names_a_place(check) or reader.holds(check, scope))
 
 
-def _is_of_type(response: Response, wanted: str) -> bool:
-    if wanted == BYTES:
-        return bool(response.body) and response.format not in ("html", "json")
+def _is_of_type(response: Response, media_type: str) -> bool:
+    if media_type == BYTES:
+        return bool(response.body) and not response.is_structured
     found = file_type(response)
     # An office document is a zip, and is not always told from one.
-    return found == wanted or (found == "application/zip" and wanted.startswith("application/vnd."))
-
-
-def _items(check: Check, reader: Reader, scope: Scope) -> list[Any]:
-    return [
-        item for item in reader.items(check.each or "") if not check.where or reader.holds(check.where, scope, item)
-    ]
+    return found == media_type or (found == "application/zip" and media_type.startswith("application/vnd."))
 
 
 def matching_items(check: Check, reader: Reader, scope: Scope) -> list[Any]:
     conditions = (check.model_copy(update={"absent": False}), *check.all_of)
-    return [item for item in _items(check, reader, scope) if all(reader.holds(c, scope, item) for c in conditions)]
+    items = reader.matching(check.each or "", check.where, scope)
+    return [item for item in items if all(reader.holds(c, scope, item) for c in conditions)]
 
 
 def count_matches(check: Check, reader: Reader, scope: Scope) -> int:
@@ -82,8 +78,11 @@ def _count(check: Check, reader: Reader, scope: Scope) -> int:
         return 0
     if check.contains is None:
         return int(not names_a_place(check) or reader.holds(check, scope))
-    is_page = check.part == "text" and not check.pattern and reader.response.format == "html"
+    is_page = check.part == "text" and not check.pattern and reader.response.is_page
     texts = [reader.response.page.without_notices.text] if is_page else reader.read(check)
     phrase = scope.text(check.contains)
-    counts = ((occurrences(text, phrase), squeeze(text).count(squeeze(phrase))) for text in map(as_text, texts))
-    return sum(min(loose, exact) if reader.is_exact else loose for loose, exact in counts)
+    total = 0
+    for text in map(as_text, texts):
+        count = occurrences(text, phrase)
+        total += min(count, squeeze(text).count(squeeze(phrase))) if reader.is_exact else count
+    return total

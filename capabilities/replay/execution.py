@@ -18,7 +18,7 @@ from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
 from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
-from capabilities.replay.paging import Pages
+from capabilities.replay.paging import Paginator
 from capabilities.replay.reader import Reader
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
@@ -33,7 +33,9 @@ from capabilities.web.text import excerpt, same
 from capabilities.web.urls import origin_of, resolve, site_of, without_query
 
 Observer = Callable[[str, dict[str, Any]], None]
+# In seconds: short at first, for a job that is quick, and a minute in all.
 _POLLING_PAUSES = (0.25, 0.25, 0.5, 0.5, 0.5, *[1] * 8, *[2.5] * 20)
+_LONGEST_LOGGED_VALUE = 200
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class BindingDecisions:
 
 
 class Execution:
-    """`responses` stays readable after a failure, which is how proving learns what a failure looks like."""
+    """One pass through a harness. `responses` outlasts a failure, so that proving can learn what one looks like."""
 
     def __init__(
         self,
@@ -64,10 +66,11 @@ class Execution:
         self.observe, self.clock = observe, clock
         self.session_secrets = new_session_secrets()
         self.scope = Scope({**harness.defaults, **inputs}, self._bind, self._reveal, clock.now)
-        self._harness, self._send, self._new_custody = harness, send, new_session_secrets
+        self._harness, self._send, self._new_session_secrets = harness, send, new_session_secrets
         self._decided = decided or BindingDecisions()
-        self._visit = RedirectFollower(send, self.session_secrets)
-        self._origin, self._jumped = "", set[str]()
+        self._redirects = RedirectFollower(send, self.session_secrets)
+        self._origin = ""  # of the request that is being built
+        self._jumped: set[str] = set()  # the operations that were redirected to another path
         self._pages: dict[str, Response] = {}
 
     @property
@@ -86,7 +89,7 @@ class Execution:
 
     @contextlib.contextmanager
     def masking(self) -> Iterator[None]:
-        """A message may quote the site, and the site may quote a secret."""
+        """Mask the secrets in any Problem raised inside: its message may quote the site, and the site a secret."""
         try:
             yield
         except Problem as problem:
@@ -95,44 +98,47 @@ class Execution:
             raise problem from None
 
     async def run(self) -> dict[str, Any]:
-        """The result, or a Problem. There is no result that has not passed every check."""
+        """Return a result that has passed every check, or raise a Problem."""
         with self.masking():
-            wanted, lacking = self._harness.answer, set[str]()
-            extras = {part.source for part in wanted.also.values()} - {wanted.source}
+            spec, missing = self._harness.answer, set[str]()
+            extras = {part.source for part in spec.also.values()} - {spec.source}
             for operation in self._harness.operations:
                 try:
                     await self.read(operation)
                 except Problem as problem:
                     if problem.code != "not_found" or operation.id not in extras:
                         raise
-                    lacking.add(operation.id)
-            result = await self._result(wanted)
-            also = {
-                name: None if part.source in lacking else result_of(part, self.responses[part.source])
-                for name, part in wanted.also.items()
-            }
-            shown: dict[str, Any] = self.session_secrets.shown(result | ({"also": also} if also else {}))
+                    missing.add(operation.id)
+            result = await self._result(spec)
+            if spec.also:
+                also = {
+                    name: None if part.source in missing else result_of(part, self.responses[part.source])
+                    for name, part in spec.also.items()
+                }
+                result = result | {"also": also}
+            shown: dict[str, Any] = self.session_secrets.shown(result)
         return shown
 
-    async def _result(self, wanted: Result) -> dict[str, Any]:
-        reader = self.reader_of(wanted.source)
+    async def _result(self, spec: Result) -> dict[str, Any]:
+        reader = self.reader_of(spec.source)
         if heading := self._heading_jumped_to():
             return page_result(reader.response, None) | {"items": [{"title": heading, "href": reader.response.url}]}
-        if is_declared_empty(wanted, reader, self.scope):
-            return result_of(wanted, reader.response) | {"items": []}
-        if wanted.paging:
-            return await Pages(wanted, wanted.paging, self.scope, self._turn_page).gather(reader.response)
-        return result_of(wanted, reader.response)
+        if is_declared_empty(spec, reader, self.scope):
+            return result_of(spec, reader.response) | {"items": []}
+        if spec.paging:
+            return await Paginator(spec, spec.paging, self.scope, self._turn_page).gather(reader.response)
+        return result_of(spec, reader.response)
 
     def _heading_jumped_to(self) -> str:
-        """Of the page that a search went straight to, if it is the very words that were searched for."""
-        wanted, answer = self._harness.answer, self.answer
-        if not (wanted.jumps and wanted.source in self._jumped and answer and answer.format == "html"):
+        """The heading of the page that a search went straight to, if it is the very words that were searched for."""
+        spec, answer = self._harness.answer, self.answer
+        if not (spec.jumps and spec.source in self._jumped and answer and answer.is_page):
             return ""
         asked = [as_text(self.scope.inputs.get(n)) for n, slot in self._harness.inputs.items() if slot.is_required]
-        return next(
-            (text for text in map(label_of, answer.page.document.css("h1")) if any(same(text, e) for e in asked)), ""
-        )
+        for heading in map(label_of, answer.css("h1")):
+            if any(same(heading, text) for text in asked):
+                return heading
+        return ""
 
     async def _turn_page(self, inputs: Mapping[str, object], link: str | None) -> Response:
         harness = self._harness
@@ -152,49 +158,48 @@ class Execution:
         await self.verify(operation)
 
     async def fetch(self, operation: Operation) -> Response:
-        """With the built-in checks alone."""
+        """Send a read with the built-in checks alone, and repeat it until its `until` holds."""
         response = await self._fetch_once(operation)
-        for pause in _POLLING_PAUSES if operation.until else ():
-            if operation.until and self.reader_of(operation.id).holds(operation.until, self.scope):
+        if operation.until is None:
+            return response
+        for pause in _POLLING_PAUSES:
+            if self.reader_of(operation.id).holds(operation.until, self.scope):
                 return response
             await self.clock.sleep(pause)
             response = await self._fetch_once(operation)
-        if operation.until:
-            cause = f"{site_of(response.url)} had not finished after {sum(_POLLING_PAUSES):.0f} s."
-            raise Problem("site_timeout", f"{cause} Try later. Got: {excerpt(response.text, 160)}")
-        return response
+        cause = f"{site_of(response.url)} had not finished after {sum(_POLLING_PAUSES):.0f} s."
+        raise Problem("site_timeout", f"{cause} Try later. Got: {excerpt(response.text, 160)}")
 
     async def _fetch_once(self, operation: Operation) -> Response:
         assert operation.effect == "read"
         request = self.request_for(operation)
-        response = self.responses[operation.id] = self._already_had(operation, request) or await self._get(
-            operation, request
-        )
-        if symptom := detect_error(response, self.scope.inputs.values(), operation.tolerate):
-            raise symptom
+        response = self._fetched_before(operation, request) or await self._get(operation, request)
+        self.responses[operation.id] = response
+        if error := detect_error(response, self.scope.inputs.values(), operation.tolerate):
+            raise error
         if operation.embedded:
-            data = data_in(response).get(operation.embedded) if response.format == "html" else None
+            data = data_in(response).get(operation.embedded) if response.is_page else None
             if data is None:
                 cause = f"The page no longer carries its data in {operation.embedded!r}."
                 raise Problem("unexpected_response", f"{cause} Try later; if it has changed, teach the task again.")
             response = self.responses[operation.id] = as_response(response, data)
         return response
 
-    def _already_had(self, operation: Operation, request: Request) -> Response | None:
+    def _fetched_before(self, operation: Operation, request: Request) -> Response | None:
         """The page that a search jumped to, or the one whose data is wanted."""
         if operation.embedded and request.method == "GET" and request.url in self._pages:
             return self._pages[request.url]
         link = self._harness.bindings[operation.url.binding] if isinstance(operation.url, BindingValue) else None
         landing = self.responses.get(link.source or "") if link and link.jumps else None
-        return landing if landing and landing.url == request.url and landing.format == "html" else None
+        return landing if landing and landing.url == request.url and landing.is_page else None
 
     async def _get(self, operation: Operation, request: Request) -> Response:
         self._note_dispatch(operation, request)
         try:
-            response = await self._visit.fetch(request)
+            response = await self._redirects.fetch(request)
         except ConnectionBroke:
             # A site may close an idle connection just as it is used again.
-            response = await self._visit.fetch(request)
+            response = await self._redirects.fetch(request)
         self._note_response(operation, response, response.status)
         if urlsplit(response.url).path.rstrip("/") != urlsplit(request.url).path.rstrip("/"):
             self._jumped.add(operation.id)
@@ -205,14 +210,14 @@ class Execution:
         self, operation: Operation, request: Request, outgoing: Request
     ) -> tuple[Response, Response | None]:
         self._note_dispatch(operation, request)
-        answer, landing = await self._visit.write(request, outgoing)
+        answer, landing = await self._redirects.write(request, outgoing)
         self._note_response(operation, landing or answer, answer.status)
         return answer, landing
 
     async def verify(self, operation: Operation) -> None:
         reader = self.reader_of(operation.id)
-        mark = self._harness.sign_in and self._harness.sign_in.shows
-        if mark and operation.id == self._harness.answer.source and not reader.holds(mark, self.scope):
+        signed_in = self._harness.sign_in.shows if self._harness.sign_in else None
+        if signed_in and operation.id == self._harness.answer.source and not reader.holds(signed_in, self.scope):
             raise Problem(
                 "login_required", f"{site_of(reader.response.url)} sent the page as it shows it to a stranger."
             )
@@ -252,13 +257,15 @@ class Execution:
     def url_of(self, operation: Operation) -> str:
         if isinstance(operation.url, str):
             return operation.url
-        latest = [*self._harness.urls, *(response.url for response in self.responses.values())][-1]
+        latest = self._known_urls()[-1]
         return self._within_site(self.scope.text(operation.url), latest, operation)
 
+    def _known_urls(self) -> list[str]:
+        return [*self._harness.urls, *(response.url for response in self.responses.values())]
+
     def _within_site(self, link: str, base: str, operation: Operation) -> str:
-        known = [*self._harness.urls, *(response.url for response in self.responses.values())]
         url = resolve(base, link)
-        if url is None or origin_of(url) not in map(origin_of, known):
+        if url is None or origin_of(url) not in map(origin_of, self._known_urls()):
             target = origin_of(url) if url else "something that is not a web address"
             message = (
                 f"The link for {operation.id!r} leads to {target}, outside this tool's site, so it was not followed."
@@ -293,19 +300,23 @@ class Execution:
         self.observe("BindingResolved", {"binding": name} | logged)
         return value
 
-    async def _control_passes(self, doubted: Check) -> bool:
-        """A search may match on what it does not show. If nonsense finds nothing, the site does heed the input."""
+    async def _control_passes(self, failed: Check) -> bool:
+        """Repeat the run with a failed check's control inputs.
+
+        A search may match on what it does not show. If nonsense finds nothing, the site does heed the input.
+        """
         outcome = tuple(
             check.model_copy(update={"control": {}})
             for check in self._harness.outcome
-            if check is doubted or not check.control
+            if check is failed or not check.control
         )
         harness = self._harness.model_copy(update={"outcome": outcome})
+        inputs = {**self.scope.inputs, **failed.control}
+        control = Execution(
+            harness, inputs, self._send, self._observe_control, self._new_session_secrets, clock=self.clock
+        )
         try:
-            inputs = {**self.scope.inputs, **doubted.control}
-            await Execution(
-                harness, inputs, self._send, self._observe_control, self._new_custody, clock=self.clock
-            ).run()
+            await control.run()
         except Problem as problem:
             return problem.code == "not_found"
         return True
@@ -315,4 +326,4 @@ class Execution:
 
 
 def _loggable(value: object) -> str:
-    return as_text(value).partition("?")[0][:200]
+    return as_text(value).partition("?")[0][:_LONGEST_LOGGED_VALUE]

@@ -11,6 +11,8 @@ EffectState = Literal["unstarted", "dispatched", "confirmed", "rejected", "uncer
 
 @dataclass
 class WriteEffect:
+    """One write of a run. The names of its fields, and of the journal's, are stored."""
+
     operation: str
     intent_id: str = field(default_factory=lambda: new_id("intent"))
     state: EffectState = "unstarted"
@@ -58,9 +60,8 @@ class Journal:
     def doubted(self) -> WriteEffect | None:
         """The write whose fate is open: one with no answer, or the last one until a read has confirmed it."""
         for effect in self.effects:
-            if effect.state in ("dispatched", "uncertain") and (
-                not effect.is_acknowledged or effect is self.effects[-1]
-            ):
+            is_open = effect.state in ("dispatched", "uncertain")
+            if is_open and (not effect.is_acknowledged or effect is self.effects[-1]):
                 return effect
         return None
 

@@ -1,4 +1,4 @@
-"""Go on through a list's pages, and put them together."""
+"""Fetch the further pages of a list, and join them."""
 
 import copy
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from capabilities import lexicon
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Paging, Reading, Result
@@ -20,15 +21,15 @@ from capabilities.web.urls import identity
 
 MOST_PAGES = 50
 NEXT_IN_HEADER = r'<([^>]+)>[^,]*rel="?next'
-_PAGE_IN_PATH = re.compile(r"(/(page|p)[/-]?\d+)?(\.html?)?/?$")
-Turn = Callable[[Mapping[str, object], str | None], Awaitable[Response]]
+_PAGE_IN_PATH = re.compile(rf"(/({lexicon.alternatives('identifiers.page_in_path')})[/-]?\d+)?(\.html?)?/?$")
+FetchPage = Callable[[Mapping[str, object], str | None], Awaitable[Response]]
 """Fetches and checks the answer once more: with other inputs, or at another address."""
 
 
 def next_on(page: Response, place: Reading) -> str:
-    """On a page, "next" may also be the next article. The same list goes on at the same path."""
+    """Find the next page's link or cursor. A link must keep the path, since "next" may be the next article."""
     found = list(filter(None, map(as_text, Reader(page).read(place))))
-    if page.format == "html" and place.attribute == "href":
+    if page.is_page and place.attribute == "href":
         own = _PAGE_IN_PATH.sub("", urlsplit(page.url).path)
         found = [url for url in found if _PAGE_IN_PATH.sub("", urlsplit(url).path) == own]
         found = [url for url in found if identity(url) != identity(page.url)]
@@ -36,12 +37,12 @@ def next_on(page: Response, place: Reading) -> str:
 
 
 @dataclass
-class Pages:
-    wanted: Result
+class Paginator:
+    result: Result
     paging: Paging
     scope: Scope
-    turn: Turn
-    _read: dict[Response, list[Any]] = field(default_factory=dict)
+    fetch_page: FetchPage
+    _items_read: dict[Response, list[Any]] = field(default_factory=dict)
 
     async def gather(self, first: Response) -> dict[str, Any]:
         """The result, with `nextInputs` while the list goes on."""
@@ -58,18 +59,22 @@ class Pages:
                 position = self._position_after(pages[-1], position)
                 pages.append(following)
             goes_on = following is not None and self._goes_on(following)
-        result = self._joined(pages) | ({"pagesRead": len(pages)} if len(pages) > 1 else {})
-        return result | ({"nextInputs": self._inputs_after(pages[-1], position)} if goes_on else {})
+        result = dict(self._joined(pages))
+        if len(pages) > 1:
+            result["pagesRead"] = len(pages)
+        if goes_on:
+            result["nextInputs"] = self._inputs_after(pages[-1], position)
+        return result
 
     def _number(self, value: Any) -> int:
         text = self.scope.text(value)
         return int(text) if text.isdecimal() else 1
 
     def _rows(self, page: Response) -> list[Any]:
-        if page.format == "html":
-            if page not in self._read:
-                self._read[page] = read_items(self.wanted.items, page) if self.wanted.items else []
-            return self._read[page]
+        if page.is_page:
+            if page not in self._items_read:
+                self._items_read[page] = read_items(self.result.items, page) if self.result.items else []
+            return self._items_read[page]
         found = Reader(page).items(self.paging.json_path or "$")
         return found[0] if found and isinstance(found[0], list) else []
 
@@ -89,12 +94,12 @@ class Pages:
         return {(self.paging.start or self.paging.count).slot: following}
 
     async def _after(self, page: Response, position: int) -> Response | None:
-        """None past the end, where a site may send nothing, an error, or the last page again."""
+        """Fetch the next page, if any. Past the end a site may send nothing, an error, or the last page again."""
         try:
             if self.paging.by == "link":
-                following = await self.turn({}, self._next(page))
+                following = await self.fetch_page({}, self._next(page))
             else:
-                following = await self.turn(self._inputs_after(page, position), None)
+                following = await self.fetch_page(self._inputs_after(page, position), None)
         except Problem as problem:
             if problem.code != "not_found":
                 raise
@@ -102,15 +107,15 @@ class Pages:
         return following if self._rows(following) not in ([], self._rows(page)) else None
 
     def _joined(self, pages: list[Response]) -> dict[str, Any]:
-        if len(pages) == 1 and (self.wanted.file or not self._read.get(pages[0])):
-            return result_of(self.wanted, pages[0])
+        if len(pages) == 1 and (self.result.file or not self._items_read.get(pages[0])):
+            return result_of(self.result, pages[0])
         rows = [row for page in pages for row in self._rows(page)]
-        if pages[0].format == "html":
-            each = [result_of(self.wanted.model_copy(update={"items": None}), page) for page in pages]
+        if pages[0].is_page:
+            each = [result_of(self.result.model_copy(update={"items": None}), page) for page in pages]
             links = {(link["text"], link["href"]): link for result in each for link in result["links"]}
             text = "\n".join(result["text"] for result in each)
             return each[0] | {"text": text, "links": list(links.values()), "items": rows}
-        envelope = copy.deepcopy(pages[-1].json)  # the last page's, so that the site's own cursor is current
+        envelope = copy.deepcopy(pages[-1].data)  # the last page's, so that the site's own cursor is current
         inner: Any = json_query(self.paging.json_path or "$").find(envelope).values()[0]
         inner[:] = rows
-        return result_of(self.wanted, as_response(pages[-1], envelope))
+        return result_of(self.result, as_response(pages[-1], envelope))

@@ -19,7 +19,7 @@ _LATER = "(from the site's answer)"
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Shown(Scope):
+class _PreviewScope(Scope):
     harness: Harness
 
     def data(self, value: object) -> object:
@@ -41,19 +41,21 @@ class _Shown(Scope):
 
 
 def preview(harness: Harness, execution: Execution) -> list[Json]:
-    """Once the opening reads have been sent."""
+    """Describe each write. The opening reads must have been sent."""
 
     def bind(name: str) -> object:
         source = harness.bindings[name].source
         return execution.scope.bind(name) if source is None or source in execution.responses else _LATER
 
-    scope = _Shown(execution.scope.inputs, bind, harness=harness)
-    shown: list[Json] = execution.session_secrets.shown([_of(write, scope, execution) for write in harness.writes])
+    scope = _PreviewScope(execution.scope.inputs, bind, harness=harness)
+    shown: list[Json] = execution.session_secrets.shown(
+        [_preview_of(write, scope, execution) for write in harness.writes]
+    )
     return shown
 
 
 def preview_text(writes: list[Json]) -> str:
-    """Each value is quoted, so that none can pass for another line."""
+    """Write a preview as lines of text. Each value is quoted, so that none can pass for another line."""
     lines = []
     for write in writes:
         lines.append(f"{write['method']} {squeeze(write['url'])}")
@@ -62,15 +64,17 @@ def preview_text(writes: list[Json]) -> str:
     return "\n".join(lines)
 
 
-def _of(write: Operation, scope: _Shown, execution: Execution) -> Json:
+def _preview_of(write: Operation, scope: _PreviewScope, execution: Execution) -> Json:
     url = write.url if isinstance(write.url, str) else scope.text(write.url)
     if not isinstance(write.url, str) and not url.startswith("("):
         url = without_query(execution.url_of(write))
     if write.path:
         url = "/".join([url.removesuffix("/"), *map(scope.text, write.path)])
-    body = scope.data(write.json_body if write.json_body is not None else write.body)
-    if (fields := write.form if write.form is not None else write.multipart) is not None:
-        body = _kept_fields(write, execution) | scope.fields(fields)
+    body: object
+    if write.form_fields is not None:
+        body = _kept_fields(write, execution) | scope.fields(write.form_fields)
+    else:
+        body = scope.data(next(iter(write.bodies.values()), None))
     if write.actions:
         steps = ((each.action, scope.text(each.name), scope.text(each.value)) for each in write.actions)
         body = {"inBrowser": [" ".join(filter(None, step)) for step in steps], "maySend": list(write.permits)}
@@ -83,8 +87,10 @@ def _kept_fields(write: Operation, execution: Execution) -> Json:
         return {}
     form = execution.form_of(write.prefill)
     hidden = hidden_names(form) | names_in(form, "input[type=password i]")
-    return {
-        name: "(hidden in the site's form)" if name in hidden else values[0] if len(values) == 1 else values
-        for name, values in form_fields(form).items()
-        if values
-    }
+    fields: Json = {}
+    for name, values in form_fields(form).items():
+        if values and name in hidden:
+            fields[name] = "(hidden in the site's form)"
+        elif values:
+            fields[name] = values[0] if len(values) == 1 else values
+    return fields

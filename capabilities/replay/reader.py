@@ -18,6 +18,7 @@ from capabilities.web.page import descendants, label_of
 from capabilities.web.pairs import caption_of
 
 WHOLE: Any = object()
+"""In place of an item: the whole response."""
 _COMPARERS: dict[str, Callable[[str, str], bool]] = {
     "equals": text.same,
     "contains": text.contains,
@@ -31,9 +32,7 @@ _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
 
 
 def visible_text(response: Response) -> str:
-    if response.format == "html":
-        return response.page.text
-    return as_text(response.json) if response.format == "json" else response.text
+    return response.visible_text
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,10 @@ class Reader:
     """Compare letter for letter."""
 
     def items(self, each: str) -> list[Any]:
-        return self._json(each, WHOLE) if is_json_path(each) else self._elements(each, WHOLE)
+        return self._data_at(each, WHOLE) if is_json_path(each) else self._elements(each, WHOLE)
+
+    def matching(self, each: str, where: Condition | None, scope: Scope) -> list[Any]:
+        return [item for item in self.items(each) if where is None or self.holds(where, scope, item)]
 
     def read(self, reading: Reading, item: Any = WHOLE) -> list[Any]:
         """Everything at a place in the response, or in one of its items. A null counts as nothing."""
@@ -58,14 +60,15 @@ class Reader:
     def holds(self, condition: Condition, scope: Scope, item: Any = WHOLE) -> bool:
         found = self.read(condition, item)
         for key, wanted in condition.comparisons.items():
-            compare, phrase = (_EXACT_COMPARERS if self.is_exact else _COMPARERS)[key], scope.text(wanted)
+            compare = _EXACT_COMPARERS[key] if self.is_exact else _COMPARERS[key]
+            phrase = scope.text(wanted)
             return any(compare(as_text(value), phrase) for value in found) != condition.absent
         return bool(found) != condition.absent
 
     def _find(self, reading: Reading, item: Any) -> list[Any]:
         response = self.response
         if reading.json_path:
-            return self._json(reading.json_path, item)
+            return self._data_at(reading.json_path, item)
         if reading.css:
             return [self._value_of(node, reading.attribute) for node in self._elements(reading.css, item)]
         if reading.header:
@@ -74,24 +77,24 @@ class Reader:
             return self.cookies(reading.cookie)
         match reading.part:
             case "text":
-                return [visible_text(response)]
+                return [response.visible_text]
             case "title":
-                return [response.page.title] if response.format == "html" else []
+                return [response.page.title] if response.is_page else []
             case "url":
                 return [unescape(response.url, python_charset(response.charset))]
         if item is WHOLE or reading.part == "body":
             return [response.text]
         return [self._value_of(item, reading.attribute) if isinstance(item, LexborNode) else item]
 
-    def _json(self, path: str, item: Any) -> list[Any]:
-        if isinstance(item, LexborNode) or self.response.format != "json":
+    def _data_at(self, path: str, item: Any) -> list[Any]:
+        if isinstance(item, LexborNode) or not self.response.has_data:
             return []
-        return json_values(path, self.response.json if item is WHOLE else item)
+        return json_values(path, self.response.data if item is WHOLE else item)
 
     def _elements(self, selector: str, item: Any) -> list[LexborNode]:
         if isinstance(item, LexborNode):
             return descendants(item, selector)
-        return self.response.page.document.css(selector) if self.response.format == "html" else []
+        return self.response.css(selector)
 
     def _value_of(self, node: LexborNode, attribute: str | None) -> str | None:
         if attribute is None:

@@ -1,8 +1,8 @@
-"""One run's visit to a site: the redirects that it follows, each through the run's custody."""
+"""Send a request and follow its redirects, with the run's cookies and secrets applied on each hop."""
 
 from capabilities.errors import Problem
 from capabilities.replay.session_secrets import SessionSecrets
-from capabilities.web.messages import REDIRECTS, Request, Response, Transport
+from capabilities.web.messages import REDIRECTS, RESENDING_REDIRECTS, Request, Response, Transport
 from capabilities.web.urls import identity, origin_of, resolve, site_of
 
 MOST_REDIRECTS = 10
@@ -12,33 +12,33 @@ _HEADERS_FOR_ANYONE = frozenset({"accept", "accept-language"})
 class RedirectFollower:
     def __init__(self, send: Transport, session_secrets: SessionSecrets) -> None:
         self.was_redirected = False
-        self._send, self._custody = send, session_secrets
+        self._send, self._secrets = send, session_secrets
 
     async def fetch(self, request: Request, after: Request | None = None) -> Response:
-        """`after` is the write that led here. If that was a GET, a redirect back to it would send it again."""
+        """Follow a read. `after` is the write that led here: if that was a GET, a redirect could send it again."""
         for hop in range(MOST_REDIRECTS + 1):
             if after and after.method == request.method and _resource(after.url) == _resource(request.url):
                 raise Problem("site_error", f"{site_of(request.url)} redirected a write to itself.")
-            response = await self._send(self._custody.outgoing(request))
-            self._custody.jar.take_from(response)
+            response = await self._send(self._secrets.outgoing(request))
+            self._secrets.jar.take_from(response)
             if response.status not in REDIRECTS:
                 self.was_redirected = hop > 0
-                return self._custody.incoming(response)
+                return self._secrets.incoming(response)
             request = _redirected(request, response)
         message = f"{site_of(request.url)} redirected more than {MOST_REDIRECTS} times. Check the page in a browser."
         raise Problem("site_error", message)
 
     async def write(self, request: Request, outgoing: Request) -> tuple[Response, Response | None]:
-        """The answer, and the page that it leads to if that could be had. No redirect takes the write along."""
+        """Send a write once. Returns its answer, and the page that this leads to if that could be had."""
         response = await self._send(outgoing)
-        self._custody.jar.take_from(response)
-        answer = self._custody.incoming(response)
+        self._secrets.jar.take_from(response)
+        answer = self._secrets.incoming(response)
         if response.status not in REDIRECTS:
             return answer, answer
+        if response.status in RESENDING_REDIRECTS:
+            return answer, None
         try:
-            return answer, None if response.status in (307, 308) else await self.fetch(
-                _redirected(request, response), request
-            )
+            return answer, await self.fetch(_redirected(request, response), request)
         except Problem:
             return answer, None
 
@@ -55,7 +55,7 @@ def _redirected(request: Request, response: Response) -> Request:
         raise Problem(
             "destination_refused", f"{site_of(request.url)} redirected to something that is not a web address."
         )
-    keeps_body = response.status in (307, 308) or request.method == "HEAD"
+    keeps_body = response.status in RESENDING_REDIRECTS or request.method == "HEAD"
     headers = [(name, value) for name, value in request.headers if keeps_body or name != "content-type"]
     if origin_of(url) != origin_of(request.url):
         # Tokens were meant for the first origin alone.

@@ -18,11 +18,12 @@ from capabilities.web.text import excerpt
 from capabilities.web.urls import origin_of, resolve
 
 _PATH_PUNCTUATION = ":@,;=+!$&'()*"
-_IN_A_COOKIE = "!#$&'()*+/:<=>?@[]^`{|}"
+_COOKIE_PUNCTUATION = "!#$&'()*+/:<=>?@[]^`{|}"
+_SEPARATOR = re.compile(r"/|%2F|%5C")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
-def _refusal(value: Value, why: str) -> Problem:
+def _unsendable(value: Value, why: str) -> Problem:
     if slots := slots_in(value):
         return Problem("invalid_input", f"{', '.join(excerpt(name) for name in sorted(slots))} {why}.")
     return Problem("unexpected_response", f"A value from the site {why}. Teach the task again.")
@@ -39,9 +40,9 @@ def _encode_segment(value: Value, scope: Scope) -> str:
 def _segment(value: Value, scope: Scope) -> str:
     encoded = _encode_segment(value, scope)
     # Some servers decode %2F before they route, so dots between encoded slashes are refused too.
-    pieces = re.split(r"/|%2F|%5C", encoded)
+    pieces = _SEPARATOR.split(encoded)
     if isinstance(value, Node) and ("" in encoded.split("/") or "." in pieces or ".." in pieces):
-        raise _refusal(value, "would lead to another path: it cannot be empty, '.' or '..'")
+        raise _unsendable(value, "would lead to another path: it cannot be empty, '.' or '..'")
     return encoded
 
 
@@ -53,11 +54,11 @@ def _body(operation: Operation, scope: Scope, prefilled: Mapping[str, object]) -
     return "", b""
 
 
-def _move(action: Action, url: str, scope: Scope) -> ResolvedAction:
+def _resolve_action(action: Action, url: str, scope: Scope) -> ResolvedAction:
     value = scope.text(action.value)
     if action.action == "goto":
-        if slots_in(action.value) and {".", ".."} & set(re.split(r"/|%2F|%5C", value.partition("?")[0])):
-            raise _refusal(action.value, "would lead to another path: it cannot be '.' or '..'")
+        if slots_in(action.value) and {".", ".."} & set(_SEPARATOR.split(value.partition("?")[0])):
+            raise _unsendable(action.value, "would lead to another path: it cannot be '.' or '..'")
         address, _, fragment = value.partition("#")
         if origin_of(whole := resolve(url, address) or "") != origin_of(url):
             raise Problem("destination_refused", f"A goto would have left {origin_of(url)}, so it was not made.")
@@ -83,12 +84,12 @@ def build_request(
     for name, value in operation.headers.items():
         headers[name.lower()] = text = scope.text(value)
         if _CONTROL.search(text):
-            raise _refusal(value, "goes into a header, so it cannot hold a line break or control character")
+            raise _unsendable(value, "goes into a header, so it cannot hold a line break or control character")
         if isinstance(value, SecretValue) and not text:
             del headers[name.lower()]  # this session has no such token
     if chosen := scope.fields(operation.cookies):
-        headers["cookie"] = "; ".join(f"{name}={quote(value, _IN_A_COOKIE)}" for name, value in to_pairs(chosen))
+        headers["cookie"] = "; ".join(f"{name}={quote(value, _COOKIE_PUNCTUATION)}" for name, value in to_pairs(chosen))
     address = parts._replace(path=path, query=query, fragment="").geturl()
-    moves = tuple(_move(action, address, scope) for action in operation.actions)
-    rendering = Rendering(moves, operation.permits) if moves else None
+    actions = tuple(_resolve_action(action, address, scope) for action in operation.actions)
+    rendering = Rendering(actions, operation.permits) if actions else None
     return Request(operation.method, address, tuple(headers.items()), body, operation.effect == "write", rendering)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from capabilities.codecs.tree import as_text
@@ -34,35 +35,49 @@ def read_items(items: Items, response: Response) -> list[dict[str, str]]:
 def page_result(response: Response, items: Items | None) -> dict[str, Any]:
     page = response.page
     result: dict[str, Any] = {"title": page.title, "text": page.text, "links": page.links}
-    result |= {name: part for name, part in (("aside", page.aside), ("data", linked_data(response))) if part}
-    return result | ({"items": read_items(items, response)} if items else {})
+    if page.aside:
+        result["aside"] = page.aside
+    if data := linked_data(response):
+        result["data"] = data
+    if items:
+        result["items"] = read_items(items, response)
+    return result
 
 
-def result_of(wanted: Part, response: Response) -> dict[str, Any]:
-    """Always an object: a list comes back under `items`, and any other JSON value under `value`."""
-    if isinstance(wanted, Result) and wanted.file:
+def result_of(part: Part, response: Response) -> dict[str, Any]:
+    """Make the result, always an object: a list comes back under `items`, and any other value under `value`."""
+    if isinstance(part, Result) and part.file:
         return file_result(response)
-    if response.format == "html":
-        is_whole = isinstance(wanted, Result) and wanted.whole
-        return page_result(response, wanted.items) | ({"text": response.page.whole_text} if is_whole else {})
-    if response.format != "json":
+    if response.is_page:
+        result = page_result(response, part.items)
+        if isinstance(part, Result) and part.whole:
+            result["text"] = response.page.whole_text
+        return result
+    if not response.has_data:
         return {"text": response.text}
-    found = json_values(path := wanted.json_path or "$", response.json)
-    data = (found[0] if found else None) if json_query(path).singular_query() else found
+    path = part.json_path or "$"
+    found = json_values(path, response.data)
+    data = next(iter(found), None) if json_query(path).singular_query() else found
     return data if isinstance(data, dict) else {"items" if isinstance(data, list) else "value": data}
 
 
 def lists_nothing(result: dict[str, Any], *, is_page: bool) -> bool:
-    def lists(data: object) -> list[list[object]]:
-        inner = data.values() if isinstance(data, dict) else ()
-        return [data] if isinstance(data, list) else [found for each in inner for found in lists(each)]
+    """Whether a result has lists, and all of them are empty."""
+    lists = list(_lists_in(result.get("items") if is_page else result))
+    return bool(lists) and not any(lists)
 
-    found = lists(result.get("items") if is_page else result)
-    return bool(found) and not any(found)
+
+def _lists_in(data: object) -> Iterator[list[object]]:
+    if isinstance(data, list):
+        yield data
+    elif isinstance(data, dict):
+        for value in data.values():
+            yield from _lists_in(value)
 
 
 def fingerprint(result: dict[str, Any], response: Response) -> str:
-    """Equal for equal answers. A page's records stand for the page, whose other text may hold a clock."""
-    essence = (result.get("items") or result.get("text")) if response.format == "html" else result
-    essence = [essence, result["also"]] if "also" in result else essence
-    return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
+    """Hash an answer. A page's records stand for the page, whose other text may hold a clock."""
+    content = (result.get("items") or result.get("text")) if response.is_page else result
+    if "also" in result:
+        content = [content, result["also"]]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Who holds a run's cookies and secrets. A harness never does: it handles stand-ins.
+"""A run's cookies and secrets, kept apart from its harness, which handles only stand-ins.
 
 A secret in a response becomes a stand-in before any binding, check or result can read it. A stand-in in a request
 becomes the secret at the last moment, on each hop, and only for an origin that the secret belongs to.
@@ -8,9 +8,11 @@ import json
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote
 
+from capabilities.codecs import registry
 from capabilities.errors import Problem
 from capabilities.harness.values import SESSION
 from capabilities.web.cookies import CookieJar
@@ -28,12 +30,13 @@ def withheld(origin: str) -> Problem:
 
 
 class SessionSecrets:
-    """Of a run with no login: only the cookies that it collects."""
+    """The secrets of a run with no login: only the cookies that it collects."""
 
     def __init__(self) -> None:
         self.jar = CookieJar()
 
     def secret(self, name: str, origin: str) -> str:
+        """What `{secret: name}` gives in a request to this origin."""
         return ""
 
     def cookies(self, name: str) -> list[str]:
@@ -41,7 +44,7 @@ class SessionSecrets:
 
     def outgoing(self, request: Request) -> Request:
         if request.rendering:
-            request = replace(request, rendering=replace(request.rendering, session=self._for_a_browser()))
+            request = replace(request, rendering=replace(request.rendering, session=self._browser_session()))
         if not (cookie := self.jar.header_for(request.url)):
             return request
         if chosen := request.header("cookie"):  # an operation's own choice takes the place of the session's
@@ -51,13 +54,14 @@ class SessionSecrets:
             request, headers=(*(each for each in request.headers if each[0] != "cookie"), ("cookie", cookie))
         )
 
-    def _for_a_browser(self) -> SiteSession:
+    def _browser_session(self) -> SiteSession:
         return SiteSession(cookies=tuple(self.jar.all()))
 
     def incoming(self, response: Response) -> Response:
         return response
 
     def shown(self, data: Any) -> Any:
+        """Mask data that is about to leave the run."""
         return data
 
 
@@ -66,40 +70,44 @@ class AccountSecrets(SessionSecrets):
         """`is_anonymous` asks for the same account's pages as a stranger would."""
         self.jar = CookieJar(() if is_anonymous else session.cookies)
         self._login, self._session, self._is_anonymous = login, session, is_anonymous
-        self._reach = {origin, *login.origins, *session.origins}
-        self._mark = stand_in()
-        self._stand_ins = dict.fromkeys(login.hidden_values, f"{self._mark}x0x")
-        self._releases: dict[str, tuple[str, set[str]]] = {}
+        self._known_origins = {origin, *login.origins, *session.origins}
+        self._prefix = stand_in()
+        self._stand_ins = dict.fromkeys(login.hidden_values, f"{self._prefix}x0x")
+        self._restorable: dict[str, tuple[str, set[str]]] = {}  # by stand-in: the secret, and where it may go
         for owner, named in session.tokens.items():
-            for value in (value for name, value in named.items() if name != ACCOUNT_ID):
-                self._hide(split_scheme(value)[1], {owner})
+            for name, value in named.items():
+                if name != ACCOUNT_ID:
+                    self._hide(split_scheme(value)[1], {owner})
         self._hide_cookies()
 
     def secret(self, name: str, origin: str) -> str:
-        if origin not in (self._login.origins if name in ("basic", "token") else self._reach):
+        allowed = self._login.origins if name in ("basic", "token") else self._known_origins
+        if origin not in allowed:
             raise withheld(origin)
         if name == SESSION + ACCOUNT_ID:
             return self._session.account_id
         if name in ("username", "email"):
             return self._login.value(name) or ""
-        kept = self._session.tokens.get(origin, {}).get(name.removeprefix(SESSION), "")
+        stored = self._session.tokens.get(origin, {}).get(name.removeprefix(SESSION), "")
         if self._is_anonymous:
             return ""
-        if name.startswith(SESSION) and (kept or not self._stands_on_a_token(origin)):
-            return self._lend(kept, origin)
+        if name.startswith(SESSION) and (stored or not self._uses_saved_token(origin)):
+            return self._hide_token(stored, origin)
         value = self._login.value("basic" if name == "basic" else "token") or ""
-        return self._lend(
-            f"Bearer {value}" if name == SESSION + "authorization" and " " not in value else value, origin
-        )
+        if name == SESSION + "authorization" and " " not in value:
+            value = f"Bearer {value}"
+        return self._hide_token(value, origin)
 
     def cookies(self, name: str) -> list[str]:
         found = []
-        for cookie in (cookie for cookie in self.jar.all() if cookie.name == name):
+        for cookie in self.jar.all():
+            if cookie.name != name:
+                continue
             if cookie.is_secret:
                 # It ends in an escape, so that `urldecode` turns it into the stand-in of the decoded cookie.
-                handle = f"{self._mark}x{len(self._releases) + 1}x"
-                self._releases[handle + "%2E"] = cookie.value, self._scope_of(cookie)
-                self._releases[handle + "."] = unquote(cookie.value), self._scope_of(cookie)
+                handle = f"{self._prefix}x{len(self._restorable) + 1}x"
+                self._restorable[handle + "%2E"] = cookie.value, self._scope_of(cookie)
+                self._restorable[handle + "."] = unquote(cookie.value), self._scope_of(cookie)
                 found.append(handle + "%2E")
             else:
                 found.append(cookie.value)
@@ -108,9 +116,13 @@ class AccountSecrets(SessionSecrets):
     def outgoing(self, request: Request) -> Request:
         origin = origin_of(request.url)
         # A site can be made to put a secret into the address that it redirects to.
-        if origin not in self._login.origins and self._not_for(origin).finds(request.url.encode() + request.body):
+        if origin not in self._login.origins and self._secrets_barred_from(origin).finds(
+            request.url.encode() + request.body
+        ):
             raise withheld(origin)
-        if origin not in self._reach and any(endpoint_of(each)[0] == endpoint_of(origin)[0] for each in self._reach):
+        if origin not in self._known_origins and any(
+            endpoint_of(each)[0] == endpoint_of(origin)[0] for each in self._known_origins
+        ):
             return self._restored(request, origin)  # another port or scheme is another server, and gets no cookies
         return super().outgoing(self._restored(request, origin))
 
@@ -125,29 +137,30 @@ class AccountSecrets(SessionSecrets):
         return Response(url, response.status, headers, body)
 
     def shown(self, data: Any) -> Any:
-        """Decoding may have brought a secret to light, and a password that is a plain word is found only here."""
+        # Decoding may have brought a secret to light, and a password that is a plain word is found only here.
         redact, text = Redactor.masking(self._stand_ins), json.dumps(data, ensure_ascii=False)
-        if self._mark not in text and not redact.may_find(text):
+        if self._prefix not in text and not redact.may_find(text):
             return data
-        return redact.in_json(json.loads(re.sub(rf"{self._mark}x\d+x(%2E)?", MASK, text)))
+        return redact.in_json(json.loads(re.sub(rf"{self._prefix}x\d+x(%2E)?", MASK, text)))
 
-    def _for_a_browser(self) -> SiteSession:
-        kept = SiteSession() if self._is_anonymous else self._session
-        return kept.model_copy(update={"cookies": tuple(self.jar.all())})
+    def _browser_session(self) -> SiteSession:
+        stored = SiteSession() if self._is_anonymous else self._session
+        return stored.model_copy(update={"cookies": tuple(self.jar.all())})
 
-    def _stands_on_a_token(self, origin: str) -> bool:
+    def _uses_saved_token(self, origin: str) -> bool:
         secrets = self._login.secrets
         return "token" in secrets and origin in self._login.origins and not self._session.tokens
 
-    def _lend(self, value: str, origin: str) -> str:
+    def _hide_token(self, value: str, origin: str) -> str:
         scheme, token = split_scheme(value)
-        return token and scheme + self._hide(token, {origin})
+        return scheme + self._hide(token, {origin}) if token else ""
 
     def _hide(self, value: str, origins: Collection[str]) -> str:
-        """A password keeps the stand-in that is never restored, even where the site also uses it as a token."""
-        known = (handle for handle, (held, _) in self._releases.items() if held == value and handle.endswith("x"))
-        handle = next(known, f"{self._mark}x{len(self._releases) + 1}x")
-        self._releases[handle] = value, {*origins, *self._releases.get(handle, ("", ()))[1]}
+        """Return a secret's stand-in, and let it be restored for these origins."""
+        known = (handle for handle, (held, _) in self._restorable.items() if held == value and handle.endswith("x"))
+        handle = next(known, f"{self._prefix}x{len(self._restorable) + 1}x")
+        self._restorable[handle] = value, {*origins, *self._restorable.get(handle, ("", ()))[1]}
+        # A password keeps the stand-in that is never restored, even where the site also uses it as a token.
         self._stand_ins.setdefault(value, handle)
         return handle
 
@@ -157,25 +170,26 @@ class AccountSecrets(SessionSecrets):
                 self._hide(value, self._scope_of(cookie))
 
     def _scope_of(self, cookie: Cookie) -> set[str]:
-        """Its own hosts, and wherever the site's pages copied it into a header."""
+        """Where a cookie may go: its own hosts, and wherever the site's pages copied it into a header."""
         spellings = {cookie.value, unquote(cookie.value)}
         copied = {origin for origin, named in self._session.tokens.items() if spellings & set(named.values())}
-        return {origin for origin in self._reach if cookie.covers(endpoint_of(origin)[0])} | copied
+        return {origin for origin in self._known_origins if cookie.covers(endpoint_of(origin)[0])} | copied
 
-    def _not_for(self, origin: str) -> Redactor:
-        released = {value for value, origins in self._releases.values() if origin in origins}
-        return Redactor.masking(self._stand_ins.keys() - released)
+    def _secrets_barred_from(self, origin: str) -> Redactor:
+        allowed = {value for value, origins in self._restorable.values() if origin in origins}
+        return Redactor.masking(self._stand_ins.keys() - allowed)
 
     def _restored(self, request: Request, origin: str) -> Request:
         def restore(text: str, encode: Callable[[str], str]) -> str:
-            for handle, (value, origins) in self._releases.items() if self._mark in text else ():
+            if self._prefix not in text:
+                return text
+            for handle, (value, origins) in self._restorable.items():
                 if encode(handle) in text and origin not in origins:
                     raise withheld(origin)
                 text = text.replace(encode(handle), encode(value))
             return text
 
-        is_form = request.media_type == "application/x-www-form-urlencoded"
-        in_body = _in_url if is_form else _in_json if "json" in request.media_type else str
+        in_body = partial(registry.escape_for, request.media_type)
         return replace(
             request,
             url=restore(request.url, _in_url),
@@ -186,7 +200,3 @@ class AccountSecrets(SessionSecrets):
 
 def _in_url(text: str) -> str:
     return quote(text, safe="")
-
-
-def _in_json(text: str) -> str:
-    return json.dumps(text)[1:-1]

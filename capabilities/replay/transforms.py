@@ -11,11 +11,11 @@ from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.values import Arithmetic, DateFormat, Lookup, NamedTransform, Transform
 from capabilities.web.dates import ISO, ISO_TIMES, read_date, seconds_in, write_date
-from capabilities.web.text import excerpt, is_number, words
+from capabilities.web.text import LONGEST_NUMBER, excerpt, is_number, words
 
 
 def as_number(text: str) -> float:
-    if not is_number(text) or len(text) > 100:
+    if not is_number(text) or len(text) > LONGEST_NUMBER:
         raise Problem("invalid_input", f"The site takes a number here, and {excerpt(text, 40)} is not one.")
     return float(text) if "." in text else int(text)
 
@@ -48,10 +48,14 @@ _TRANSFORMS: dict[NamedTransform, Callable[[str], object]] = {
 
 
 def _as_date(text: str, wanted: DateFormat) -> object:
-    known = (ISO, wanted.given or ISO, *(ISO_TIMES if "HH" in (wanted.given or "") else ()))
-    if day := next(filter(None, (read_date(text, layout) for layout in known)), None):
-        return write_date(day, wanted.date)
-    layouts = " or ".join(dict.fromkeys([wanted.given or ISO, ISO]))
+    given = wanted.given or ISO
+    known = [ISO, given]
+    if "HH" in given:
+        known += ISO_TIMES
+    for layout in known:
+        if day := read_date(text, layout):
+            return write_date(day, wanted.date)
+    layouts = " or ".join(dict.fromkeys([given, ISO]))
     raise Problem("invalid_input", f"The site takes a date here, and {excerpt(text, 40)} is not one. Write {layouts}.")
 
 

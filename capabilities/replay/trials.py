@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from capabilities.codecs.tree import leaves
+from capabilities import lexicon
+from capabilities.codecs.tree import JsonPath, leaves
 from capabilities.errors import Problem
 from capabilities.replay.execution import Execution
 from capabilities.replay.results import fingerprint, lists_nothing
@@ -18,8 +19,8 @@ NOT_ASKED = frozenset(
 )
 """These say nothing about the tool: the site could not be asked."""
 NOT_ANSWERED = NOT_ASKED - {"destination_refused"}
-_ABOUT_THE_REQUEST = re.compile(r"time|took|elapsed|duration|date|now|generated|request|trace|nonce|csrf|_at$", re.I)
-_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?|\d+(\.\d+)? ?(ms|s|seconds)\b")
+_VOLATILE_KEY = re.compile(lexicon.alternatives("identifiers.volatile_keys"), re.IGNORECASE)
+_CLOCK = re.compile(rf"\d\d?:\d\d(:\d\d)?|\d+(\.\d+)? ?({lexicon.alternatives('identifiers.timing_units')})\b")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Trial:
 
     @property
     def is_empty(self) -> bool:
-        return lists_nothing(self.result, is_page=self.answer is not None and self.answer.format == "html")
+        return lists_nothing(self.result, is_page=self.answer is not None and self.answer.is_page)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -50,13 +51,14 @@ class Trial:
         """The failure, or the answer without what changes from one request to the next."""
         if self.problem:
             return self.code
-        if self.answer and self.answer.format == "html":
+        if self.answer and self.answer.is_page:
             return _CLOCK.sub("", json.dumps(self.result.get("items") or self.result.get("text")))
-        steady = [
-            (path, value) for path, value in leaves(self.result)
-            if any(isinstance(key, int) for key in path) or not _ABOUT_THE_REQUEST.search(str(path[-1]))
-        ]  # fmt: skip
-        return json.dumps(steady)
+        return json.dumps([(path, value) for path, value in leaves(self.result) if not _is_volatile(path)])
+
+
+def _is_volatile(path: JsonPath) -> bool:
+    is_in_a_list = any(isinstance(key, int) for key in path)
+    return not is_in_a_list and bool(_VOLATILE_KEY.search(str(path[-1])))
 
 
 async def run_trial(execution: Execution) -> Trial:

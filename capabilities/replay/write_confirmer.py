@@ -21,12 +21,12 @@ from capabilities.web.urls import site_of, without_query
 
 IsAlone = Callable[[set[str]], Awaitable[bool]]
 """Whether no other write could have made what a check on these slots sees."""
-_ROWS = ".rows"
-_PLAINLY = dict.fromkeys(("not_found", "wrong_answer", "unexpected_response"), "A read of the site does not show it.")
-_PLAINLY["interrupted"] = "Its answer named nothing to read."
+_ROWS_SUFFIX = ".rows"
+_REASONS = dict.fromkeys(("not_found", "wrong_answer", "unexpected_response"), "A read of the site does not show it.")
+_REASONS["interrupted"] = "Its answer named nothing to read."
 
 
-class _NotShown(Problem):
+class _NotConfirmed(Problem):
     def __init__(self, why: str) -> None:
         super().__init__("outcome_unknown", why)
 
@@ -47,15 +47,15 @@ class WriteConfirmer:
     def is_possible(harness: Harness, journal: Journal) -> bool:
         """Whether any read could tell. None can for a flow that stopped before its last write."""
         last = journal.effects[-1]
-        return last.may_have_landed and bool(
-            Phases.of(harness).confirmations and (journal.before or last.is_acknowledged)
-        )
+        if not last.may_have_landed or not Phases.of(harness).confirmations:
+            return False
+        return bool(journal.before) or last.is_acknowledged
 
-    async def look_before(self) -> bool:
-        """Returns whether that took a request."""
+    async def count_before(self) -> bool:
+        """Note in the journal what the confirming reads show before the write. Returns whether that took a request."""
         execution, journal = self._execution.continued(self._harness), self._journal
         journal.before, journal.looked_at = {}, int(execution.clock.now() * 1000)
-        opened = {_essence(op): execution.responses[op.id] for op in self._phases.opening}
+        opened = {_request_key(op): execution.responses[op.id] for op in self._phases.opening}
         for reads in self._phases.confirmations:
             counted = self._counted(reads)
             needed = {check.source for check in counted} | sources_of(self._harness, counted)
@@ -66,13 +66,15 @@ class WriteConfirmer:
                 if reads is self._phases.confirmations[0]:
                     raise
                 continue
-            journal.before |= {self._key(check): self._tally(check, execution) for check in counted}
-            journal.before |= {self._key(c) + _ROWS: self._rows(c, execution) for c in counted if c.appears == "gone"}
+            for check in counted:
+                journal.before[self._key(check)] = self._count(check, execution)
+                if check.appears == "gone":
+                    journal.before[self._key(check) + _ROWS_SUFFIX] = self._rows(check, execution)
         self._refuse_if_done()
         return execution.requests_sent > 0
 
     async def evidence(self, is_alone: IsAlone | None) -> ConfirmedWrite | None:
-        """`is_alone` is for a write that the site has not just acknowledged."""
+        """Try each way to confirm the write. `is_alone` is for a write that the site has not just acknowledged."""
         reasons = []
         for reads in self._phases.confirmations:
             execution = self._execution.continued(self._harness, self._journal.bindings)
@@ -82,61 +84,63 @@ class WriteConfirmer:
                 if self._journal.effects[-1].is_acknowledged:
                     return await self._by_name(reads, execution)
             except Problem as problem:
-                unread = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
+                failure = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
                 reasons.append(
-                    problem.message if isinstance(problem, _NotShown) else _PLAINLY.get(problem.code, unread)
+                    problem.message if isinstance(problem, _NotConfirmed) else _REASONS.get(problem.code, failure)
                 )
         self.why_not = next(iter(reasons), self.why_not)
         return None
 
     async def _by_name(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
-        """A read of the thing that the write's response named."""
+        """Confirm by reading the thing that the write's response named."""
         if any(self._journal.before.get(self._key(c)) for c in self._harness.outcome if c.appears != "gone"):
-            raise _NotShown("The thing that the site named may be one that was there before.")
+            raise _NotConfirmed("The thing that the site named may be one that was there before.")
         for read in reads:
             await execution.read(read)
-        return self._evidence(reads, execution)
+        return self._confirmed(reads, execution)
 
     async def _by_counting(self, reads: Reads, execution: Execution, is_alone: IsAlone | None) -> ConfirmedWrite:
         counted, before = self._counted(reads), self._journal.before
         if any(self._key(check) not in before for check in counted):
-            raise _NotShown("The site could not be read before the write.")
+            raise _NotConfirmed("The site could not be read before the write.")
         was_answered = self._journal.effects[-1].is_acknowledged
-        await self._read([r for r in reads if was_answered or not rests_on_a_write(self._harness, r)], execution, {})
-        now = [(check, before[self._key(check)], self._tally(check, execution)) for check in counted]
+        sendable = [read for read in reads if was_answered or not rests_on_a_write(self._harness, read)]
+        await self._read(sendable, execution, {})
+        now = [(check, before[self._key(check)], self._count(check, execution)) for check in counted]
         for check, _, count in now:
             if check.appears != "gone" and not count and all(map(execution.scope.text, check.comparisons.values())):
-                raise _NotShown("A read of the site does not show it.")
+                raise _NotConfirmed("A read of the site does not show it.")
         if not any(_has_changed(check, was, count, reads) for check, was, count in now):
-            raise _NotShown("A read of the site shows the same as it did before.")
+            raise _NotConfirmed("A read of the site shows the same as it did before.")
         if not was_answered:
             self._require_more_without_an_answer(counted, execution)
         for read in reads:
             if read.id in execution.responses:
                 await execution.verify(read)
             elif any(not (check.appears or check.format) for check in checks_on(self._harness, read)):
-                raise _NotShown(f"The read {read.id!r} found nothing.")
+                raise _NotConfirmed(f"The read {read.id!r} found nothing.")
         if is_alone and not await is_alone(slots_in(counted)):
-            raise _NotShown("The site shows it, but another run has sent a write that looks the same.")
-        return self._evidence(reads, execution)
+            raise _NotConfirmed("The site shows it, but another run has sent a write that looks the same.")
+        return self._confirmed(reads, execution)
 
     def _require_more_without_an_answer(self, counted: list[Check], execution: Execution) -> None:
         *earlier, last = self._harness.writes
         if earlier and not slots_in(counted) & (slots_in(last) - slots_in(earlier)):
-            raise _NotShown("What a read of the site shows may be the work of the earlier writes alone.")
-        for check in (check for check in counted if check.appears == "gone" and check.each):
-            if self._rows(check, execution) >= self._journal.before[self._key(check) + _ROWS]:
-                raise _NotShown("The list is no shorter, so the entry may only have moved to another page.")
+            raise _NotConfirmed("What a read of the site shows may be the work of the earlier writes alone.")
+        for check in counted:
+            is_removal = check.appears == "gone" and check.each
+            if is_removal and self._rows(check, execution) >= self._journal.before[self._key(check) + _ROWS_SUFFIX]:
+                raise _NotConfirmed("The list is no shorter, so the entry may only have moved to another page.")
 
     def _rows(self, check: Check, execution: Execution) -> int:
         is_there = check.each and check.source in execution.responses
         return len(execution.reader_of(check.source).items(check.each or "")) if is_there else 0
 
-    async def _read(self, reads: Iterable[Operation], execution: Execution, had: dict[str, Response]) -> None:
-        """A page or a record that is not there is an answer too, and leaves no response."""
+    async def _read(self, reads: Iterable[Operation], execution: Execution, fetched: dict[str, Response]) -> None:
+        """Send reads. A page or a record that is not there is an answer too, and leaves no response."""
         for read in reads:
             try:
-                response = execution.responses[read.id] = had.get(_essence(read)) or await execution.fetch(read)
+                response = execution.responses[read.id] = fetched.get(_request_key(read)) or await execution.fetch(read)
             except Problem as problem:
                 execution.responses.pop(read.id, None)
                 if problem.code != "not_found":
@@ -147,11 +151,9 @@ class WriteConfirmer:
                     raise failure_of(check, response, execution.scope)
 
     def _refuse_if_done(self) -> None:
-        """A state that holds already could never be seen to come about. One more record in a list could."""
+        """Refuse a write whose state holds already, since it could never be seen to come about."""
         counted = self._counted(next(iter(self._phases.confirmations), ()))
-        counts = ((check, self._journal.before[self._key(check)]) for check in counted)
-        holds = (not count if check.appears == "gone" else count > 1 and _is_a_state(check) for check, count in counts)
-        if counted and all(holds):
+        if counted and all(_holds_already(check, self._journal.before[self._key(check)]) for check in counted):
             site = site_of(self._harness.urls[0])
             if counted[0].appears == "gone":
                 raise Problem("not_found", f"{site} shows nothing to remove for these inputs, so nothing was sent.")
@@ -161,13 +163,14 @@ class WriteConfirmer:
         return [check for check in checks_on(self._harness, *reads) if check.appears]
 
     def _key(self, check: Check) -> str:
+        """Where the journal keeps this check's count."""
         return str(self._harness.outcome.index(check))
 
-    def _tally(self, check: Check, execution: Execution) -> int:
+    def _count(self, check: Check, execution: Execution) -> int:
         is_there = check.source in execution.responses
         return count_matches(check, execution.reader_of(check.source), execution.scope) if is_there else 0
 
-    def _evidence(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
+    def _confirmed(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         declared, checks = self._harness.result, checks_on(self._harness, *reads)
         listed = next((check for check in checks if check.each and check.appears != "gone"), None)
         response = execution.responses.get((listed or checks[-1]).source)
@@ -181,7 +184,7 @@ class WriteConfirmer:
             records = [_record(item, response) for item in found]
             result = {"record": records[0]} if len(records) == 1 else {"records": records}
         else:
-            result = result_of(self._harness.answer.model_copy(update={"json_path": None, "items": None}), response)
+            result = result_of(self._harness.answer.unnarrowed(), response)
         return ConfirmedWrite(*execution.session_secrets.shown([result, ref]))
 
 
@@ -193,17 +196,23 @@ def _has_changed(check: Check, was: int, now: int, reads: Reads) -> bool:
     return now > was and not (was and may_echo)
 
 
-def _is_a_state(check: Check) -> bool:
-    return check.appears == "changed" or not (check.each or check.contains is not None)
+def _holds_already(check: Check, count: int) -> bool:
+    if check.appears == "gone":
+        return count == 0
+    # One more record in a list could still be seen. A count of 1 is a match that is not letter for letter.
+    is_a_state = check.appears == "changed" or not (check.each or check.contains is not None)
+    return is_a_state and count > 1
 
 
-def _essence(read: Operation) -> str:
+def _request_key(read: Operation) -> str:
     return read.model_dump_json(exclude={"id", "fallback", "tolerate"})
 
 
 def _record(item: object, response: Response) -> object:
     if not isinstance(item, LexborNode):
         return item
+    record = {"text": text_of(item)}
     link = item.css_first("a[href]")
-    href = link and response.page.address(link.attributes["href"])
-    return {"text": text_of(item)} | ({"href": href} if href else {})
+    if link and (href := response.page.address(link.attributes["href"])):
+        record["href"] = href
+    return record

@@ -18,7 +18,7 @@ from capabilities.replay.execution import Execution
 from capabilities.replay.journal import Journal, WriteEffect
 from capabilities.replay.results import result_of
 from capabilities.replay.write_confirmer import ConfirmedWrite, IsAlone, WriteConfirmer
-from capabilities.replay.write_responses import SentWrite, WriteAssessment, assess_write, news_on
+from capabilities.replay.write_responses import LONGEST_QUOTE, SentWrite, WriteAssessment, assess_write, new_text
 from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import excerpt, same
@@ -26,7 +26,7 @@ from capabilities.web.urls import site_of, without_query
 
 
 class WriteJournal(Protocol):
-    """Each call returns once the journal is on disk."""
+    """Stores a run's journal. Each call returns once the journal is on disk."""
 
     async def record_intent(self, effect: WriteEffect) -> None: ...
 
@@ -34,46 +34,49 @@ class WriteJournal(Protocol):
 
 
 class WriteSender:
-    def __init__(self, harness: Harness, opened: Execution, journal: Journal, clerk: WriteJournal) -> None:
+    def __init__(self, harness: Harness, opened: Execution, journal: Journal, store: WriteJournal) -> None:
         """`opened` has sent the opening reads."""
         self.execution = opened.continued(harness, journal.bindings if journal.has_begun else {})
-        self._harness, self._journal, self._clerk = harness, journal, clerk
+        self._harness, self._journal, self._store = harness, journal, store
         self._phases = Phases.of(harness)
-        self._confirming = WriteConfirmer(harness, self.execution, journal)
+        self._confirmer = WriteConfirmer(harness, self.execution, journal)
 
     async def prepare(self) -> None:
-        """All that comes before the first write. It changes nothing, and can be done again."""
+        """Do all that comes before the first write. It changes nothing, and can be done again."""
         execution, first = self.execution, self._phases.middle[0]
         with execution.masking():
             self._pin(*self._phases.opening)  # what the inputs do not pick is named before anything else is read
-            if await self._confirming.look_before():
+            if await self._confirmer.count_before():
                 # Some sites honour only the token that they handed out last.
                 tokens = [self._harness.bindings[name] for name in bindings_in(first)]
-                issuers = {each.source for each in tokens if each.secret} | {first.prefill and first.prefill.source}
-                for read in (read for read in self._phases.opening if read.id in issuers):
-                    await execution.read(read)
+                issuers = {each.source for each in tokens if each.secret}
+                if first.prefill:
+                    issuers.add(first.prefill.source)
+                for read in self._phases.opening:
+                    if read.id in issuers:
+                        await execution.read(read)
             execution.request_for(first)
             self._journal.inputs = {name: str(as_text(value)) for name, value in execution.scope.inputs.items()}
             self._journal.bindings = {}
             self._pin(*self._phases.opening)
 
     async def send(self, is_alone: IsAlone) -> ConfirmedWrite:
-        """After a Problem, the journal says whether a write is in doubt."""
+        """Send the writes and confirm them. After a Problem, the journal says whether a write is in doubt."""
         effects = {effect.operation: effect for effect in self._journal.effects}
         with self.execution.masking():
             for operation in self._phases.middle:
                 if operation.effect == "read":
                     await self.execution.read(operation)
-                elif not effects[operation.id].is_acknowledged and (
-                    evidence := await self._dispatch(operation, effects[operation.id], is_alone)
-                ):
-                    return evidence
-            if evidence := self._receipt() or await self._confirming.evidence(None):
-                return evidence
+                elif not effects[operation.id].is_acknowledged:
+                    confirmed = await self._dispatch(operation, effects[operation.id], is_alone)
+                    if confirmed:
+                        return confirmed
+            if confirmed := self._receipt() or await self._confirmer.evidence(None):
+                return confirmed
             raise Problem("outcome_unknown", f"{site_of(self._harness.urls[0])} took it without objection.")
 
     async def _dispatch(self, write: Operation, effect: WriteEffect, is_alone: IsAlone) -> ConfirmedWrite | None:
-        """Returns evidence only where a read has overruled the site's complaint."""
+        """Send one write. Returns a confirmation only where a read has overruled the site's complaint."""
         assert effect.state == "unstarted"
         execution, seen = self.execution, list(self.execution.responses.values())
         request = execution.request_for(write)
@@ -81,7 +84,7 @@ class WriteSender:
         effect.state = "dispatched"
         effect.request = execution.session_secrets.shown(f"{request.method} {without_query(request.url)}")
         try:
-            await self._clerk.record_intent(effect)
+            await self._store.record_intent(effect)
         except BaseException:
             effect.state, effect.intent_id = "unstarted", new_id("intent")
             raise
@@ -89,41 +92,45 @@ class WriteSender:
             answer, landing = await execution.write(write, request, outgoing)
         except NeverSent:
             effect.state, effect.intent_id = "unstarted", new_id("intent")
-            await self._clerk.commit()
+            await self._store.commit()
             raise
-        verdict = self._judge(write, answer, landing, seen)
-        if verdict.kind == "unclear":
-            raise Problem("outcome_unknown", verdict.said)
-        if verdict.kind == "accepted":
+        assessment = self._assess(write, answer, landing, seen)
+        if assessment.kind == "unclear":
+            raise Problem("outcome_unknown", assessment.said)
+        if assessment.kind == "accepted":
             effect.is_acknowledged = True
             effect.resource_ref = next(map(as_text, self._pin(write)), "")
-            await self._clerk.commit()
+            await self._store.commit()
             return None
-        may_be_overruled = verdict.kind == "complaint" and effect is self._journal.effects[-1]
-        if may_be_overruled and (evidence := await self._confirming.evidence(is_alone)):
-            return evidence
+        may_be_overruled = assessment.kind == "complaint" and effect is self._journal.effects[-1]
+        if may_be_overruled and (confirmed := await self._confirmer.evidence(is_alone)):
+            return confirmed
         effect.state = "rejected"
-        raise verdict.rejection(answer)
+        raise assessment.rejection(answer)
 
-    def _judge(
+    def _assess(
         self, write: Operation, answer: Response, landing: Response | None, seen: list[Response]
     ) -> WriteAssessment:
-        names, inputs = {*(write.form or ()), *(write.multipart or ())}, self.execution.scope.inputs.values()
+        names, inputs = write.form_fields or (), self.execution.scope.inputs.values()
         can_be_read_back = bool(self._journal.before) and write is self._phases.middle[-1]
-        verdict = assess_write(answer, landing, SentWrite(names, inputs, seen, can_be_read_back))
-        if verdict.kind != "accepted" or landing is None or not 200 <= landing.status < 300:
-            return verdict
+        assessment = assess_write(answer, landing, SentWrite(names, inputs, seen, can_be_read_back))
+        if assessment.kind != "accepted" or landing is None or not landing.is_success:
+            return assessment
         reader = self.execution.reader_of(write.id)
         for check in checks_on(self._harness, write):
             if not passes(check, reader, self.execution.scope, self._harness.answer):
-                news = news_on(landing, seen)
-                said = check.message or (excerpt(news, 400) if news else "the same page again.")
+                text = new_text(landing, seen)
+                message = check.message or (excerpt(text, LONGEST_QUOTE) if text else "the same page again.")
                 # A site may also thank for one entry, and offer its form for the next.
                 is_about_the_form = write.prefill and (check.css == write.prefill.css or check.part == "url")
                 is_blank = is_about_the_form and not self._holds_an_input(write, landing)
-                is_no = check.code == "rejected" and not is_blank
-                return WriteAssessment("complaint", said) if is_no else WriteAssessment("unclear", f"It showed {said}")
-        return verdict
+                is_rejected = check.code == "rejected" and not is_blank
+                return (
+                    WriteAssessment("complaint", message)
+                    if is_rejected
+                    else WriteAssessment("unclear", f"It showed {message}")
+                )
+        return assessment
 
     def _holds_an_input(self, write: Operation, page: Response) -> bool:
         typed = [as_text(self.execution.scope.inputs[name]) for name in slots_in(write)]
@@ -131,19 +138,20 @@ class WriteSender:
         return any(text and same(label_of(field), text) for field in fields for text in typed)
 
     def _receipt(self) -> ConfirmedWrite | None:
-        """Only where the harness's author has declared the response to be proof. Its checks have held by now."""
+        """Confirm the write by its own response, if the harness declares that to be proof. Its checks have held."""
         last = self._phases.middle[-1]
         response = self.execution.responses.get(last.id)
         if not (response and response.status < 300 and any(c.receipt for c in checks_on(self._harness, last))):
             return None
         declared = self._harness.answer
-        wanted = (
-            declared if declared.source == last.id else declared.model_copy(update={"json_path": None, "items": None})
-        )
+        wanted = declared if declared.source == last.id else declared.unnarrowed()
         return ConfirmedWrite(self.execution.session_secrets.shown(result_of(wanted, response)), "")
 
     def _pin(self, *sources: Operation) -> list[object]:
-        """One that cannot be resolved fails only what uses it. A secret is never written down."""
+        """Keep the bindings from these operations in the journal, and return their values.
+
+        One that cannot be resolved fails only what uses it. A secret is never written down.
+        """
         found = []
         for name, binding in self._harness.bindings.items():
             if binding.secret or all(binding.source != source.id for source in sources):
@@ -161,8 +169,8 @@ class WriteSender:
         return found
 
 
-def mark_confirmed(journal: Journal, evidence: ConfirmedWrite) -> Json:
+def mark_confirmed(journal: Journal, confirmed: ConfirmedWrite) -> Json:
     journal.confirm()
     last = journal.effects[-1]
-    last.resource_ref = evidence.resource_ref or last.resource_ref
-    return evidence.result
+    last.resource_ref = confirmed.resource_ref or last.resource_ref
+    return confirmed.result

@@ -1,1 +1,1 @@
-"""The web's own vocabulary: addresses, messages, pages and text."""
+"""URLs, HTTP messages, cookies, pages and text comparison."""

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import filetype
 
+from capabilities.codecs import registry
 from capabilities.web.messages import Response
 
 TEXT, BYTES = "text/plain", "application/octet-stream"
@@ -16,16 +17,17 @@ _DOCUMENTS = re.compile(
 )
 _LONGEST_NAME = 150
 _LONGEST_TEXT = 256 << 10
+_SNIFFED_BYTES = 2000
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def is_download(response: Response) -> bool:
-    return response.header("content-disposition").lower().startswith("attachment") or bool(
-        _DOCUMENTS.match(response.media_type)
-    )
+    is_attachment = response.header("content-disposition").lower().startswith("attachment")
+    return is_attachment or bool(_DOCUMENTS.match(response.media_type))
 
 
 def file_name(response: Response) -> str:
-    """A name alone, whatever path the site put before it."""
+    """Return a safe name for the file, without any path that the site put before it."""
     message = Message()
     message["content-disposition"] = " ".join(response.header("content-disposition").split())
     given = message.get_filename() or unquote(urlsplit(response.url).path.rstrip("/"))
@@ -35,32 +37,35 @@ def file_name(response: Response) -> str:
 
 
 def file_type(response: Response) -> str:
-    """By its content, since a site may send a login page under a PDF's name and type."""
-    if response.format in ("html", "json"):
-        return "text/html" if response.format == "html" else "application/json"
+    """Tell the media type from the content, since a site may send a login page under a PDF's name and type."""
+    if response.is_structured:
+        return next(iter(response.codec.media_types), TEXT)
     if known := filetype.guess_mime(response.body):
         return str(known)
-    return BYTES if b"\0" in response.body[:2000] and not response.body.startswith((b"\xff\xfe", b"\xfe\xff")) else TEXT
+    is_binary = b"\0" in response.body[:_SNIFFED_BYTES] and not response.body.startswith(_UTF16_MARKS)
+    return BYTES if is_binary else TEXT
 
 
 def expected_type(response: Response) -> str:
-    """For a recording that did not keep the file itself."""
-    declared = response.media_type if response.media_type not in ("", BYTES) else None
-    declared = declared or mimetypes.guess_type(file_name(response))[0] or BYTES
+    """Predict `file_type` from the headers, for a recording that did not keep the file itself."""
+    declared = response.media_type
+    if declared in ("", BYTES):
+        declared = mimetypes.guess_type(file_name(response))[0] or BYTES
     if filetype.get_type(mime=declared):
         return declared
-    return (
-        declared if declared in ("text/html", "application/json") else TEXT if declared.startswith("text/") else BYTES
-    )
+    if (codec := registry.for_media_type(declared)) and codec.is_for_responses:
+        return codec.media_types[0]
+    return TEXT if declared.startswith("text/") else BYTES
 
 
 def file_result(response: Response) -> dict[str, object]:
-    """A small text file is also given as text, for a caller that cannot fetch it."""
+    """Describe the file. A small text file is also given as text, for a caller that cannot fetch it."""
     described = {
         "name": file_name(response),
         "mediaType": response.media_type or BYTES,
         "size": len(response.body),
         "sha256": hashlib.sha256(response.body).hexdigest(),
     }
-    is_readable = len(response.body) <= _LONGEST_TEXT and file_type(response) in (TEXT, "application/json")
-    return {"files": [described]} | ({"text": response.text} if is_readable else {})
+    if len(response.body) <= _LONGEST_TEXT and (response.has_data or file_type(response) == TEXT):
+        return {"files": [described], "text": response.text}
+    return {"files": [described]}

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from capabilities.codecs.json import NOT_JSON, parse_json
@@ -17,55 +18,65 @@ _DEEPEST = 100
 
 
 def data_in(response: Response) -> dict[str, Any]:
-    """By the id of its script element, or the name of its variable."""
+    """Find the data in a page's scripts, each by the id of its element or the name of its variable."""
     found: dict[str, Any] = {}
     for script in response.page.document.css("script:not([src])"):
         kind, text = (script.attributes.get("type") or "").lower(), script.text()
         if kind == "application/json" and (data := parse_json(text)) is not NOT_JSON:
             found.setdefault(script.id or "json", _unflattened(data) if _is_flattened(data) else data)
         elif kind in ("", "module") or "javascript" in kind:
-            for match in _ASSIGNMENT.finditer(text):
-                with contextlib.suppress(ValueError, RecursionError):
-                    literal = text[match.end() : json.JSONDecoder().raw_decode(text, match.end())[1]]
-                    data = parse_json(json.loads(literal) if match[2] else literal)
-                    found |= {match[1]: data} if isinstance(data, dict | list) else {}
-    return found | ({LINKED_DATA: things} if (things := linked_data(response)) else {})
+            found.update(_assignments(text))
+    if things := linked_data(response):
+        found[LINKED_DATA] = things
+    return found
+
+
+def _assignments(script: str) -> Iterator[tuple[str, Any]]:
+    for match in _ASSIGNMENT.finditer(script):
+        name, is_quoted = match[1], match[2]
+        with contextlib.suppress(ValueError, RecursionError):
+            end = json.JSONDecoder().raw_decode(script, match.end())[1]
+            literal = script[match.end() : end]
+            data = parse_json(json.loads(literal) if is_quoted else literal)
+            if isinstance(data, dict | list):
+                yield name, data
 
 
 def linked_data(response: Response) -> list[Any]:
-    blocks = (parse_json(node.text()) for node in response.page.document.css('script[type="application/ld+json" i]'))
-    listed = (block.get("@graph", block) if isinstance(block, dict) else block for block in blocks)
-    things = (thing for each in listed for thing in (each if isinstance(each, list) else [each]))
+    """The things that a page describes in JSON-LD, apart from the site itself."""
+    things = []
+    for script in response.page.document.css('script[type="application/ld+json" i]'):
+        block = parse_json(script.text())
+        if isinstance(block, dict):
+            block = block.get("@graph", block)
+        things += block if isinstance(block, list) else [block]
     return [each for each in things if isinstance(each, dict) and str(each.get("@type")) not in _ABOUT_THE_SITE]
 
 
 def as_response(page: Response, data: object) -> Response:
-    """The data, as if it had been the answer."""
+    """Make a response that holds this data, as if it had been the answer."""
     headers = (("content-type", "application/json"), *(each for each in page.headers if each[0] == "set-cookie"))
     return Response(page.url, page.status, headers, json.dumps(data).encode())
 
 
 def _is_flattened(data: object) -> bool:
-    """The devalue format: one list of all values, in which objects and lists hold positions."""
+    """Whether this is in the devalue format: one list of all values, in which objects and lists hold positions."""
     if not isinstance(data, list) or len(data) < 2:
         return False
     if isinstance(data[0], list):
         return len(data[0]) == 2 and data[0][0] in _WRAPPERS
-    return isinstance(data[0], dict) and list(data[0].values())[:1] == [1] and not all(map(_is_record, data))
-
-
-def _is_record(value: object) -> bool:
-    return isinstance(value, dict)
+    is_list_of_records = all(isinstance(each, dict) for each in data)
+    return isinstance(data[0], dict) and list(data[0].values())[:1] == [1] and not is_list_of_records
 
 
 def _unflattened(values: list[Any]) -> Any:
-    room = _MOST_VALUES  # shared values could otherwise multiply without end
+    budget = _MOST_VALUES  # shared values could otherwise multiply without end
 
     def at(position: object, above: tuple[object, ...]) -> Any:
-        nonlocal room
-        room -= 1
+        nonlocal budget
+        budget -= 1
         is_known = isinstance(position, int) and 0 <= position < len(values)
-        if not is_known or position in above or room < 0 or len(above) > _DEEPEST:
+        if not is_known or position in above or budget < 0 or len(above) > _DEEPEST:
             return None
         value, above = values[position], (*above, position)  # type: ignore[call-overload]
         if isinstance(value, dict):

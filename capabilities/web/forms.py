@@ -4,15 +4,13 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.web.page import Page, descendants, label_of
+from capabilities import lexicon
+from capabilities.web.page import Page, descendants, label_of, selected_options
 
 _NOT_SENT = frozenset({"submit", "button", "reset", "image", "file"})
-_ERRORS = ":is([class*=error i], [id*=error i], [class*=danger i], [class*=invalid i]):not(a, button, label, option)"
+_ERRORS = f":is({', '.join(lexicon.entries('markup.errors'))}):not(a, button, label, option)"
 _HIDDEN = "[hidden], [hidden] *, template *, script, style"
-_SAYS_NO = re.compile(
-    r"\b(error|invalid|required|must|cannot|can't|could not|couldn't|already|not (valid|allowed)|failed|too \w+)\b",
-    re.I,
-)
+_OBJECTION = re.compile(rf"\b({lexicon.alternatives('write_responses.objection')})\b", re.IGNORECASE)
 _LONGEST_MESSAGE = 400
 
 
@@ -31,8 +29,7 @@ def _values_of(node: LexborNode, kind: str) -> list[str]:
     if node.tag == "textarea":
         return [node.text().replace("\n", "\r\n")]
     if node.tag == "select":
-        chosen = node.css("option[selected]") or ([] if "multiple" in attributes else node.css("option")[:1])
-        return [option.attributes.get("value", label_of(option)) or "" for option in chosen]
+        return [option.attributes.get("value", label_of(option)) or "" for option in selected_options(node)]
     if kind in ("checkbox", "radio"):
         return [attributes.get("value", "on") or ""] if "checked" in attributes else []
     return [attributes.get("value") or ""]
@@ -46,14 +43,16 @@ def hidden_names(form: LexborNode) -> set[str]:
     return names_in(form, "input[type=hidden i]") - names_in(form, "input:not([type=hidden i]), select, textarea")
 
 
-def says_no(text: str) -> bool:
-    return bool(_SAYS_NO.search(text))
+def is_objection(text: str) -> bool:
+    return bool(_OBJECTION.search(text))
 
 
 def error_messages(page: Page) -> list[str]:
-    """The innermost elements that are marked as errors, and alerts that say no."""
+    """The innermost elements that are marked as errors, and alerts that object."""
     marked = page.document.css(f"{_ERRORS}:not({_HIDDEN})")
     inner = (node for node in marked if not descendants(node, f"{_ERRORS}, input, select, textarea"))
     alerts = (label_of(node) for node in page.document.css(f"[role=alert]:not({_HIDDEN})"))
-    said = dict.fromkeys([*(label_of(node) for node in inner if node.tag != "input"), *filter(says_no, alerts)])
-    return [text for text in said if re.search(r"[^\W\d]{2}", text) and len(text) <= _LONGEST_MESSAGE]
+    messages = dict.fromkeys(
+        [*(label_of(node) for node in inner if node.tag != "input"), *filter(is_objection, alerts)]
+    )
+    return [text for text in messages if re.search(r"[^\W\d]{2}", text) and len(text) <= _LONGEST_MESSAGE]

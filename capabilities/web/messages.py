@@ -20,6 +20,8 @@ from capabilities.web.rendering import Rendering
 
 Headers = tuple[tuple[str, str], ...]
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+RESENDING_REDIRECTS = frozenset({307, 308})
+"""These ask for the same method and body at the new address."""
 _CHARSET_TAGS = "meta[charset], meta[http-equiv=content-type i]"
 
 
@@ -63,6 +65,10 @@ class Response(_HttpMessage):
     def __reduce__(self) -> tuple[Any, ...]:
         # The cached documents cannot cross to another process.
         return Response, (self.url, self.status, self.headers, self.body, self.is_recoded)
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
 
     @property
     def retry_after(self) -> float | None:

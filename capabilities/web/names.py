@@ -2,9 +2,10 @@
 
 import re
 
+from capabilities import lexicon
 from capabilities.web.text import fold
 
-_FILLER = frozenset("a an and at by for from get in into is it its of on one or s some that the their to with".split())  # noqa: SIM905
+_FILLER = lexicon.word_set("identifiers.filler")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -14,16 +15,23 @@ def name_words(name: str) -> list[str]:
 
 
 def identifier(text: str, fallback: str, longest: int = 30) -> str:
-    """Whole words that fit, in snake_case."""
-    everything = name_words(text)
+    """Make a snake_case name from as many whole words as fit."""
+    every_word = name_words(text)
+    telling = [word for word in every_word if word not in _FILLER]
     name = ""
-    for word in [word for word in everything if word not in _FILLER] or everything:
+    for word in telling or every_word:
         if name and len(name) + 1 + len(word) > longest:
             break
         name = f"{name}_{word}" if name else word[:longest]
-    return (f"{fallback}_{name}" if name[0].isdigit() else name) if name else fallback
+    if not name:
+        return fallback
+    return f"{fallback}_{name}" if name[0].isdigit() else name
 
 
 def related(one: str, other: str) -> bool:
     """Whether two names share a word, as customerId and id do."""
-    return bool({word.removesuffix("s") for word in name_words(one)} & {w.removesuffix("s") for w in name_words(other)})
+    return not _singulars(one).isdisjoint(_singulars(other))
+
+
+def _singulars(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in name_words(name)}

@@ -8,6 +8,7 @@ from itertools import islice
 import html_to_markdown
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from capabilities import lexicon
 from capabilities.web.text import squeeze
 from capabilities.web.urls import resolve
 
@@ -16,20 +17,15 @@ _NO_TEXT = "script, style, template, noscript, svg, iframe, input[type=hidden]"
 # A tab that is not in front is still part of the page, and a script may not have brought any to the front yet.
 HIDDEN = (
     ":is(dialog:not([open]), [hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none'])"
-    ":not([role=tabpanel], [hidden=until-found], [class*=tab-pane], [class*=tabcontent i], [class*=tab-content])"
+    f":not([role=tabpanel], [hidden=until-found], {', '.join(lexicon.entries('markup.tabs'))})"
 )
 _UNSEEN = f"{_NO_TEXT}, {HIDDEN}"
-_MAY_BE_SURROUNDINGS = (
-    "#header, #footer, #banner, #menu, #sidebar, .nav, .navbar, .footer, [class^=breadcrumb], [id$=nav], #navigation"
-)
+_MAY_BE_SURROUNDINGS = ", ".join(lexicon.entries("markup.surroundings"))
 _SURROUNDINGS = "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
 _SURROUNDINGS_UNLESS_NESTED = "header, footer, aside"
 _ASIDES = "aside, [role=complementary]"
 _LONGEST_NOTICE = 600
-_NOTICES = (
-    "[role=alert], [role=status], [class*=flash i], [class*=toast i], [class*=alert i], [class*=notice i], "
-    "[class*=notification i], [class*=success i], [class*=error i], [class*=messagelist i], .messages"
-)
+_NOTICES = ", ".join(["[role=alert]", "[role=status]", *lexicon.entries("markup.notices")])
 _BLOCKS = frozenset({"div", "p", "li", "td", "th", "dd", "br", "h1", "h2", "h3", "h4"})
 _SECTIONS = frozenset({"article", "section", "main", "li"})
 _SEARCH_FORMS = "form[role=search], form[method=get i], form:has(input[type=search])"
@@ -62,8 +58,14 @@ def descendants(node: LexborNode, selector: str) -> list[LexborNode]:
 
 
 def _holds_blocks(node: LexborNode) -> bool:
-    """A selector would be parsed anew for each cell and link of a page."""
+    """Whether a block is inside. It walks the tree, since a selector would be parsed anew for each cell and link."""
     return any(inner.tag in _BLOCKS for inner in islice(node.traverse(), 1, None))
+
+
+def selected_options(select: LexborNode) -> list[LexborNode]:
+    if chosen := select.css("option[selected]"):
+        return chosen
+    return [] if "multiple" in select.attributes else select.css("option")[:1]
 
 
 def label_of(node: LexborNode) -> str:
@@ -71,15 +73,14 @@ def label_of(node: LexborNode) -> str:
     if node.tag == "input":
         return node.attributes.get("value") or ""
     if node.tag == "select":
-        chosen = node.css("option[selected]") or ([] if "multiple" in node.attributes else node.css("option")[:1])
-        return ", ".join(map(label_of, chosen))
+        return ", ".join(map(label_of, selected_options(node)))
     # Blocks need a space between them, and a word with one bold letter must stay whole.
     separator = " " if _holds_blocks(node) else ""
     if text := squeeze(node.text(separator=separator)):
         return text
     image = node.css_first("img[alt]")
-    attributes = node.attributes
-    return squeeze(attributes.get("aria-label") or attributes.get("title") or (image and image.attributes["alt"]) or "")
+    alt = image.attributes["alt"] if image else None
+    return squeeze(node.attributes.get("aria-label") or node.attributes.get("title") or alt or "")
 
 
 def text_of(node: LexborNode) -> str:
@@ -95,12 +96,15 @@ def _remove(nodes: list[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
+def _linked_length(node: LexborNode) -> int:
+    return sum(len(label_of(link)) for link in node.css("a[href]"))
+
+
 def _is_mostly_links(node: LexborNode) -> bool:
-    linked = sum(len(label_of(link)) for link in node.css("a[href]"))
-    return linked * 2 >= len(label_of(node)) and not node.css_first("table, article")
+    return _linked_length(node) * 2 >= len(label_of(node)) and not node.css_first("table, article")
 
 
-def _readable(root: LexborNode) -> LexborNode:
+def _inline_fields(root: LexborNode) -> LexborNode:
     for field in descendants(root, f"select, {TEXT_FIELDS}"):
         field.replace_with(f" {label_of(field)} ")
     for name in ("hidden", "style", "aria-hidden"):  # the converter would leave out what has been kept on purpose
@@ -109,7 +113,7 @@ def _readable(root: LexborNode) -> LexborNode:
     return root
 
 
-def _plain(root: LexborNode) -> str:
+def _plain_text(root: LexborNode) -> str:
     plain = _LONE_BULLET.sub("- ", html_to_markdown.convert(root.html or "", _PLAIN_TEXT).content or "")
     return "\n".join(_STRAY_SPACE.sub("", line) for line in plain.splitlines() if line.strip())
 
@@ -127,7 +131,8 @@ class Page:
     @cached_property
     def _base(self) -> str:
         base = self.document.css_first("base[href]")
-        return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
+        declared = resolve(self.url, base.attributes["href"] or "") if base else None
+        return declared or self.url
 
     def address(self, reference: str | None) -> str | None:
         """Where an href on this page leads, unless it only points into the page."""
@@ -143,21 +148,22 @@ class Page:
         _remove(descendants(main, _SURROUNDINGS))
         framing = descendants(main, _SURROUNDINGS_UNLESS_NESTED)
         _remove([node for node in framing if not any(outer.tag in _SECTIONS for outer in ancestors(node))])
-        _remove(list(filter(_is_mostly_links, descendants(main, _MAY_BE_SURROUNDINGS) if main is body else ())))
+        if main is body:
+            _remove([node for node in descendants(main, _MAY_BE_SURROUNDINGS) if _is_mostly_links(node)])
         _remove([form for form in descendants(main, _SEARCH_FORMS) if not form.css_first(_CONTENT)])
-        return _readable(main)
+        return _inline_fields(main)
 
     @cached_property
     def text(self) -> str:
-        return _plain(self.content)
+        return _plain_text(self.content)
 
     @cached_property
     def whole_text(self) -> str:
-        """With what is hidden, and what stands around the main content."""
+        """The text, with what is hidden and what stands around the main content."""
         copy = self.document.clone()
         body = copy.body or copy.create_node("body")
         _remove(descendants(body, _NO_TEXT))
-        return _plain(_readable(body))
+        return _plain_text(_inline_fields(body))
 
     @cached_property
     def aside(self) -> str:
@@ -167,14 +173,15 @@ class Page:
         copy, kept = self.document.clone(), list[str]()
         _remove(copy.css(f"body :is({_UNSEEN}, nav, form[role=search], select, button)"))
         for node in copy.css(_ASIDES):
-            text, linked = label_of(node), sum(len(label_of(link)) for link in node.css("a[href]"))
-            if linked * 2 < len(text) and not any(text in other for other in (label_of(self.content), *kept)):
+            text = label_of(node)
+            is_prose = _linked_length(node) * 2 < len(text)
+            if is_prose and not any(text in other for other in (label_of(self.content), *kept)):
                 kept.append(text)
         return "\n".join(kept)
 
     @cached_property
     def without_notices(self) -> "Page":
-        """A message about the last request repeats its inputs, whether or not the site has stored them."""
+        """A copy without messages about the last request, which repeat its inputs even if they were not stored."""
         copy = self.document.clone()
         brief = (node for node in copy.css(f"body :is({_NOTICES})") if len(label_of(node)) < _LONGEST_NOTICE)
         _remove([node for node in brief if not node.css_first("form, table, h1")])

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from capabilities import lexicon
 from vault.site_session import SiteSession
 
-BUSY = r"(?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$"
+BUSY = f"(?im)^({lexicon.alternatives('markup.busy')})$"
 """A line in which a page says that its answer is yet to come."""
 
 
@@ -28,7 +29,7 @@ class ResolvedAction:
 
 @dataclass(frozen=True)
 class Rendering:
-    """With no moves, the browser sends the request as it is."""
+    """What a browser is to do for a request. With no moves, it sends the request as it is."""
 
     moves: tuple[ResolvedAction, ...] = ()
     permits: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from capabilities.web.page import Page, label_of
-from capabilities.web.text import unique_name, words
+from capabilities.web.text import field_name
 
 _WIDEST_SPAN = 50
 
@@ -17,28 +17,35 @@ def _span(cell: LexborNode) -> int:
     return max(1, min(int(span), _WIDEST_SPAN)) if span.isdecimal() else 1
 
 
+def _rows(table: LexborNode, section: str) -> list[LexborNode]:
+    return [row for part in table.iter() if part.tag == section for row in part.iter() if row.tag == "tr"]
+
+
+def _holds_data(row: LexborNode) -> bool:
+    # A row of one wide cell is a divider, or says that there are no rows.
+    cells = _cells(row)
+    return len(cells) > 1 or (len(cells) == 1 and _span(cells[0]) == 1)
+
+
 def split_rows(table: LexborNode) -> tuple[LexborNode | None, list[LexborNode]]:
-    """The row of headings, if there is one, and the rows of data."""
-    head = [row for part in table.iter() if part.tag == "thead" for row in part.iter() if row.tag == "tr"]
-    rows = [row for part in table.iter() if part.tag == "tbody" for row in part.iter() if row.tag == "tr"]
+    """Return the row of headings, if there is one, and the rows of data."""
+    head, rows = _rows(table, "thead"), _rows(table, "tbody")
     if not head and rows and all(cell.tag == "th" for cell in _cells(rows[0])):
         head, rows = rows[:1], rows[1:]
-    # A row of one wide cell is a divider, or says that there are no rows.
-    data = [row for row in rows if len(cells := _cells(row)) > 1 or (cells and _span(cells[0]) == 1)]
-    return (head[-1] if head else None), data
+    return (head[-1] if head else None), [row for row in rows if _holds_data(row)]
 
 
-def column_names(heading_row: LexborNode | None) -> list[str]:
+def _column_names(heading_row: LexborNode) -> list[str]:
     names: list[str] = []
-    for cell in _cells(heading_row) if heading_row else []:
+    for cell in _cells(heading_row):
         for _ in range(_span(cell)):
-            names.append(unique_name("_".join(words(label_of(cell)))[:40] or f"column_{len(names) + 1}", names))
+            names.append(field_name(label_of(cell), f"column_{len(names) + 1}", names))
     return names
 
 
 def read_table(page: Page, table: LexborNode) -> list[dict[str, str]]:
     heading_row, rows = split_rows(table)
-    names = column_names(heading_row)
+    names = _column_names(heading_row) if heading_row else []
     records = []
     for row in rows:
         record: dict[str, str] = {}
@@ -49,7 +56,7 @@ def read_table(page: Page, table: LexborNode) -> list[dict[str, str]]:
                 record[name] = text
             column += _span(cell)
         link = row.css_first("a[href]")
-        if href := link and page.address(link.attributes["href"]):
+        if link and (href := page.address(link.attributes["href"])):
             record.setdefault("href", href)
         records.append(record)
     return records

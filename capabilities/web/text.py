@@ -12,7 +12,8 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _STEM_LENGTH = 4
-_LONGEST_NUMBER = 100
+_LONGEST_FIELD_NAME = 40
+LONGEST_NUMBER = 100
 
 
 def squeeze(text: str) -> str:
@@ -20,7 +21,7 @@ def squeeze(text: str) -> str:
 
 
 def excerpt(text: str, limit: int = 120) -> str:
-    """Someone else's text, bounded and quoted, for use in a message."""
+    """Shorten and quote someone else's text, for use in a message."""
     text = squeeze(text)
     return json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False)
 
@@ -45,18 +46,21 @@ def unique_name(name: str, taken: Container[str]) -> str:
     return candidate
 
 
+def field_name(label: str, fallback: str, taken: Container[str]) -> str:
+    """Name a record's field after its label on the page."""
+    return unique_name("_".join(words(label))[:_LONGEST_FIELD_NAME] or fallback, taken)
+
+
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
 def comparable(text: str) -> str:
-    """Without case, accents and what joins the words. Punctuation counts: C# is not C++."""
+    """Drop case, accents and what joins the words. Punctuation counts: C# is not C++."""
     plain = squeeze(_JOINER.sub(" ", fold(text)))
-    return (
-        f"{Decimal(plain).normalize(Context(prec=_LONGEST_NUMBER)):f}"
-        if len(plain) < _LONGEST_NUMBER and is_number(plain)
-        else plain
-    )
+    if len(plain) < LONGEST_NUMBER and is_number(plain):
+        return f"{Decimal(plain).normalize(Context(prec=LONGEST_NUMBER)):f}"
+    return plain
 
 
 def same(one: str, other: str) -> bool:

@@ -47,7 +47,7 @@ def origin_of(url: str) -> str:
 
 
 def as_origin(given: str) -> str:
-    """For validators. A browser's form of the origin, which is what frames and requests are compared with."""
+    """Validate an origin. The result is a browser's form of it, which is what frames and requests are compared with."""
     url = given.strip()
     if not is_web_url(url) or not re.fullmatch(r"[\w.:-]+", host := urlsplit(url).hostname or ""):
         raise ValueError("expected an origin with its scheme, such as https://example.com")
@@ -61,18 +61,18 @@ def site_of(url: str) -> str:
 
 
 def as_site(given: str) -> str:
-    """From a host as people write it, or a URL."""
+    """Take the site from a host as people write it, or from a URL."""
     url = given.strip() if "://" in given else f"https://{given.strip()}"
     return site_of(url) if is_web_url(url) else given
 
 
-def _named_site(given: str) -> str:
+def _validate_site(given: str) -> str:
     if not re.fullmatch(r"[\w.:\[\]-]{1,260}", site := as_site(given)):
         raise ValueError("expected a host, such as example.com")
     return site
 
 
-Site = Annotated[str, AfterValidator(_named_site)]
+Site = Annotated[str, AfterValidator(_validate_site)]
 
 
 def without_query(url: str) -> str:
@@ -82,16 +82,16 @@ def without_query(url: str) -> str:
 
 def resolve(base: str, reference: str) -> str | None:
     """Where a link leads, or None if that is not a web address."""
-    if _PLAIN_REFERENCE.fullmatch(reference) and (stem := _stem(base, reference[0])):
-        return stem + reference
+    if _PLAIN_REFERENCE.fullmatch(reference) and (prefix := _prefix(base, reference[0])):
+        return prefix + reference
     return _joined(base, reference)
 
 
 @lru_cache(maxsize=16)
-def _stem(base: str, opening: str) -> str | None:
+def _prefix(base: str, opening: str) -> str | None:
     """What stands before a reference that opens with / or ?. A page has hundreds of those, and joining each is slow."""
     url = _joined(base, f"{opening}x")
-    return url and url[:-2]
+    return url[:-2] if url else None
 
 
 def _joined(base: str, reference: str) -> str | None:
@@ -103,6 +103,6 @@ def _joined(base: str, reference: str) -> str | None:
 
 
 def identity(url: str) -> tuple[str, str, tuple[tuple[str, str], ...]]:
-    """Equal for two spellings of one address."""
+    """Return a key that is equal for two spellings of one address."""
     parts = urlsplit(url)
     return origin_of(url), unquote(parts.path) or "/", tuple(sorted(parse_qsl(parts.query, keep_blank_values=True)))
