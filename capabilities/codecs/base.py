@@ -23,6 +23,8 @@ class Codec(ABC):
     """It holds names and values as an HTML form does, and nothing nested."""
     resource_types: tuple[str, ...] = ()
     """A browser's labels for requests that load it other than by fetch, such as `eventsource`."""
+    list_pattern: str | None = None
+    """Matches the text of a body that is one list, in a format whose bodies can also be something else."""
 
     def handles(self, media_type: str) -> bool:
         return media_type in self.media_types

@@ -22,6 +22,7 @@ class JsonCodec(TextCodec, ZoneCodec):
     name = zone = "json"
     media_types = ("application/json",)
     resource_types = ("script",)  # JSONP
+    list_pattern = r"^\s*\["
     base64_prefix = "eyJ"  # {"
 
     def decode(self, text: str) -> Any:
