@@ -1,0 +1,1 @@
+"""Whether a request changes a site, and what a page may send."""

@@ -1,24 +1,45 @@
-"""Tell a visitor's standing choices, such as a store or a currency, by their names."""
+"""Recognise a visitor's preferences, such as a store or a currency. Setting one changes the visit, not the site."""
 
 import re
 
-from vault.recognition import is_credential, looks_random
+from capabilities import lexicon
+from capabilities.effects.request_facts import RequestFacts, key_of
+from capabilities.web.names import name_words
+from vault.recognition import is_credential, looks_random, names_credential
 
-_CHOICE = re.compile(
-    r"(?:^|[^a-z]|set|user|selected|current|preferred|my)"
-    r"(store|shop|branch|warehouse|region|country|market|location|city|zip|postcode|postal|currency|cur|locale|"
-    r"language|lang|units?|timezone|tz)(?:$|[^a-z]|id|code)"
+_PREFERENCE = re.compile(
+    f"(?:^|[^a-z]|{lexicon.alternatives('effects.before_a_preference')})"
+    f"({lexicon.alternatives('effects.preferences')})(?:$|[^a-z]|id|code)"
 )
-_LONGEST_CHOICE = 60
+_CHOOSING = lexicon.word_set("effects.choosing")
+_RETURN_FIELDS = lexicon.word_set("effects.return_fields")
+_LONGEST_VALUE = 60  # a longer cookie holds state, not a choice
+_MOST_FIELDS = 2  # such as a country and its currency
 
 
 def names_a_preference(name: str) -> bool:
-    return bool(_CHOICE.search(name.lower()))
+    return bool(_PREFERENCE.search(name.lower()))
 
 
 def is_plain_cookie(name: str, value: str) -> bool:
-    return len(value) <= _LONGEST_CHOICE and not (looks_random(value) or is_credential(name, "x" * 20))
+    return len(value) <= _LONGEST_VALUE and not (looks_random(value) or is_credential(name, "x" * 20))
 
 
 def is_preference_cookie(name: str, value: str) -> bool:
     return names_a_preference(name) and is_plain_cookie(name, value)
+
+
+def sets_a_preference(facts: RequestFacts) -> bool:
+    """Whether a request picks a store, a region or the like for the rest of the visit, and says nothing else."""
+    sent = [each for each in facts.fields if each.zone not in ("path", "headers")]
+    names = [each.name for each in sent if not names_credential(each.name) and key_of(each) not in _RETURN_FIELDS]
+    address = [word for segment in facts.fixed_segments[-2:] for word in name_words(segment)]
+    address_names_one = any(map(names_a_preference, address))
+    is_for_that = address_names_one and all(names_a_preference(word) or word in _CHOOSING for word in address[-2:])
+    if facts.request.method != "GET":
+        fields_name_one = bool(names) and all(map(names_a_preference, names)) and _CHOOSING.issuperset(address[-1:])
+        return facts.response.status != 201 and len(names) <= _MOST_FIELDS and (is_for_that or fields_name_one)
+    texts = {each.text for each in facts.fields}
+    is_kept = any(names_a_preference(name) and value in texts for name, value in facts.cookies_set.items())
+    switches = is_for_that and not _CHOOSING.isdisjoint(address[-2:]) and facts.was_redirected
+    return (address_names_one or any(map(names_a_preference, names))) and (is_kept or switches)
