@@ -3,9 +3,13 @@
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from tests.support.in_process import learned
 from tests.support.library import BOOKS, cards, details, matching, page
+from tests.support.recordings import load
 from tests.support.shoppers import recorded
 
+ORIGIN = "http://127.0.0.1:8001"
+"""Of the library, in the recordings."""
 LOGIN = '<h1>Sign in</h1><form method="post"><input name="u"><input type="password" name="p"></form>'
 CHALLENGE = '<title>Just a moment...</title><div class="cf-turnstile" data-sitekey="x"></div>'
 ANYWHERE = {
@@ -41,48 +45,51 @@ OF_ONE_TOOL = {
     ("api record", "another record"): (lambda: JSONResponse(BOOKS[5]), "wrong_answer"),
 }
 TOOLS = {
-    "search": ("/search?q=river", "river", "winter"),
-    "record": ("/books/100", "100", "114"),
-    "titled": ("/t/silent-river", "silent-river", "winter-cafe"),
-    "api": ("/api/books?q=river", "river", "winter"),
-    "api record": ("/api/books/100", "100", "114"),
+    "search": ("reads/library_search_page", "winter"),
+    "record": ("reads/library_record_by_id", "114"),
+    "titled": ("reads/library_record_by_title", "winter-cafe"),
+    "api": ("reads/library_search_api", "winter"),
+    "api record": ("reads/library_record_api", "114"),
 }
+"""For each tool, its recording and an input other than the example."""
 CASES = {(tool, name): case for tool in TOOLS for name, case in ANYWHERE.items()} | OF_ONE_TOOL
 
 
-@pytest.fixture(scope="module")
-def taught(shared_server, shared_library):
-    server = shared_server.in_new_workspace()
-    # From a HAR, since a tool that was taught in the browser would try to repair itself after each failure.
-    lessons = {
-        name: {"har": recorded(shared_library, path), "inputs": {"value": example}, "title": name}
-        for name, (path, example, _) in TOOLS.items()
-    }
-    return server, {name: server.rest("POST", "/learn", json=lesson).json()["id"] for name, lesson in lessons.items()}
-
-
 @pytest.mark.parametrize(("tool", "name"), CASES)
-def test_it_is_no_success(taught, library, tool, name):
-    server, ids = taught
-    respond, code = CASES[tool, name]
-    assert server.run(ids[tool], {"value": TOOLS[tool][2]})["verified"] is True
+def test_it_is_no_success(library, tool, name):
+    (recording, value), (respond, code) = TOOLS[tool], CASES[tool, name]
+    learned_tool = learned(library, recording)
+    assert learned_tool.run(value=value)
     library.override = lambda request: respond()
-    run = server.run(ids[tool], {"value": TOOLS[tool][2]})
+    assert learned_tool.failure(value=value).code == code
+
+
+@pytest.mark.parametrize(("tool", "name"), [case for case in CASES if case[0] == "search" or "challenge" in case[1]])
+def test_a_run_that_is_no_success_has_no_result(server, library, tool, name):
+    """The server also tries a challenge in the browser, and a busy site again."""
+    (recording, value), (respond, code) = TOOLS[tool], CASES[tool, name]
+    shown, lesson = load(recording)
+    # From a HAR, since a tool that was taught in the browser would try to repair itself after each failure.
+    har = recorded(library, shown.exchanges[0].request.url.removeprefix(ORIGIN))
+    tool_id = server.rest("POST", "/learn", json={"har": har, "inputs": lesson.inputs}).json()["id"]
+    assert server.run(tool_id, {"value": value})["verified"] is True
+    library.override = lambda request: respond()
+    run = server.run(tool_id, {"value": value})
     assert (run["status"], run["verified"], run["result"]) == ("failed", False, None)
     assert run["error"]["code"] == code, run["error"]
 
 
-def test_a_redirect_to_a_page_that_exists_is_no_success(taught, library):
-    server, ids = taught
+def test_a_redirect_to_a_page_that_exists_is_no_success(library):
+    tool = learned(library, "reads/library_record_by_title")
     library.override = lambda request: request.url.path == "/t/gone" and RedirectResponse("/t/golden-river")
-    assert server.run(ids["titled"], {"value": "gone"})["error"]["code"] == "wrong_answer"
+    assert tool.failure(value="gone").code == "wrong_answer"
 
 
 @pytest.mark.parametrize("query", ["error", "not found", "captcha", "sign in"])
-def test_searching_for_an_alarming_word_is_no_failure(taught, library, query):
-    server, ids = taught
+def test_searching_for_an_alarming_word_is_no_failure(library, query):
+    tool = learned(library, "reads/library_search_page")
     library.override = lambda request: page(f"<h1>Results</h1>{cards([])}", f"{query} - Library", query)
-    assert server.run(ids["search"], {"value": query})["result"]["items"] == []
+    assert tool.run(value=query)["items"] == []
 
 
 def test_failures_of_the_site_show_in_the_hints_and_typing_mistakes_do_not(server, library):

@@ -33,6 +33,7 @@ def route(method, pattern):
 class Desk:
     def __init__(self):
         self.url, self.lock, self.released = "", threading.Lock(), threading.Event()
+        self.handler = _Request
         self.reset()
 
     def reset(self):
@@ -245,7 +246,7 @@ class _Request(BaseHTTPRequestHandler):
 
         With `ignore` it is acknowledged and not stored. With `late`, it is stored after its connection has gone.
         """
-        desk, address = self.server.desk, urlsplit(self.path)
+        desk, address = self.server.site, urlsplit(self.path)
         length = int(self.headers.get("content-length", 0))
         body = self.rfile.read(length)
         if len(body) < length:
@@ -292,7 +293,7 @@ class _Request(BaseHTTPRequestHandler):
         elif what in ("reset", "close"):
             self._hang_up(what)
         elif what == "hold":
-            self.server.desk.released.wait(20)
+            self.server.site.released.wait(20)
         else:
             time.sleep(0.3)
         return what not in ("hold", "slow")
@@ -318,13 +319,13 @@ class _Request(BaseHTTPRequestHandler):
 @contextlib.contextmanager
 def open_desk(port=0, desk=None):
     with ThreadingHTTPServer(("127.0.0.1", port), _Request, bind_and_activate=False) as server:
-        server.desk, server.request_queue_size = desk or Desk(), 128
+        server.site, server.request_queue_size = desk or Desk(), 128
         server.server_bind()
         server.server_activate()
-        server.desk.url = f"http://127.0.0.1:{server.server_port}"
+        server.site.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield server.desk
+            yield server.site
         finally:
-            server.desk.released.set()
+            server.site.released.set()
             server.shutdown()

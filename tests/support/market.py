@@ -277,9 +277,7 @@ def _filtered(market, request):
 
 @route("/api/recent")
 def _recent(market, request):
-    market.windows.append(
-        (int(request.query["until"]) - time.time(), int(request.query["until"]) - int(request.query["since"]))
-    )
+    market.windows.append((int(request.query["since"]), int(request.query["until"])))
     market.request_ids.append(request.query["requestId"])
     return {"goods": rows(matching(request.query["q"]))}
 
@@ -365,7 +363,7 @@ class _Request(BaseHTTPRequestHandler):
         pass
 
     def _serve(self):
-        market, address = self.server.market, urlsplit(self.path)
+        market, address = self.server.site, urlsplit(self.path)
         if self.headers.get("upgrade") == "websocket":
             return self._answer_on_socket(market)
         sent = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
@@ -417,6 +415,8 @@ class _Request(BaseHTTPRequestHandler):
 
 
 class Market:
+    handler = _Request
+
     def __init__(self):
         self.log, self.windows, self.request_ids, self.wishes = [], [], [], []
         self.search_path, self.search_field, self.api_path, self.hash = "/search", "q", "/api/goods", "a1b2" * 16
@@ -435,7 +435,7 @@ def open_market():
         urls = []
         for _ in range(2):
             server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Request))
-            server.market, server.handle_error = market, lambda *_: None
+            server.site, server.handle_error = market, lambda *_: None
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
             urls.append(f"http://127.0.0.1:{server.server_port}")

@@ -51,9 +51,13 @@ def learn(server, market, *requests, **inputs):
 
 
 def codes(run):
-    """In the order of the result's records."""
     assert run["status"] == "succeeded", run["error"]
-    return list(dict.fromkeys(re.findall(r"GD\d+", json.dumps(run["result"]))))
+    return codes_in(run["result"])
+
+
+def codes_in(result):
+    """In the order of the result's records."""
+    return list(dict.fromkeys(re.findall(r"GD\d+", json.dumps(result))))
 
 
 def of(words):
