@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,6 +23,21 @@ servers.launch = Forked
 
 def pytest_addoption(parser):
     parser.addoption("--nodes", type=int, default=0, help="Make the shared server this many nodes behind nginx.")
+    parser.addoption("--quick", action="store_true", help="Skip each test that starts a process.")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_processes_when_quick(request):
+    """A test is skipped at the moment that it starts a server, a browser or any other program, so no list is kept."""
+
+    def skip(*_, **__):
+        pytest.skip("It starts a process.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("quick"):
+            patch.setattr(servers, "launch", skip)
+            patch.setattr(subprocess.Popen, "__init__", skip)
+        yield
 
 
 @pytest.fixture
