@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.speed.the_lab import count, filled, is_right, load, running_app
+from benchmarks.lab_access import count, filled, is_right, load, running_app
 from capabilities.codecs.tree import as_text
 from tests.support.jobs import record_of, work
 from tests.support.models import call, open_model

@@ -4,9 +4,9 @@ import contextlib
 import time
 from functools import partial
 
+from benchmarks.lab_access import PATIENCE, filled, is_right
 from benchmarks.speed.peers import Refused
 from benchmarks.speed.snapshots import ref_in
-from benchmarks.speed.the_lab import PATIENCE, filled, is_right
 
 
 def _look_until(peer, find, *, with_text):

@@ -3,10 +3,10 @@
 import html
 from dataclasses import dataclass
 
+from benchmarks.lab_access import is_right, teach_task
 from benchmarks.speed.client import Client, text_in
 from benchmarks.speed.selecting import selection_for
 from benchmarks.speed.tap import tapping
-from benchmarks.speed.the_lab import is_right, teach_task
 from benchmarks.speed.timing import timed
 from capabilities.codecs.json import NOT_JSON, parse_json
 from capabilities.codecs.tree import as_text

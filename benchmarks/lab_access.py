@@ -8,10 +8,24 @@ from scripts.environment import ROOT
 sys.path.append(str(ROOT / "benchmarks" / "lab"))
 
 import teach
-from server import Server
+from lab import ROOT as LAB
+from server import Refused, Server
 from tasks import PATIENCE, count, down, filled, load, up
 
-__all__ = ["PATIENCE", "count", "filled", "http_reads", "is_right", "load", "running_app", "teach_task"]
+__all__ = [
+    "LAB",
+    "PATIENCE",
+    "Refused",
+    "Server",
+    "count",
+    "filled",
+    "http_reads",
+    "is_right",
+    "load",
+    "running_app",
+    "teach",
+    "teach_task",
+]
 
 
 def http_reads(only):
