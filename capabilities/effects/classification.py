@@ -54,7 +54,7 @@ def classify(facts: RequestFacts, password_names: Container[str] = ()) -> Reques
 
 
 def is_plain_read(request: Request) -> bool:
-    """Whether a key that may not write can send this. What its holder can choose, such as a field's name, is ignored."""
+    """Whether a key that may not write can send this. What its holder chooses, as a field's name, is ignored."""
     if request.method == "OPTIONS":
         return True
     facts = RequestFacts.of(request, is_document=True)
