@@ -28,7 +28,7 @@ class KeySource:
         return self.file.with_name(f"{self.file.name}.next")
 
     def load(self, ids_in_use: set[str]) -> MasterKey:
-        """A key is made only while nothing is sealed, so a lost key is never papered over with a new one."""
+        """The key that opens these ids. One is made only while nothing is sealed, so a lost key is always noticed."""
         if not (self.configured or self.file.exists() or ids_in_use):
             write_private(self.file, secrets.token_urlsafe(32))
         if not self.configured and (staged := _read(self._next_file)) and ids_in_use == {staged.id}:
@@ -41,12 +41,12 @@ class KeySource:
         return key
 
     def opens(self, ids_in_use: set[str]) -> bool:
-        """Only looks, so it is safe beside a server that is rotating its key."""
+        """Whether a key opens these ids. It changes nothing, so it is safe beside a server that is rotating its key."""
         keys = [MasterKey(self.configured)] if self.configured else [_read(self.file), _read(self._next_file)]
         return not ids_in_use or any(key and ids_in_use == {key.id} for key in keys)
 
     def stage(self) -> MasterKey:
-        """A new key, on disk beside the old one."""
+        """Write a new key beside the old one."""
         text = secrets.token_urlsafe(32)
         write_private(self._next_file, text)
         return MasterKey(text)

@@ -41,7 +41,7 @@ def is_credential(name: str, value: str) -> bool:
 
 
 def is_session_token(name: str, value: str) -> bool:
-    """A credential that lasts as long as a session, unlike a password, a page token or a record's key."""
+    """Whether it is a credential that lasts as long as a session, unlike a password, a page token or a record's key."""
     is_other = names_password(name) or _PAGING.search(name) or name.lower() == "key"
     return is_credential(name, value) and not is_other
 

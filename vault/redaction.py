@@ -16,9 +16,9 @@ import re2
 
 MASK = "••••••"
 STAND_IN_PREFIX = "redacted0"
-_BASE64_TWINS = {"+": "-", "/": "_"}
+_BASE64_URL_SAFE = {"+": "-", "/": "_"}
 _SHORT_ESCAPES = {" ": {"+", "&nbsp;"}, "'": {"''", "\\'", "&apos;"}, '"': {'\\"'}, "\\": {"\\\\"}, "/": {"\\/"}}
-_MOST_SIGNS = 64
+_MOST_SYMBOLS = 64
 # RE2, since these patterns would backtrack without end on a page of backslashes.
 _OPTIONS = re2.Options()
 _OPTIONS.encoding, _OPTIONS.case_sensitive, _OPTIONS.longest_match = re2.Options.Encoding.LATIN1, False, True
@@ -32,7 +32,7 @@ def stand_in() -> str:
 
 
 def is_distinctive(secret: str) -> bool:
-    """A password such as `admin` is also a path, a class name and part of other words."""
+    """Whether it can be replaced anywhere. A password such as `admin` is also a path, and part of other words."""
     return not _ORDINARY.fullmatch(secret)
 
 
@@ -44,10 +44,12 @@ def _encodings(character: str) -> set[bytes]:
 
 def _escapes(character: str) -> set[str]:
     """How a URL, JSON, a script, HTML or YAML may write it."""
-    code, units = ord(character), character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    code = ord(character)
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     found = {f"&#{code};", f"&#{code:03};", f"&#x{code:x};", "".join(f"\\u{unit}" for unit in units), f"\\x{code:02x}"}
     found |= {"".join(f"%{byte:02x}" for byte in each) for each in _encodings(character)}
-    found |= {f"&{codepoint2name[code]};"} if code in codepoint2name else set()
+    if code in codepoint2name:
+        found.add(f"&{codepoint2name[code]};")
     return found | _SHORT_ESCAPES.get(character, set())
 
 
@@ -57,40 +59,46 @@ def _character(character: str, depth: int) -> bytes:
     if character.isascii() and character.isalnum():
         return character.encode()
     choices = ["".join(f"\\x{byte:02x}" for byte in each).encode() for each in _encodings(character)]
-    choices += [b"".join(_character(part, depth - 1) for part in each) for each in _escapes(character) if depth]
+    if depth:
+        choices += [b"".join(_character(part, depth - 1) for part in each) for each in _escapes(character)]
     return b"(?:%s)" % b"|".join(choices)
 
 
 @lru_cache(maxsize=1024)
 def _pattern(spelling: str, is_base64: bool) -> Any:
-    # Only a secret of a person's making has few enough signs to follow each through two encodings.
-    depth = 2 if sum(not (each.isascii() and each.isalnum()) for each in spelling) <= _MOST_SIGNS else 1
+    # Only a secret of a person's making has few enough symbols to follow each through two encodings.
+    depth = 2 if sum(not (each.isascii() and each.isalnum()) for each in spelling) <= _MOST_SYMBOLS else 1
     parts = []
     for piece in re.findall(r" +|.", spelling, re.DOTALL):
-        twin = _BASE64_TWINS.get(piece) if is_base64 else None
+        url_safe = _BASE64_URL_SAFE.get(piece) if is_base64 else None
         part = _character(piece[0], depth)
         if piece[0] == " ":  # a page shows several spaces as one
             part = b"(?:%s|\\s)+" % part
-        parts.append(b"(?:%s|%s)" % (part, twin.encode()) if twin else part)
+        parts.append(b"(?:%s|%s)" % (part, url_safe.encode()) if url_safe else part)
     return re2.compile(b"".join(parts), _OPTIONS)
 
 
 @lru_cache(maxsize=1024)
 def _spellings(secret: str) -> tuple[tuple[bytes, str, bool], ...]:
-    """Each with its longest run of letters and digits, which no encoding changes, for a quick first look."""
+    """The secret in clear and in base64, each as its anchor, its text and whether it is base64."""
     raw = secret.encode(errors="surrogatepass")
     found = [(secret.strip(), False)]
     for offset in range(3):  # inside longer base64 text, it may start at any of three places
         encoded = base64.b64encode(bytes(offset) + raw).decode()
-        found.append((encoded[(0, 2, 3)[offset] : (offset + len(raw)) * 4 // 3], True))
-    return tuple(
-        (max(re.findall(r"[A-Za-z0-9]*", text), key=len).lower().encode(), text, is_base64) for text, is_base64 in found
-    )
+        start, end = (0, 2, 3)[offset], (offset + len(raw)) * 4 // 3  # the part that its neighbours do not affect
+        found.append((encoded[start:end], True))
+    return tuple((_anchor(text), text, is_base64) for text, is_base64 in found)
+
+
+def _anchor(text: str) -> bytes:
+    """Its longest run of letters and digits, which no encoding changes, for a quick first search."""
+    runs: list[str] = re.findall(r"[A-Za-z0-9]*", text)
+    return max(runs, key=len).lower().encode()
 
 
 @lru_cache(maxsize=1024)
 def _as_a_word(secret: str) -> str:
-    """Not as part of an address or a longer word, nor as the name of a field."""
+    """A pattern for the secret, but not as part of an address or a longer word, nor as the name of a field."""
     spellings = {secret, quote(secret, safe=""), quote_plus(secret), html.escape(secret), json.dumps(secret)[1:-1]}
     word = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     return rf'(?<![\w/.@-])(?<!type=")(?<!name=")(?:{word})(?![\w/@=-]|\.\w|":)'
@@ -109,7 +117,7 @@ class Redactor:
         return cls(dict.fromkeys(values, MASK))
 
     def in_markup(self, data: bytes) -> bytes:
-        """Only the distinctive secrets, so that what is left still parses and links as it did."""
+        """Replace only the distinctive secrets, so that what is left still parses and links as it did."""
         lowered = data.lower() if self._distinctive else b""
         for secret, replacement in self._distinctive:
             for anchor, spelling, is_base64 in _spellings(secret):

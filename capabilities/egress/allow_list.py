@@ -21,9 +21,8 @@ class AllowList:
 
     async def load(self) -> None:
         added = await self._database.read(lambda connection: list(connection.scalars(select(allowed_hosts))))
-        self._gate.enforce(
-            replace(self._configured, allowed=self._configured.allowed | set(map(HostRule.parse, added)))
-        )
+        allowed = self._configured.allowed | {HostRule.parse(entry) for entry in added}
+        self._gate.enforce(replace(self._configured, allowed=allowed))
 
     def hosts(self) -> list[str]:
         return sorted(map(str, self._gate.policy.allowed))

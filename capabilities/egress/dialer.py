@@ -12,7 +12,7 @@ from capabilities.egress.policy import Address, EgressPolicy, HostRule, as_addre
 from capabilities.errors import Problem
 
 CONNECT_SECONDS = 8.0
-_HEAD_START_SECONDS = 2.0
+_FALLBACK_SECONDS = 2.0  # before the name's next address is tried
 _PROXY_ERRORS = (python_socks.ProxyError, python_socks.ProxyConnectionError, python_socks.ProxyTimeoutError)
 
 
@@ -45,7 +45,7 @@ class Dialer:
         failure: Exception = OSError()
         for address in addresses:
             try:
-                async with asyncio.timeout(CONNECT_SECONDS if address == addresses[-1] else _HEAD_START_SECONDS):
+                async with asyncio.timeout(CONNECT_SECONDS if address == addresses[-1] else _FALLBACK_SECONDS):
                     return await self._connect(host, address, port), address
             except _PROXY_ERRORS as error:
                 advice = "Check UNBROWSE_UPSTREAM_PROXY."
@@ -87,7 +87,8 @@ class Dialer:
                 "site_unreachable",
                 f"The name {host} could not be resolved. Check its spelling, and this machine's network.",
             ) from None
-        return list(dict.fromkeys(filter(None, (as_address(str(entry[4][0])) for entry in found))))
+        addresses = [as_address(str(socket_address[0])) for *_, socket_address in found]
+        return list(dict.fromkeys(filter(None, addresses)))
 
     async def _connect(self, host: str, address: Address, port: int) -> socket.socket:
         if self.upstream and not any(rule.covers(host, port) or rule.covers(address, port) for rule in self.bypass):

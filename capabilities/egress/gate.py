@@ -150,7 +150,7 @@ async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.Stream
     return normal_host(host), int.from_bytes(await reader.readexactly(2))
 
 
-class _End(asyncio.Protocol):
+class _TunnelEnd(asyncio.Protocol):
     """One end of a tunnel. It writes what it receives to the other, as fast as that takes it."""
 
     def __init__(self, other: asyncio.Transport, closed: asyncio.Event) -> None:
@@ -173,19 +173,19 @@ class _End(asyncio.Protocol):
         self._closed.set()
 
 
-class _SitesEnd(_End):
+class _SiteEnd(_TunnelEnd):
     def connection_made(self, transport: Any) -> None:
-        """Only now is the client told, so that neither side's first bytes can be missed."""
+        """Tell the client only now that it is connected, so that neither side's first bytes can be missed."""
         if self._other.is_closing():
             transport.close()
             return
-        self._other.set_protocol(_End(transport, self._closed))
+        self._other.set_protocol(_TunnelEnd(transport, self._closed))
         self._other.write(_CONNECTED)
 
 
 async def _join(client: Any, site: socket.socket) -> None:
     closed = asyncio.Event()
-    transport, _ = await asyncio.get_running_loop().create_connection(lambda: _SitesEnd(client, closed), sock=site)
+    transport, _ = await asyncio.get_running_loop().create_connection(lambda: _SiteEnd(client, closed), sock=site)
     try:
         await closed.wait()
     finally:

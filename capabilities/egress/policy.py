@@ -18,7 +18,10 @@ _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23",
 
 
 def unwrap(address: Address) -> Address:
-    return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
+    """The IPv4 address inside an IPv4-mapped IPv6 one."""
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped
+    return address
 
 
 def classify(address: Address) -> AddressCategory:
@@ -78,14 +81,12 @@ class HostRule:
         host = str(target if isinstance(target, str) or target.num_addresses > 1 else target.network_address)
         return show(host, self.port) if self.port else host
 
-    def covers(self, what: str | Address, port: int) -> bool:
+    def covers(self, host: str | Address, port: int) -> bool:
         if self.port not in (None, port):
             return False
-        return (
-            what == self.target
-            if isinstance(what, str) or isinstance(self.target, str)
-            else unwrap(what) in self.target
-        )
+        if isinstance(host, str) or isinstance(self.target, str):
+            return host == self.target
+        return unwrap(host) in self.target
 
 
 def parse_rules(entries: str) -> frozenset[HostRule]:
@@ -97,11 +98,11 @@ class EgressPolicy:
     allowed: frozenset[HostRule] = frozenset()
     allow_public: bool = True
 
-    def lists(self, what: str | Address, port: int) -> bool:
-        return any(rule.covers(what, port) for rule in self.allowed)
+    def lists(self, host: str | Address, port: int) -> bool:
+        return any(rule.covers(host, port) for rule in self.allowed)
 
     def check_name(self, name: str, port: int) -> None:
-        """Even a look-up tells the outside world something."""
+        """Refuse a name that may not be resolved. Even a look-up tells the outside world something."""
         if not (self.allow_public or self.lists(name, port)):
             raise _refusal(name, port, "is not on the allow list, and UNBROWSE_ALLOW_PUBLIC is false")
 

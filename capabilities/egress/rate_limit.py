@@ -11,7 +11,7 @@ from capabilities.store.database import Database
 from capabilities.store.tables import paces
 
 _BURST = 5
-_LONGEST_WAIT = 30
+_LONGEST_WAIT_SECONDS = 30
 _ScheduleChange = Callable[[float, float], tuple[float, float]]
 """From when the site is next free and the time now, to when it is then next free and the seconds to wait."""
 
@@ -25,51 +25,51 @@ class RateLimiter:
         await asyncio.sleep(self.reserve(site, time.monotonic()))
 
     def hold(self, site: str, seconds: float) -> None:
-        """The site has asked for a pause, and that goes for every call."""
-        self._make(self._holding(seconds), site, time.monotonic())
+        """Delay every call to a site that has asked for a pause."""
+        self._apply(self._pause(seconds), site, time.monotonic())
 
     def reserve(self, site: str, now: float) -> float:
-        """Seconds to wait before sending."""
-        return self._make(self._reserving(site), site, now)
+        """Take the next free time, and return the seconds until then."""
+        return self._apply(self._reservation(site), site, now)
 
-    def _make(self, move: _ScheduleChange, site: str, now: float) -> float:
+    def _apply(self, change: _ScheduleChange, site: str, now: float) -> float:
         self._next_free = {name: at for name, at in self._next_free.items() if at > now}
-        self._next_free[site], wait = move(self._next_free.get(site, now), now)
+        self._next_free[site], wait = change(self._next_free.get(site, now), now)
         return wait
 
-    def _reserving(self, site: str) -> _ScheduleChange:
-        def move(free: float, now: float) -> tuple[float, float]:
-            if (wait := max(0, free - now - (_BURST - 1) * self._interval)) > _LONGEST_WAIT:
+    def _reservation(self, site: str) -> _ScheduleChange:
+        def change(free: float, now: float) -> tuple[float, float]:
+            if (wait := max(0, free - now - (_BURST - 1) * self._interval)) > _LONGEST_WAIT_SECONDS:
                 advice = "Try later, or raise UNBROWSE_SITE_RATE."
                 raise NeverSent("site_busy", f"Too many calls are waiting for {site}. {advice}")
             return free + self._interval, wait
 
-        return move
+        return change
 
-    def _holding(self, seconds: float) -> _ScheduleChange:
+    def _pause(self, seconds: float) -> _ScheduleChange:
         return lambda free, now: (max(free, now + seconds + (_BURST - 1) * self._interval), 0)
 
 
 class SharedRateLimiter(RateLimiter):
-    """For all nodes together."""
+    """Keeps the times in the database, so that the rate holds for all nodes together."""
 
     def __init__(self, per_second: float, database: Database) -> None:
         super().__init__(per_second)
         self._database = database
 
     async def wait_for(self, site: str) -> None:
-        await asyncio.sleep(await self._database.write(_stored(self._reserving(site), site), within=site))
+        await asyncio.sleep(await self._database.write(_in_database(self._reservation(site), site), within=site))
 
     def hold(self, site: str, seconds: float) -> None:
-        self._database.queue(_stored(self._holding(seconds), site), within=site)
+        self._database.queue(_in_database(self._pause(seconds), site), within=site)
 
 
-def _stored(move: _ScheduleChange, site: str) -> Callable[[Connection], float]:
-    def change(connection: Connection) -> float:
+def _in_database(change: _ScheduleChange, site: str) -> Callable[[Connection], float]:
+    def write(connection: Connection) -> float:
         now = float(connection.exec_driver_sql("SELECT extract(epoch from clock_timestamp())").scalar_one())
         free = connection.scalar(delete(paces).filter_by(site=site).returning(paces.c.next_free)) or now
-        free, wait = move(max(free, now), now)
+        free, wait = change(max(free, now), now)
         connection.execute(insert(paces).values(site=site, next_free=free))
         return wait
 
-    return change
+    return write

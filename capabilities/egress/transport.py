@@ -31,8 +31,8 @@ def _advice(request: Request) -> str:
 
 
 class HttpTransport:
-    def __init__(self, gate: Gate, private_cas: Sequence[bytes], pacer: RateLimiter) -> None:
-        self._gate, self._pacer = gate, pacer
+    def __init__(self, gate: Gate, private_cas: Sequence[bytes], rate_limiter: RateLimiter) -> None:
+        self._gate, self._rate_limiter = gate, rate_limiter
 
         def client(most_idle: int) -> wreq.Client:
             return wreq.Client(
@@ -56,9 +56,10 @@ class HttpTransport:
 
     async def __call__(self, request: Request) -> Response:
         host, port = endpoint_of(request.url)
-        site, is_paced = site_of(request.url), not self._gate.policy.lists(as_address(host) or host, port)
-        if is_paced:
-            await self._pacer.wait_for(site)
+        site = site_of(request.url)
+        is_limited = not self._gate.policy.lists(as_address(host) or host, port)
+        if is_limited:
+            await self._rate_limiter.wait_for(site)
         try:
             async with asyncio.timeout(RESPONSE_SECONDS):
                 response = await self._send(request)
@@ -68,32 +69,29 @@ class HttpTransport:
             ) from None
         except _LIBRARY_ERRORS as error:
             raise self._problem_for(request, error) from None
-        if is_paced and response.status in (429, 503) and (pause := response.retry_after):
-            self._pacer.hold(site, min(pause, _LONGEST_PAUSE_SECONDS))
+        if is_limited and response.status in (429, 503) and (pause := response.retry_after):
+            self._rate_limiter.hold(site, min(pause, _LONGEST_PAUSE_SECONDS))
         return response
 
     def _problem_for(self, request: Request, error: Exception) -> Problem:
-        """The library's own message holds the whole URL, which may hold a token."""
+        """Put the library's error in our words. Its own message holds the whole URL, which may hold a token."""
         site = site_of(request.url)
         if not isinstance(error, exceptions.ConnectionError | exceptions.ProxyConnectionError):
             return ConnectionBroke("site_unreachable", f"The connection to {site} broke.{_advice(request)}")
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return certificate_problem(request.url)
-        cause = self._gate.failure_for(request.url)
-        return (
-            NeverSent(*cause.args)
-            if cause
-            else NeverSent("site_unreachable", f"Could not connect to {site}. Try again later.")
-        )
+        if cause := self._gate.failure_for(request.url):
+            return NeverSent(*cause.args)
+        return NeverSent("site_unreachable", f"Could not connect to {site}. Try again later.")
 
     async def _send(self, request: Request) -> Response:
         client = self._for_writes if request.is_write else self._for_reads
         method, headers = getattr(wreq.Method, request.method), dict(request.headers)
         if request.body or request.method in ("POST", "PUT", "PATCH"):
-            sending = client.request(method, request.url, headers=headers, body=request.body)
+            pending = client.request(method, request.url, headers=headers, body=request.body)
         else:
-            sending = client.request(method, request.url, headers=headers)
-        answer = await sending
+            pending = client.request(method, request.url, headers=headers)
+        answer = await pending
         received = tuple(
             (bytes(name).decode(), bytes(value).decode(errors="replace")) for name, value in answer.headers
         )
