@@ -14,10 +14,11 @@ REF_PREFIX = "vault://"
 FIELDS = ("username", "email", "password", "totp", "token")
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits, "!#%+-_")
 _GENERATED_LENGTH = 20
+_SHORTEST_SEED_BYTES = 10
 
 
 def new_password() -> str:
-    """With one character of each kind, which sign-up forms tend to demand."""
+    """A random password with a character of each kind, which sign-up forms tend to demand."""
     while True:
         password = "".join(secrets.choice("".join(_ALPHABETS)) for _ in range(_GENERATED_LENGTH))
         if all(set(password) & set(alphabet) for alphabet in _ALPHABETS):
@@ -30,11 +31,11 @@ def name_digest(name: str) -> str:
 
 
 def totp_generator(seed: str) -> pyotp.TOTP:
-    """From a setup key as sites print it, or from the otpauth:// address in their QR code."""
+    """Read a setup key as sites print it, or the otpauth:// address in their QR code."""
     try:
         is_address = seed.strip().startswith("otpauth://")
         made = pyotp.parse_uri(seed.strip()) if is_address else pyotp.TOTP(re.sub(r"[\s=-]", "", seed).upper())
-        if isinstance(made, pyotp.TOTP) and made.interval > 0 and len(made.byte_secret()) >= 10:
+        if isinstance(made, pyotp.TOTP) and made.interval > 0 and len(made.byte_secret()) >= _SHORTEST_SEED_BYTES:
             return made
     except ValueError:
         pass
@@ -66,17 +67,22 @@ class Login:
         return self.label or next(iter(self.hints.values()), "unnamed")
 
     def is_among(self, refs: Collection[str]) -> bool:
-        """A label serves as well as a ref."""
+        """Whether `refs` has its ref or its label."""
         return self.ref in refs or (bool(self.label) and self.label in refs)
 
     @property
     def hidden_values(self) -> list[str]:
         """What must never be shown. Sites show their users' names, so a name is not among them."""
-        seed = [totp_generator(self.secrets["totp"]).secret] if "totp" in self.secrets else []
-        return [*filter(None, map(self.secrets.get, ("password", "totp", "token"))), *seed]
+        values = [value for name in ("password", "totp", "token") if (value := self.secrets.get(name))]
+        if "totp" in self.secrets:
+            values.append(totp_generator(self.secrets["totp"]).secret)
+        return values
+
+    def has(self, name: str) -> bool:
+        return name in self.secrets or bool(self.value(name))
 
     def value(self, name: str) -> str | None:
-        """Many sites take a username and an email address in the same field."""
+        """What to send for a field. A username and an email stand in for each other, as many sites take either."""
         if name in ("username", "email"):
             return self.secrets.get(name) or self.secrets.get("email") or self.secrets.get("username")
         if name == "basic" and "password" in self.secrets:

@@ -1,4 +1,4 @@
-"""Envelope encryption. Each secret has a key of its own, wrapped by the master key, and opens only in its place."""
+"""Envelope encryption. Each secret has a key of its own, wrapped by the master key, and is bound to its own row."""
 
 import secrets
 from dataclasses import dataclass
@@ -23,17 +23,17 @@ class Sealed:
     ciphertext: bytes
 
 
-def _encrypt(key: bytes, plain: bytes, place: str) -> bytes:
+def _encrypt(key: bytes, plain: bytes, context: str) -> bytes:
     nonce = secrets.token_bytes(_NONCE_BYTES)
-    return nonce + AESGCM(key).encrypt(nonce, plain, place.encode())
+    return nonce + AESGCM(key).encrypt(nonce, plain, context.encode())
 
 
-def _decrypt(key: bytes, sealed: bytes, place: str) -> bytes:
+def _decrypt(key: bytes, sealed: bytes, context: str) -> bytes:
     try:
-        return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
+        return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], context.encode())
     except (InvalidTag, ValueError):
         advice = "Remove that site's login, and save it again."
-        raise VaultError(f"The vault entry {place} does not open: its row was changed. {advice}") from None
+        raise VaultError(f"The vault entry {context} does not open: its row was changed. {advice}") from None
 
 
 class MasterKey:
@@ -41,15 +41,15 @@ class MasterKey:
         derived = HKDF(SHA256(), length=40, salt=None, info=b"unbrowse vault v1").derive(text.strip().encode())
         self._key, self.id = derived[:32], derived[32:].hex()
 
-    def seal(self, plain: bytes, place: str) -> Sealed:
-        """`place` names the workspace and the entry, so that a row that is copied elsewhere will not open."""
+    def seal(self, plain: bytes, context: str) -> Sealed:
+        """Encrypt a secret. `context` names its workspace and entry, so that a copied row will not open."""
         own_key = AESGCM.generate_key(256)
-        return Sealed(self.id, _encrypt(self._key, own_key, place), _encrypt(own_key, plain, place))
+        return Sealed(self.id, _encrypt(self._key, own_key, context), _encrypt(own_key, plain, context))
 
-    def open(self, sealed: Sealed, place: str) -> bytes:
-        return _decrypt(_decrypt(self._key, sealed.wrapped_key, place), sealed.ciphertext, place)
+    def open(self, sealed: Sealed, context: str) -> bytes:
+        return _decrypt(_decrypt(self._key, sealed.wrapped_key, context), sealed.ciphertext, context)
 
-    def rewrap(self, sealed: Sealed, place: str, successor: "MasterKey") -> Sealed:
+    def rewrap(self, sealed: Sealed, context: str, successor: "MasterKey") -> Sealed:
         """The same secret under another master key. The secret itself is not decrypted."""
-        own_key = _decrypt(self._key, sealed.wrapped_key, place)
-        return Sealed(successor.id, _encrypt(successor._key, own_key, place), sealed.ciphertext)
+        own_key = _decrypt(self._key, sealed.wrapped_key, context)
+        return Sealed(successor.id, _encrypt(successor._key, own_key, context), sealed.ciphertext)

@@ -13,7 +13,10 @@ from vault.recognition import is_credential, looks_random, split_scheme
 ACCOUNT_ID = "account_id"
 """Kept beside the tokens: the site's own id for the account, which is no secret."""
 _SHORTEST_DEVICE_TOKEN = 12
-_A_DAY = 24 * 3600
+_SHORTEST_NAMED_SECRET = 8
+# Scripts can read a cookie that is not HttpOnly, so a short one is more likely an id than a secret.
+_SHORTEST_READABLE_SECRET = 24
+_DAY_SECONDS = 24 * 3600
 
 
 class _CamelCaseModel(BaseModel):
@@ -37,18 +40,18 @@ class Cookie(_CamelCaseModel):
 
     @property
     def is_secret(self) -> bool:
-        """A cookie may also hold a language or the last product seen, which answers must keep."""
+        """Whether it must be masked. A cookie may also hold a language or a product, which answers must keep."""
         value = self.value.strip('"')
-        is_named = is_credential(self.name, value) and len(value) >= 8
-        return is_named or (looks_random(value) and (self.http_only or len(value) >= 24))
+        is_named = is_credential(self.name, value) and len(value) >= _SHORTEST_NAMED_SECRET
+        return is_named or (looks_random(value) and (self.http_only or len(value) >= _SHORTEST_READABLE_SECRET))
 
     @property
     def outlives_sessions(self) -> bool:
-        return self.expires > time.time() + _A_DAY
+        return self.expires > time.time() + _DAY_SECONDS
 
     @property
     def may_remember_the_device(self) -> bool:
-        """A short one, such as the account's id, proves nothing, and makes a site doubt a stranger's session."""
+        """Whether to send it with a sign-in. A short one, such as the account's id, only makes a site doubt that."""
         return self.outlives_sessions and len(self.value) >= _SHORTEST_DEVICE_TOKEN
 
     def covers(self, host: str) -> bool:
@@ -78,13 +81,13 @@ class SiteSession(_CamelCaseModel):
     def account_id(self) -> str:
         return next((named[ACCOUNT_ID] for named in self.tokens.values() if ACCOUNT_ID in named), "")
 
-    def following(self, old: "SiteSession") -> Self:
+    def merged_with(self, old: "SiteSession") -> Self:
         """This session, with what is still of use from the one before it."""
-        strangers = {urlsplit(origin).hostname or "" for origin in self.origins - old.origins}
+        new_hosts = {urlsplit(origin).hostname or "" for origin in self.origins - old.origins}
         own = {cookie.key for cookie in self.cookies}
         lasting = [
             cookie for cookie in old.cookies
-            if cookie.outlives_sessions and cookie.key not in own and not any(map(cookie.covers, strangers))
+            if cookie.outlives_sessions and cookie.key not in own and not any(map(cookie.covers, new_hosts))
         ]  # fmt: skip
         return self.model_copy(
             update={
@@ -98,7 +101,7 @@ class SiteSession(_CamelCaseModel):
         return any(cookie.covers(urlsplit(origin).hostname or "") for cookie in self.cookies)
 
     def _storage_from(self, old: "SiteSession") -> dict[str, dict[str, str]]:
-        """A sign-in over HTTP runs no scripts, so the new tokens are put where the page kept the old ones."""
+        """The old storage with the new tokens in place of the old, since a sign-in over HTTP runs no scripts."""
         storage = {origin: dict(items) for origin, items in old.storage.items()}
         for origin, named in old.tokens.items():
             for name, stale in named.items():

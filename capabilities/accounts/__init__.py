@@ -1,1 +1,1 @@
-"""The vault's rows: logins, the sessions kept for them, each site's sign-in, and the audit."""
+"""Logins, the sessions kept for them, and all of signing in."""

@@ -21,10 +21,10 @@ class Audit:
         self._database = database
 
     def record(self, login: Login, action: AuditAction, origin: str, actor: str, fields: Iterable[str] = ()) -> None:
-        """It is not waited for: the writer stores it before the run that it belongs to."""
-        whose = {"workspace_id": login.workspace_id, "login_id": login.id, "actor": actor}
+        """Queue an entry. The writer stores it before the run that it belongs to."""
+        ids = {"workspace_id": login.workspace_id, "login_id": login.id, "actor": actor}
         row = {"id": new_id("use"), "at": now_ms(), "action": action, "origin": origin, "fields": sorted(fields)}
-        self._database.queue(lambda connection: connection.execute(_INSERT, row | whose), login.workspace_id)
+        self._database.queue(lambda connection: connection.execute(_INSERT, row | ids), login.workspace_id)
 
     async def page(self, workspace_id: str, before: str | None, limit: int) -> list[Json]:
         query = select(vault_audit).filter_by(workspace_id=workspace_id).order_by(vault_audit.c.id.desc()).limit(limit)

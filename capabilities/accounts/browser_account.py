@@ -1,4 +1,4 @@
-"""The vault as one recorded session sees it: what it may fill, what it must mask, and what it keeps at the end."""
+"""A browser session's use of the vault: what it may fill, what it must mask, and what it keeps at the end."""
 
 import asyncio
 import math
@@ -14,7 +14,7 @@ from capabilities.accounts.sign_in.forms import find_login_forms
 from capabilities.accounts.vault import Vault
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
-from capabilities.browser.secret_fields import SAVE_ADVICE, put
+from capabilities.browser.secret_fields import SAVE_ADVICE, fill_from_vault
 from capabilities.browser.storage_state import cookies_of, restore, session_of
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.compiler.sign_in import was_accepted
@@ -26,8 +26,10 @@ from vault.login import Login
 from vault.redaction import Redactor
 from vault.site_session import ACCOUNT_ID, SiteSession
 
+# A site may refuse a password without saying so, and lock the account after a few tries.
 _MOST_PASSWORDS = 3
-_KIND = """(element) => {
+_MOST_LOGINS_LISTED = 20
+_ORIGIN_AND_IS_SIGN_UP = """(element) => {
   const input = element.control ?? element, passwords = input.form?.querySelectorAll("[type=password]") ?? [];
   return [self.origin, input.autocomplete === "new-password" || passwords.length > 1];
 }"""
@@ -35,7 +37,7 @@ _KIND = """(element) => {
 
 @dataclass(frozen=True)
 class _FilledPassword:
-    """A password that has been filled, and whose fate is not known yet."""
+    """A password that has been filled, and that the site has not yet been seen to accept or refuse."""
 
     login: Login
     origin: str
@@ -44,11 +46,14 @@ class _FilledPassword:
 
 
 class BrowserAccount:
+    """Implements `browser.session_account.SessionAccount`, which describes the methods."""
+
     def __init__(
         self,
         vault: Vault,
         context: BrowserContext,
         capture: Capture,
+        interceptor: Interceptor,
         workspace_id: str,
         refs: Sequence[str],
         actor: str,
@@ -56,121 +61,115 @@ class BrowserAccount:
         self.login: Login | None = None
         """The one that was last used."""
         self.filled: dict[str, str] = {}
-        self.interceptor = Interceptor(context, lambda: self._used)
-        self._vault, self._context, self._capture = vault, context, capture
+        self._vault, self._context, self._capture, self._interceptor = vault, context, capture, interceptor
         self._workspace_id, self._refs, self._actor = workspace_id, refs, actor
-        self._used: list[Login] = []
         self._hidden: set[str] = set()
-        self._began_with: tuple[str, KeptSession] | None = None
-        self._typed: _FilledPassword | None = None
+        self._resumed: KeptSession | None = None
+        self._resumed_origin = ""
+        self._pending: _FilledPassword | None = None
         self._has_signed_in = False
         self._passwords_sent = 0
         self._sign_in_after = 0.0
 
     @property
     def secrets(self) -> list[str]:
-        return [value for login in self._used for value in login.hidden_values]
+        return [value for login in self._interceptor.logins for value in login.hidden_values]
 
     @property
     def for_lesson(self) -> SignedInWith:
-        names = {
-            name: value for name in ("username", "email") if self.login and (value := self.login.secrets.get(name))
-        }
-        origin, kept = self._began_with or ("", None)
-        ids = {ACCOUNT_ID: kept.session.account_id} if kept and kept.session.account_id else {}
-        return SignedInWith(names | ids | self.filled, frozenset(self._hidden), origin, self._sign_in_after)
+        saved = self.login.secrets if self.login else {}
+        fields = {name: saved[name] for name in ("username", "email") if saved.get(name)}
+        if self._resumed and self._resumed.session.account_id:
+            fields[ACCOUNT_ID] = self._resumed.session.account_id
+        return SignedInWith(fields | self.filled, frozenset(self._hidden), self._resumed_origin, self._sign_in_after)
 
     async def resume(self, url: str) -> str | None:
-        """Start from the kept session, if there is one. Returns what the teacher should know."""
         own = origin_of(url)
         # An address with and without www. is one site, and one of the two usually redirects.
-        twin = own.replace("://www.", "://") if "://www." in own else own.replace("://", "://www.")
-        for origin in (own, twin):
+        other = own.replace("://www.", "://") if "://www." in own else own.replace("://", "://www.")
+        for origin in (own, other):
             logins = await self._vault.accounts_for(self._workspace_id, origin, self._refs)
             if len(logins) > 1:
-                return f"The session starts signed out. {_which_one(logins, origin).message}"
+                return f"The session starts signed out. {_several_logins(logins, origin).message}"
             if logins and (kept := await self._vault.sessions.get(logins[0], origin)):
                 await restore(self._context, kept.session)
                 self._use(logins[0], "session_used", origin)
-                self._began_with = origin, kept
+                self._resumed, self._resumed_origin = kept, origin
                 self._hidden.update(kept.session.hidden_values)
                 return f"The session starts from the kept sign-in of {logins[0].ref}. If it has lapsed, use autofill."
         return None
 
     async def fill(self, page: Page, element: ElementHandle, name: str) -> None:
-        origin, is_sign_up = await element.evaluate(_KIND)
+        origin, is_sign_up = await element.evaluate(_ORIGIN_AND_IS_SIGN_UP)
         login = await self._login_at(origin)
         await self._put(page, login, origin, [element], name, is_sign_up)
 
     async def autofill(self, page: Page) -> list[str]:
-        """Returns the names of the fields that were filled."""
         forms = await find_login_forms(page)
         if not forms:
             advice = "Go to the login form first, or fill its fields one by one with `vault`."
             raise Problem("action_failed", f"This page shows no login field. {advice}")
-        own = [form for form in forms if await self._vault.logins.at(self._workspace_id, form.origin)] or forms
-        login = await self._login_at(own[0].origin)
-        is_new = self._vault.logins.standing(login).is_unregistered
-        form = next((each for each in own if each.origin == own[0].origin and each.is_sign_up == is_new), own[0])
-        names = [name for name in form.names if name in login.secrets or (name != "totp" and login.value(name))]
-        for name in names or form.names:
+        with_login = [form for form in forms if await self._vault.logins.at(self._workspace_id, form.origin)]
+        first = (with_login or forms)[0]
+        login = await self._login_at(first.origin)
+        wants_sign_up = self._vault.logins.standing(login).is_unregistered
+        fitting = [each for each in with_login if each.origin == first.origin and each.is_sign_up == wants_sign_up]
+        form = fitting[0] if fitting else first
+        names = [name for name in form.names if login.has(name)]
+        for name in names or form.names:  # with none to fill, this says which field the login lacks
             await self._put(page, login, form.origin, form.named(name), name, form.is_sign_up)
         return names
 
     async def answer_challenge(self, page: Page, url: str) -> None:
-        """HTTP Basic has no form. The next requests to this origin carry the login."""
         origin = origin_of(url)
-        if origin in self.interceptor.basic and self.login:
-            del self.interceptor.basic[origin]
+        if origin in self._interceptor.basic and self.login:
+            del self._interceptor.basic[origin]
             await self._vault.logins.note_refusal(self.login, origin, self._actor, "http")
         login = await self._login_at(origin)
         self._require(login, "password")
         self._use(login, "sent", origin, "username", "password")
-        self.interceptor.basic[origin] = login.value("basic") or ""
+        self._interceptor.basic[origin] = login.value("basic") or ""
         self._has_signed_in = True
-        await self.interceptor.watch(page)
+        await self._interceptor.watch(page)
 
     async def redactor(self) -> Redactor:
-        if self._used:
-            tokens = tokens_in(self._capture.take_news())
+        if self._interceptor.logins:
+            tokens = tokens_in(self._capture.take_newly_ended())
             self._hidden.update(SiteSession(cookies=await cookies_of(self._context), tokens=tokens).hidden_values)
         return Redactor.masking(self._hidden)
 
-    async def learn_the_verdict(self, *, is_over: bool = False) -> str | None:
-        """A password that the site has refused is not sent again, from anywhere. Returns a notice of that."""
-        if (typed := self._typed) is None:
+    async def check_password(self, *, is_over: bool = False) -> str | None:
+        """A password that the site has refused is not sent again, from anywhere."""
+        if (pending := self._pending) is None:
             return None
-        since = Recording(tuple(each for each in await self._capture.exchanges() if each.at >= typed.at))
-        password = typed.login.secrets["password"]
-        verdict = await asyncio.to_thread(was_accepted, since, password, typed.is_sign_up, is_over)
-        if verdict is None:
+        since = Recording(tuple(each for each in await self._capture.exchanges() if each.at >= pending.at))
+        password = pending.login.secrets["password"]
+        is_accepted = await asyncio.to_thread(was_accepted, since, password, pending.is_sign_up, is_over)
+        if is_accepted is None:
             return None
-        self._typed = None
+        self._pending = None
         self._passwords_sent += 1
-        if verdict:
+        if is_accepted:
             self._has_signed_in = True
-            await self._vault.logins.note_success(typed.login)
-        elif not typed.is_sign_up:
-            self.interceptor.refused.add(password)
-            await self._vault.logins.note_refusal(typed.login, typed.origin, self._actor, "browser")
-            return _refused(typed.login).message
+            await self._vault.logins.note_success(pending.login)
+        elif not pending.is_sign_up:
+            self._interceptor.refused.add(password)
+            await self._vault.logins.note_refusal(pending.login, pending.origin, self._actor, "browser")
+            return _refused(pending.login).message
         return None
 
     async def keep(self, origin: str) -> None:
-        """`origin` is the site that the teacher ended on."""
-        await self.learn_the_verdict(is_over=True)
-        began_at, began = self._began_with or ("", None)
-        is_new = self._has_signed_in
-        if self.login is None or not (
-            is_new or (began and began is await self._vault.sessions.get(self.login, began_at))
-        ):
+        await self.check_password(is_over=True)
+        if self.login is None:
             return
-        session = await session_of(self._context, await self._capture.exchanges())
-        if began and not is_new:
-            older = began.session.tokens
-            tokens = {at: older.get(at, {}) | session.tokens.get(at, {}) for at in {*older, *session.tokens}}
-            session = session.model_copy(update={"tokens": tokens, "origins": session.origins | began.session.origins})
-        await self._vault.keep_session(self.login, origin if is_new else began_at, session, self._actor)
+        if self._has_signed_in:
+            session = await session_of(self._context, await self._capture.exchanges())
+            await self._vault.keep_session(self.login, origin, session, self._actor)
+        # Unless a later sign-in has replaced the session that this one began with.
+        elif self._resumed and self._resumed is await self._vault.sessions.get(self.login, self._resumed_origin):
+            session = await session_of(self._context, await self._capture.exchanges())
+            session = _with_earlier_tokens(session, self._resumed.session)
+            await self._vault.keep_session(self.login, self._resumed_origin, session, self._actor)
 
     async def _put(
         self, page: Page, login: Login, origin: str, fields: list[ElementHandle], name: str, is_sign_up: bool
@@ -180,24 +179,24 @@ class BrowserAccount:
             if self._passwords_sent >= _MOST_PASSWORDS and not is_sign_up:
                 advice = "The site may be refusing it without saying so. Have a person check the login."
                 raise Problem("login_required", f"This session has sent the password {_MOST_PASSWORDS} times. {advice}")
-            self.interceptor.refused.discard(login.secrets["password"])  # it has been saved anew
+            self._interceptor.refused.discard(login.secrets["password"])  # it has been saved anew
         value = await self._vault.totp_code(login) if name == "totp" else login.value(name) or ""
         self._use(login, "filled", origin, name)
         if name == "totp":
             self._hidden.add(value)
-        await put(fields, login.origins, name, value)
+        await fill_from_vault(fields, login.origins, name, value)
         if name in ("password", "token"):
-            await self.interceptor.watch_form(page, await fields[0].owner_frame())
+            await self._interceptor.watch_form(page, await fields[0].owner_frame())
         self.filled[name] = value
         if name == "password":
-            self._typed = _FilledPassword(
+            self._pending = _FilledPassword(
                 login, origin, is_sign_up or self._vault.logins.standing(login).is_unregistered
             )
-            self._sign_in_after = math.inf if self._typed.is_sign_up else self._typed.at
+            self._sign_in_after = math.inf if self._pending.is_sign_up else self._pending.at
 
     def _require(self, login: Login, name: str) -> None:
         site = site_of(login.origins[0])
-        if not (name in login.secrets or login.value(name)):
+        if not login.has(name):
             advice = "Ask the person for the code, and fill it as a value." if name == "totp" else SAVE_ADVICE
             raise Problem(
                 "login_required", f"The login for {site} has no {name}. {advice.format(origin=login.origins[0])}"
@@ -207,7 +206,8 @@ class BrowserAccount:
 
     def _use(self, login: Login, action: AuditAction, origin: str, *fields: str) -> None:
         self.login = login
-        self._used += [login] * (login not in self._used)
+        if login not in self._interceptor.logins:
+            self._interceptor.logins.append(login)
         self._hidden.update(login.hidden_values)
         self._vault.audit.record(login, action, origin, self._actor, fields)
 
@@ -216,7 +216,7 @@ class BrowserAccount:
         chosen = [login for login in saved if login.is_among(self._refs)] if self._refs else saved
         chosen = [login for login in chosen if self.login and login.id == self.login.id] or chosen
         if len(chosen) > 1:
-            raise _which_one(chosen, origin)
+            raise _several_logins(chosen, origin)
         if not chosen:
             whose = "None of accountRefs belongs" if saved else "No saved login belongs"
             advice = SAVE_ADVICE.format(origin=origin)
@@ -225,11 +225,39 @@ class BrowserAccount:
         return chosen[0]
 
 
+@dataclass(frozen=True)
+class BrowserAccounts:
+    """Gives each browser session its account."""
+
+    vault: Vault
+
+    async def require(self, workspace_id: str, refs: Sequence[str]) -> None:
+        await self.vault.logins.require(workspace_id, refs)
+
+    def for_session(
+        self,
+        context: BrowserContext,
+        capture: Capture,
+        interceptor: Interceptor,
+        workspace_id: str,
+        refs: Sequence[str],
+        session_id: str,
+    ) -> BrowserAccount:
+        return BrowserAccount(self.vault, context, capture, interceptor, workspace_id, refs, session_id)
+
+
+def _with_earlier_tokens(session: SiteSession, earlier: SiteSession) -> SiteSession:
+    """A visit need not use all the tokens and origins of the session that it began with."""
+    origins = {*earlier.tokens, *session.tokens}
+    tokens = {origin: earlier.tokens.get(origin, {}) | session.tokens.get(origin, {}) for origin in origins}
+    return session.model_copy(update={"tokens": tokens, "origins": session.origins | earlier.origins})
+
+
 def _refused(login: Login) -> Problem:
     advice = f"It is not tried again until a person saves it anew, with `unbrowse login {login.origins[0]}`."
     return Problem("login_required", f"{site_of(login.origins[0])} has refused the saved login. {advice}")
 
 
-def _which_one(logins: Sequence[Login], origin: str) -> Problem:
-    listed = ", ".join(f"{login.ref} ({login.caption})" for login in logins[:20])
+def _several_logins(logins: Sequence[Login], origin: str) -> Problem:
+    listed = ", ".join(f"{login.ref} ({login.caption})" for login in logins[:_MOST_LOGINS_LISTED])
     return Problem("ambiguous", f"{origin} has several logins. Open the session with one in accountRefs: {listed}.")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from capabilities.accounts.keyring import Keyring, sealed_in, session_place
+from capabilities.accounts.keyring import Keyring, sealed_in, session_context
 from capabilities.basics import now_ms
 from capabilities.cluster.node import ANY, ClusterNode
 from capabilities.store.tables import kept_sessions, logins
@@ -14,7 +14,8 @@ from vault.login import Login
 from vault.sealing import MasterKey
 from vault.site_session import Cookie, SiteSession
 
-_NO_CURE_SECONDS = 300
+# For this long, a failure that outlasted a sign-in causes no other.
+_FAILURE_SECONDS = 300
 
 
 @dataclass(eq=False)
@@ -30,23 +31,26 @@ class KeptSession:
     no_cure_until: dict[str, float] = field(default_factory=dict)
     """Failures that this very sign-in was meant to cure and did not, by tool and code."""
 
+    def failed_after_sign_in(self, failure: str) -> bool:
+        return self.no_cure_until.get(failure, 0) > time.time()
+
 
 class KeptSessions:
     def __init__(self, node: ClusterNode, keyring: Keyring) -> None:
         self._node, self._keyring = node, keyring
-        self._known: dict[tuple[str, str], KeptSession] = {}
-        node.on("sessions", self._doubt)
+        self._cache: dict[tuple[str, str], KeptSession] = {}
+        node.on("sessions", self._mark_stale)
 
     async def get(self, login: Login, origin: str) -> KeptSession | None:
-        known = self._known.get((login.id, origin))
-        if known is None or known.is_stale:
+        cached = self._cache.get((login.id, origin))
+        if cached is None or cached.is_stale:
             async with self._keyring.key() as key:
                 await self._load(key, login, origin)
-        return self._known.get((login.id, origin))
+        return self._cache.get((login.id, origin))
 
     async def keep(self, login: Login, origin: str, session: SiteSession) -> KeptSession:
         old = await self.get(login, origin)
-        kept = self._known[login.id, origin] = KeptSession(session.following(old.session) if old else session)
+        kept = self._cache[login.id, origin] = KeptSession(session.merged_with(old.session) if old else session)
         await self._store(login, origin, kept, is_new=True)
         return kept
 
@@ -58,51 +62,51 @@ class KeptSessions:
             kept.session = kept.session.model_copy(update={"cookies": cookies})
             await self._store(login, origin, kept, is_new=False)
 
-    async def note_no_cure(self, login: Login, origin: str, kept: KeptSession, failure: str) -> None:
-        kept.no_cure_until[failure] = time.time() + _NO_CURE_SECONDS
+    async def note_failure(self, login: Login, origin: str, kept: KeptSession, failure: str) -> None:
+        kept.no_cure_until[failure] = time.time() + _FAILURE_SECONDS
         await self._store(login, origin, kept, is_new=False)
 
     async def drop(self, login_id: str) -> None:
-        self._known = {key: kept for key, kept in self._known.items() if key[0] != login_id}
+        self._cache = {key: kept for key, kept in self._cache.items() if key[0] != login_id}
         await self._node.write(
             lambda db: db.execute(delete(kept_sessions).filter_by(login_id=login_id)), "sessions", login_id
         )
 
-    async def _doubt(self, login_id: str) -> None:
+    async def _mark_stale(self, login_id: str) -> None:
         async with self._keyring.lock:  # not in the middle of a load
-            for (owner, _), kept in self._known.items():
+            for (owner, _), kept in self._cache.items():
                 kept.is_stale |= login_id in (owner, ANY)
 
     async def _load(self, key: MasterKey, login: Login, origin: str) -> None:
-        which = {"workspace_id": login.workspace_id, "login_id": login.id, "origin": origin}
-        if (known := self._known.get((login.id, origin))) and not known.is_stale:
+        row_key = {"workspace_id": login.workspace_id, "login_id": login.id, "origin": origin}
+        if (cached := self._cache.get((login.id, origin))) and not cached.is_stale:
             return
-        row = await self._node.database.read(lambda db: db.execute(select(kept_sessions).filter_by(**which)).first())
-        if self._known.get((login.id, origin)) is not known:
+        row = await self._node.database.read(lambda db: db.execute(select(kept_sessions).filter_by(**row_key)).first())
+        if self._cache.get((login.id, origin)) is not cached:
             return
         if row is None:
-            self._known.pop((login.id, origin), None)
+            self._cache.pop((login.id, origin), None)
             return
-        session = SiteSession.model_validate_json(key.open(sealed_in(row), session_place(**which)))
-        if known and known.kept_at == row.kept_at:
-            known.session, known.no_cure_until, known.is_stale = session, row.no_cure_until, False
+        session = SiteSession.model_validate_json(key.open(sealed_in(row), session_context(**row_key)))
+        if cached and cached.kept_at == row.kept_at:
+            cached.session, cached.no_cure_until, cached.is_stale = session, row.no_cure_until, False
         else:
-            self._known[login.id, origin] = KeptSession(session, row.kept_at, no_cure_until=row.no_cure_until)
+            self._cache[login.id, origin] = KeptSession(session, row.kept_at, no_cure_until=row.no_cure_until)
 
     async def _store(self, login: Login, origin: str, kept: KeptSession, *, is_new: bool) -> None:
-        """Renewed cookies never take the place of a later sign-in."""
-        which = {"workspace_id": login.workspace_id, "login_id": login.id, "origin": origin}
+        """Write a session's row. Renewed cookies never take the place of a later sign-in."""
+        row_key = {"workspace_id": login.workspace_id, "login_id": login.id, "origin": origin}
         async with self._keyring.key() as key:
-            if self._known.get((login.id, origin)) is not kept:
+            if self._cache.get((login.id, origin)) is not kept:
                 return
-            sealed = asdict(key.seal(kept.session.model_dump_json().encode(), session_place(**which)))
+            sealed = asdict(key.seal(kept.session.model_dump_json().encode(), session_context(**row_key)))
             sealed["no_cure_until"] = dict(kept.no_cure_until)
 
             def change(connection: Connection) -> None:
                 if not is_new:
-                    connection.execute(update(kept_sessions).filter_by(kept_at=kept.kept_at, **which).values(sealed))
+                    connection.execute(update(kept_sessions).filter_by(kept_at=kept.kept_at, **row_key).values(sealed))
                 elif connection.scalar(select(logins.c.id).filter_by(id=login.id)):  # unless it was removed meanwhile
-                    connection.execute(delete(kept_sessions).filter_by(**which))
-                    connection.execute(insert(kept_sessions).values(kept_at=kept.kept_at, **which, **sealed))
+                    connection.execute(delete(kept_sessions).filter_by(**row_key))
+                    connection.execute(insert(kept_sessions).values(kept_at=kept.kept_at, **row_key, **sealed))
 
             await self._node.write(change, "sessions", login.id)

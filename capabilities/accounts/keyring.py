@@ -16,12 +16,12 @@ from vault.key_file import KeySource
 from vault.sealing import MasterKey, Sealed, VaultError
 
 
-def login_place(workspace_id: str, login_id: str, origins: list[str]) -> str:
+def login_context(workspace_id: str, login_id: str, origins: list[str]) -> str:
     # The origins are bound too, so that editing a row cannot point a password at another site.
     return json.dumps(["login", workspace_id, login_id, origins])
 
 
-def session_place(workspace_id: str, login_id: str, origin: str) -> str:
+def session_context(workspace_id: str, login_id: str, origin: str) -> str:
     return json.dumps(["session", workspace_id, login_id, origin])
 
 
@@ -36,7 +36,7 @@ class Keyring:
 
     @contextlib.asynccontextmanager
     async def key(self) -> AsyncIterator[MasterKey]:
-        """No rotation happens while it is held. The key is looked up each time, so a restored file works at once."""
+        """Hold the key, and keep out rotation. It is looked up each time, so a restored file works at once."""
         async with self.lock:
             in_use = union(select(logins.c.key_id), select(kept_sessions.c.key_id))
             try:
@@ -45,7 +45,7 @@ class Keyring:
                 raise Problem("vault_unavailable", str(error)) from None
 
     async def rotate(self, new_key: str | None) -> int:
-        """Returns how many entries were wrapped anew."""
+        """Replace the master key, and return how many entries were wrapped anew."""
         # Shielded, so that a caller that goes away cannot part the new rows from the new key.
         return await asyncio.shield(self._rotate(new_key))
 
@@ -69,12 +69,11 @@ class Keyring:
 def _rewrap(connection: Connection, old: MasterKey, new: MasterKey) -> int:
     count = 0
     for row in connection.execute(select(logins)).all():
-        sealed = old.rewrap(
-            sealed_in(row), login_place(row.workspace_id, row.id, [row.origin, *row.other_origins]), new
-        )
+        context = login_context(row.workspace_id, row.id, [row.origin, *row.other_origins])
+        sealed = old.rewrap(sealed_in(row), context, new)
         count += connection.execute(update(logins).filter_by(id=row.id).values(asdict(sealed))).rowcount
     for row in connection.execute(select(kept_sessions)).all():
-        sealed = old.rewrap(sealed_in(row), session_place(row.workspace_id, row.login_id, row.origin), new)
+        sealed = old.rewrap(sealed_in(row), session_context(row.workspace_id, row.login_id, row.origin), new)
         its_row = update(kept_sessions).filter_by(login_id=row.login_id, origin=row.origin)
         count += connection.execute(its_row.values(asdict(sealed))).rowcount
     return count

@@ -1,4 +1,4 @@
-"""How a login has fared with its site. This is what keeps an account from being locked."""
+"""A login's record of tries and refusals, which keeps its account from being locked. Its fields are stored by name."""
 
 import time
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class LoginStatus:
 
     @property
     def seconds_to_wait(self) -> float:
-        """After a few tries with no clear answer. They may have been refusals that went unnoticed."""
+        """The pause after a few tries with no clear answer, which may have been refusals that went unnoticed."""
         return max(0, self.tried_at + _PAUSE_SECONDS - time.time()) if self.tries >= _MOST_UNCLEAR_TRIES else 0
 
     def after_saving(self, is_same_password: bool) -> "LoginStatus":

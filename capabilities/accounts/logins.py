@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from capabilities.accounts.audit import Audit
-from capabilities.accounts.keyring import Keyring, login_place, sealed_in
+from capabilities.accounts.keyring import Keyring, login_context, sealed_in
 from capabilities.accounts.login_status import LoginStatus, RefusedBy
 from capabilities.accounts.requests import AccountDetails, NewLogin, Registration, Removal
 from capabilities.basics import Caller, Json, new_id, now_ms
@@ -19,22 +19,24 @@ from capabilities.web.urls import site_of
 from vault.login import FIELDS, REF_PREFIX, Login, new_password
 from vault.sealing import MasterKey
 
-_PROOFS = ("password", "totp", "token")
+_CREDENTIALS = ("password", "totp", "token")
 
 
-def _opened(key: MasterKey, row: Row[Any]) -> Login:
+def _decrypt(key: MasterKey, row: Row[Any]) -> Login:
     origins = [row.origin, *row.other_origins]
-    secrets = json.loads(key.open(sealed_in(row), login_place(row.workspace_id, row.id, origins)))
+    secrets = json.loads(key.open(sealed_in(row), login_context(row.workspace_id, row.id, origins)))
     return Login(row.id, row.workspace_id, tuple(origins), secrets, row.label)
 
 
 def _same_account(saved: Sequence[Login], given: AccountDetails) -> Login | None:
     names = {name.casefold() for name in (given.username, given.email) if name}
     nameless = [login for login in saved if not login.names]
-    if not names:
-        return saved[0] if len(saved) == 1 else next(iter(nameless), None)
-    # A login that is only a session is waiting to be told whose it is.
-    return next((each for each in saved if each.names & names), next((e for e in nameless if not e.secrets), None))
+    if names:
+        # A login that is only a session is waiting to be told whose it is.
+        matches = [login for login in saved if login.names & names] or [each for each in nameless if not each.secrets]
+    else:
+        matches = list(saved) if len(saved) == 1 else nameless
+    return matches[0] if matches else None
 
 
 class LoginStore:
@@ -42,21 +44,21 @@ class LoginStore:
         self.listeners: list[Callable[[Login], Awaitable[None]]] = []
         """Each is told of a login that has been given something new to sign in with."""
         self._node, self._database, self._keyring, self._audit = node, node.database, keyring, audit
-        self._at: dict[tuple[str, str], list[Login]] = {}
-        self._standings: dict[str, LoginStatus] = {}
+        self._by_origin: dict[tuple[str, str], list[Login]] = {}
+        self._statuses: dict[str, LoginStatus] = {}
         node.on("logins", self._read_again)
         node.on("login_ready", self._on_ready)
 
     async def at(self, workspace_id: str, origin: str) -> list[Login]:
-        """Those that belong to this origin. Where there is none, the vault is not opened."""
-        cache = self._at
+        """The logins that belong to this origin. Where there is none, the vault is not opened."""
+        cache = self._by_origin
         if (workspace_id, origin) not in cache:
             if not await self._rows_at(workspace_id, origin):
                 return []
             async with self._keyring.key() as key:
                 rows = await self._rows_at(workspace_id, origin)
                 # A change in the meantime replaced the cache, so stale rows land in the old one.
-                cache[workspace_id, origin] = [_opened(key, row) for row in rows]
+                cache[workspace_id, origin] = [_decrypt(key, row) for row in rows]
         return cache[workspace_id, origin]
 
     async def require(self, workspace_id: str, refs: Sequence[str]) -> None:
@@ -71,7 +73,8 @@ class LoginStore:
         """A sentence about a login that differs only in scheme, port or www., if there is one."""
         saved = (each for row in await self._rows(workspace_id) for each in (row.origin, *row.other_origins))
         site = site_of(origin)
-        alike = [e for e in saved if e != origin and site_of(e).partition(":")[0] == site.partition(":")[0]]
+        host = site.partition(":")[0]
+        alike = [each for each in saved if each != origin and site_of(each).partition(":")[0] == host]
         closest = min(alike, key=lambda each: site_of(each) != site, default=None)
         return f" There is one for {closest}, which is another origin." if closest else ""
 
@@ -83,19 +86,19 @@ class LoginStore:
             query = select(kept_sessions.c.login_id, kept_sessions.c.origin).filter_by(workspace_id=workspace_id)
             kept = await self._database.read(lambda connection: connection.execute(query).all())
             return [
-                _describe(_opened(key, row), row, [origin for owner, origin in kept if owner == row.id])
+                _describe(_decrypt(key, row), row, [origin for owner, origin in kept if owner == row.id])
                 for row in await self._rows(workspace_id)
             ]
 
     async def save(self, caller: Caller, given: NewLogin) -> tuple[Login, Login | None]:
-        """The login as it is now, and as it was."""
+        """Save a login, and return it as it is now and as it was."""
         return await self._store(caller, given, given.secrets)
 
     async def register(self, caller: Caller, given: Registration) -> Login:
         return (await self._store(caller, given, given.secrets | {"password": new_password()}))[0]
 
     async def name(self, caller: Caller, login: Login, names: dict[str, str]) -> Login:
-        """For a login that has neither a username nor an email."""
+        """Give a username or an email to a login that has neither."""
         return (await self._store(caller, AccountDetails(origin=login.origins[0]), names))[0]
 
     async def find(self, workspace_id: str, account: AccountDetails) -> Login | None:
@@ -107,24 +110,24 @@ class LoginStore:
             await listener(login)
 
     async def remove(self, caller: Caller, removal: Removal) -> list[str]:
-        """Needs no key, so that entries whose key is lost can be cleared away."""
+        """Delete logins. It needs no key, so that entries whose key is lost can be cleared away."""
         which = {"id": removal.ref.removeprefix(REF_PREFIX)} if removal.ref else {"origin": removal.origin}
         change = delete(logins).filter_by(workspace_id=caller.workspace_id, **which).returning(logins)
         rows = await self._node.write(lambda connection: connection.execute(change).all(), "logins", ANY)
-        self._at = {}
+        self._by_origin = {}
         for row in rows:
             self._audit.record(Login(row.id, row.workspace_id, (), {}), "removed", row.origin, caller.principal_id)
         return [row.id for row in rows]
 
     def standing(self, login: Login) -> LoginStatus:
-        return self._standings[login.id]
+        return self._statuses[login.id]
 
     async def note(self, login: Login, **changes: Any) -> None:
-        """What a site said of a password that has since been replaced is not held against the new one."""
+        """Change a login's status, unless its secrets have been replaced since the site was asked."""
         current = await self.current(login)
-        standing = replace(self.standing(login), **changes)
-        if standing != self.standing(login) and current and current.secrets == login.secrets:
-            self._standings[login.id] = standing
+        status = replace(self.standing(login), **changes)
+        if status != self.standing(login) and current and current.secrets == login.secrets:
+            self._statuses[login.id] = status
 
             def change(connection: Connection) -> None:
                 stored = connection.scalar(select(logins.c.standing).filter_by(id=login.id)) or {}
@@ -140,10 +143,13 @@ class LoginStore:
         await self.note(login, refused_by=by, refused_field=field)
 
     async def _read_again(self, login_id: str) -> None:
-        query = select(logins.c.id, logins.c.standing).filter_by(**{} if login_id == ANY else {"id": login_id})
+        query = select(logins.c.id, logins.c.standing)
+        if login_id != ANY:
+            query = query.filter_by(id=login_id)
         # Through the writer, which has by then stored this node's own notes.
         rows = await self._database.write(lambda connection: connection.execute(query).all(), within=login_id)
-        self._at, self._standings = {}, self._standings | {row.id: LoginStatus(**row.standing) for row in rows}
+        self._by_origin = {}
+        self._statuses |= {row.id: LoginStatus(**row.standing) for row in rows}
 
     async def _on_ready(self, login_id: str) -> None:
         """Listeners go by its origins alone, so it is not opened."""
@@ -159,7 +165,7 @@ class LoginStore:
         query = select(logins).filter_by(workspace_id=workspace_id).order_by(logins.c.id)
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         for row in rows:
-            self._standings.setdefault(row.id, LoginStatus(**row.standing))
+            self._statuses.setdefault(row.id, LoginStatus(**row.standing))
         return rows
 
     async def _store(
@@ -167,31 +173,32 @@ class LoginStore:
     ) -> tuple[Login, Login | None]:
         async with self._node.lock(f"logins of {caller.workspace_id}"), self._keyring.key() as key:
             rows = await self._rows_at(caller.workspace_id, given.origin)
-            old = _same_account([_opened(key, row) for row in rows], given)
+            old = _same_account([_decrypt(key, row) for row in rows], given)
             login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
-            standing = self.standing(old) if old else LoginStatus()
-            if secrets.keys() & _PROOFS:
-                standing = standing.after_saving(old is not None and old.secrets == login.secrets)
+            status = self.standing(old) if old else LoginStatus()
+            if secrets.keys() & _CREDENTIALS:
+                status = status.after_saving(old is not None and old.secrets == login.secrets)
             if isinstance(given, Registration):
-                standing = LoginStatus(is_unregistered=True)
-            place = login_place(login.workspace_id, login.id, list(login.origins))
-            row = asdict(key.seal(json.dumps(login.secrets).encode(), place))
+                status = LoginStatus(is_unregistered=True)
+            context = login_context(login.workspace_id, login.id, list(login.origins))
+            row = asdict(key.seal(json.dumps(login.secrets).encode(), context))
             row |= {
                 "origin": login.origins[0],
                 "other_origins": login.origins[1:],
                 "label": login.label,
-                "standing": asdict(standing),
+                "standing": asdict(status),
             }
 
             def change(connection: Connection) -> None:
                 if old:
                     connection.execute(update(logins).filter_by(id=login.id).values(rotated_at=now_ms(), **row))
                 else:
-                    whose = {"id": login.id, "workspace_id": login.workspace_id}
-                    connection.execute(insert(logins).values(created_at=now_ms(), **whose, **row))
+                    ids = {"id": login.id, "workspace_id": login.workspace_id}
+                    connection.execute(insert(logins).values(created_at=now_ms(), **ids, **row))
 
             await self._node.write(change, "logins", login.id)
-            self._at, self._standings[login.id] = {}, standing
+            self._by_origin = {}
+            self._statuses[login.id] = status
         self._audit.record(login, "updated" if old else "saved", given.origin, caller.principal_id, secrets)
         return login, old
 
@@ -201,11 +208,12 @@ def _merged(old: Login, given: AccountDetails, secrets: dict[str, str]) -> Login
         advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
         raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
     # A new secret goes only where its giver says: someone else may have listed the old origins.
-    is_new = any(secrets.get(name, old.secrets.get(name)) != old.secrets.get(name) for name in _PROOFS)
+    is_new = any(secrets[name] != old.secrets.get(name) for name in _CREDENTIALS if name in secrets)
     is_listed = is_new or "other_origins" in given.model_fields_set
     origins = tuple(dict.fromkeys([given.origin, *given.other_origins])) if is_listed else old.origins
     # Otherwise anyone with a key could point a password that they do not know at a site of their own.
-    if set(origins) - set(old.origins) and (kept := [n for n in _PROOFS if n in old.secrets and n not in secrets]):
+    kept = [name for name in _CREDENTIALS if name in old.secrets and name not in secrets]
+    if kept and set(origins) - set(old.origins):
         raise Problem("invalid_request", f"To add an origin to {old.ref}, give its {' and '.join(kept)} again.")
     merged = {**old.secrets, **secrets}
     ordered = {name: merged[name] for name in FIELDS if name in merged}

@@ -11,21 +11,23 @@ from vault.login import FIELDS, totp_generator
 from vault.site_session import SiteSession
 
 
-def _seed(seed: str) -> str:
+def _check_seed(seed: str) -> str:
     if seed:
         totp_generator(seed)
     return seed
 
 
-def _sendable(text: str) -> str:
+def _check_characters(text: str) -> str:
     if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
         raise ValueError("holds a line break, a tab or another character that no login form can take")
     return text
 
 
-_Secret = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(_sendable)]
+_Secret = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(_check_characters)]
 # A password may really begin or end with a space. In the others, that is a slip in pasting.
-_Trimmed = Annotated[str, Field(max_length=4096, repr=False), AfterValidator(str.strip), AfterValidator(_sendable)]
+_Trimmed = Annotated[
+    str, Field(max_length=4096, repr=False), AfterValidator(str.strip), AfterValidator(_check_characters)
+]
 
 AccountRefs = Annotated[
     list[str],
@@ -56,7 +58,7 @@ class Registration(AccountDetails):
 
 class NewLogin(AccountDetails):
     password: _Secret = ""
-    totp: Annotated[_Trimmed, AfterValidator(_seed)] = ""
+    totp: Annotated[_Trimmed, AfterValidator(_check_seed)] = ""
     token: _Trimmed = ""
     session: SkipJsonSchema[SiteSession | None] = Field(default=None, repr=False)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from capabilities.accounts.kept_sessions import KeptSession
-from capabilities.accounts.sign_in.coordinator import SignInCoordinator
+from capabilities.accounts.sign_in.coordinator import RenewedSession, SignInCoordinator
 from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
@@ -27,11 +27,14 @@ from vault.site_session import Cookie, SiteSession
 _MAY_BE_A_LAPSE = frozenset(
     {"login_required", "not_found", "wrong_answer", "unexpected_response", "error_page", "site_refused"}
 )
+# For this long after a site took a token or a Basic password, calls may send it side by side.
 _ACCEPTED_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class AccountCall:
+    """A harness to run as one login, with all that its requests need."""
+
     harness: Harness
     inputs: Mapping[str, object]
     login: Login
@@ -42,7 +45,7 @@ class AccountCall:
     decided: BindingDecisions | None = None
 
     @property
-    def wanted(self) -> SignIn:
+    def sign_in(self) -> SignIn:
         assert self.harness.sign_in is not None
         return self.harness.sign_in
 
@@ -53,20 +56,21 @@ class AccountCall:
     def execution(
         self, session: SiteSession, inputs: Mapping[str, object], *, is_anonymous: bool = False, is_main: bool = False
     ) -> Execution:
+        """Any execution but the main one is a control, and its events say so."""
+
         def observe(kind: str, payload: Json) -> None:
             self.observe(kind, payload if is_main else payload | {"control": True})
 
         def session_secrets() -> AccountSecrets:
-            return AccountSecrets(self.login, self.wanted.origin, session, is_anonymous=is_anonymous)
+            return AccountSecrets(self.login, self.sign_in.origin, session, is_anonymous=is_anonymous)
 
-        return Execution(
-            self.harness, inputs, self.send, observe, session_secrets, self.decided if inputs == self.inputs else None
-        )
+        decided = self.decided if inputs == self.inputs else None
+        return Execution(self.harness, inputs, self.send, observe, session_secrets, decided)
 
 
 class AccountRunner:
-    def __init__(self, vault: Vault, authenticator: SignInCoordinator, node: ClusterNode) -> None:
-        self._vault, self._authenticator, self._node = vault, authenticator, node
+    def __init__(self, vault: Vault, coordinator: SignInCoordinator, node: ClusterNode) -> None:
+        self._vault, self._coordinator, self._node = vault, coordinator, node
         self._accepted: dict[str, tuple[Login, float]] = {}
 
     async def choose(self, workspace_id: str, harness: Harness, refs: Sequence[str]) -> Login:
@@ -92,68 +96,80 @@ class AccountRunner:
         return logins[0]
 
     async def run(self, call: AccountCall, *, also: Harness | None = None) -> Trial:
-        """A failure in it is not for want of a session. `also` is the write that these reads open."""
+        """Run the call, and sign in if need be. `also` is the write that these reads open."""
         named, saved = (also or call.harness).secrets | call.harness.secrets, call.login.secrets
         field = "password" if "basic" in named else "token"
         has_only_a_token = "token" in saved and "password" not in saved and bool(named)
         if named & {"basic", "token"} or has_only_a_token:
-            return await self._directly(call, field)
+            return await self._with_secret(call, field)
         return await self._in_session(call)
 
     async def keep_cookies(
         self, login: Login, origin: str, before: Collection[Cookie], session_secrets: SessionSecrets
     ) -> None:
-        """For what was sent after `run`. A newer session that another call has made since is left alone."""
-        if (renewed := _renewed(before, session_secrets)) and (kept := await self._vault.sessions.get(login, origin)):
+        """Store cookies that were renewed after `run`, unless another call has made a newer session since."""
+        if (renewed := _renewed_cookies(before, session_secrets)) and (
+            kept := await self._vault.sessions.get(login, origin)
+        ):
             had = {(cookie.key, cookie.value) for cookie in before}
             if all((cookie.key, cookie.value) in had for cookie in kept.session.cookies):
                 await self._vault.sessions.refresh(login, origin, kept, renewed)
 
     async def _in_session(self, call: AccountCall) -> Trial:
-        login, origin = call.login, call.wanted.origin
-        if kept := await self._vault.sessions.get(login, origin):
+        """Try the kept session. If there is none or it has lapsed, sign in and try again."""
+        kept = await self._vault.sessions.get(call.login, call.sign_in.origin)
+        if kept:
             trial = await self._try_kept(call, kept)
-            is_incurable = kept.no_cure_until.get(_failure(call, trial), 0) > time.time()
-            if is_incurable or not await self._has_lapsed(call, kept.session, trial):
-                return _as_signed_in(trial, origin)
-        flow = await self._vault.flows.get(login.workspace_id, origin)
-        for each in {origin, *(flow.origins if flow else ())}:
-            call.check_destination(each)
-        reason = "The session had lapsed" if kept else "No session was kept"
-        renewal = await self._authenticator.renew(login, call.wanted, kept, call.actor)
-        call.observe(
-            "DecisionRecorded", {"reason": f"{reason}, so the run signed in.", "browserMs": renewal.browser_ms}
-        )
-        trial = await self._try_kept(call, renewal.kept)
-        if renewal.kept.is_confirmed and not trial.problem:
+            if kept.failed_after_sign_in(_failure_key(call, trial)):
+                return _as_signed_in(call, trial)
+            if not await self._has_lapsed(call, kept.session, trial):
+                return _as_signed_in(call, trial)
+        renewed = await self._sign_in(call, kept)
+        return await self._in_new_session(call, renewed)
+
+    async def _sign_in(self, call: AccountCall, lapsed: KeptSession | None) -> RenewedSession:
+        flow = await self._vault.flows.get(call.login.workspace_id, call.sign_in.origin)
+        for origin in {call.sign_in.origin, *(flow.origins if flow else ())}:
+            call.check_destination(origin)
+        renewed = await self._coordinator.renew(call.login, call.sign_in, lapsed, call.actor)
+        cause = "The session had lapsed" if lapsed else "No session was kept"
+        call.observe("DecisionRecorded", {"reason": f"{cause}, so the run signed in.", "browserMs": renewed.browser_ms})
+        return renewed
+
+    async def _in_new_session(self, call: AccountCall, renewed: RenewedSession) -> Trial:
+        """Run the call after a sign-in. Its result also tells whether the sign-in has worked."""
+        login, origin, kept = call.login, call.sign_in.origin, renewed.kept
+        trial = await self._try_kept(call, kept)
+        if kept.is_confirmed and not trial.problem:
             return trial  # the same as a stranger's answer or not, it is the account's
-        if not await self._has_lapsed(call, renewal.kept.session, trial):
+        is_signed_in = not await self._has_lapsed(call, kept.session, trial)
+        if is_signed_in:
             if trial.code in ("", "not_found"):
                 await self._vault.logins.note_success(login)
-            return _as_signed_in(trial, origin)
-        if trial.problem and trial.problem.code != "login_required":
-            await self._vault.sessions.note_no_cure(login, origin, renewal.kept, _failure(call, trial))
+            return _as_signed_in(call, trial)
+        if trial.problem and trial.code != "login_required":  # so it was no lapse, and the next call need not sign in
+            await self._vault.sessions.note_failure(login, origin, kept, _failure_key(call, trial))
             return trial
-        if renewal.used_password:
+        if renewed.used_password:
             await self._vault.logins.note_refusal(
-                login, origin, call.actor, "browser" if renewal.browser_ms else "http"
+                login, origin, call.actor, "browser" if renewed.browser_ms else "http"
             )
         why = f"{site_of(origin)} still treats the run as a stranger: the login is wrong, or the site wants more."
-        raise needs_person(why, origin, flow.login_origin if flow else origin, login)
+        raise needs_person(why, origin, await self._vault.login_origin(login.workspace_id, origin), login)
 
     async def _try_kept(self, call: AccountCall, kept: KeptSession) -> Trial:
-        login, origin, session = call.login, call.wanted.origin, kept.session
+        login, origin, session = call.login, call.sign_in.origin, kept.session
         self._vault.audit.record(login, "session_used", origin, call.actor)
         execution = call.execution(session, call.inputs, is_main=True)
         trial = await run_trial(execution)
         if not trial.problem:
             await self._vault.sessions.refresh(
-                login, origin, kept, _renewed(session.cookies, execution.session_secrets)
+                login, origin, kept, _renewed_cookies(session.cookies, execution.session_secrets)
             )
         return trial
 
-    async def _directly(self, call: AccountCall, field: str) -> Trial:
-        """The secret itself goes with each request, so calls take turns unless the site has just accepted it."""
+    async def _with_secret(self, call: AccountCall, field: str) -> Trial:
+        """Send the secret itself with each request. Calls go one at a time, unless the site has just accepted it."""
         if not self._was_just_accepted(call.login):
             async with self._node.lock(f"first use {call.login.id}"):
                 if not self._was_just_accepted(call.login):
@@ -165,7 +181,7 @@ class AccountRunner:
         return accepted == login and time.monotonic() - at < _ACCEPTED_SECONDS
 
     async def _send_secret(self, call: AccountCall, field: str) -> Trial:
-        login, origin = call.login, call.wanted.origin
+        login, origin = call.login, call.sign_in.origin
         if field not in login.secrets:
             raise needs_login(f"The login for {site_of(origin)} has no {field}.", origin, origin, login, field)
         if self._vault.logins.standing(login).refused_by:
@@ -184,43 +200,55 @@ class AccountRunner:
         return trial
 
     async def _has_lapsed(self, call: AccountCall, session: SiteSession, trial: Trial) -> bool:
-        async def differs_for_strangers(own: Trial, inputs: Mapping[str, object]) -> bool:
-            strangers = await run_trial(call.execution(session, inputs, is_anonymous=True))
-            if strangers.problem and strangers.code in NOT_ANSWERED:
-                raise strangers.problem
-            return strangers.outcome != own.outcome
-
-        async def shows_life(own: Trial, inputs: Mapping[str, object]) -> bool:
-            # A site may begin to answer strangers after the tool was taught, and an empty list is how that looks.
-            is_doubtful = call.wanted.anonymous_view or (own.is_empty and not call.wanted.shows)
-            return not own.problem and (not is_doubtful or await differs_for_strangers(own, inputs))
-
-        if (trial.problem and trial.code not in _MAY_BE_A_LAPSE) or await shows_life(trial, call.inputs):
+        """Whether the trial shows that the site no longer knows this session."""
+        if trial.problem and trial.code not in _MAY_BE_A_LAPSE:
+            return False
+        if await _shows_live_session(call, session, trial, call.inputs):
             return False
         if not trial.problem and (witness := call.harness.of_witness()):
-            asking = replace(call, harness=witness, inputs={})
-            return await self._has_lapsed(asking, session, await run_trial(asking.execution(session, {})))
-        if call.example != call.inputs and await shows_life(
-            await run_trial(call.execution(session, call.example)), call.example
-        ):
-            return False
-        # The example may be gone from the site. A stranger who is turned away in other words settles it.
-        return not (trial.code == "not_found" and await differs_for_strangers(trial, call.inputs))
+            probe = replace(call, harness=witness, inputs={})
+            return await self._has_lapsed(probe, session, await run_trial(probe.execution(session, {})))
+        if call.example != call.inputs:
+            example = await run_trial(call.execution(session, call.example))
+            if await _shows_live_session(call, session, example, call.example):
+                return False
+        if trial.code == "not_found":
+            # The example may be gone from the site. A stranger who is turned away in other words settles it.
+            return not await _differs_for_strangers(call, session, trial, call.inputs)
+        return True
 
 
-def _renewed(before: Collection[Cookie], session_secrets: SessionSecrets) -> list[Cookie]:
+async def _shows_live_session(
+    call: AccountCall, session: SiteSession, own: Trial, inputs: Mapping[str, object]
+) -> bool:
+    if own.problem:
+        return False
+    # A site may begin to answer strangers after the tool was taught, and an empty list is how that looks.
+    may_be_anonymous = call.sign_in.anonymous_view or (own.is_empty and not call.sign_in.shows)
+    return not may_be_anonymous or await _differs_for_strangers(call, session, own, inputs)
+
+
+async def _differs_for_strangers(
+    call: AccountCall, session: SiteSession, own: Trial, inputs: Mapping[str, object]
+) -> bool:
+    anonymous = await run_trial(call.execution(session, inputs, is_anonymous=True))
+    if anonymous.problem and anonymous.code in NOT_ANSWERED:
+        raise anonymous.problem
+    return anonymous.outcome != own.outcome
+
+
+def _renewed_cookies(before: Collection[Cookie], session_secrets: SessionSecrets) -> list[Cookie]:
     had = {(cookie.key, cookie.value) for cookie in before}
     return [cookie for cookie in session_secrets.jar.all() if (cookie.key, cookie.value) not in had]
 
 
-def _failure(call: AccountCall, trial: Trial) -> str:
+def _failure_key(call: AccountCall, trial: Trial) -> str:
     return f"{call.harness.metadata.name} {trial.code}"
 
 
-def _as_signed_in(trial: Trial, origin: str) -> Trial:
+def _as_signed_in(call: AccountCall, trial: Trial) -> Trial:
+    """With a live session, a demand to sign in means that the account lacks a right."""
     if trial.code != "login_required":
         return trial
-    refusal = Problem(
-        "site_refused", f"The session with {site_of(origin)} is alive, but this account may not see that."
-    )
-    return replace(trial, problem=refusal)
+    message = f"The session with {site_of(call.sign_in.origin)} is alive, but this account may not see that."
+    return replace(trial, problem=Problem("site_refused", message))

@@ -1,4 +1,4 @@
-"""The vault's parts as one, and what takes several of them."""
+"""The stores of logins, sessions and flows, and the operations that span several of them."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ from vault.key_file import KeySource
 from vault.login import Login, totp_generator
 from vault.site_session import SiteSession
 
-_SECONDS_TO_SEND = 1
+_SECONDS_TO_SEND = 1  # a code must still be valid when it arrives
 
 
 class Vault:
@@ -27,11 +27,13 @@ class Vault:
         self.sessions = KeptSessions(node, self.keyring)
 
     async def save(self, caller: Caller, given: NewLogin, *, announce: bool = True) -> tuple[Login, bool]:
-        """The login, and whether it was there before."""
-        if given.session and given.secrets.keys() <= {"username", "email"} and not (given.other_origins or given.label):
+        """Save a login or its session. Returns the login, and whether it was there before."""
+        has_credentials = bool(given.secrets.keys() - {"username", "email"})
+        if given.session and not (has_credentials or given.other_origins or given.label):
             names = {name.casefold() for name in given.secrets.values()}
             accounts = await self.accounts_for(caller.workspace_id, given.origin)
-            if len(own := [login for login in accounts if login.names & names or not names]) == 1:
+            own = [login for login in accounts if not names or login.names & names]
+            if len(own) == 1:
                 await self.keep_session(own[0], given.origin, given.session, caller.principal_id)
                 return own[0], True
             if own:
@@ -41,7 +43,7 @@ class Vault:
             await self.sessions.drop(login.id)  # it may be someone else's, or hold tokens for an origin that is gone
         if given.session:
             await self.keep_session(login, given.origin, given.session, caller.principal_id)
-        elif announce and given.secrets.keys() - {"username", "email"}:
+        elif announce and has_credentials:
             await self.logins.announce(login)
         return login, before is not None
 
@@ -52,7 +54,7 @@ class Vault:
         return len(removed)
 
     async def keep_session(self, login: Login, origin: str, session: SiteSession, actor: str) -> KeptSession:
-        """For a session that someone made by hand. Runs that were waiting for one go on."""
+        """Store a session that someone made by hand. Runs that were waiting for one go on."""
         kept = await self.sessions.keep(login, origin, session)
         self.audit.record(login, "session_kept", origin, actor)
         await self.logins.announce(login)
@@ -65,15 +67,17 @@ class Vault:
     async def accounts_for(self, workspace_id: str, origin: str, refs: Sequence[str] = ()) -> list[Login]:
         """The logins that can sign in to a site. With single sign-on, a password for the site itself is of no use."""
         provider = await self.login_origin(workspace_id, origin)
-        own, providers = [
-            [login for login in await self.logins.at(workspace_id, each) if not refs or login.is_among(refs)]
-            for each in (origin, provider)
-        ]
-        others = [login for login in own if login not in providers and not (providers and "password" in login.secrets)]
-        return [*providers, *others]
+        at_site = await self.logins.at(workspace_id, origin)
+        at_provider = await self.logins.at(workspace_id, provider)
+        if refs:
+            at_site = [login for login in at_site if login.is_among(refs)]
+            at_provider = [login for login in at_provider if login.is_among(refs)]
+        if at_provider:
+            at_site = [login for login in at_site if login not in at_provider and "password" not in login.secrets]
+        return [*at_provider, *at_site]
 
     async def totp_code(self, login: Login) -> str:
-        """Waits for the next period if this one's code has been used, or is about to run out."""
+        """A fresh code. It waits for the next period if this one's code has been used, or is about to run out."""
         generator = totp_generator(login.secrets["totp"])
         interval = generator.interval
         step = max(int(time.time() + _SECONDS_TO_SEND) // interval, self.logins.standing(login).code_step + 1)

@@ -1,143 +1,156 @@
-"""What a job's browser may send, and where it may go. Each write is on disk before it leaves, and leaves once."""
+"""Session rules for a job's browser: where it may go, and what it may send.
+
+Each write is on disk before it leaves, and leaves once.
+"""
 
 import contextlib
-from collections.abc import Callable
+from dataclasses import replace
 
-from patchright.async_api import BrowserContext, Route
-
-from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
 from capabilities.agent.attempts import Attempt, was_sent_before
 from capabilities.agent.context import JobContext
 from capabilities.agent.store import Superseded
-from capabilities.basics import Json
-from capabilities.browser.capture import Capture
-from capabilities.browser.owner_approval import Restraint
-from capabilities.browser.request_filter import as_a_write, hand_back
-from capabilities.compiler.effects import classify
-from capabilities.compiler.steps import Step
+from capabilities.basics import Json, Policy
+from capabilities.browser.request_filter import PausedRequest
+from capabilities.browser.session import BrowserSession
+from capabilities.effects.classification import classify
+from capabilities.effects.request_policy import RESTRICTED_SESSION
 from capabilities.errors import NeverSent, Problem
 from capabilities.replay.preview import preview_text
-from capabilities.web.messages import Request
 from capabilities.web.urls import origin_of, site_of
 
 _UNCONFIRMED = (
     "it was sent from the browser, and nothing has confirmed it. It may have landed: "
     'look at the site, and resume the job with the outcome "landed" or "not_landed".'
 )
+_LONGEST_PREVIEW = 2000
+# A page that polls many addresses would otherwise fill the model's context.
+_MOST_BACKGROUND_NOTICES = 20
 
 
-class Leash(Restraint):
-    limits_pages = True
+class Leash:
+    key_policy: Policy = "deny"
+    """Any key's job may use the session, since each write is checked against the key's rights at that time."""
 
     def __init__(self, context: JobContext, site: str, *, is_free: bool) -> None:
-        super().__init__("deny", str)
         self.permits_sockets = is_free
+        self.request_policy = replace(RESTRICTED_SESSION, allows_sockets=is_free)
         self.touched: Json | None = None
         """The element that the model is acting on, or has just acted on."""
-        self._pages: Callable[[], list[str]] = list
-        self._pages_then: list[str] = []
         self.guesses: list[Attempt] = []
         """The writes that may be reads after all."""
         self.refusal: Problem | None = None
         self._context, self._site = context, site
-        self._logins_origins: set[str] = set()
-        self._out: dict[int, Attempt] = {}
-        self._told: set[str] = set()
-
-    async def watch(self, context: BrowserContext, capture: Capture, account: BrowserAccount) -> None:
-        self._pages = lambda: [page.url.rstrip("#") for page in context.pages]
-        await super().watch(context, capture, account)
+        self._login_origins: set[str] = set()
+        self._notified: set[str] = set()
 
     def touch(self, element: Json | None) -> None:
-        self.touched, self._pages_then = element, self._pages()
+        self.touched = element
 
     async def objection_to(self, page_url: str) -> Problem | None:
-        """A login that is saved for an allowed site may name the other origins of its sign-in."""
+        """Why the browser may not open this page. A login for an allowed site may add the origins of its sign-in."""
         job, origin = self._context.job, origin_of(page_url)
         if destinations.is_among(site_of(page_url), destinations.allowed_for(job)):
             with contextlib.suppress(Problem):  # the vault is not available
-                logins = await self._context.services.vault.logins.at(job.workspace_id, origin)
-                self._logins_origins.update(each for login in logins for each in login.origins)
+                for login in await self._context.services.vault.logins.at(job.workspace_id, origin):
+                    self._login_origins.update(login.origins)
             return None
-        if origin in self._logins_origins and job.request.allowed_destinations is None:
+        if origin in self._login_origins and job.request.allowed_destinations is None:
             return None
         self.refusal = refusal = destinations.refusal(job, site_of(page_url))
         with contextlib.suppress(Problem, Superseded):
-            await self._tell_once(refusal.message)
+            await self._notify_once(refusal.message)
         return refusal
 
-    async def permits(self, step: Step, write: Json) -> bool:
+    async def review(self, paused: PausedRequest, session: BrowserSession) -> None:
         try:
-            return not self._context.job.progress.checkpoint.stops_because and await self._decide(step, write)
+            may_send, attempt = await self._decide(paused, session)
         except (Problem, Superseded):  # what cannot be recorded is not sent
-            return False
+            may_send, attempt = False, None
+        if not may_send:
+            await paused.block()
+        elif attempt is None:
+            await paused.allow()
+        elif paused.lacks_body:
+            attempt.state = "sent"
+            await paused.allow()
+        else:
+            await self._send(paused, attempt, session.interceptor.basic.get(origin_of(paused.request.url)))
 
-    async def _decide(self, step: Step, write: Json) -> bool:
-        context, policy, touched = self._context, (await self._context.caller()).policy, self.touched
-        is_a_guess, label = classify(step, set()) != "write", label_of(write)
-        # Pages also post by themselves, to poll or to fetch their parts. A link that leads nowhere is a button.
-        has_arrived = touched is not None and touched.get("role") == "link" and self._pages() != self._pages_then
-        is_meant = step.is_document or (touched is not None and not (is_a_guess and has_arrived))
-        attempt = Attempt("page_write", "in_doubt", label, self._site, True, _UNCONFIRMED)
+    async def _decide(self, paused: PausedRequest, session: BrowserSession) -> tuple[bool, Attempt | None]:
+        """Whether the request may be sent, and its stored attempt if the model's action caused it."""
+        context = self._context
+        if context.job.progress.checkpoint.stops_because:
+            return False, None
+        write = paused.preview(session.account.secrets)
+        policy = (await context.caller()).policy
+        label, cause = label_of(write), self._objection_to_write(write, policy)
+        may_be_read = classify(paused.facts) != "write"
+        if not self._is_caused_by_model(paused, session, may_be_read):
+            if cause:
+                await self._notify_once(f"The page's own {label} was rejected, since {cause}.")
+            else:
+                await self._notify_once(f"The page sent {label} by itself.")
+            return not cause, None
+
+        attempt = Attempt("page_write", "in_doubt", label, self._site, writes=True, why=_UNCONFIRMED)
         attempt.requests, attempt.fingerprints = [label], [fingerprint(write)]
-        if is_meant and was_sent_before(context.attempts, attempt.fingerprints):
+        if was_sent_before(context.attempts, attempt.fingerprints):
             await context.notify(f"{label} was not sent: this job has sent the same write already.")
-            return False
-        caption = touched.get("name", "") if touched and touched.get("role") != "textbox" else ""
-        cause = objection(context.job.request.approval, policy, [write], caption)
-        if policy == "owner" and not cause:
-            cause = "only the server's owner approves this key's writes, and only those of a tool"
-        if cause and is_meant:
-            if context.is_for_a_change or not is_a_guess:
+            return False, None
+        preview = preview_text([write])[:_LONGEST_PREVIEW]
+        if cause:
+            if context.is_for_a_change or not may_be_read:
                 attempt.state, attempt.why = "failed", f"it was not sent, since {cause}."
                 context.add_attempt(attempt)
-            await context.notify(
-                f"A write was rejected, since {cause}. It would have sent:\n{preview_text([write])[:2000]}"
-            )
-        elif cause:
-            await self._tell_once(f"The page's own {label} was rejected, since {cause}.")
-        elif is_meant:
-            attempt.has_left, self._out[id(step.request)] = True, context.add_attempt(attempt)
-            self.guesses += [attempt] * is_a_guess
-            await context.log(f'Sending, under "{context.job.request.approval}":\n{preview_text([write])[:2000]}')
-        else:
-            await self._tell_once(f"The page sent {label} by itself.")
-        return not cause
+            await context.notify(f"A write was rejected, since {cause}. It would have sent:\n{preview}")
+            return False, None
+        attempt.has_left = True
+        context.add_attempt(attempt)
+        if may_be_read:
+            self.guesses.append(attempt)
+        await context.log(f'Sending, under "{context.job.request.approval}":\n{preview}')
+        return True, attempt
 
-    async def let_out(self, route: Route, request: Request, capture: Capture, account: BrowserAccount) -> None:
-        """The server sends it, since Chromium repeats a request whose connection breaks."""
-        attempt = self._out.pop(id(request), None)
-        # The browser does not hand over a body that is a file or a stream.
-        if attempt is None or (request.header("content-type") and route.request.post_data_buffer is None):
-            if attempt:
-                attempt.state = "sent"
-            return await route.continue_()
-        basic = account.interceptor.basic.get(origin_of(request.url))
-        headers = (*[("authorization", basic or "")] * bool(basic), *request.headers)
-        request = as_a_write(Request(request.method, request.url, headers, request.body))
+    def _objection_to_write(self, write: Json, policy: Policy) -> str:
+        element = self.touched or {}
+        caption = "" if element.get("role") == "textbox" else element.get("name", "")
+        cause = objection(self._context.job.request.approval, policy, [write], caption)
+        if policy == "owner" and not cause:
+            return "only the server's owner approves this key's writes, and only those of a tool"
+        return cause
+
+    def _is_caused_by_model(self, paused: PausedRequest, session: BrowserSession, may_be_read: bool) -> bool:
+        """Pages also post by themselves, to poll or to fetch their parts. A link that leads nowhere is a button."""
+        if paused.is_navigation:
+            return True
+        if self.touched is None:
+            return False
+        has_followed_link = self.touched.get("role") == "link" and session.has_navigated
+        return not (may_be_read and has_followed_link)
+
+    async def _send(self, paused: PausedRequest, attempt: Attempt, authorization: str | None) -> None:
+        context, request = self._context, paused.as_write(authorization)
         try:
-            answer = await self._context.services.send(request)
+            response = await context.services.send(request)
         except NeverSent as problem:
             attempt.state, attempt.has_left, attempt.why = "failed", False, problem.message
+            await paused.block()
         except Problem:
-            self._context.stop(f"{attempt.what} got no answer and may have landed, so nothing more was sent.")
+            context.stop(f"{attempt.what} got no answer and may have landed, so nothing more was sent.")
+            await paused.block()
         else:
-            if answer.status >= 500:
-                self._context.stop(
-                    f"{attempt.what} got a {answer.status} and may have landed, so nothing more was sent."
-                )
-            elif answer.status >= 400:
-                attempt.state, attempt.why = "failed", f"the site refused it with a {answer.status}."
+            if response.status >= 500:
+                context.stop(f"{attempt.what} got a {response.status} and may have landed, so nothing more was sent.")
+            elif response.status >= 400:
+                attempt.state, attempt.why = "failed", f"the site refused it with a {response.status}."
             else:
                 attempt.state = "sent"
-            capture.note_sent_for(route.request, request, answer)
-            return await hand_back(route, answer)
-        capture.forget(route.request)
-        return await route.abort("aborted")
+            paused.record_as_sent(request, response)
+            await paused.fulfill(response)
 
-    async def _tell_once(self, text: str) -> None:
-        if text not in self._told and len(self._told) < 20:
-            self._told.add(text)
+    async def _notify_once(self, text: str) -> None:
+        if text not in self._notified and len(self._notified) < _MOST_BACKGROUND_NOTICES:
+            self._notified.add(text)
             await self._context.notify(text)

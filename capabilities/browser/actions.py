@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from patchright.async_api import FilePayload, Locator
+from patchright.async_api import FilePayload, Locator, Page
 from pydantic import BeforeValidator, Field, model_validator
 
 from capabilities.basics import Arguments
@@ -14,6 +14,8 @@ from vault.redaction import Redactor
 
 _NEED_A_REF = ("click", "fill", "select", "check", "hover", "upload")
 _NEED_A_VALUE = ("fill", "select", "goto", "upload")
+_SCROLL_PIXELS = 900  # a little less than the viewport
+_MOST_OPTIONS_LISTED = 40
 
 
 class BrowserAction(Arguments):
@@ -75,8 +77,12 @@ async def act_on(element: Locator, act: BrowserAction, redact: Redactor) -> None
             await element.scroll_into_view_if_needed()
 
 
+async def scroll_page(page: Page, direction: str | None) -> None:
+    await page.mouse.wheel(0, -_SCROLL_PIXELS if direction == "up" else _SCROLL_PIXELS)
+
+
 async def choose_file(element: Locator, file: FileInput) -> None:
-    """The element is the field itself, or whatever opens the chooser."""
+    """Upload a file. The element is the field itself, or whatever opens the chooser."""
     payload: FilePayload = {"name": str(file), "mimeType": file.media_type, "buffer": file.content}
     if await element.evaluate("element => element.type === 'file'"):
         await element.set_input_files(payload)
@@ -92,9 +98,12 @@ async def _select(element: Locator, wanted: str, redact: Redactor) -> None:
     )
     if options is None:
         raise Problem("action_failed", "That is not a <select>. Click it, then click the option in the next snapshot.")
-    exact = (index for part in (0, 1) for index, option in enumerate(options) if option[part] == wanted)
-    index = next(exact, next((index for index, (label, _) in enumerate(options) if same(label, wanted)), None))
-    if index is None:
-        choices = ", ".join(excerpt(redact(label), 40) for label, _ in options[:40])
+    matches = (
+        [index for index, (label, _) in enumerate(options) if label == wanted]
+        or [index for index, (_, value) in enumerate(options) if value == wanted]
+        or [index for index, (label, _) in enumerate(options) if same(label, wanted)]
+    )
+    if not matches:
+        choices = ", ".join(excerpt(redact(label), 40) for label, _ in options[:_MOST_OPTIONS_LISTED])
         raise Problem("action_failed", f"No option is called {excerpt(wanted)}. The options are: {choices}.")
-    await element.select_option(index=index)
+    await element.select_option(index=matches[0])

@@ -23,8 +23,12 @@ LARGEST_BODY = 16 << 20
 LARGEST_RECORDING = 128 << 20
 NAVIGATION_MS = 30_000
 MOST_REQUESTS = 10_000
-_PATIENCE_SECONDS = {"document": 20.0, "script": 5.0, "xhr": 5.0, "fetch": 5.0}
+# How long a request of each type is waited for. Other types, such as images, are not.
+_WAIT_SECONDS = {"document": 20.0, "script": 5.0, "xhr": 5.0, "fetch": 5.0}
 _READ_SECONDS = 5
+_UNFINISHED_READ_SECONDS = 0.2
+# Images may not use up the room that the answer needs.
+_LARGEST_RECORDING_OF_ASSETS = LARGEST_RECORDING // 8
 _MOST_MESSAGES = 500
 _LONGEST_MESSAGE = 10_000
 
@@ -34,7 +38,12 @@ class _CapturedRequest:
     source: playwright.Request
     at: float = field(default_factory=time.time)
     exchange: Exchange | None = None
-    is_sent_for_it: bool = False
+    was_sent_by_server: bool = False
+
+    def is_worth_waiting_for(self, since: float, now: float) -> bool:
+        is_relevant = self.at >= since or self.source.is_navigation_request()
+        # From each request's own start, so that one that never ends is waited for once.
+        return is_relevant and now - self.at < _WAIT_SECONDS.get(self.source.resource_type, 0)
 
 
 class Capture:
@@ -46,7 +55,7 @@ class Capture:
         """The address of the last page that asked for HTTP Basic."""
         self.uploads = Uploads(context)
         self._context = context
-        self._news: list[Exchange] = []
+        self._newly_ended: list[Exchange] = []
         self._downloads: list[Exchange] = []
         self._messages: list[Exchange] = []
         self._entries: list[_CapturedRequest] = []
@@ -60,7 +69,7 @@ class Capture:
         context.on("requestfailed", self._ended)
 
     async def prepare(self, page: playwright.Page) -> None:
-        """Without durable messages, a body is gone as soon as its page navigates away."""
+        """Have Chromium keep response bodies, which are otherwise gone as soon as their page navigates away."""
         devtools = await self._context.new_cdp_session(page)
         buffers = {"maxTotalBufferSize": LARGEST_RECORDING, "maxResourceBufferSize": LARGEST_BODY}
         await devtools.send("Network.enable", {"enableDurableMessages": True, **buffers})
@@ -69,14 +78,11 @@ class Capture:
     async def settle(self, since: float, quiet_seconds: float) -> None:
         """Wait for what began after `since`, but not for an open poll or a page that never rests."""
         began = time.time()
-        while (now := time.time()) - began < max(_PATIENCE_SECONDS.values()):
-            busy = (e for e in self._in_flight.values() if e.at >= since or e.source.is_navigation_request())
-            # From each request's own start, so that one that never ends is waited for once.
-            is_awaited = any(now - e.at < _PATIENCE_SECONDS.get(e.source.resource_type, 0) for e in busy)
-            is_quiet = (
-                now - max(began, self._last_activity) >= quiet_seconds or now - began > _PATIENCE_SECONDS["fetch"]
-            )
-            if is_quiet and not is_awaited:
+        while (now := time.time()) - began < max(_WAIT_SECONDS.values()):
+            is_quiet = now - max(began, self._last_activity) >= quiet_seconds
+            never_rests = now - began > _WAIT_SECONDS["fetch"]
+            is_busy = any(entry.is_worth_waiting_for(since, now) for entry in self._in_flight.values())
+            if (is_quiet or never_rests) and not is_busy:
                 return
             await asyncio.sleep(0.01)
 
@@ -85,17 +91,17 @@ class Capture:
         # The body of a response that has not ended cannot be asked for: the call would hang.
         await asyncio.gather(*(self._read(entry, has_ended=False) for entry in self._in_flight.values()))
         seen = [entry.exchange for entry in self._entries if entry.exchange]
-        unseen = (each for each in self._downloads if not any(_is_that_download(other, each) for other in seen))
+        unseen = (each for each in self._downloads if not any(_is_same_download(other, each) for other in seen))
         return tuple(sorted([*seen, *unseen, *self._messages], key=lambda exchange: exchange.at))
 
     def note_download(self, url: str, name: str) -> None:
-        """A link with the `download` attribute is fetched where no request event reaches."""
+        """Record a download. A link with the `download` attribute is fetched with no request event."""
         if is_web_url(url):
             answer = Response(url, 200, (("content-disposition", f"attachment; filename*=UTF-8''{quote(name)}"),))
             self._downloads.append(Exchange(time.time() * 1000, "document", Request("GET", url), answer, False, True))
 
     def watch_socket(self, socket: playwright.WebSocket) -> None:
-        """What the page says over it. What it is told is not needed, since a socket is never replayed."""
+        """Record what the page sends over a socket. What it receives is not needed: a socket is never replayed."""
 
         def note(message: str | bytes) -> None:
             body = message if isinstance(message, bytes) else message.encode(errors="replace")
@@ -126,20 +132,20 @@ class Capture:
             raise self.navigation_problem(gate) or unreachable from None
 
     def forget(self, request: playwright.Request) -> None:
-        """For one that was stopped before it left."""
+        """Drop a request that was stopped before it left."""
         if entry := self._in_flight.pop(request, None):
             self._entries.remove(entry)
 
-    def note_sent_for(self, source: playwright.Request, request: Request, response: Response | None) -> None:
-        """The server sent it in the page's place, so the browser does not report all of its headers."""
+    def note_sent_by_server(self, source: playwright.Request, request: Request, response: Response | None) -> None:
+        """Record a request that the server sent in the page's place. The browser would not report all headers."""
         if entry := self._in_flight.get(source):
             kind = kind_of(source.resource_type, request, response)
-            entry.exchange, entry.is_sent_for_it = Exchange(entry.at * 1000, kind, request, response), True
+            entry.exchange, entry.was_sent_by_server = Exchange(entry.at * 1000, kind, request, response), True
 
-    def take_news(self) -> list[Exchange]:
+    def take_newly_ended(self) -> list[Exchange]:
         """The exchanges that have ended since this was last asked."""
-        news, self._news = self._news, []
-        return news
+        ended, self._newly_ended = self._newly_ended, []
+        return ended
 
     def _answered(self, response: playwright.Response) -> None:
         is_basic = response.status == 401 and response.headers.get("www-authenticate", "").lower().startswith("basic")
@@ -163,24 +169,28 @@ class Capture:
                 with contextlib.suppress(playwright.Error):  # a popup's first request has no frame yet
                     if request.frame.parent_frame is None:
                         self.failed_navigation = request.url, request.failure
-                        self.challenged = request.url if "INVALID_AUTH" in request.failure else self.challenged
+                        if "INVALID_AUTH" in request.failure:
+                            self.challenged = request.url
             reader = asyncio.create_task(self._read(entry, has_ended=not request.failure))
             self._readers.add(reader)
             reader.add_done_callback(self._readers.discard)
 
     def _note_activity(self, request: playwright.Request) -> None:
-        if request.resource_type in _PATIENCE_SECONDS:
+        if request.resource_type in _WAIT_SECONDS:
             self._last_activity = time.time()
 
     async def _read(self, entry: _CapturedRequest, has_ended: bool) -> None:
-        """Whatever could be had before the page, the browser or the time ran out."""
+        if not (entry.was_sent_by_server and entry.exchange):
+            entry.exchange = await self._exchange_of(entry, has_ended)
+        if has_ended:
+            self._newly_ended.append(entry.exchange)
+
+    async def _exchange_of(self, entry: _CapturedRequest, has_ended: bool) -> Exchange:
+        """As much of the exchange as can be had before the page, the browser or the time runs out."""
         source = entry.source
-        if entry.is_sent_for_it and entry.exchange:
-            self._news += [entry.exchange] * has_ended
-            return
         headers, response, body = source.headers, None, None
         with contextlib.suppress(Exception):
-            async with asyncio.timeout(_READ_SECONDS if has_ended else 0.2):
+            async with asyncio.timeout(_READ_SECONDS if has_ended else _UNFINISHED_READ_SECONDS):
                 if answer := await source.response():
                     response = Response(source.url, answer.status, tuple(answer.headers.items()))
                     headers, received = await asyncio.gather(source.all_headers(), answer.headers_array())
@@ -188,31 +198,32 @@ class Capture:
                     response = Response(source.url, status, tuple((h["name"].lower(), h["value"]) for h in received))
                     if has_ended:
                         body = b"" if status in (*REDIRECTS, 204) else self._within_budget(await answer.body(), source)
-        if response and body and is_textual(response.media_type) and body == body.decode(errors="ignore").encode():
-            # Chromium hands text over as UTF-8, whatever the site declared.
-            response = decoded_response(source.url, response.status, response.headers, body.decode())
-        elif response and body:
-            response = Response(source.url, response.status, response.headers, body)
+        if response and body:
+            response = _with_body(response, body)
         sent = tuple((name, value) for name, value in headers.items() if not name.startswith(":"))
         content = self.uploads.take(headers.get("content-type", "")) or source.post_data_buffer or b""
         request = Request(source.method, source.url, sent, content)
         lacks_request_body = not request.body and request.header("content-length") not in ("", "0")
+        lacks_response_body = response is not None and body is None
         kind = kind_of(source.resource_type, request, response)
-        entry.exchange = Exchange(
-            entry.at * 1000, kind, request, response, lacks_request_body, bool(response) and body is None
-        )
-        if has_ended:
-            self._news.append(entry.exchange)
+        return Exchange(entry.at * 1000, kind, request, response, lacks_request_body, lacks_response_body)
 
     def _within_budget(self, body: bytes, source: playwright.Request) -> bytes | None:
-        # Pictures may not use up the room that the answer needs.
-        is_wanted = source.resource_type in _PATIENCE_SECONDS
-        if len(body) > LARGEST_BODY or self._kept_bytes + len(body) > LARGEST_RECORDING // (1 if is_wanted else 8):
+        is_wanted = source.resource_type in _WAIT_SECONDS
+        budget = LARGEST_RECORDING if is_wanted else _LARGEST_RECORDING_OF_ASSETS
+        if len(body) > LARGEST_BODY or self._kept_bytes + len(body) > budget:
             self.is_full |= is_wanted
             return None
         self._kept_bytes += len(body)
         return body
 
 
-def _is_that_download(seen: Exchange, download: Exchange) -> bool:
+def _with_body(response: Response, body: bytes) -> Response:
+    if is_textual(response.media_type) and body == body.decode(errors="ignore").encode():
+        # Chromium hands text over as UTF-8, whatever the site declared.
+        return decoded_response(response.url, response.status, response.headers, body.decode())
+    return Response(response.url, response.status, response.headers, body)
+
+
+def _is_same_download(seen: Exchange, download: Exchange) -> bool:
     return seen.request.url == download.request.url and seen.response is not None and is_download(seen.response)

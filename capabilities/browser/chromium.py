@@ -32,6 +32,7 @@ _EXPERIMENTS = {"browser": {"enabled_labs_experiments": ["webui-omnibox-popup@2"
 # Scripts get each element's role and name, and no bar warns the person of these flags.
 _VISIBLE_FLAGS = ("--enable-blink-features=ComputedAccessibilityInfo", "--test-type")
 _CLOSE_SECONDS = 5
+_CONNECT_MS = 10_000
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class BrowserOptions:
     sandbox: bool = True
     private_cas: Sequence[bytes] = ()
     url: str | None = field(default=None, repr=False)
-    """Of one that runs elsewhere."""
+    """The DevTools address of a browser that runs elsewhere."""
 
 
 class Chromium:
     def __init__(self, options: BrowserOptions, gate: Gate) -> None:
         self._options, self._gate = options, gate
-        self._proxy = _through(f"127.0.0.1:{gate.port}")
+        self._proxy = _proxy_settings(f"127.0.0.1:{gate.port}")
         self._browser: Browser | None = None
         self._user_agent = ""
         self._resources = contextlib.AsyncExitStack()
@@ -60,9 +61,10 @@ class Chromium:
                     return await self._context_in(self._browser)
             await self._release()
             try:
-                self._browser = (
-                    await self._connect(url) if (url := self._options.url) else (await self._launch()).browser
-                )
+                if self._options.url:
+                    self._browser = await self._connect(self._options.url)
+                else:
+                    self._browser = (await self._launch()).browser
             except BaseException:
                 await self._release()
                 raise
@@ -91,16 +93,16 @@ class Chromium:
         )
 
     async def _connect(self, url: str) -> Browser:
-        """Its contexts come back to this node's gate, so they reach what a browser here would, and no more."""
-        playwright, parts = await self._resources.enter_async_context(async_playwright()), urlsplit(url)
+        """Connect to a remote browser. It uses this node's gate, so it reaches no more than a browser here would."""
+        playwright = await self._resources.enter_async_context(async_playwright())
+        parts = urlsplit(url)
         try:
-            address = str(
-                (await asyncio.get_running_loop().getaddrinfo(parts.hostname, None, type=socket.SOCK_STREAM))[0][4][0]
-            )
-            self._proxy = _through(await self._resources.enter_async_context(self._gate.open_to(address)))
+            found = await asyncio.get_running_loop().getaddrinfo(parts.hostname, None, type=socket.SOCK_STREAM)
+            address = str(found[0][4][0])
+            self._proxy = _proxy_settings(await self._resources.enter_async_context(self._gate.open_to(address)))
             if parts.scheme in ("http", "ws"):  # Chromium answers only to an address
                 url = parts._replace(netloc=show(address, parts.port or 80)).geturl()
-            browser = await playwright.chromium.connect_over_cdp(url, timeout=10_000)
+            browser = await playwright.chromium.connect_over_cdp(url, timeout=_CONNECT_MS)
             self._resources.push_async_callback(browser.close)
             version = await (await browser.new_browser_cdp_session()).send("Browser.getVersion")
         except (Error, OSError):
@@ -108,14 +110,14 @@ class Chromium:
             raise Problem(
                 "browser_unavailable", f"The browser at {parts.netloc.rpartition('@')[2]} does not answer. {advice}"
             ) from None
-        self._user_agent = _as_any_other(version["userAgent"])
+        self._user_agent = _without_headless(version["userAgent"])
         return browser
 
     async def _launch(self, is_visible: bool = False) -> BrowserContext:
         profile = self._resources.enter_context(
             tempfile.TemporaryDirectory(prefix="unbrowse-", ignore_cleanup_errors=True)
         )
-        _trust(Path(profile), self._options.private_cas)
+        _trust_cas(Path(profile), self._options.private_cas)
         Path(profile, "Local State").write_text(json.dumps(_EXPERIMENTS))
         playwright = await self._resources.enter_async_context(async_playwright())
         executable = find_browser(self._options.path, playwright.chromium.executable_path)
@@ -123,7 +125,7 @@ class Chromium:
             first = await playwright.chromium.launch_persistent_context(
                 profile,
                 executable_path=executable,
-                args=(*_FLAGS, *_VISIBLE_FLAGS * is_visible),
+                args=(*_FLAGS, *_VISIBLE_FLAGS) if is_visible else _FLAGS,
                 proxy=self._proxy,
                 chromium_sandbox=self._options.sandbox and not is_root(),
                 handle_sigint=False,
@@ -131,33 +133,31 @@ class Chromium:
                 no_viewport=is_visible,
             )
         except Error as error:
-            no_sandbox = "If this machine has no usable sandbox, set UNBROWSE_BROWSER_SANDBOX=false."
-            advice = (
-                no_sandbox
-                if "sandboxing failed" in error.message or "usable sandbox" in error.message
-                else "It needs a screen: run this on your own machine, with UNBROWSE_BASE_URL set to the server."
-                if is_visible
-                else INSTALL_ADVICE
-            )
+            if "sandboxing failed" in error.message or "usable sandbox" in error.message:
+                advice = "If this machine has no usable sandbox, set UNBROWSE_BROWSER_SANDBOX=false."
+            elif is_visible:
+                advice = "It needs a screen: run this on your own machine, with UNBROWSE_BASE_URL set to the server."
+            else:
+                advice = INSTALL_ADVICE
             raise Problem(
                 "browser_unavailable", f"{executable} did not start ({error.message.splitlines()[0]}). {advice}"
             ) from None
         self._resources.push_async_callback(first.close)
-        self._user_agent = _as_any_other(await first.pages[0].evaluate("navigator.userAgent"))
+        self._user_agent = _without_headless(await first.pages[0].evaluate("navigator.userAgent"))
         return first
 
 
-def _through(gate_address: str) -> ProxySettings:
+def _proxy_settings(gate_address: str) -> ProxySettings:
     # Without this bypass rule, Chromium would reach loopback addresses directly.
     return {"server": f"socks5://{gate_address}", "bypass": "<-loopback>"}
 
 
-def _as_any_other(user_agent: str) -> str:
-    """Some sites turn a headless browser away by its name alone."""
+def _without_headless(user_agent: str) -> str:
+    """Drop the word from a user agent, since some sites turn a headless browser away by its name alone."""
     return user_agent.replace("HeadlessChrome", "Chrome")
 
 
-def _trust(profile: Path, private_cas: Sequence[bytes]) -> None:
+def _trust_cas(profile: Path, private_cas: Sequence[bytes]) -> None:
     """Add trust anchors through the profile. The command-line flag for this would skip name checks as well."""
     anchors = [base64.b64encode(certificate).decode() for certificate in private_cas]
     (profile / "Default").mkdir()

@@ -19,7 +19,9 @@ ROLES = frozenset(
 _FIELDS = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
 _STATES = ("checked", "disabled", "expanded", "selected")
 _KEY = re.compile(r'([\w/-]+)(?: ("(?:[^"\\]|\\.)*"|/.*/))?((?: \[[^\]]*\])*)')
+_ATTRIBUTE = re.compile(r"\[(\w+)=?([^\]]*)\]")
 _MOST_OPTIONS = 30
+_LONGEST_OPTION = 80
 _LONGEST_VALUE = 500
 
 
@@ -27,30 +29,29 @@ _LONGEST_VALUE = 500
 class _AriaNode:
     role: str
     name: str = ""
-    marks: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
     text: str = ""
     children: list["_AriaNode"] = field(default_factory=list)
 
-    def below(self) -> Iterator["_AriaNode"]:
+    def descendants(self) -> Iterator["_AriaNode"]:
         for child in self.children:
             yield child
-            yield from child.below()
+            yield from child.descendants()
 
     @property
-    def spoken(self) -> str:
-        """The tree leaves out a name that is made of an element's children."""
+    def full_name(self) -> str:
+        """Its name, or else its children's text: the tree leaves out a name that is made of that."""
         if self.name or self.role.startswith("/"):
             return self.name
-        return squeeze(" ".join([self.text, *(child.spoken for child in self.children)]))
+        return squeeze(" ".join([self.text, *(child.full_name for child in self.children)]))
 
 
 def _parse(entry: object) -> _AriaNode:
     key, content = next(iter(entry.items())) if isinstance(entry, dict) else (entry, "")
     match = _KEY.match(str(key))
-    role, name, marks = match.groups("") if match else ("generic", "", "")
-    node = _AriaNode(
-        role, json.loads(name) if name.startswith('"') else name, dict(re.findall(r"\[(\w+)=?([^\]]*)\]", marks))
-    )
+    role, name, attributes = match.groups("") if match else ("generic", "", "")
+    node = _AriaNode(role, json.loads(name) if name.startswith('"') else name)
+    node.attributes = dict(_ATTRIBUTE.findall(attributes))
     if isinstance(content, list):
         node.children = [_parse(child) for child in content]
     else:
@@ -60,35 +61,38 @@ def _parse(entry: object) -> _AriaNode:
 
 def _actionable(node: _AriaNode) -> Iterator[Json]:
     for child in node.children:
-        is_control = child.role in ROLES
-        # A script can make anything clickable, and a <summary> has a name but no role.
-        looks_clickable = child.marks.get("cursor") == "pointer" or (child.role == "generic" and bool(child.name))
-        if "ref" in child.marks and (
-            is_control or (looks_clickable and not any(n.role in ROLES for n in child.below()))
-        ):
+        if "ref" in child.attributes and _is_actionable(child):
             yield _describe(child)
         yield from _actionable(child)
 
 
+def _is_actionable(node: _AriaNode) -> bool:
+    if node.role in ROLES:
+        return True
+    # A script can make anything clickable, and a <summary> has a name but no role.
+    looks_clickable = node.attributes.get("cursor") == "pointer" or (node.role == "generic" and bool(node.name))
+    return looks_clickable and not any(each.role in ROLES for each in node.descendants())
+
+
 def _describe(node: _AriaNode) -> Json:
-    element: Json = {
-        "ref": node.marks["ref"],
-        "role": node.role,
-        "name": node.name if node.role in _FIELDS else node.spoken,
-    }
-    if node.role in _FIELDS:
-        options = [each for each in node.below() if each.role == "option" and "ref" not in each.marks]
-        chosen = [option.spoken for option in options if "selected" in option.marks]
-        typed = [node.text, *(child.text for child in node.children if child.role == "text")]
-        if value := ", ".join(chosen) or "".join(typed):
-            element["value"] = value[:_LONGEST_VALUE]
-        if options:
-            element["options"] = [option.spoken[:80] for option in options[:_MOST_OPTIONS]]
-        if len(options) > _MOST_OPTIONS:
-            element["options"].append(f"… and {len(options) - _MOST_OPTIONS} more")
-        if not node.name and (hint := next((c.text for c in node.children if c.role == "/placeholder"), "")):
-            element["name"] = hint
-    return element | {state: True for state in _STATES if node.marks.get(state) in ("", "true")}
+    details = _describe_field(node) if node.role in _FIELDS else {"name": node.full_name}
+    states = {state: True for state in _STATES if node.attributes.get(state) in ("", "true")}
+    return {"ref": node.attributes["ref"], "role": node.role, **details, **states}
+
+
+def _describe_field(node: _AriaNode) -> Json:
+    placeholder = next((child.text for child in node.children if child.role == "/placeholder"), "")
+    details: Json = {"name": node.name or placeholder}
+    options = [each for each in node.descendants() if each.role == "option" and "ref" not in each.attributes]
+    chosen = [option.full_name for option in options if "selected" in option.attributes]
+    typed = [node.text, *(child.text for child in node.children if child.role == "text")]
+    if value := ", ".join(chosen) or "".join(typed):
+        details["value"] = value[:_LONGEST_VALUE]
+    if options:
+        details["options"] = [option.full_name[:_LONGEST_OPTION] for option in options[:_MOST_OPTIONS]]
+    if len(options) > _MOST_OPTIONS:
+        details["options"].append(f"… and {len(options) - _MOST_OPTIONS} more")
+    return details
 
 
 def read_elements(aria_snapshot: str) -> list[Json]:

@@ -18,6 +18,7 @@ _USUAL_PLACES = (
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
 )
+_LARGEST_WRAPPER_SCRIPT = 10_000
 INSTALL_ADVICE = (
     "On the server's machine, run `unbrowse install-browser`, or install Chromium or Chrome "
     "(Debian: `sudo apt-get install chromium`), or name one in UNBROWSE_BROWSER_PATH. "
@@ -30,7 +31,7 @@ def is_root() -> bool:
 
 
 def find_browser(configured: str | None, downloaded: str) -> str:
-    """`downloaded` is where patchright keeps its own build, whether or not it is there."""
+    """The browser's path. `downloaded` is where patchright keeps its own build, whether or not it is there."""
     if configured:
         if found := shutil.which(configured):
             return found
@@ -44,9 +45,11 @@ def find_browser(configured: str | None, downloaded: str) -> str:
 
 
 def _is_snap(program: str) -> bool:
-    """A snap cannot see the profile folder or the pipe that it would be started with."""
+    """Whether it is a snap, which cannot see the profile folder or the pipe that it would be started with."""
     path = Path(program)
-    return path.resolve().name == "snap" or (path.stat().st_size < 10_000 and b"/snap/bin/" in path.read_bytes())
+    if path.resolve().name == "snap":
+        return True
+    return path.stat().st_size < _LARGEST_WRAPPER_SCRIPT and b"/snap/bin/" in path.read_bytes()
 
 
 def install_commands() -> list[list[list[str]]]:

@@ -1,7 +1,7 @@
-"""Requests that are held for a moment while a page has a login: for HTTP Basic, and to stop a stray redirect."""
+"""Checks every request of a page that has a login, redirects included, and adds HTTP Basic where it is due."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 
 from patchright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
@@ -12,18 +12,23 @@ from capabilities.web.urls import is_web_url, origin_of
 from vault.login import Login
 from vault.redaction import Redactor
 
+PageCheck = Callable[[str], Awaitable[Problem | None]]
+"""Says why the page at this address may not be opened, if so."""
+
 
 class Interceptor:
     """It works on the browser's own protocol, since the library's routes see no redirects and leak headers to them."""
 
-    def __init__(self, context: BrowserContext, logins: Callable[[], Iterable[Login]]) -> None:
+    def __init__(self, context: BrowserContext) -> None:
+        self.logins: list[Login] = []
+        """Those in use. No redirect may take their secrets to another origin."""
         self.basic: dict[str, str] = {}
         """The Authorization header for each origin that has asked for one."""
         self.refused: set[str] = set()
         """Passwords that may still be in a field, and must not be sent again."""
         self.stopped: list[Problem] = []
-        self.objection_to_page: Callable[[str], Awaitable[Problem | None]] | None = None
-        self._context, self._logins = context, logins
+        self.check_page: PageCheck | None = None
+        self._context = context
         self._watched: set[Page | Frame] = set()
 
     async def watch(self, target: Page | Frame) -> None:
@@ -41,26 +46,28 @@ class Interceptor:
             await self.watch(frame)
 
     async def _decide(self, devtools: CDPSession, event: Json) -> None:
-        request, which = event["request"], {"requestId": event["requestId"]}
+        request, request_id = event["request"], {"requestId": event["requestId"]}
         origin = origin_of(request["url"]) if is_web_url(request["url"]) else ""
         with contextlib.suppress(Error):  # the page has gone
             problem = self._objection(event, origin)
-            if origin and self.objection_to_page and event["resourceType"] == "Document":
-                problem = problem or await self.objection_to_page(request["url"])
+            if origin and self.check_page and event["resourceType"] == "Document":
+                problem = problem or await self.check_page(request["url"])
             if problem:
                 self.stopped.append(problem)
-                await devtools.send("Fetch.failRequest", {**which, "errorReason": "Aborted"})
+                await devtools.send("Fetch.failRequest", {**request_id, "errorReason": "Aborted"})
             elif origin in self.basic:
                 headers = {"authorization": self.basic[origin]} | {k.lower(): v for k, v in request["headers"].items()}
                 listed = [{"name": name, "value": value} for name, value in headers.items()]
-                await devtools.send("Fetch.continueRequest", {**which, "headers": listed})
+                await devtools.send("Fetch.continueRequest", {**request_id, "headers": listed})
             else:
-                await devtools.send("Fetch.continueRequest", which)
+                await devtools.send("Fetch.continueRequest", request_id)
 
     def _objection(self, event: Json, origin: str) -> Problem | None:
         body = event["request"].get("postData", "")
         if Redactor.masking(self.refused)(body) != body:
             return Problem("login_required", "The form was not sent, since the site has refused that password.")
-        hidden = (value for login in self._logins() if origin not in login.origins for value in login.hidden_values)
+        if "redirectedRequestId" not in event:
+            return None
+        secrets = [value for login in self.logins if origin not in login.origins for value in login.hidden_values]
         sent = f"{event['request']['url']} {body}"
-        return withheld(origin) if "redirectedRequestId" in event and Redactor.masking(hidden)(sent) != sent else None
+        return withheld(origin) if Redactor.masking(secrets)(sent) != sent else None

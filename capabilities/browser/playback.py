@@ -9,11 +9,11 @@ from dataclasses import replace
 from patchright.async_api import BrowserContext, Error, Locator, Page
 from patchright.async_api import Response as PageResponse
 
-from capabilities.browser.actions import BrowserAction, act_on
+from capabilities.browser.actions import BrowserAction, act_on, scroll_page
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
-from capabilities.browser.locators import locate, not_there
-from capabilities.browser.request_filter import Traffic
+from capabilities.browser.locators import element_missing, locate
+from capabilities.browser.rendered_requests import RenderedRequests
 from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
 from capabilities.browser.snapshot import take_snapshot
 from capabilities.browser.storage_state import cookies_of, restore
@@ -33,23 +33,30 @@ from vault.site_session import SiteSession
 _ACTION_MS = 5_000
 _QUIET_SECONDS = 0.15
 _ELEMENT_SECONDS = 6
+_POLL_SECONDS = 0.1
 # Longer than the usual pause before a search as you type.
-_STILL_SECONDS = 0.6
+_STABLE_SECONDS = 0.6
+# How long a page gets to show any effect of an action.
 _REACTION_SECONDS = 2
-_RESTLESS_SECONDS = 5
-_CHALLENGE_SECONDS = 8
+# A page with a clock or a ticker never stops changing.
+_MOST_CHANGING_SECONDS = 5
+# How long a browser check or a "Loading…" gets to go away.
+_BUSY_SECONDS = 8
 _MOST_TRIES = 3
 
 
-class _Stuck(Exception):
-    """An element did not come. The page, its argument, shows why."""
+class _ErrorPageShown(Exception):
+    """An element did not appear, and the page says why."""
+
+    def __init__(self, page: Response) -> None:
+        self.page = page
 
 
 class Playback:
     def __init__(self, context: BrowserContext, gate: Gate, request: Request, rendering: Rendering) -> None:
         self._context, self._gate, self._request, self._rendering = context, gate, request, rendering
         self._capture, self._visible = Capture(context), VisibleHtml()
-        self._traffic = Traffic(context, rendering, self._capture, None)
+        self._requests = RenderedRequests(rendering, self._capture)
         self._done: list[RecordedAction] = []
         self._status = 200
         context.set_default_timeout(_ACTION_MS)
@@ -57,49 +64,58 @@ class Playback:
         context.on("response", self._note_status)
 
     async def read(self) -> Response:
-        moves = await self._begin()
+        actions = await self._begin()
         try:
-            typing = max((index for index, move in enumerate(moves) if move.action == "fill"), default=len(moves))
-            await self._make(moves[:typing])
-            before = await self._when_still() if typing < len(moves) else None
-            # A page whose index is still loading takes no notice of what is typed.
-            for _ in range(_MOST_TRIES):
-                await self._make(moves[typing:])
-                page = await self._when_still(unlike=before)
-                if before is None or page.page.text != before.page.text or not _can_repeat(moves[typing:]):
-                    break
-        except _Stuck as stuck:
-            page = stuck.args[0]
-        if self._traffic.refusal:
-            raise self._traffic.refusal
-        return await self._handed_over(page)
+            page = await self._play_until_changed(actions)
+        except _ErrorPageShown as error:
+            page = error.page
+        if self._requests.refusal:
+            raise self._requests.refusal
+        return await self._as_response(page)
+
+    async def _play_until_changed(self, actions: tuple[ResolvedAction, ...]) -> Response:
+        """The last typing is repeated if it has no effect: a page whose index is still loading ignores it."""
+        fills = [index for index, action in enumerate(actions) if action.action == "fill"]
+        if not fills:
+            await self._play(actions)
+            return await self._stable_page()
+        opening, typing = actions[: fills[-1]], actions[fills[-1] :]
+        await self._play(opening)
+        before = await self._stable_page()
+        can_repeat = all(action.action in ("fill", "press") for action in typing)
+        for _ in range(_MOST_TRIES):
+            await self._play(typing)
+            page = await self._stable_page(before)
+            if page.page.text != before.page.text or not can_repeat:
+                break
+        return page
 
     async def write(self, send: Transport) -> Response:
         """The site's answer to the last write. Raises NeverSent only if none can have left."""
-        traffic, failure = self._traffic, None
+        requests, failure = self._requests, None
         try:
-            moves = await self._begin()
-            await self._make(moves[:1])
-            traffic.send_write = send
-            await self._make(moves[1:])
-            await self._when_still()
-        except _Stuck as stuck:
-            failure = detect_error(stuck.args[0])
+            actions = await self._begin()
+            await self._play(actions[:1])
+            requests.allow_writes(send)
+            await self._play(actions[1:])
+            await self._stable_page()
+        except _ErrorPageShown as error:
+            failure = detect_error(error.page)
         except Problem as problem:
             failure = problem
         except Error:
             failure = Problem("browser_crashed", "The browser stopped responding.")
-        traffic.send_write = None
-        while None in traffic.answers:
+        requests.block_writes()
+        while None in requests.write_results:
             await asyncio.sleep(0.02)
-        left = [each for each in traffic.answers if not isinstance(each, NeverSent)]
-        may_have_spoken = traffic.has_a_socket and len(self._done) > 1
-        if not (left or may_have_spoken):
-            failure = traffic.refusal or failure or Problem("rejected", "The page sent nothing. Check the inputs.")
+        sent = [each for each in requests.write_results if not isinstance(each, NeverSent)]
+        may_have_used_socket = requests.allows_sockets and len(self._done) > 1
+        if not (sent or may_have_used_socket):
+            failure = requests.refusal or failure or Problem("rejected", "The page sent nothing. Check the inputs.")
             raise NeverSent(failure.code, failure.message)
-        answers = [each for each in left if isinstance(each, Response)]
-        is_mixed = len(left) > 1 and any(each.status >= 400 for each in answers)
-        if len(answers) < len(left) or is_mixed or (failure and not answers):
+        answers = [each for each in sent if isinstance(each, Response)]
+        is_partial = len(sent) > 1 and any(each.status >= 400 for each in answers)
+        if len(answers) < len(sent) or is_partial or (failure and not answers):
             raise ConnectionBroke("site_unreachable", "The page did not get through all of its steps.")
         return answers[-1] if answers else Response(self._request.url, 202)
 
@@ -115,105 +131,110 @@ class Playback:
 
     async def _begin(self) -> tuple[ResolvedAction, ...]:
         await restore(self._context, self._rendering.session)
-        await self._traffic.watch()
+        await self._requests.install(self._context)
         page = await self._context.new_page()
         await self._capture.prepare(page)
         if (basic := self._request.header("authorization")).startswith("Basic "):
-            interceptor = Interceptor(self._context, list)
+            interceptor = Interceptor(self._context)
             interceptor.basic[origin_of(self._request.url)] = basic
             await interceptor.watch(page)
-        moves = self._rendering.moves
-        return moves if moves[0].action == "goto" else (ResolvedAction("goto", value=self._request.url), *moves)
+        actions = self._rendering.moves
+        if actions[0].action == "goto":
+            return actions
+        return ResolvedAction("goto", value=self._request.url), *actions
 
-    async def _make(self, moves: tuple[ResolvedAction, ...]) -> None:
-        for move in moves:
-            element = await self._element(move) if move.role else None
+    async def _play(self, actions: tuple[ResolvedAction, ...]) -> None:
+        for step in actions:
+            element = await self._element(step) if step.role else None
             began, url = time.time(), self._page.url
             try:
-                await self._do(move, element)
+                await self._do(step, element)
             except Error:
-                cause = f"Could not {move.action} on the page. If the site has changed, teach the task again."
+                cause = f"Could not {step.action} on the page. If the site has changed, teach the task again."
                 raise self._capture.navigation_problem(self._gate) or Problem("unexpected_response", cause) from None
-            done = RecordedAction(began * 1000, move.action, move.role, move.name, move.value, url=url, nth=move.nth)
+            done = RecordedAction(began * 1000, step.action, step.role, step.name, step.value, url=url, nth=step.nth)
             self._done.append(done)
             await self._capture.settle(began, _QUIET_SECONDS)
             if problem := self._capture.navigation_problem(self._gate):
                 raise problem
 
-    async def _do(self, move: ResolvedAction, element: Locator | None) -> None:
+    async def _do(self, step: ResolvedAction, element: Locator | None) -> None:
         page = self._page
-        if move.action == "press":
-            refuse_pasting(move.value)
-        if move.action == "goto":
-            await self._capture.load(page, move.value, self._gate, "domcontentloaded")
-        elif move.action == "back":
+        if step.action == "press":
+            refuse_pasting(step.value)
+        if step.action == "goto":
+            await self._capture.load(page, step.value, self._gate, "domcontentloaded")
+        elif step.action == "back":
             await page.go_back(wait_until="domcontentloaded")
-        elif element is None and move.action == "press":
-            await page.keyboard.press(move.value)
+        elif element is None and step.action == "press":
+            await page.keyboard.press(step.value)
         elif element is None:
-            await page.mouse.wheel(0, -900 if move.value == "up" else 900)
+            await scroll_page(page, step.value)
         else:
-            if move.action == "fill":
+            if step.action == "fill":
                 await refuse_typing(element, None, ())
-            await self._visible.before(move.action, page)
+            await self._visible.note_before(step.action, page)
             act = BrowserAction.model_validate(
-                {"sessionId": "", "action": move.action, "ref": "e0", "value": move.value}
+                {"sessionId": "", "action": step.action, "ref": "e0", "value": step.value}
             )
             try:
                 await act_on(element, act, Redactor({}))
             except Problem as problem:
-                raise Problem("not_found" if move.is_entered else "unexpected_response", problem.message) from None
+                raise Problem("not_found" if step.is_entered else "unexpected_response", problem.message) from None
 
-    async def _element(self, move: ResolvedAction) -> Locator:
+    async def _element(self, step: ResolvedAction) -> Locator:
         began = time.monotonic()
         while True:
             with contextlib.suppress(Error):  # it navigated while being read
-                if element := await locate(self._page, move):
+                if element := await locate(self._page, step):
                     return element
             waited = time.monotonic() - began
-            if waited > _REACTION_SECONDS and detect_error(page := await self._when_still()):
-                raise _Stuck(page)
+            if waited > _REACTION_SECONDS and detect_error(page := await self._stable_page()):
+                raise _ErrorPageShown(page)
             if waited > _ELEMENT_SECONDS:
-                raise self._traffic.refusal or not_there(move)
-            await asyncio.sleep(0.1)
+                raise self._requests.refusal or element_missing(step)
+            await asyncio.sleep(_POLL_SECONDS)
 
-    async def _when_still(self, unlike: Response | None = None) -> Response:
-        """Once the network and the page have come to rest. `unlike` is the page before the inputs."""
-        began = changed = time.monotonic()
+    async def _stable_page(self, before: Response | None = None) -> Response:
+        """The page, once it and the network have come to rest. `before` is the page before the inputs."""
+        began = changed_at = time.monotonic()
         last: Response | None = None
         while True:
-            await self._capture.settle(time.time() - _RESTLESS_SECONDS, 0)
+            await self._capture.settle(time.time() - _MOST_CHANGING_SECONDS, 0)
             with contextlib.suppress(Error):  # it navigated while being read
-                page, now = await self._visible.read(self._page, self._status), time.monotonic()
-                changed = changed if last and last.body == page.body else now
-                last, symptom = page, detect_error(page)
-                is_unmoved = unlike is not None and page.page.text == unlike.page.text
-                patience = (
-                    _CHALLENGE_SECONDS if symptom and symptom.code == "challenge" else _REACTION_SECONDS * is_unmoved
-                )
-                if set(re.findall(BUSY, page.page.text)) - set(re.findall(BUSY, unlike.page.text if unlike else "")):
-                    patience = _CHALLENGE_SECONDS
-                if now - began > patience and (now - changed > _STILL_SECONDS or now - began > _RESTLESS_SECONDS):
+                page = await self._visible.read(self._page, self._status)
+                now = time.monotonic()
+                if last is None or last.body != page.body:
+                    changed_at = now
+                last = page
+                is_stable = now - changed_at > _STABLE_SECONDS or now - began > _MOST_CHANGING_SECONDS
+                if is_stable and now - began > _least_wait(page, before):
                     return page
-            if time.monotonic() - began > 2 * _CHALLENGE_SECONDS:
+            if time.monotonic() - began > 2 * _BUSY_SECONDS:
                 raise Problem("site_timeout", "The page did not come to rest. Try again later.")
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(_POLL_SECONDS)
 
     def _note_status(self, response: PageResponse) -> None:
         with contextlib.suppress(Error):  # a popup's first request has no frame yet
             if response.request.is_navigation_request() and response.frame.parent_frame is None:
                 self._status = response.status if response.status >= 400 else 200
 
-    async def _handed_over(self, page: Response) -> Response:
-        """With the cookies that the visit changed, and without any secret that it was given on the way."""
+    async def _as_response(self, page: Response) -> Response:
+        """The page with the cookies that the visit changed, and without any secret that it was given on the way."""
         if not is_web_url(page.url):
             raise Problem("unexpected_response", "The actions did not end on a page of the site.")
         had, cookies = self._rendering.session.cookies, await cookies_of(self._context)
-        session = SiteSession(cookies=cookies, tokens=tokens_in(self._capture.take_news()))
+        session = SiteSession(cookies=cookies, tokens=tokens_in(self._capture.take_newly_ended()))
         redact = Redactor.masking(session.hidden_values if had or self._rendering.session.storage else ())
         headers = (*page.headers, *as_headers([each for each in cookies if each not in had], page.url))
         return replace(page, url=page.url.partition("#")[0], headers=headers, body=redact.in_markup(page.body))
 
 
-def _can_repeat(moves: tuple[ResolvedAction, ...]) -> bool:
-    return all(move.action in ("fill", "press") for move in moves)
+def _least_wait(page: Response, before: Response | None) -> float:
+    """Seconds for which a page that looks like this may still be about to change."""
+    error = detect_error(page)
+    text, earlier_text = page.page.text, before.page.text if before else ""
+    has_new_busy_line = set(re.findall(BUSY, text)) - set(re.findall(BUSY, earlier_text))
+    if has_new_busy_line or (error and error.code == "challenge"):
+        return _BUSY_SECONDS
+    return _REACTION_SECONDS if before and text == earlier_text else 0

@@ -21,7 +21,7 @@ from capabilities.web.messages import REDIRECTS, Response
 from capabilities.web.urls import is_web_url
 
 _WORLD = "unbrowse"
-_LOOK_SECONDS = 5
+_READ_SECONDS = 5
 _QUIET_SECONDS = 0.4
 
 
@@ -49,18 +49,23 @@ class _Recorder:
             early = {"source": source, "worldName": _WORLD, "runImmediately": True}
             await devtools.send("Page.addScriptToEvaluateOnNewDocument", early)
 
-    async def look(self) -> None:
-        """At the tab that was last used. Closing the others one by one does not make them the answer."""
+    async def read_page(self) -> None:
+        """Read the tab that was last used. Closing the others one by one does not make them the answer."""
         tab = self._tab
         with contextlib.suppress(Error, TimeoutError):  # it is navigating, has closed, or shows a dialog
-            async with asyncio.timeout(_LOOK_SECONDS):
+            async with asyncio.timeout(_READ_SECONDS):
                 if is_web_url(tab.url):
                     self.shown, self.page = await text_of(tab), await self._visible.read(tab)
 
-    async def follow_closing(self, tab: Page) -> None:
-        """A pop-up that closes hands the task back to the tab that opened it."""
-        if opener := await tab.opener():
-            tab.on("close", lambda _: setattr(self, "_tab", opener if self._tab is tab else self._tab))
+    async def return_to_opener(self, tab: Page) -> None:
+        """When a pop-up closes, go on with the tab that opened it."""
+        opener = await tab.opener()
+
+        def on_close(_: Page) -> None:
+            if opener and self._tab is tab:
+                self._tab = opener
+
+        tab.on("close", on_close)
 
     def _note(self, tab: Page, done: Json) -> None:
         self._tab = tab
@@ -74,7 +79,7 @@ class _Recorder:
 
 
 def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[RecordedAction]:
-    """No page sees the address bar, but the browser says which requests came from it. Not so for plain HTTP."""
+    """The addresses typed into the address bar. The browser marks those requests, though not over plain HTTP."""
     pages = [each for each in exchanges if each.kind == "document"]
     redirects = {each.at for before, each in pairwise(pages) if before.response and before.response.status in REDIRECTS}
     typed = (each for each in pages[1:] if each.request.header("sec-fetch-site") == "none" and each.at not in redirects)
@@ -82,15 +87,15 @@ def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[Record
 
 
 async def record_by_hand(window: Window, url: str) -> Recording:
-    watcher, began = _Recorder(window), time.time() * 1000
-    await watcher.watch(window.context.pages[0])
-    window.context.on("page", watcher.watch)
-    window.context.on("page", watcher.follow_closing)
+    recorder, began = _Recorder(window), time.time() * 1000
+    await recorder.watch(window.context.pages[0])
+    window.context.on("page", recorder.watch)
+    window.context.on("page", recorder.return_to_opener)
     await window.show(url)
-    async for _ in window.moments():
+    async for _ in window.ticks():
         if window.is_done.is_set():
             await window.capture.settle(time.time() - 1, _QUIET_SECONDS)
-        await watcher.look()
+        await recorder.read_page()
     exchanges = await window.capture.exchanges()
-    actions = [RecordedAction(began, "goto", value=url), *watcher.actions, *_typed_addresses(exchanges, url)]
-    return Recording(exchanges, tuple(sorted(actions, key=lambda each: each.at)), watcher.shown, "", watcher.page)
+    actions = [RecordedAction(began, "goto", value=url), *recorder.actions, *_typed_addresses(exchanges, url)]
+    return Recording(exchanges, tuple(sorted(actions, key=lambda each: each.at)), recorder.shown, "", recorder.page)

@@ -3,13 +3,12 @@
 import asyncio
 import base64
 import contextlib
-import re
 import time
 
 from patchright.async_api import BrowserContext, Error, Page
 
 from capabilities.browser.capture import Capture
-from capabilities.browser.request_filter import Traffic
+from capabilities.browser.rendered_requests import RenderedRequests
 from capabilities.browser.storage_state import cookies_of
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
@@ -23,7 +22,8 @@ from capabilities.web.urls import origin_of, site_of, without_query
 
 _CHALLENGE_SECONDS = 8
 _LARGEST_RESPONSE = 16 << 20
-_THE_BROWSERS_OWN = re.compile(r"cookie|origin|referer|user-agent")
+_POLL_SECONDS = 0.2
+_SET_BY_BROWSER = ("cookie", "origin", "referer", "user-agent")
 _FETCH = """async ([url, method, headers, body, redirect, most]) => {
   const content = body ? Uint8Array.from(atob(body), (sign) => sign.charCodeAt(0)) : undefined;
   const response = await fetch(url, {method, headers, body: content, redirect}), blob = await response.blob();
@@ -40,13 +40,13 @@ async def relay(context: BrowserContext, gate: Gate, request: Request, rendering
             await context.add_cookies([{"name": name, "value": value, "url": origin}])
     had = await cookies_of(context)
     permits = (f"{request.method} {without_query(request.url)}",)
-    await Traffic(
-        context, Rendering(permits=permits, check_destination=rendering.check_destination), capture, None
-    ).watch()
+    only_this_request = Rendering(permits=permits, check_destination=rendering.check_destination)
+    await RenderedRequests(only_this_request, capture).install(context)
     page = await context.new_page()
-    if challenge := await _arrive(page, capture, gate, request.url if request.method == "GET" else f"{origin}/"):
+    first_url = request.url if request.method == "GET" else f"{origin}/"
+    if challenge := await _open_site(page, capture, gate, first_url):
         return challenge
-    headers = {name: value for name, value in request.headers if not _THE_BROWSERS_OWN.fullmatch(name)}
+    headers = {name: value for name, value in request.headers if name not in _SET_BY_BROWSER}
     # A browser takes a request's own headers along to wherever it is redirected.
     redirect = "follow" if headers.keys() <= {"accept", "accept-language", "content-type"} else "error"
     arguments = [request.url, request.method, headers, base64.b64encode(request.body).decode(), redirect]
@@ -60,21 +60,21 @@ async def relay(context: BrowserContext, gate: Gate, request: Request, rendering
     return Response(url, status, (*map(tuple, received), *cookies), base64.b64decode(body if size else ""))
 
 
-async def _arrive(page: Page, capture: Capture, gate: Gate, url: str) -> Response | None:
-    """A check that a browser passes by itself is given time. Returns the page if it is still one."""
+async def _open_site(page: Page, capture: Capture, gate: Gate, url: str) -> Response | None:
+    """Load a page, and wait for a challenge that a browser passes by itself. Returns the challenge if it stays."""
     with contextlib.suppress(Problem):  # a download loads no page
         await capture.load(page, url, gate, "domcontentloaded")
     if not page.url.startswith(origin_of(url)):
         await capture.load(page, f"{origin_of(url)}/", gate, "domcontentloaded")
     deadline = time.monotonic() + _CHALLENGE_SECONDS
     while True:
-        await capture.settle(time.time() - 1, 0.2)
+        await capture.settle(time.time() - 1, _POLL_SECONDS)
         with contextlib.suppress(Error):  # it navigated while being read
-            symptom = detect_error(shown := await VisibleHtml().read(page))
-            if not (symptom and symptom.code == "challenge"):
+            error = detect_error(shown := await VisibleHtml().read(page))
+            if not (error and error.code == "challenge"):
                 return None
             if time.monotonic() > deadline:
                 return shown
         if time.monotonic() > deadline + _CHALLENGE_SECONDS:
             return None
-        await asyncio.sleep(0.2)
+        await asyncio.sleep(_POLL_SECONDS)

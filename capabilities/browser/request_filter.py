@@ -1,99 +1,122 @@
-"""What a page may send while it runs for a tool. A read changes nothing, and a write goes out once."""
+"""Applies a RequestPolicy to the routes and WebSockets of a browser context."""
 
 import contextlib
 import re
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass
 
-from patchright.async_api import BrowserContext, Error, Route
+from patchright.async_api import BrowserContext, Error, Route, WebSocketRoute
 
+from capabilities.basics import Json
 from capabilities.browser.capture import Capture
-from capabilities.compiler.effects import classify, is_plain_read
-from capabilities.compiler.steps import Step
-from capabilities.errors import NeverSent, Problem
-from capabilities.recording.model import Exchange
-from capabilities.web.messages import Request, Response, Transport
-from capabilities.web.rendering import Rendering
+from capabilities.effects.request_facts import RequestFacts
+from capabilities.effects.request_policy import RequestPolicy
+from capabilities.web.dates import UNIX_TIME
+from capabilities.web.messages import Request, Response
 from capabilities.web.urls import is_web_url, without_query
+from vault.recognition import names_credential, names_password
+from vault.redaction import MASK, Redactor
 
-_OF_THE_CONNECTION = re.compile(r"host|connection|content-length|content-encoding|transfer-encoding|accept-encoding")
+_CONNECTION_HEADERS = frozenset(
+    {"host", "connection", "content-length", "content-encoding", "transfer-encoding", "accept-encoding"}
+)
+
+
+class PausedRequest:
+    """A request that the browser holds until it is allowed, blocked, aborted or fulfilled."""
+
+    def __init__(self, route: Route, capture: Capture) -> None:
+        self._route, self._capture = route, capture
+        source = route.request
+        self.request = Request(source.method, source.url, tuple(source.headers.items()), source.post_data_buffer or b"")
+        self.resource_type = source.resource_type
+        self.is_navigation = source.is_navigation_request()
+
+    @property
+    def facts(self) -> RequestFacts:
+        return RequestFacts.of(self.request, is_document=self.is_navigation)
+
+    @property
+    def lacks_body(self) -> bool:
+        """The browser does not hand over a body that is a file or a stream."""
+        return bool(self.request.header("content-type")) and self._route.request.post_data_buffer is None
+
+    def preview(self, secrets: Collection[str]) -> Json:
+        """What it would send, without secrets, and without the tokens and times that a second try would change."""
+        redact, fields = Redactor.masking(secrets), {}
+        for field in self.facts.fields:
+            is_timestamp = field.zone == "query" and UNIX_TIME.fullmatch(field.text)
+            if field.zone in ("path", "headers") or is_timestamp:
+                continue
+            name = ".".join(map(str, field.where[1:])) or "body"
+            is_secret = names_credential(field.name) or names_password(field.name)
+            fields[name] = MASK if is_secret else redact(field.text)
+        return {"method": self.request.method, "url": redact(without_query(self.request.url)), "body": fields}
+
+    def as_write(self, authorization: str | None = None) -> Request:
+        """The request, cookies included, for the server to send. Chromium would repeat it if the connection broke."""
+        headers = [(name, value) for name, value in self.request.headers if name not in _CONNECTION_HEADERS]
+        if authorization:
+            headers.insert(0, ("authorization", authorization))
+        return Request(self.request.method, self.request.url, tuple(headers), self.request.body, is_write=True)
+
+    def record_as_sent(self, request: Request, response: Response) -> None:
+        self._capture.note_sent_by_server(self._route.request, request, response)
+
+    async def allow(self) -> None:
+        await self._route.continue_()
+
+    async def block(self) -> None:
+        """Fail the request, and leave it out of the recording."""
+        self._capture.forget(self._route.request)
+        await self.abort()
+
+    async def abort(self) -> None:
+        await self._route.abort("aborted")
+
+    async def fulfill(self, response: Response) -> None:
+        """Give the page the response to a request that the server has sent in its place."""
+        if response.status in (307, 308):  # the browser would send it again
+            await self.abort()
+            return
+        names = {name for name, _ in response.headers} - _CONNECTION_HEADERS
+        headers = {name: "\n".join(response.header_values(name)) for name in names}
+        await self._route.fulfill(status=response.status, headers=headers, body=response.body)
 
 
 @dataclass
-class Traffic:
-    context: BrowserContext
-    rendering: Rendering
+class RequestFilter:
+    policy: RequestPolicy
+    """It may be replaced while the filter is installed, but its rule for sockets is read only once."""
     capture: Capture
-    send_write: Transport | None
-    """None while only reads may pass. Chromium repeats a request when a connection breaks, so it sends no write."""
-    answers: list[Response | Problem | None] = field(default_factory=list)
-    """One for each write that may have left, which is None while it is out."""
-    has_a_socket: bool = False
-    refusal: Problem | None = None
-    _written: set[object] = field(default_factory=set)
+    may_reach: Callable[[PausedRequest], Awaitable[bool]]
+    """Checks the destination, before the policy is asked."""
+    review: Callable[[PausedRequest], Awaitable[None]]
+    """Settles each request that the policy marks for review."""
+    passwords: Callable[[], Collection[str]] = tuple
+    on_blocked_socket: Callable[[], None] = lambda: None
 
-    async def watch(self) -> None:
-        await self.context.route("**/*", self._decide)
-        # The library can stop all of a page's sockets or none.
-        sockets = [each.removeprefix("SOCKET ") for each in self.rendering.permits if each.startswith("SOCKET ")]
-        self.has_a_socket = bool(sockets) and all(is_web_url(url) and self._may_reach(url) for url in sockets)
-        if not self.has_a_socket:
-            await self.context.route_web_socket(re.compile(""), lambda socket: socket.close())
+    async def install(self, context: BrowserContext) -> None:
+        await context.route("**/*", self._on_request)
+        if not self.policy.allows_sockets:
+            await context.route_web_socket(re.compile(""), self._on_socket)
 
-    def _is_permitted(self, method: str, url: str) -> bool:
-        asked = f"{method} {without_query(url)}"
-        patterns = (re.escape(each).replace(r"\*", "[^/]*") for each in self.rendering.permits)
-        return any(re.fullmatch(pattern, asked) for pattern in patterns)
-
-    def _may_reach(self, url: str, *, is_needed: bool = False) -> bool:
-        try:
-            self.rendering.check_destination(url)
-        except Problem as refusal:
-            self.refusal = refusal if is_needed else self.refusal
-            return False
-        return True
-
-    async def _decide(self, route: Route) -> None:
-        sent = route.request
-        request = Request(sent.method, sent.url, tuple(sent.headers.items()), sent.post_data_buffer or b"")
+    async def _on_request(self, route: Route) -> None:
+        paused = PausedRequest(route, self.capture)
         with contextlib.suppress(Error):  # the page has gone
-            if not is_web_url(sent.url):
-                return await route.continue_()
-            step = Step(0, [Exchange(0, "fetch", request, None)])
-            is_needed = sent.resource_type in ("document", "fetch", "xhr")
-            if sent.resource_type not in ("media", "font") and self._may_reach(sent.url, is_needed=is_needed):
-                effect, is_permitted = classify(step, set()), self._is_permitted(sent.method, sent.url)
-                is_a_read = effect in ("read", "sign_in") or (effect == "doubt" and not self.send_write)
-                if is_plain_read(request) or (is_permitted and is_a_read):
-                    return await route.continue_()
-                which = step.label, step.operation_name
-                if is_permitted and self.send_write and which not in self._written:
-                    self._written.add(which)
-                    return await self._write(route, request, self.send_write)
-            self.capture.forget(sent)
-            await route.abort("aborted")
-        return None
+            if not is_web_url(paused.request.url):
+                await paused.allow()
+            elif not await self.may_reach(paused):
+                await paused.block()
+            else:
+                match self.policy.decide(paused.request, paused.resource_type, self.passwords()):
+                    case "allow":
+                        await paused.allow()
+                    case "block":
+                        await paused.block()
+                    case "review":
+                        await self.review(paused)
 
-    async def _write(self, route: Route, request: Request, send: Transport) -> None:
-        request, place = as_a_write(request), len(self.answers)
-        self.answers.append(None)
-        try:
-            self.answers[place] = answer = await send(request)
-        except Problem as problem:
-            self.answers[place] = problem
-            self.refusal = problem if isinstance(problem, NeverSent) else self.refusal
-            return await route.abort("aborted")
-        return await hand_back(route, answer)
-
-
-def as_a_write(request: Request) -> Request:
-    """A page's request, for the server to send in its place. It has the cookies that the browser would have sent."""
-    headers = tuple((name, value) for name, value in request.headers if not _OF_THE_CONNECTION.fullmatch(name))
-    return Request(request.method, request.url, headers, request.body, True)
-
-
-async def hand_back(route: Route, answer: Response) -> None:
-    if answer.status in (307, 308):  # the browser would send it again
-        return await route.abort("aborted")
-    names = {name for name, _ in answer.headers if not _OF_THE_CONNECTION.fullmatch(name)}
-    received = {name: "\n".join(answer.header_values(name)) for name in names}
-    return await route.fulfill(status=answer.status, headers=received, body=answer.body)
+    async def _on_socket(self, socket: WebSocketRoute) -> None:
+        self.on_blocked_socket()
+        await socket.close()

@@ -25,12 +25,12 @@ _STATE = """(element) => {
   const input = element.control ?? element;
   return [input.type === "password", String(input.value ?? ""), self.origin];
 }"""
-_PASTING = re.compile(r"(control|meta).*\+(key)?v$|shift.*\+(insert|numpad0)$|paste$", re.IGNORECASE)
+_PASTE_KEYS = re.compile(r"(control|meta).*\+(key)?v$|shift.*\+(insert|numpad0)$|paste$", re.IGNORECASE)
 _LEAVING_KEYS = ("Enter", "Tab", "Shift+Tab", "Escape")
 
 
-async def put(fields: Sequence[ElementHandle], origins: Collection[str], name: str, value: str) -> None:
-    """Several fields for a code take one digit each."""
+async def fill_from_vault(fields: Sequence[ElementHandle], origins: Collection[str], name: str, value: str) -> None:
+    """Set the fields, if their frame is of one of the origins. Several fields for a code take one digit each."""
     is_secret = name in ("password", "token")
     parts = value if name == "totp" and len(fields) > 1 else [value] * len(fields)
     for element, part in zip(fields, parts, strict=False):
@@ -40,14 +40,15 @@ async def put(fields: Sequence[ElementHandle], origins: Collection[str], name: s
 
 
 async def refuse_typing(element: Locator, key: str | None, secrets: Collection[str]) -> None:
-    """`key` is None for a fill. An edited secret would no longer be recognised, and so would be shown."""
+    """Refuse to edit a secret, which would then no longer be recognised and masked. `key` is None for a fill."""
     is_password, value, origin = await element.evaluate(_STATE)
-    if key not in _LEAVING_KEYS and (is_password or (key and any(secret in value for secret in secrets))):
+    edits_secret = key and any(secret in value for secret in secrets)
+    if key not in _LEAVING_KEYS and (is_password or edits_secret):
         how = f'Use vault: "password" or the action autofill, which take the saved login. {SAVE_ADVICE}'
         raise Problem("login_required", f"A password is never typed by an agent. {how.format(origin=origin)}")
 
 
 def refuse_pasting(key: str) -> None:
-    """A page's own Copy button can put a secret on the clipboard."""
-    if _PASTING.search(key):
+    """Refuse a key that pastes, since a page's own Copy button can put a secret on the clipboard."""
+    if _PASTE_KEYS.search(key):
         raise Problem("action_failed", "Pasting is not offered. Use fill with the text as its value.")

@@ -6,22 +6,23 @@ import re
 import time
 from collections.abc import Coroutine, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, Protocol
 from urllib.parse import urljoin
 
 from patchright.async_api import BrowserContext, Dialog, Download, Error, Locator, Page
 
-from capabilities.accounts.browser_account import BrowserAccount
-from capabilities.accounts.vault import Vault
-from capabilities.basics import Json, node_local_id
-from capabilities.browser.actions import BrowserAction, act_on, choose_file
+from capabilities.basics import Caller, Json, Policy, node_local_id
+from capabilities.browser.actions import BrowserAction, act_on, choose_file, scroll_page
 from capabilities.browser.capture import NAVIGATION_MS, Capture
-from capabilities.browser.locators import ROW_TEXT, position_among_twins
-from capabilities.browser.owner_approval import Restraint
+from capabilities.browser.interceptor import Interceptor, PageCheck
+from capabilities.browser.locators import ROW_TEXT, index_among_namesakes
+from capabilities.browser.request_filter import PausedRequest, RequestFilter
 from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
+from capabilities.browser.session_account import AccountT, SessionAccounts
 from capabilities.browser.snapshot import PageSnapshot, take_snapshot
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.codecs.tree import FileInput
+from capabilities.effects.request_policy import RequestPolicy
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
 from capabilities.recording.model import RecordedAction, Recording, html_response
@@ -34,33 +35,66 @@ _QUIET_SECONDS = 0.1
 # Long enough for the usual pause before a type-ahead request.
 _FINAL_QUIET_SECONDS = 0.4
 _MOST_TABS = 10
+_MOST_NOTICES = 5
+_LONGEST_NOTICE = 400
 _LONGEST_ROW = 300
+_LONGEST_LABEL = 200
+_LONGEST_DIALOG_MESSAGE = 500
+_SNAPSHOT_RETRIES = 3
 _TAB_REF = re.compile(r"tab(\d+)")
 _ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
+_SOCKET_NOTICE = "A WebSocket was not opened: this session may not write freely, and a socket could."
 
 
-class BrowserSession:
+class SessionRules(Protocol):
+    """The limits of a session that may not write freely: those of a restricted key, or of a job."""
+
+    @property
+    def key_policy(self) -> Policy:
+        """The rights that the session was opened with."""
+
+    @property
+    def request_policy(self) -> RequestPolicy: ...
+
+    @property
+    def objection_to(self) -> PageCheck | None:
+        """Checks each page's address, if not all sites may be opened."""
+
+    async def review(self, paused: PausedRequest, session: "BrowserSession") -> None:
+        """Allow, block or send a request that may write."""
+
+
+class BrowserSession(Generic[AccountT]):
     def __init__(
-        self, context: BrowserContext, gate: Gate, vault: Vault, workspace_id: str, task: str, refs: Sequence[str]
+        self,
+        context: BrowserContext,
+        gate: Gate,
+        accounts: SessionAccounts[AccountT],
+        caller: Caller,
+        task: str,
+        refs: Sequence[str],
+        rules: SessionRules | None,
     ) -> None:
         self.id = node_local_id("session")
-        self.workspace_id = workspace_id
+        self.workspace_id, self.job_id = caller.workspace_id, caller.job_id
+        self.rules = rules
         self.lock = asyncio.Lock()
         self.last_used = time.monotonic()
         self.has_crashed = False
-        self.restraint: Restraint | None = None
-        self.job_id: str | None = None
         self.is_abandonable = False
         """Its teacher has finished and learned nothing, and may never come back."""
         self._context, self._gate, self._task = context, gate, task
         self._capture, self._visible = Capture(context), VisibleHtml()
-        self.account = BrowserAccount(vault, context, self._capture, workspace_id, refs, self.id)
+        self.interceptor = Interceptor(context)
+        self.account = accounts.for_session(context, self._capture, self.interceptor, self.workspace_id, refs, self.id)
         self._redact = Redactor({})
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
         self._actions: list[RecordedAction] = []
         self._elements: dict[str, Json] = {}
         self._notices: list[str] = []
+        self._blocked_notices: list[str] = []
+        self._urls_before_action: list[str] = []
         self._dialog: Dialog | None = None
         self._dialog_reply: str | None = None
         self._dialog_opened = asyncio.Event()
@@ -71,32 +105,62 @@ class BrowserSession:
         context.on("close", self._on_crash)
 
     async def open(self, url: str, is_fresh: bool) -> None:
-        if self.restraint:
-            await self.restraint.watch(self._context, self._capture, self.account)
+        if self.rules:
+            await self._filter_requests(self.rules)
         if not is_fresh and (notice := await self.account.resume(url)):
             self._notices.append(notice)
         page = await self._context.new_page()
-        self._adopt(page)
+        self._add_tab(page)
         self._context.on("page", self._on_new_tab)
         await self._capture.prepare(page)
-        if self.restraint and self.restraint.limits_pages:
-            self.account.interceptor.objection_to_page = self.restraint.objection_to
-            await self.account.interceptor.watch(page)
+        if self.rules and self.rules.objection_to:
+            self.interceptor.check_page = self.rules.objection_to
+            await self.interceptor.watch(page)
         await self.act(BrowserAction(session_id=self.id, action="goto", value=url))
+
+    async def _filter_requests(self, rules: SessionRules) -> None:
+        async def may_reach(paused: PausedRequest) -> bool:
+            return not (paused.is_navigation and rules.objection_to and await rules.objection_to(paused.request.url))
+
+        await RequestFilter(
+            rules.request_policy,
+            self._capture,
+            may_reach,
+            review=lambda paused: rules.review(paused, self),
+            passwords=lambda: self.account.secrets,
+            on_blocked_socket=lambda: self.note_blocked(_SOCKET_NOTICE),
+        ).install(self._context)
+
+    def note_blocked(self, notice: str) -> None:
+        """Tell the teacher, in the next snapshot, of something that was not sent."""
+        if notice not in self._blocked_notices:
+            self._blocked_notices.append(notice)
+
+    @property
+    def has_navigated(self) -> bool:
+        """Whether a tab's address has changed since the last action began. A wait is no action."""
+        return self._tab_urls() != self._urls_before_action
+
+    def _tab_urls(self) -> list[str]:
+        return [page.url.rstrip("#") for page in self._context.pages]
 
     async def close(self) -> None:
         for task in self._background:
             task.cancel()
         with contextlib.suppress(Exception):
-            await asyncio.wait_for(self.account.learn_the_verdict(is_over=True), _ACTION_MS / 1000)
+            await asyncio.wait_for(self.account.check_password(is_over=True), _ACTION_MS / 1000)
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
     async def act(self, act: BrowserAction, file: FileInput | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
-        known, began = self._elements.get(ref, {}), time.time()
         self.is_abandonable = False
-        done = RecordedAction(began * 1000, act.action) if self._dialog else await self._about_to(act, known, file)
+        if act.action != "wait":
+            self._urls_before_action = self._tab_urls()
+        if self._dialog:
+            recorded = RecordedAction(time.time() * 1000, act.action)
+        else:
+            recorded = await self._record(act, self._elements.get(ref, {}), file)
         try:
             filled = await self._attempt(act, ref, file)
             if url := self._capture.challenged:
@@ -107,76 +171,79 @@ class BrowserSession:
         except Problem as refusal:
             raise Problem(refusal.code, self._redact(refusal.message)) from None
         if act.action != "wait":
-            self._actions.append(replace(done, vault=filled or ""))
+            self._actions.append(replace(recorded, vault=filled or ""))
         if problem := self._capture.navigation_problem(self._gate):
             self._notices.append(problem.message)
-        while self.account.interceptor.stopped:
-            self._notices.append(self.account.interceptor.stopped.pop().message)
+        while self.interceptor.stopped:
+            self._notices.append(self.interceptor.stopped.pop().message)
 
-    async def _about_to(self, act: BrowserAction, known: Json, file: FileInput | None) -> RecordedAction:
-        """With what it takes to find the element again."""
-        page, row, value = self._page, "", str(file or "") or act.value or act.key or ""
-        nth = position_among_twins(known, list(self._elements.values())) if known else None
+    async def _record(self, act: BrowserAction, known: Json, file: FileInput | None) -> RecordedAction:
+        """Describe an action before it is done, with what it takes to find its element again."""
+        page, row = self._page, ""
+        value = str(file or "") or act.value or act.key or ""
+        nth = index_among_namesakes(known, list(self._elements.values())) if known else None
         if nth is not None:
             with contextlib.suppress(Error, Problem):
                 row = squeeze(await (await self._element(known["ref"])).evaluate(ROW_TEXT))[:_LONGEST_ROW]
         if not act.vault:
-            await self._visible.before(act.action, page)
-        if act.action == "goto" and is_web_url(page.url):
-            value = urljoin(page.url, value) if resolve(page.url, value) else value
+            await self._visible.note_before(act.action, page)
+        if act.action == "goto" and is_web_url(page.url) and resolve(page.url, value):
+            value = urljoin(page.url, value)
         role, label = known.get("role", ""), known.get("name", "")
         return RecordedAction(
-            time.time() * 1000, act.action, role, label, value, act.name or "", "", page.url, nth or 0, row
+            time.time() * 1000, act.action, role, label, value, act.name or "", url=page.url, nth=nth or 0, row=row
         )
 
     async def _attempt(self, act: BrowserAction, ref: str, file: FileInput | None = None) -> str | None:
         began, filled = time.time(), None
         self._capture.failed_navigation = self._capture.challenged = None
         try:
-            filled = await (
-                self._answer_dialog(act, ref) if self._dialog else self._unless_dialog(self._perform(act, ref, file))
-            )
+            if self._dialog:
+                await self._answer_dialog(act, ref)
+            else:
+                filled = await self._unless_dialog(self._perform(act, ref, file))
         except Error as error:
             await asyncio.sleep(_QUIET_SECONDS)  # the reason arrives as an event of its own
             if self.has_crashed or "Connection closed" in error.message:
                 raise
             if not (self._capture.challenged or "Download is starting" in error.message):
-                raise self._capture.navigation_problem(self._gate) or _action_problem(
-                    act, error, self._redact
-                ) from None
+                problem = self._capture.navigation_problem(self._gate) or _action_problem(act, error, self._redact)
+                raise problem from None
         await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
         return filled
 
     async def look(self) -> tuple[PageSnapshot, Json]:
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
-        if not self._dialog and (refusal := await self.account.learn_the_verdict()):
+        if not self._dialog and (refusal := await self.account.check_password()):
             self._notices.append(refusal)
         redact = self._redact = await self.account.redactor()
-        view = None if self._dialog else await self._unless_dialog(self._look_steadily())
+        snapshot = None if self._dialog else await self._unless_dialog(self._snapshot())
         extras: Json = {}
         if self._dialog:
             message = redact(self._dialog.message)
-            view = PageSnapshot(
-                redact(self._page.url), text=message, elements=_dialog_elements(self._dialog.type, message)
-            )
-            extras["dialog"] = {"type": self._dialog.type, "message": message[:500]}
+            elements = _dialog_elements(self._dialog.type, message)
+            snapshot = PageSnapshot(redact(self._page.url), text=message, elements=elements)
+            extras["dialog"] = {"type": self._dialog.type, "message": message[:_LONGEST_DIALOG_MESSAGE]}
         tabs = [
-            {"ref": f"tab{n}", "url": redact(tab.url)[:200], "current": tab is self._page}
+            {"ref": f"tab{n}", "url": redact(tab.url)[:_LONGEST_LABEL], "current": tab is self._page}
             for n, tab in enumerate(self._tabs, 1)
             if not tab.is_closed()
         ]
+        if len(tabs) > 1:
+            extras["tabs"] = tabs
+        if notices := self._take_notices():
+            extras["notices"] = notices
+        assert snapshot is not None
+        self._elements = {element["ref"]: element for element in snapshot.elements}
+        return snapshot, extras
+
+    def _take_notices(self) -> list[str]:
+        notices = self._notices
         if self._capture.is_full:
-            self._notices.append(
-                "The recording is full, so new requests are not kept. Start a new session for the task."
-            )
-        if self.restraint:
-            self._notices += dict.fromkeys(self.restraint.notices)
-            self.restraint.notices.clear()
-        notices = [redact(notice)[:400] for notice in self._notices[-5:]]
-        extras |= ({"tabs": tabs} if len(tabs) > 1 else {}) | ({"notices": notices} if notices else {})
-        assert view is not None
-        self._elements, self._notices = {element["ref"]: element for element in view.elements}, []
-        return view, extras
+            notices.append("The recording is full, so new requests are not kept. Start a new session for the task.")
+        notices += self._blocked_notices
+        self._notices, self._blocked_notices = [], []
+        return [self._redact(notice)[:_LONGEST_NOTICE] for notice in notices[-_MOST_NOTICES:]]
 
     async def recording(self) -> Recording:
         """Everything so far, and the page as it now stands."""
@@ -185,14 +252,13 @@ class BrowserSession:
             await self._answer_dialog(BrowserAction(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
         await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
         self._redact = await self.account.redactor()
-        if any(not tab.is_closed() for tab in self._tabs) and (
-            view := await self._unless_dialog(self._look_steadily())
-        ):
-            shown = view.text
-            if is_web_url(view.url):
+        has_tab = any(not tab.is_closed() for tab in self._tabs)
+        if has_tab and (snapshot := await self._unless_dialog(self._snapshot())):
+            shown = snapshot.text
+            if is_web_url(snapshot.url):
                 with contextlib.suppress(Error):  # it navigated while being read
                     body = (await self._visible.read(self._page)).body
-                    page = html_response(view.url, self._redact.in_markup(body).decode())
+                    page = html_response(snapshot.url, self._redact.in_markup(body).decode())
         return Recording(await self._capture.exchanges(), tuple(self._actions), shown, self._task, page)
 
     async def keep_sign_in(self) -> None:
@@ -208,7 +274,7 @@ class BrowserSession:
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
 
     async def _perform(self, act: BrowserAction, ref: str, file: FileInput | None) -> str | None:
-        """Returns the fields of the login that it filled."""
+        """Do the action, and return the names of the login's fields that it filled."""
         page = self._page
         if act.action == "autofill":
             names = await self.account.autofill(page)
@@ -219,12 +285,11 @@ class BrowserSession:
             return act.vault
         await self._refuse_unsafe_typing(act, ref)
         if tab := _TAB_REF.fullmatch(ref):
-            if not 0 < int(tab[1]) <= len(self._tabs) or self._tabs[int(tab[1]) - 1].is_closed():
-                raise Problem("stale_ref", f"There is no {ref}. Take a new snapshot.")
-            self._visited.append(self._tabs[int(tab[1]) - 1])
-            await self._page.bring_to_front()
+            await self._switch_to_tab(int(tab[1]), ref)
         elif act.action == "goto":
-            url = (resolve(page.url, act.value or "") if is_web_url(page.url) else None) or act.value or ""
+            url = act.value or ""
+            if is_web_url(page.url):
+                url = resolve(page.url, url) or url
             await page.goto(require_web_url(url), wait_until="domcontentloaded")
         elif act.action == "back":
             await self._go_back(page)
@@ -238,16 +303,28 @@ class BrowserSession:
         elif act.action == "press":
             await page.keyboard.press(act.key or act.value or "")
         else:
-            await page.mouse.wheel(0, -900 if act.value == "up" else 900)
+            await scroll_page(page, act.value)
         return None
 
     async def _refuse_unsafe_typing(self, act: BrowserAction, ref: str) -> None:
-        if act.action in ("fill", "press"):
-            key = (act.key or act.value or "") if act.action == "press" else None
-            refuse_pasting(key or "")
-            focused = (frame.locator("input:focus") for frame in self._page.frames)
-            for element in [await self._element(ref)] if ref else [e for each in focused for e in await each.all()]:
-                await refuse_typing(element, key, self.account.secrets)
+        if act.action not in ("fill", "press"):
+            return
+        key = None
+        if act.action == "press":
+            key = act.key or act.value or ""
+            refuse_pasting(key)
+        if ref:
+            elements = [await self._element(ref)]
+        else:
+            elements = [each for frame in self._page.frames for each in await frame.locator("input:focus").all()]
+        for element in elements:
+            await refuse_typing(element, key, self.account.secrets)
+
+    async def _switch_to_tab(self, number: int, ref: str) -> None:
+        if not 0 < number <= len(self._tabs) or self._tabs[number - 1].is_closed():
+            raise Problem("stale_ref", f"There is no {ref}. Take a new snapshot.")
+        self._visited.append(self._tabs[number - 1])
+        await self._page.bring_to_front()
 
     async def _go_back(self, page: Page) -> None:
         url = page.url
@@ -263,8 +340,8 @@ class BrowserSession:
                 return element
         raise Problem("stale_ref", f"No element has the ref {ref} now. Take a new snapshot, and use a ref from it.")
 
-    async def _look_steadily(self) -> PageSnapshot:
-        for _ in range(3):
+    async def _snapshot(self) -> PageSnapshot:
+        for _ in range(_SNAPSHOT_RETRIES):
             try:
                 return await take_snapshot(self._page, self._redact, self.account.filled.values())
             except Error:
@@ -272,7 +349,7 @@ class BrowserSession:
         return await take_snapshot(self._page, self._redact, self.account.filled.values())
 
     async def _unless_dialog(self, work: Coroutine[Any, Any, Any]) -> Any:
-        """An open dialog freezes its page, so the work is left waiting until the teacher has answered."""
+        """The work's result, or None if a dialog opens first. That freezes the page, so the work is left waiting."""
         task, opened = self._spawn(work), self._spawn(self._dialog_opened.wait())
         await asyncio.wait([task, opened], return_when=asyncio.FIRST_COMPLETED)
         opened.cancel()
@@ -282,7 +359,7 @@ class BrowserSession:
         task = asyncio.create_task(work)
         self._background.add(task)
         task.add_done_callback(self._background.discard)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
         return task
 
     async def _answer_dialog(self, act: BrowserAction, ref: str) -> None:
@@ -290,11 +367,13 @@ class BrowserSession:
         if (act.action, ref) == ("fill", _REPLY):
             self._dialog_reply = act.value
         elif act.action == "click" and ref in (_ACCEPT, _DISMISS):
-            dialog, reply, self._dialog, self._dialog_reply = self._dialog, self._dialog_reply, None, None
+            dialog, reply = self._dialog, self._dialog_reply
+            self._dialog = self._dialog_reply = None
             self._dialog_opened.clear()
-            await (
-                dialog.accept(dialog.default_value if reply is None else reply) if ref == _ACCEPT else dialog.dismiss()
-            )
+            if ref == _ACCEPT:
+                await dialog.accept(dialog.default_value if reply is None else reply)
+            else:
+                await dialog.dismiss()
         else:
             raise Problem("action_failed", f"A dialog is open. Click {_ACCEPT} or {_DISMISS} first.")
 
@@ -307,7 +386,7 @@ class BrowserSession:
             self._dialog = dialog
             self._dialog_opened.set()
 
-    def _adopt(self, page: Page) -> None:
+    def _add_tab(self, page: Page) -> None:
         self._tabs.append(page)
         self._visited.append(page)
         page.on("crash", self._on_crash)
@@ -324,17 +403,17 @@ class BrowserSession:
             self._notices.append(f"A new tab was closed: a session may have {_MOST_TABS}.")
             self._spawn(page.close())
             return
-        self._adopt(page)
+        self._add_tab(page)
         self._spawn(self._capture.prepare(page))
-        if self.account.interceptor.basic or self.account.interceptor.objection_to_page:
-            self._spawn(self.account.interceptor.watch(page))
+        if self.interceptor.basic or self.interceptor.check_page:
+            self._spawn(self.interceptor.watch(page))
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True
 
 
 def _dialog_elements(kind: str, message: str) -> list[Json]:
-    reply = [{"ref": _REPLY, "role": "textbox", "name": message[:200]}] if kind == "prompt" else []
+    reply = [{"ref": _REPLY, "role": "textbox", "name": message[:_LONGEST_LABEL]}] if kind == "prompt" else []
     return [
         *reply,
         {"ref": _ACCEPT, "role": "button", "name": "OK"},
@@ -344,12 +423,9 @@ def _dialog_elements(kind: str, message: str) -> list[Json]:
 
 def _action_problem(act: BrowserAction, error: Error, redact: Redactor) -> Problem:
     reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
-    cause = (
-        reasons[-1].replace("intercepts pointer events", "another element covers it")
-        if reasons
-        else redact(error.message).splitlines()[0]
-    )
-    return Problem(
-        "action_failed",
-        f"Could not {act.action}: {cause[:200].rstrip('.')}. Take a new snapshot to see the page as it is.",
-    )
+    if reasons:
+        cause = reasons[-1].replace("intercepts pointer events", "another element covers it")
+    else:
+        cause = redact(error.message).splitlines()[0]
+    advice = "Take a new snapshot to see the page as it is."
+    return Problem("action_failed", f"Could not {act.action}: {cause[:_LONGEST_LABEL].rstrip('.')}. {advice}")

@@ -4,42 +4,40 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Generic
 
 from patchright.async_api import BrowserContext, Error
 
-from capabilities.accounts.sign_in.in_browser import BrowserSignIn
-from capabilities.accounts.sign_in.over_http import SignInHooks
-from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.browser.chromium import Chromium
-from capabilities.browser.owner_approval import HeldWrite, Restraint
-from capabilities.browser.session import BrowserSession
+from capabilities.browser.owner_approval import HeldWrite, OwnerApproval
+from capabilities.browser.session import BrowserSession, SessionRules
+from capabilities.browser.session_account import AccountT, SessionAccounts
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.harness.flow import Flow
 from capabilities.web.urls import require_web_url
-from vault.login import Login
-from vault.site_session import SiteSession
 
 _CALL_SECONDS = 90
+_IDLE_CHECK_SECONDS = 5
 _AGAIN = "Open a new session with unbrowse_browse_open."
 
 
-class BrowserSessions:
+class BrowserSessions(Generic[AccountT]):
     def __init__(
         self,
         chromium: Chromium,
         gate: Gate,
-        vault: Vault,
+        accounts: SessionAccounts[AccountT],
         most: int,
         idle_seconds: float,
         held_page_url: Callable[[str], str],
     ) -> None:
         self._held_page = held_page_url
-        self._chromium, self._gate, self._vault = chromium, gate, vault
+        self.gate = gate
+        self._chromium, self._accounts = chromium, accounts
         self._most, self._idle_seconds = most, idle_seconds
-        self._open: dict[str, BrowserSession] = {}
-        self._opening = self._own = 0
+        self._open: dict[str, BrowserSession[AccountT]] = {}
+        self._opening = self._private_contexts = 0
         self._last_used = time.monotonic()
 
     @contextlib.asynccontextmanager
@@ -58,30 +56,20 @@ class BrowserSessions:
         task: str,
         refs: Sequence[str],
         is_fresh: bool,
-        restraint: Restraint | None = None,
+        rules: SessionRules | None = None,
     ) -> str:
-        workspace_id = caller.workspace_id
+        """Returns the session's id. Without `rules`, a restricted key's writes are left to the owner."""
         require_web_url(url)
-        await self._vault.logins.require(workspace_id, refs)
-        spare = [session for session in self._open.values() if session.is_abandonable and not session.lock.locked()]
-        if spare and len(self._open) + self._opening >= self._most:
-            await self.close(spare[0])
-        live = [session for session in self._open.values() if not session.has_crashed]
-        if len(live) + self._opening >= self._most:
-            own = ", ".join(each.id for each in live if each.workspace_id == workspace_id and not each.job_id)
-            advice = f"Finish or close one of yours: {own}." if own and not caller.job_id else "Try again later."
-            raise Problem(
-                "too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}"
-            )
+        await self._accounts.require(caller.workspace_id, refs)
+        if rules is None and caller.is_restricted:
+            rules = OwnerApproval(caller.policy, self._held_page)
+        await self._make_room(caller)
         self._opening += 1
         try:
-            session = BrowserSession(
-                await self._chromium.new_context(), self._gate, self._vault, workspace_id, task, refs
-            )
+            context = await self._chromium.new_context()
+            session = BrowserSession(context, self.gate, self._accounts, caller, task, refs, rules)
         finally:
             self._opening -= 1
-        session.restraint = restraint or (Restraint(caller.policy, self._held_page) if caller.is_restricted else None)
-        session.job_id = caller.job_id
         self._open[session.id] = session
         try:
             async with self.use(caller, session.id):
@@ -91,13 +79,25 @@ class BrowserSessions:
             raise
         return session.id
 
+    async def _make_room(self, caller: Caller) -> None:
+        spare = [session for session in self._open.values() if session.is_abandonable and not session.lock.locked()]
+        if spare and len(self._open) + self._opening >= self._most:
+            await self.close(spare[0])
+        live = [session for session in self._open.values() if not session.has_crashed]
+        if len(live) + self._opening >= self._most:
+            own = ", ".join(each.id for each in live if each.workspace_id == caller.workspace_id and not each.job_id)
+            advice = f"Finish or close one of yours: {own}." if own and not caller.job_id else "Try again later."
+            raise Problem(
+                "too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}"
+            )
+
     @contextlib.asynccontextmanager
-    async def use(self, caller: Caller, session_id: str) -> AsyncIterator[BrowserSession]:
-        """Calls on one session take turns. A crash or a hang ends that session alone."""
+    async def use(self, caller: Caller, session_id: str) -> AsyncIterator[BrowserSession[AccountT]]:
+        """Lock a session for one call. A crash or a hang ends that session alone."""
         session = self._find(caller.workspace_id, session_id)
         if session.job_id != caller.job_id:
             raise Problem("forbidden", f"This session is the agent's. {_AGAIN}")
-        if caller.is_restricted and not (session.restraint and session.restraint.policy in (caller.policy, "deny")):
+        if caller.is_restricted and not (session.rules and session.rules.key_policy in (caller.policy, "deny")):
             raise Problem("forbidden", f"This session was opened with more rights than this key has. {_AGAIN}")
         async with session.lock:
             self._find(caller.workspace_id, session_id)
@@ -118,31 +118,23 @@ class BrowserSessions:
                 session.last_used = self._last_used = time.monotonic()
 
     @contextlib.asynccontextmanager
-    async def own_context(self) -> AsyncIterator[BrowserContext]:
-        """One that no caller can look at, and that takes no session's place."""
-        self._own += 1
+    async def private_context(self) -> AsyncIterator[BrowserContext]:
+        """A context that no caller can look at, and that does not count as a session."""
+        self._private_contexts += 1
         try:
             async with await self._chromium.new_context() as context:
                 yield context
         finally:
-            self._own -= 1
+            self._private_contexts -= 1
             self._last_used = time.monotonic()
-
-    async def sign_in(
-        self, flow: Flow, login: Login, attempt: SignInHooks, old: SiteSession, page: str | None
-    ) -> SiteSession:
-        try:
-            async with self.own_context() as context:
-                return await BrowserSignIn(context, self._gate, flow, login, attempt).run(old, page)
-        except Error:
-            raise Problem("browser_crashed", "The browser stopped responding during the sign-in. Try again.") from None
 
     def count(self) -> int:
         return len(self._open)
 
     def held(self) -> list[HeldWrite]:
         """The writes that wait for the owner, in every workspace."""
-        return [held for each in self._open.values() if each.restraint for held in each.restraint.held.values()]
+        all_rules = (session.rules for session in self._open.values())
+        return [held for rules in all_rules if isinstance(rules, OwnerApproval) for held in rules.held]
 
     async def discard(self, workspace_id: str, session_id: str) -> None:
         await self.close(self._find(workspace_id, session_id))
@@ -151,7 +143,7 @@ class BrowserSessions:
         if self._open.pop(session.id, None):
             await session.close()
 
-    def _find(self, workspace_id: str, session_id: str) -> BrowserSession:
+    def _find(self, workspace_id: str, session_id: str) -> BrowserSession[AccountT]:
         session = self._open.get(session_id)
         if session is None or session.workspace_id != workspace_id:
             idle = f"{self._idle_seconds:g} s"
@@ -162,10 +154,10 @@ class BrowserSessions:
 
     async def _close_idle_sessions(self) -> None:
         while True:
-            await asyncio.sleep(min(5, self._idle_seconds / 4))
+            await asyncio.sleep(min(_IDLE_CHECK_SECONDS, self._idle_seconds / 4))
             long_ago = time.monotonic() - self._idle_seconds
             for session in list(self._open.values()):
                 if session.last_used < long_ago and not session.lock.locked():
                     await self.close(session)
-            if not (self._open or self._opening or self._own) and self._last_used < long_ago:
+            if not (self._open or self._opening or self._private_contexts) and self._last_used < long_ago:
                 await self._chromium.close()

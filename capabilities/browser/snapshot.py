@@ -42,7 +42,8 @@ async def _read_frame(frame: Frame) -> Json | None:
 
 
 def _text_in(frames: Sequence[Json | None]) -> str:
-    return "\n".join(filter(None, (line.strip() for frame in frames if frame for line in frame["text"].splitlines())))
+    lines = [line.strip() for frame in frames if frame for line in frame["text"].splitlines()]
+    return "\n".join(filter(None, lines))
 
 
 async def text_of(page: Page) -> str:
@@ -50,7 +51,7 @@ async def text_of(page: Page) -> str:
 
 
 async def take_snapshot(page: Page, redact: Redactor, filled: Collection[str]) -> PageSnapshot:
-    """`filled` are values from the vault. A field that holds one is masked, whatever its type has become."""
+    """Read the page. A field that holds one of the vault's `filled` values is masked, whatever its type now is."""
     tree, title = await asyncio.gather(page.aria_snapshot(mode="ai"), page.title())
     frames = await asyncio.gather(*map(_read_frame, page.frames))
     # The tree shows a password field's value in clear. If a frame could not be asked, any value may be one.
@@ -64,6 +65,5 @@ async def take_snapshot(page: Page, redact: Redactor, filled: Collection[str]) -
             element["value"] = MASK
         for password in filter(None, passwords):  # a name takes in the values of the fields inside its label
             element["name"] = re.sub(rf"(?<!\S){re.escape(password)}(?!\S)", MASK, element["name"])
-    for element in elements:
         element.update({key: redact.in_json(element[key]) for key in ("name", "value", "options") if key in element})
     return PageSnapshot(redact(page.url), redact(title), redact(_text_in(frames)), elements)

@@ -13,7 +13,7 @@ from capabilities.web.urls import is_web_url
 from vault.site_session import Cookie, SiteSession
 
 _STORAGE = "() => [self.origin, Object.fromEntries(Object.entries(localStorage))]"
-_LARGEST_ITEM = 20_000
+_LARGEST_ITEM = 20_000  # a larger one is a cache, not a token
 _FRAME_SECONDS = 2
 
 
@@ -26,8 +26,8 @@ async def session_of(context: BrowserContext, exchanges: Sequence[Exchange]) -> 
     for frame in (frame for page in context.pages for frame in page.frames):
         with contextlib.suppress(Error, TimeoutError):
             origin, items = await asyncio.wait_for(frame.evaluate(_STORAGE), _FRAME_SECONDS)
-            # A large item is a cache, not a token.
-            if is_web_url(origin) and (small := {k: v for k, v in items.items() if len(v) <= _LARGEST_ITEM}):
+            small = {name: value for name, value in items.items() if len(value) <= _LARGEST_ITEM}
+            if small and is_web_url(origin):
                 storage[origin] = small
     tokens = await asyncio.to_thread(tokens_in, exchanges)
     return SiteSession(cookies=await cookies_of(context), origins=origins_in(exchanges), tokens=tokens, storage=storage)

@@ -16,7 +16,7 @@ class Uploads:
         """By their Content-Type, whose boundary is each one's own."""
 
     async def watch(self, page: Page) -> None:
-        """From when a file is chosen on it, since holding every request slows a page down."""
+        """Start to record the page's uploads. It slows the page down, so it is left until a file is chosen."""
         if page not in self._watched:
             self._watched.add(page)
             devtools = await self._context.new_cdp_session(page)

@@ -59,26 +59,26 @@ _TEXT = r"() => (document.body?.innerText ?? '').replace(/\s+/g, ' ')"
 
 
 class VisibleHtml:
-    """Elements whose text came with the last action are marked as data-new."""
+    """Reads pages, and marks the elements whose text came with the last action as data-new."""
 
     def __init__(self) -> None:
         self._before_typing = self._before_action = "", ""
 
-    async def before(self, action: str, page: Page) -> None:
+    async def note_before(self, action: str, page: Page) -> None:
         if action in ("fill", "click", "select", "check"):
             with contextlib.suppress(Error):
                 self.note(action, page.url, await page.evaluate(_TEXT))
 
     def note(self, action: str, url: str, text: str) -> None:
-        self._before_action = _place(url), text
-        self._before_typing = self._before_action if action == "fill" else self._before_typing
+        self._before_action = _path_of(url), text
+        if action == "fill":
+            self._before_typing = self._before_action
 
     async def read(self, page: Page, status: int = 200) -> Response:
-        earlier = [
-            text if place == _place(page.url) else None for place, text in (self._before_typing, self._before_action)
-        ]
+        here = _path_of(page.url)
+        earlier = [text if path == here else None for path, text in (self._before_typing, self._before_action)]
         return html_response(page.url, await page.evaluate(_READ, earlier), status)
 
 
-def _place(url: str) -> str:
+def _path_of(url: str) -> str:
     return re.split("[?#]", url)[0]

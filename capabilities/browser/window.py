@@ -12,7 +12,7 @@ from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.egress.dialer import Dialer
 from capabilities.egress.gate import Gate
 
-_LOOK_SECONDS = 0.3
+_TICK_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,11 @@ class Window:
         await self.capture.load(self.context.pages[0], url, self.gate, "commit")
         await self.context.pages[0].bring_to_front()  # or the keyboard stays with the address bar
 
-    async def moments(self) -> AsyncIterator[None]:
-        """Nothing can be asked of a closed window, so it is looked at again and again while it is open."""
+    async def ticks(self) -> AsyncIterator[None]:
+        """Yield again and again until the person is done, since nothing can be asked of a closed window."""
         is_last = False
         while self.context.pages and not is_last:
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_TICK_SECONDS)
             is_last = self.is_done.is_set()
             yield
 

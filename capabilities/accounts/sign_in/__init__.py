@@ -1,1 +1,1 @@
-"""Run tools as an account: choose the login, notice a lapsed session, and sign in once."""
+"""The ways to sign in: over HTTP, in the browser, or by hand. `coordinator.py` chooses, and signs in only once."""

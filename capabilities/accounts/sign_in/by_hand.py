@@ -17,15 +17,17 @@ from vault.site_session import SiteSession
 
 async def sign_in_by_hand(window: Window, url: str) -> tuple[SiteSession, str | None]:
     """The session as it stood when the person said so or closed the window, and the name that they typed, if any."""
-    context, session, exchanges, shows_form = window.context, SiteSession(), tuple[Exchange, ...](), False
+    context, session, shows_form = window.context, SiteSession(), False
+    exchanges: tuple[Exchange, ...] = ()
     await window.show(url)
     with contextlib.suppress(Error):
-        async for _ in window.moments():
+        async for _ in window.ticks():
             exchanges = await window.capture.exchanges()
-            forms = [form for tab in context.pages[-1:] for form in await find_login_forms(tab)]
+            forms = await find_login_forms(context.pages[-1]) if context.pages else []
             seen = await session_of(context, exchanges)
-            if context.pages:
-                session, shows_form = seen, any(not f.is_sign_up and not f.has("totp") for f in forms)
+            if context.pages:  # or it closed while being read
+                session = seen
+                shows_form = any(not form.is_sign_up and not form.has("totp") for form in forms)
     if shows_form or not (session.cookies or session.tokens):
         cause = "The window still showed a login form" if shows_form else "The site gave no cookie or token"
         raise Problem("login_required", f"{cause}, so nothing was saved. Sign in first, then come back here.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from patchright.async_api import ElementHandle, Error, Frame, Page
 
+from capabilities import lexicon
 from capabilities.basics import Json
 from vault.recognition import CODE_NAME, USERNAME_NAME
 
@@ -16,9 +17,15 @@ _DESCRIBE = """(inputs) => inputs.map((input) => ({
   type: input.type, name: input.name || input.id, label: input.labels?.[0]?.innerText ?? input.ariaLabel ?? "",
   autocomplete: input.autocomplete, isBox: input.maxLength === 1, form: [...document.forms].indexOf(input.form),
 }))"""
-_ABOUT = "() => [self.origin, [location.pathname, document.title, document.querySelector('h1, h2')?.innerText].join()]"
-SIGNING_IN = re.compile(r"(log|sign)[ _-]?(in|on)\b|authenticat|authoriz|\bsso\b|continue with", re.IGNORECASE)
+_HEADING = (
+    "() => [self.origin, [location.pathname, document.title, document.querySelector('h1, h2')?.innerText].join()]"
+)
+SIGN_IN_WORDS = re.compile(lexicon.alternatives("login_forms.sign_in"), re.IGNORECASE)
+_EMAIL_FIELD = re.compile(lexicon.alternatives("login_forms.email_field"), re.IGNORECASE)
+_DOUBTFUL_USERNAME_FIELDS = lexicon.word_set("login_forms.doubtful_username_fields")
 _MOST_FIELDS = 40
+# A form with more is a page of the site, whatever one of its fields is called.
+_MOST_FIELDS_WITH_CODE = 2
 
 
 @dataclass
@@ -42,54 +49,57 @@ class LoginForm:
         return name in self.names
 
 
-def _kind(each: Json) -> str:
-    said = (each["name"], each["label"].strip(" :*"))
-    if (
-        each["autocomplete"] == "one-time-code"
-        or each["isBox"]
-        or any(re.search(CODE_NAME, s, re.IGNORECASE) for s in said)
-    ):
+def _vault_name(described: Json) -> str:
+    """The part of a login that a field asks for, if any."""
+    autocomplete, name = described["autocomplete"], described["name"]
+
+    def is_called(pattern: str) -> bool:
+        return any(re.search(pattern, text, re.IGNORECASE) for text in (name, described["label"].strip(" :*")))
+
+    if autocomplete == "one-time-code" or described["isBox"] or is_called(CODE_NAME):
         return "totp"
-    if each["type"] == "password":
+    if described["type"] == "password":
         return "password"
-    if "username" not in each["autocomplete"] and (
-        each["type"] == "email" or re.fullmatch("e-?mail", each["name"], re.I)
-    ):
+    if "username" not in autocomplete and (described["type"] == "email" or _EMAIL_FIELD.fullmatch(name)):
         return "email"
-    is_named = "username" in each["autocomplete"] or any(re.search(USERNAME_NAME, s, re.IGNORECASE) for s in said)
-    return "username" if is_named and each["name"] not in ("name", "phone") else ""
+    if ("username" in autocomplete or is_called(USERNAME_NAME)) and name not in _DOUBTFUL_USERNAME_FIELDS:
+        return "username"
+    return ""
 
 
-def _form_of(frame: Frame, origin: str, about: str, inputs: list[tuple[Json, ElementHandle]]) -> LoginForm | None:
-    kinds = [_kind(each) for each, _ in inputs]
-    if "password" in kinds:
-        before = kinds.index("password") - 1
-        if {"username", "email"}.isdisjoint(kinds) and before >= 0:
-            kinds[before] = kinds[before] or "username"
-    elif "totp" in kinds:
-        if sum(not each["isBox"] for each, _ in inputs) > 2:
+def _form_of(frame: Frame, origin: str, heading: str, inputs: list[tuple[Json, ElementHandle]]) -> LoginForm | None:
+    described = [each for each, _ in inputs]
+    names = [_vault_name(each) for each in described]
+    is_titled = bool(SIGN_IN_WORDS.search(heading))
+    if "password" in names:
+        before = names.index("password") - 1
+        if {"username", "email"}.isdisjoint(names) and before >= 0:
+            names[before] = names[before] or "username"
+    elif "totp" in names:
+        if sum(not each["isBox"] for each in described) > _MOST_FIELDS_WITH_CODE:
             return None
-    elif not (
-        len(inputs) == 1 and kinds[0] and (SIGNING_IN.search(about) or "username" in inputs[0][0]["autocomplete"])
-    ):
-        return None  # a lone email field is more often for a newsletter
-    fields = [(kind, handle) for kind, (_, handle) in zip(kinds, inputs, strict=True) if kind]
-    is_sign_up = kinds.count("password") > 1 or any(each["autocomplete"] == "new-password" for each, _ in inputs)
-    return LoginForm(frame, origin, fields, is_sign_up, bool(SIGNING_IN.search(about)))
+    else:
+        asks_only_for_name = len(names) == 1 and names[0]
+        if not (asks_only_for_name and (is_titled or "username" in described[0]["autocomplete"])):
+            return None  # a lone email field is more often for a newsletter
+    fields = [(name, handle) for name, (_, handle) in zip(names, inputs, strict=True) if name]
+    is_sign_up = names.count("password") > 1 or any(each["autocomplete"] == "new-password" for each in described)
+    return LoginForm(frame, origin, fields, is_sign_up, is_titled)
 
 
 async def _forms_in(frame: Frame) -> list[LoginForm]:
     with contextlib.suppress(Error):  # it navigated while being read
         handles = (await frame.locator(_TEXT_INPUTS).element_handles())[:_MOST_FIELDS]
-        described, (origin, about) = await frame.evaluate(_DESCRIBE, handles), await frame.evaluate(_ABOUT)
+        described = await frame.evaluate(_DESCRIBE, handles)
+        origin, heading = await frame.evaluate(_HEADING)
         groups: dict[int, list[tuple[Json, ElementHandle]]] = {}
         for each, handle in zip(described, handles, strict=True):
             groups.setdefault(each["form"], []).append((each, handle))
-        return list(filter(None, (_form_of(frame, origin, about, inputs) for inputs in groups.values())))
+        return [form for inputs in groups.values() if (form := _form_of(frame, origin, heading, inputs))]
     return []
 
 
 async def find_login_forms(page: Page) -> list[LoginForm]:
-    """Sign-in forms come before sign-up forms, and those with a password before those without."""
+    """The page's forms: sign-in before sign-up, and those with a password before those without."""
     forms = [form for frame in page.frames for form in await _forms_in(frame)]
     return sorted(forms, key=lambda form: (form.is_sign_up, not form.has("password")))

@@ -5,13 +5,14 @@ import contextlib
 import re
 import time
 
-from patchright.async_api import BrowserContext, Error
+from patchright.async_api import BrowserContext, Error, Page
 
-from capabilities.accounts.sign_in.forms import SIGNING_IN, LoginForm, find_login_forms
-from capabilities.accounts.sign_in.over_http import LoginRefused, NeedsPerson, SignInHooks
+from capabilities import lexicon
+from capabilities.accounts.sign_in.forms import SIGN_IN_WORDS, LoginForm, find_login_forms
+from capabilities.accounts.sign_in.protocol import LoginRefused, PersonRequired, SignInHooks, WrongOrigin
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
-from capabilities.browser.secret_fields import put
+from capabilities.browser.secret_fields import fill_from_vault
 from capabilities.browser.storage_state import restore, session_of
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
@@ -27,26 +28,27 @@ _FORM_SECONDS = 2
 """How long a script gets to show a form, or to take one away."""
 _RETURN_SECONDS = 10
 _MOST_STEPS = 12
-_REMEMBER = re.compile(r"remember|trust|don.t ask", re.IGNORECASE)
+# A signed-in page may say "login history". Only a short label is the way in.
+_MOST_LABEL_WORDS = 5
+_POLL_SECONDS = 0.1
+_REMEMBER = re.compile(lexicon.alternatives("login_forms.remember"), re.IGNORECASE)
+_SUBMIT = re.compile(f"{SIGN_IN_WORDS.pattern}|{lexicon.alternatives('login_forms.submit')}", re.IGNORECASE)
 _CLICKABLE = "a:visible, button:visible, input[type=submit]:visible, [role=button]:visible"
 
 
-class WrongOrigin(Exception):
-    """The password is asked for at an origin, its argument, that the login does not belong to."""
-
-
 class BrowserSignIn:
-    def __init__(self, context: BrowserContext, gate: Gate, flow: Flow, login: Login, attempt: SignInHooks) -> None:
-        self._context, self._gate, self._flow, self._login, self._attempt = context, gate, flow, login, attempt
+    def __init__(self, context: BrowserContext, gate: Gate, flow: Flow, login: Login, hooks: SignInHooks) -> None:
+        self._context, self._gate, self._flow, self._login, self._hooks = context, gate, flow, login, hooks
         self._capture = Capture(context)
-        self._interceptor = Interceptor(context, lambda: [login])
-        self._clicks: list[str | re.Pattern[str]] = [*flow.clicks, SIGNING_IN]
+        self._interceptor = Interceptor(context)
+        self._interceptor.logins.append(login)
+        self._clicks: list[str | re.Pattern[str]] = [*flow.clicks, SIGN_IN_WORDS]
         self._given: set[str] = set()
         self._given_at = 0.0
         context.set_default_timeout(_ACTION_MS)
 
     async def run(self, old: SiteSession, task_page: str | None) -> SiteSession:
-        """`task_page` is opened at the end, since the tokens are taken from the requests that it makes."""
+        """Sign in. `task_page` is opened at the end, since the tokens are taken from the requests that it makes."""
         # Old storage could make a page believe that it is still signed in.
         await restore(self._context, SiteSession(cookies=old.cookies))
         self._page = await self._context.new_page()
@@ -71,52 +73,60 @@ class BrowserSignIn:
         """Waits a little for a first form to come, and for one that has been sent to go."""
         deadline = time.monotonic() + _FORM_SECONDS
         while True:
-            self._page = next((page for page in reversed(self._context.pages) if not page.is_closed()), self._page)
-            forms = [form for form in await find_login_forms(self._page) if self._is_due(form)]
-            form = next(iter(forms), None)
+            if open_pages := [page for page in self._context.pages if not page.is_closed()]:
+                self._page = open_pages[-1]
+            form = next(filter(self._is_due, await find_login_forms(self._page)), None)
             is_new = form is not None and not self._given.issuperset(form.names)
-            is_over = form is None and bool(self._given & {"password", "totp"} or self._clicks[1:])
+            has_recorded_clicks = len(self._clicks) > 1
+            is_over = form is None and (has_recorded_clicks or bool(self._given & {"password", "totp"}))
             if is_new or is_over or time.monotonic() > deadline:
                 return form
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(_POLL_SECONDS)
 
     def _is_due(self, form: LoginForm) -> bool:
         if form.has("password"):
             return len(form.named("password")) == 1
-        return bool(self._given) if form.has("totp") else "password" not in self._given or form.is_titled
+        if form.has("totp"):
+            return bool(self._given)
+        return "password" not in self._given or form.is_titled
 
     async def _complete(self, form: LoginForm) -> None:
         names = form.names
         if form.origin not in self._login.origins:
             raise WrongOrigin(form.origin)
         if await form.frame.locator(CHALLENGE_WIDGETS).filter(visible=True).count():
-            raise NeedsPerson
-        if "password" in self._given.intersection(names) or ("totp" not in names and self._given >= set(names)):
+            raise PersonRequired
+        asks_for_password_again = "password" in names and "password" in self._given
+        asks_for_nothing_new = "totp" not in names and self._given.issuperset(names)
+        if asks_for_password_again or asks_for_nothing_new:
             await self._raise_if_the_site_failed()
             raise LoginRefused
         if "totp" in names and "password" in names and "totp" not in self._login.secrets:
             names.remove("totp")  # beside a password, it is for those who have an authenticator
         for name in names:
-            value = await self._attempt.code(form.origin) if name == "totp" else self._login.value(name) or ""
-            await put(form.named(name)[: None if name == "totp" else 1], self._login.origins, name, value)
+            if name == "totp":
+                fields, value = form.named(name), await self._hooks.code(form.origin)
+            else:
+                fields, value = form.named(name)[:1], self._login.value(name) or ""
+            await fill_from_vault(fields, self._login.origins, name, value)
         with contextlib.suppress(Error):
             for box in await form.frame.get_by_role("checkbox", name=_REMEMBER).all():
                 await box.check()
         if "password" in names:
-            await self._attempt.before_password(form.origin)
+            await self._hooks.before_password(form.origin)
         self._given.update(names)
         await self._submit(form)
 
     async def _submit(self, form: LoginForm) -> None:
         await self._interceptor.watch_form(self._page, form.frame)
-        self._given_at, last = time.time(), form.fields[-1][1]
+        self._given_at = time.time()
+        _, last = form.fields[-1]
         with contextlib.suppress(Error):  # some forms send themselves on the last digit
             await last.press("Enter", no_wait_after=True)
             await self._capture.settle(self._given_at, _QUIET_SECONDS)
             was_sent = any(each.at >= self._given_at * 1000 for each in await self._capture.exchanges())
             if not was_sent and await last.is_visible():  # without a <form>, Enter may do nothing
-                label = re.compile(f"{SIGNING_IN.pattern}|continue|next|submit|verify", re.IGNORECASE)
-                await form.frame.get_by_role("button", name=label).first.click(no_wait_after=True)
+                await form.frame.get_by_role("button", name=_SUBMIT).first.click(no_wait_after=True)
         await self._capture.settle(self._given_at, _QUIET_SECONDS)
 
     async def _click_towards_form(self) -> bool:
@@ -124,10 +134,10 @@ class BrowserSignIn:
             label, began = self._clicks.pop(0), time.time()
             found = self._page.locator(_CLICKABLE).filter(has_text=label)
             with contextlib.suppress(Error):
-                # A signed-in page may say "login history". Only a short label is the way in.
-                if await found.count() and (
-                    isinstance(label, str) or len((await found.first.inner_text()).split()) <= 5
-                ):
+                if not await found.count():
+                    continue
+                is_recorded = isinstance(label, str)
+                if is_recorded or len((await found.first.inner_text()).split()) <= _MOST_LABEL_WORDS:
                     await found.first.click(no_wait_after=True)
                     await self._capture.settle(began, _QUIET_SECONDS)
                     return True
@@ -136,14 +146,16 @@ class BrowserSignIn:
     async def _wait_for_the_site(self) -> None:
         await self._raise_if_the_site_failed()
         deadline = time.monotonic() + _RETURN_SECONDS
-        while not (
-            back := [p for p in self._context.pages if is_web_url(p.url) and origin_of(p.url) == self._flow.origin]
-        ):
+        while not (pages := self._pages_of_the_site()):
             if time.monotonic() > deadline:
-                raise NeedsPerson
-            await asyncio.sleep(0.1)
-        self._page = back[0]
+                raise PersonRequired
+            await asyncio.sleep(_POLL_SECONDS)
+        self._page = pages[0]
         await self._capture.settle(time.time() - 1, _QUIET_SECONDS)
+
+    def _pages_of_the_site(self) -> list[Page]:
+        pages = self._context.pages
+        return [page for page in pages if is_web_url(page.url) and origin_of(page.url) == self._flow.origin]
 
     async def _raise_if_the_site_failed(self) -> None:
         if self._interceptor.stopped:

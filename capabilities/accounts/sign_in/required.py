@@ -11,7 +11,7 @@ SignInNeed = Literal["authentication", "verification", "choice"]
 
 
 class Needs(Problem):
-    """A run waits on it. Where nothing can wait, it is a `login_required` like any other."""
+    """Makes a run wait for a login, a code or a choice. Where nothing can wait, it is a plain `login_required`."""
 
     def __init__(
         self,
@@ -32,7 +32,9 @@ class Needs(Problem):
 
 
 def needs_login(why: str, origin: str, login_origin: str, login: Login | None = None, field: str = "") -> Needs:
-    command = f"unbrowse login {login_origin}" + (f" --{field}" if field in ("token", "totp") else "")
+    command = f"unbrowse login {login_origin}"
+    if field in ("token", "totp"):
+        command += f" --{field}"
     advice = f"A person can save the login on the run's sign-in page, or with `{command}`."
     return Needs("authentication", why, advice, origin, [login] if login else [], login_origin, field)
 
