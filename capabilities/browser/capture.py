@@ -86,6 +86,16 @@ class Capture:
                 return
             await asyncio.sleep(0.01)
 
+    async def settle_after_input(self, page: playwright.Page, since: float, quiet_seconds: float) -> None:
+        """Wait for the requests that a click or a key has caused.
+
+        The input returns before the page has reported them, and on a busy machine that silence would pass for quiet.
+        A page answers a script only after it has reported what it began earlier.
+        """
+        with contextlib.suppress(playwright.Error, TimeoutError):  # it is navigating, or has closed
+            await asyncio.wait_for(page.evaluate("0"), _WAIT_SECONDS["fetch"])
+        await self.settle(since, quiet_seconds)
+
     async def exchanges(self) -> tuple[Exchange, ...]:
         await asyncio.gather(*self._readers)
         # The body of a response that has not ended cannot be asked for: the call would hang.

@@ -155,6 +155,7 @@ class BrowserSession(Generic[AccountT]):
     async def act(self, act: BrowserAction, file: FileInput | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
         self.is_abandonable = False
+        await self._check_password()  # a refusal may have come since the last snapshot
         if act.action != "wait":
             self._urls_before_action = self._tab_urls()
         if self._dialog:
@@ -176,6 +177,10 @@ class BrowserSession(Generic[AccountT]):
             self._notices.append(problem.message)
         while self.interceptor.stopped:
             self._notices.append(self.interceptor.stopped.pop().message)
+
+    async def _check_password(self) -> None:
+        if not self._dialog and (refusal := await self.account.check_password()):
+            self._notices.append(refusal)
 
     async def _record(self, act: BrowserAction, known: Json, file: FileInput | None) -> RecordedAction:
         """Describe an action before it is done, with what it takes to find its element again."""
@@ -209,13 +214,12 @@ class BrowserSession(Generic[AccountT]):
             if not (self._capture.challenged or "Download is starting" in error.message):
                 problem = self._capture.navigation_problem(self._gate) or _action_problem(act, error, self._redact)
                 raise problem from None
-        await self._unless_dialog(self._capture.settle(began, _QUIET_SECONDS))
+        await self._unless_dialog(self._capture.settle_after_input(self._visited[-1], began, _QUIET_SECONDS))
         return filled
 
     async def look(self) -> tuple[PageSnapshot, Json]:
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
-        if not self._dialog and (refusal := await self.account.check_password()):
-            self._notices.append(refusal)
+        await self._check_password()
         redact = self._redact = await self.account.redactor()
         snapshot = None if self._dialog else await self._unless_dialog(self._snapshot())
         extras: Json = {}

@@ -1,10 +1,11 @@
 """Each kind of sign-in is shown once in the browser, and then repeated without anyone's help."""
 
 import pytest
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse
 
 from tests.support.club import OTHER_PASSWORD, TOTP_ADDRESS, open_club
 from tests.support.members import save_login, search, teach_signed_in, titles
+from tests.support.servers import wait_until
 from tests.support.teacher import Teacher
 
 WINTER = ["Winter River", "Winter Café"]
@@ -139,6 +140,27 @@ def test_a_refused_password_that_is_still_in_its_field_is_not_sent_again(server)
             notices = [teacher.act("click", "Log in")["notices"][0] for _ in range(2)]
             assert "has refused" in notices[0] and "was not sent" in notices[1] and club.tries == [False]
             assert teacher.attempt("autofill")["error"]["code"] == "login_required"
+
+
+def test_a_refusal_that_comes_after_the_snapshot_still_stops_the_next_try(server):
+    form = """<input id="word" type="password" aria-label="Password"><button onclick="send()">Log in</button><script>
+        const send = () => setTimeout(async () => {
+          const body = JSON.stringify({password: word.value}), headers = {"content-type": "application/json"};
+          await fetch("/api/login", {method: "POST", headers, body}).then((r) => r.text(), () => {});
+          fetch("/done");
+        }, 1000)</script>"""
+
+    def site(request, data):
+        return JSONResponse({"ok": club.check("ada", data["password"])}, 401) if data else HTMLResponse(form)
+
+    with open_club(override=site) as club:
+        save_login(server, club, password="a wrong one 1")
+        with Teacher(server, club.url) as teacher:
+            teacher.act("autofill")
+            for clicks in (1, 2):
+                teacher.act("click", "Log in")
+                wait_until(lambda n=clicks: sum(f"GET {club.url}/done" in each for each in club.received) == n)
+        assert club.tries == [False]
 
 
 def test_a_stored_trace_teaches_the_sign_in_and_brings_no_login(server):

@@ -123,11 +123,11 @@ class BrowserSignIn:
         _, last = form.fields[-1]
         with contextlib.suppress(Error):  # some forms send themselves on the last digit
             await last.press("Enter", no_wait_after=True)
-            await self._capture.settle(self._given_at, _QUIET_SECONDS)
+            await self._capture.settle_after_input(self._page, self._given_at, _QUIET_SECONDS)
             was_sent = any(each.at >= self._given_at * 1000 for each in await self._capture.exchanges())
             if not was_sent and await last.is_visible():  # without a <form>, Enter may do nothing
                 await form.frame.get_by_role("button", name=_SUBMIT).first.click(no_wait_after=True)
-        await self._capture.settle(self._given_at, _QUIET_SECONDS)
+        await self._capture.settle_after_input(self._page, self._given_at, _QUIET_SECONDS)
 
     async def _click_towards_form(self) -> bool:
         while self._clicks:
