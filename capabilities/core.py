@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
+from capabilities.accounts.browser_account import BrowserAccount, BrowserAccounts
 from capabilities.accounts.runner import AccountRunner
 from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
@@ -93,7 +94,7 @@ class Core:
     learner: Learner
     ledger: Ledger
     runner: Runner
-    sessions: BrowserSessions
+    sessions: BrowserSessions[BrowserAccount]
     waiting_runs: WaitingRuns
     reconciler: Reconciler
     permissions: WritePermissions
@@ -212,7 +213,7 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         sessions = BrowserSessions(
             chromium,
             gate,
-            vault,
+            BrowserAccounts(vault),
             options.max_sessions,
             options.session_idle_seconds,
             options.requirement_factory.held_page_url,
