@@ -147,34 +147,27 @@ class Core:
 
     async def finish(self, caller: Caller, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json:
         """Learn from a browser session. It can be left open when nothing is learned, so that the teacher can go on."""
-        workspace_id = caller.workspace_id
         async with self.sessions.use(caller, session_id) as session:
             recording = await session.recording()
             await session.keep_sign_in()
-        studied = await self.learner.study(recording, teaching, session.account.for_lesson)
-        trace_id = await self.learner.keep_trace(workspace_id, studied.gzipped_trace)
+        outcome = await self.learner.learn_demonstration(
+            caller, recording, teaching, session.account.for_lesson, session.account.login
+        )
         answer: Json = {
-            "result": studied.result,
+            "result": outcome.result,
             "capability": None,
-            "traceId": trace_id,
-            "knownEffects": studied.effects,
+            "traceId": outcome.trace_id,
+            "knownEffects": outcome.effects,
         }
-        try:
-            if isinstance(studied.compiled, Problem):
-                raise studied.compiled
-            if caller.job_id and studied.compiled.drafts[0].write_was_unseen:  # for a job, the lesson is the only check
-                advice = "Go to a page that shows it, or load this one again, and then finish. Do not send it again."
-                raise Problem("nothing_learned", f"No page has shown the change, so it may not have landed. {advice}")
-            answer["capability"] = await self.describe(
-                workspace_id, await self.learner.keep(caller, studied.compiled, trace_id, session.account.login)
-            )
-        except Problem as problem:
-            answer["learnError"] = problem.to_json()
+        if isinstance(outcome.learned, Problem):
+            answer["learnError"] = outcome.learned.to_json()
             if keep_on_failure:
                 session.is_abandonable = True
                 return answer | {
                     "next": "The session is still open: act further and finish again, or close it with discard."
                 }
+        else:
+            answer["capability"] = await self.describe(caller.workspace_id, outcome.learned)
         await self.sessions.close(session)
         return answer
 
@@ -231,7 +224,7 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         dispatcher = Dispatcher(signed_in, files, render, requirement_factory.public_url, options.usage)
         reconciler, repairing = (
             Reconciler(ledger, catalog, dispatcher, requirement_factory),
-            Repairer(catalog, learner, dispatcher, vault, node),
+            Repairer(catalog, learner, vault, node),
         )
         writes = WriteExecutor(ledger, dispatcher, permissions, reconciler, requirement_factory)
         tool_search, experience = ToolSearch(database, catalog, options.model_folder), SuccessRecorder(catalog)
@@ -255,7 +248,7 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         )
         runner, learning_jobs = Runner(executor, vault, meter, options.max_runs), LearningJobs(spool.folder)
         waiting = WaitingRuns(executor, runner, vault, authenticator)
-        indexer = Indexer(node, catalog, learner, send, options.site_rate)
+        indexer = Indexer(node, learner.pipeline, send, options.site_rate)
         public_checks = PublicToolChecker(database, catalog, runner, int(options.reverify_hours * 3_600_000))
         maintenance = Maintenance(
             ledger, runner, reconciler, files, options.keep_runs_days, public_checks, indexer.do_the_next
@@ -263,7 +256,8 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         for part in (sessions, authenticator):
             await stack.enter_async_context(part.running())
         yield Core(
-            database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, reconciler, permissions,
-            files, CapabilityEditor(catalog, learner), learning_jobs, directory, tool_search, public_registry, Packs(catalog, learner),
-            indexer, meter, send, requirement_factory, delegator, maintenance,
+            database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, reconciler,
+            permissions, files, CapabilityEditor(catalog, learner.parse_harness), learning_jobs, directory, tool_search,
+            public_registry, Packs(catalog, learner.parse_harness), indexer, meter, send, requirement_factory,
+            delegator, maintenance,
         )  # fmt: skip

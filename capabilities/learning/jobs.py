@@ -1,4 +1,4 @@
-"""Lessons that go on while their teacher asks how far they have come. A restart forgets them."""
+"""Learning in the background, for a teacher who polls its progress. A restart forgets these jobs."""
 
 import asyncio
 import contextlib
@@ -14,24 +14,25 @@ from capabilities.basics import Json, node_local_id
 from capabilities.errors import Problem, StoreUnavailable, internal_error
 
 log = logging.getLogger(__name__)
-_MOST_KEPT = 200
+_MOST_FINISHED_JOBS = 200
 _REPORT_SECONDS = 0.2
 
 
 @dataclass
 class ProgressFile:
-    """A file, since the compiler is in another process."""
+    """Reports a job's progress through a file, since the compiler is in another process."""
 
     path: Path
-    _last: tuple[str, float] = ("", 0)
+    _stage: str = ""
+    _written_at: float = 0
 
     def __call__(self, stage: str, done: int = 0, total: int = 1) -> None:
-        if stage != self._last[0] or time.monotonic() > self._last[1] + _REPORT_SECONDS:
-            self._last = stage, time.monotonic()
-            draft = self.path.with_suffix(".new")
+        if stage != self._stage or time.monotonic() > self._written_at + _REPORT_SECONDS:
+            self._stage, self._written_at = stage, time.monotonic()
+            temporary = self.path.with_suffix(".new")
             try:
-                draft.write_text(json.dumps({"stage": stage, "done": done, "total": total}))
-                draft.replace(self.path)
+                temporary.write_text(json.dumps({"stage": stage, "done": done, "total": total}))
+                temporary.replace(self.path)
             except OSError as error:
                 raise StoreUnavailable.because(error) from None
 
@@ -62,8 +63,8 @@ class LearningJobs:
         job_id = node_local_id("job")
         progress = ProgressFile(self._folder / job_id)
         progress("waiting")
-        self._jobs[job_id] = _LearningJob(workspace_id, progress, asyncio.create_task(_ending(work, progress)))
-        for oldest in [key for key, job in self._jobs.items() if job.task.done()][:-_MOST_KEPT]:
+        self._jobs[job_id] = _LearningJob(workspace_id, progress, asyncio.create_task(_outcome_of(work, progress)))
+        for oldest in [key for key, job in self._jobs.items() if job.task.done()][:-_MOST_FINISHED_JOBS]:
             del self._jobs[oldest]
         return job_id
 
@@ -76,7 +77,7 @@ class LearningJobs:
         return {"jobId": job_id, "status": "working", "progress": json.loads(job.progress.path.read_text())}
 
 
-async def _ending(work: Callable[[ProgressFile], Coroutine[Any, Any, Json]], progress: ProgressFile) -> Json:
+async def _outcome_of(work: Callable[[ProgressFile], Coroutine[Any, Any, Json]], progress: ProgressFile) -> Json:
     try:
         return {"status": "succeeded", "capability": await work(progress)}
     except Problem as problem:

@@ -16,20 +16,23 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.harness.values import SecretValue
+from capabilities.learning.proof.trials import TrialRunner
 from capabilities.recording.sessions import is_scrubbed
-from capabilities.replay.execution import Execution
-from capabilities.replay.reader import visible_text
 from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
-from capabilities.web.messages import Transport
+from capabilities.web.messages import Response, Transport
 from capabilities.web.text import words
 from vault.login import Login
 from vault.site_session import SiteSession
 
-_PROVING = "proving"
+_AUDIT_ACTOR = "proving"
+# A stranger's page that is this many times shorter than the recorded one is taken for a signed-out view.
+_SIGNED_OUT_SHRINKAGE = 3
 
 
 @dataclass
 class PreparedDrafts:
+    """Drafts in their signed-in or their public form, with the account to prove them as."""
+
     drafts: list[Draft]
     notes: list[str] = field(default_factory=list)
     call: AccountCall | None = None
@@ -38,121 +41,137 @@ class PreparedDrafts:
 
 
 class LoginSetup:
-    def __init__(
-        self, vault: Vault, authenticator: SignInCoordinator, signed_in: AccountRunner, send: Transport
-    ) -> None:
-        self._vault, self._authenticator, self._signed_in, self._send = vault, authenticator, signed_in, send
+    def __init__(self, vault: Vault, sign_in: SignInCoordinator, accounts: AccountRunner, send: Transport) -> None:
+        self._vault = vault
+        self._sign_in = sign_in
+        self._accounts = accounts
+        self._send = send
 
-    async def admit(self, caller: Caller, drafts: list[Draft], login: Login | None, *, prove: bool) -> PreparedDrafts:
-        """`login` is the one that the recorded browser used."""
+    async def prepare(self, caller: Caller, drafts: list[Draft], login: Login | None, *, prove: bool) -> PreparedDrafts:
+        """Choose the drafts' form, and sign in if that needs it. `login` is the one that the recorded browser used."""
         draft, access = drafts[0], drafts[0].access
         needs_login = draft.harness.sign_in is not None
-        if draft.harness.writes and not needs_login and access.is_stripped:
-            needs_login = await self._write_needs_login(caller, draft, prove=prove)
-        elif prove and not draft.harness.writes and access.need != "certain" and (needs_login or access.is_stripped):
-            needs_login, drafts = await self._ask_as_a_stranger(drafts)
-        admitted = PreparedDrafts([each.in_form(signed_in=needs_login) for each in drafts])
-        if not needs_login:
-            return admitted
+        if draft.harness.writes:
+            if not needs_login and access.is_stripped:
+                needs_login = await self._write_needs_login(caller, draft, prove=prove)
+        elif prove and access.need != "certain" and (needs_login or access.is_stripped):
+            needs_login, drafts = await self._read_needs_login(drafts)
+        prepared = PreparedDrafts([each.in_form(signed_in=needs_login) for each in drafts])
+        if needs_login:
+            await self._get_session(prepared, caller, access, login, prove=prove)
+        return prepared
+
+    async def _write_needs_login(self, caller: Caller, draft: Draft, *, prove: bool) -> bool:
+        """Decide for an export with its cookies taken out. A stranger can try only the reads that open the write."""
+        if await self._vault.accounts_for(caller.workspace_id, draft.access.origin):
+            return True
+        reads = opening_of(draft.harness) if prove else None
+        if reads is None:
+            return False
+        trial = await TrialRunner(self._send).run(reads)
+        return trial.code == "login_required" or _is_forbidden(trial)
+
+    async def _read_needs_login(self, drafts: list[Draft]) -> tuple[bool, list[Draft]]:
+        """Decide for a recording that shows no sign-in, whose cookies may be anyone's or may have been taken out."""
+        draft, access = drafts[0], drafts[0].access
+        is_likely = access.need == "likely"
+        own = draft.in_form(signed_in=True).harness
+        stranger = await TrialRunner(self._send).run(draft.in_form(signed_in=False).harness)
+        if stranger.code in NOT_ASKED or (stranger.problem and draft.is_signed):
+            return is_likely, drafts
+        if stranger.answer and stranger.answer.header("www-authenticate").lower().startswith("basic"):
+            return True, [_with_basic_auth(each.in_form(signed_in=True)) for each in drafts]
+        if stranger.problem or not stranger.answer:
+            is_forbidden = _is_forbidden(stranger) and stranger.code != "challenge"
+            return stranger.code == "login_required" or is_forbidden or is_likely, drafts
+        if own.sign_in and own.sign_in.shows:
+            return not Sample({}, stranger.answer).meets(own.sign_in.shows), drafts
+        if is_likely:
+            call = AccountCall(own, own.examples, Login("", "", (access.origin,), {}), self._send, _AUDIT_ACTOR)
+            recorded = await run_trial(call.execution(access.session, own.examples))
+            if not recorded.problem and recorded.outcome != stranger.outcome:
+                return True, drafts
+        assert draft.evidence is not None
+        recorded_words = _word_count(draft.evidence.example.response)
+        return _word_count(stranger.answer) * _SIGNED_OUT_SHRINKAGE < recorded_words, drafts
+
+    async def _get_session(
+        self, prepared: PreparedDrafts, caller: Caller, access: Access, login: Login | None, *, prove: bool
+    ) -> None:
+        """Fill in the account and session of `prepared`, or why there is none."""
+        workspace_id, harness = caller.workspace_id, prepared.drafts[0].harness
         password_works = login is not None
-        login = (
-            await self._complete(caller, login, access) if login else await self._adopt(caller, access, admitted.notes)
-        )
-        if access.flow and not await self._vault.flows.get(caller.workspace_id, access.origin):
-            await self._vault.flows.save(caller.workspace_id, access.flow)
-        harness = admitted.drafts[0].harness
+        if login:
+            login = await self._add_username(caller, login, access)
+        else:
+            login = await self._save_recorded_login(caller, access, prepared.notes)
+        if access.flow and not await self._vault.flows.get(workspace_id, access.origin):
+            await self._vault.flows.save(workspace_id, access.flow)
         try:
-            # The recording does not say whose it is, so any of the site's logins will do for the proof.
-            login = login or next(iter(await self._vault.accounts_for(caller.workspace_id, access.origin)), None)
-            login = login or await self._signed_in.choose(caller.workspace_id, harness, ())
+            login = login or await self._any_login(workspace_id, harness, access.origin)
             if prove:
-                reads = (opening_of(harness) if harness.writes else None) or harness
-                admitted.call = AccountCall(reads, harness.examples, login, self._send, _PROVING)
-                admitted.notes += await self._rehearse(admitted.call, access, password_works)
-                if failure := (await self._signed_in.run(admitted.call, also=harness)).problem:
+                reads = opening_of(harness) if harness.writes else None
+                prepared.call = AccountCall(reads or harness, harness.examples, login, self._send, _AUDIT_ACTOR)
+                prepared.notes += await self._try_flow(prepared.call, access, password_works)
+                if failure := (await self._accounts.run(prepared.call, also=harness)).problem:
                     raise failure
         except Problem as problem:
             if problem.code == "login_required":
-                admitted.why_unproved = f"a login is needed. {problem.situation if isinstance(problem, Needs) else ''}"
+                situation = problem.situation if isinstance(problem, Needs) else ""
+                prepared.why_unproved = f"a login is needed. {situation}"
                 command = f"unbrowse login {access.login_origins[0]}"
-                admitted.notes.append(f"Save the login with `{command}`, or run the tool to get a sign-in page.")
+                prepared.notes.append(f"Save the login with `{command}`, or run the tool to get a sign-in page.")
             elif problem.code in NOT_ASKED:
-                admitted.why_unproved = problem.message
+                prepared.why_unproved = problem.message
             # Proving meets any other failure again, and reports it.
         if login and (kept := await self._vault.sessions.get(login, access.origin)):
-            admitted.session = kept.session
-        return admitted
+            prepared.session = kept.session
 
-    async def _write_needs_login(self, caller: Caller, draft: Draft, *, prove: bool) -> bool:
-        """For an export with its cookies taken out. A stranger cannot try the write, only the reads that open it."""
-        if await self._vault.accounts_for(caller.workspace_id, draft.access.origin):
-            return True
-        opening = opening_of(draft.harness) if prove else None
-        trial = await run_trial(Execution(opening, opening.examples, self._send)) if opening else Trial(None)
-        return trial.code == "login_required" or (trial.answer is not None and trial.answer.status == 403)
+    async def _any_login(self, workspace_id: str, harness: Harness, origin: str) -> Login:
+        """Pick a login for a recording that does not say whose it is. Any of the site's will do for the proof."""
+        logins = await self._vault.accounts_for(workspace_id, origin)
+        return logins[0] if logins else await self._accounts.choose(workspace_id, harness, ())
 
-    async def _ask_as_a_stranger(self, drafts: list[Draft]) -> tuple[bool, list[Draft]]:
-        """For a recording that shows no sign-in, whose cookies may be anyone's or may have been taken out."""
-        draft, access = drafts[0], drafts[0].access
-        public, own = draft.in_form(signed_in=False).harness, draft.in_form(signed_in=True).harness
-        trial = await run_trial(Execution(public, public.examples, self._send))
-        if trial.code in NOT_ASKED or (trial.problem and draft.is_signed):
-            return access.need == "likely", drafts
-        if trial.answer and trial.answer.header("www-authenticate").lower().startswith("basic"):
-            signed_in = (each.in_form(signed_in=True) for each in drafts)
-            return True, [replace(each, harness=_with_basic(each.harness)) for each in signed_in]
-        if trial.problem or not trial.answer:
-            is_forbidden = trial.answer is not None and trial.answer.status == 403 and trial.code != "challenge"
-            return trial.code == "login_required" or is_forbidden or access.need == "likely", drafts
-        if own.sign_in and own.sign_in.shows:
-            return not Sample({}, trial.answer).meets(own.sign_in.shows), drafts
-        if access.need == "likely":
-            call = AccountCall(own, own.examples, Login("", "", (access.origin,), {}), self._send, _PROVING)
-            recorded = await run_trial(call.execution(access.session, own.examples))
-            if not recorded.problem and recorded.outcome != trial.outcome:
-                return True, drafts
-        return _has_lost_most(draft, trial), drafts
-
-    async def _complete(self, caller: Caller, login: Login, access: Access) -> Login:
-        """The teacher may have typed the username, of a login that was saved without one."""
+    async def _add_username(self, caller: Caller, login: Login, access: Access) -> Login:
+        """Give a login that was saved without a username the one that the teacher typed."""
         names = {name: value for name, value in access.secrets.items() if name != "password"}
         if login.names or not names:
             return login
         return await self._vault.logins.name(caller, login, names)
 
-    async def _adopt(self, caller: Caller, access: Access, notes: list[str]) -> Login | None:
-        """What the recording holds goes to the vault. It never replaces a saved password or a kept session."""
+    async def _save_recorded_login(self, caller: Caller, access: Access, notes: list[str]) -> Login | None:
+        """Put the recording's login and session into the vault, but never in place of a saved password or session."""
         if is_scrubbed(access.session.model_dump_json() + "".join(access.secrets.values())):
             return None
-        origins = access.login_origins if access.secrets else (access.origin,)
         has_session = bool(access.session.hidden_values)
         if not (access.secrets or has_session):
             return None
-        given = NewLogin.parse(
-            {"origin": origins[0], "otherOrigins": origins[1:], "session": access.session, **access.secrets}
-        ).model_copy(update={"session": None})
-        login = await self._vault.logins.find(caller.workspace_id, given)
+        origins = access.login_origins if access.secrets else (access.origin,)
+        fields = {"origin": origins[0], "otherOrigins": origins[1:], "session": access.session, **access.secrets}
+        recorded = NewLogin.parse(fields).model_copy(update={"session": None})
+        login = await self._vault.logins.find(caller.workspace_id, recorded)
         if not access.secrets and await self._vault.accounts_for(caller.workspace_id, access.origin):
             notes.append("The recording's own session was not kept: the site has a saved login.")
             return None
-        if login and login.secrets.get("password") not in (None, given.password):
+        if login and login.secrets.get("password") not in (None, recorded.password):
             notes.append(f"The recording's password was not kept: {login.ref} has another.")
         elif not login or "password" not in login.secrets or not login.names:
-            has_others = login is not None and bool(login.secrets.keys() & {"totp", "token"})
-            saved = given.model_copy(update={"other_origins": []}) if has_others else given
-            login, _ = await self._vault.save(caller, saved)
-            notes.append(f"The recording's {'login' if given.password else 'session'} is in the vault, as {login.ref}.")
+            if login and login.secrets.keys() & {"totp", "token"}:  # a recording must not widen where those may go
+                recorded = recorded.model_copy(update={"other_origins": []})
+            login, _ = await self._vault.save(caller, recorded)
+            what = "login" if recorded.password else "session"
+            notes.append(f"The recording's {what} is in the vault, as {login.ref}.")
         if has_session and not await self._vault.sessions.get(login, access.origin):
             await self._vault.keep_session(login, access.origin, access.session, caller.principal_id)
         return login
 
-    async def _rehearse(self, call: AccountCall, access: Access, password_works: bool) -> list[str]:
-        """A flow takes the place of the site's present one only when it has been seen to work."""
+    async def _try_flow(self, call: AccountCall, access: Access, password_works: bool) -> list[str]:
+        """Replay the recorded sign-in, and return notes. It replaces the site's flow only once it is seen to work."""
         flow, login, workspace_id = access.flow, call.login, call.login.workspace_id
         if flow is None or call.harness.is_rendered:
             return []
         try:
-            session = await self._authenticator.rehearse(login, flow, password_works=password_works)
+            session = await self._sign_in.rehearse(login, flow, password_works=password_works)
             trial = await run_trial(call.execution(session, call.inputs)) if session else Trial(None)
             needs_browser = trial.code in ("login_required", "site_refused")
         except LoginRefused:
@@ -168,18 +187,20 @@ class LoginSetup:
             await self._vault.sessions.keep(login, access.origin, session)
             await self._vault.logins.note_success(login, prefers_browser=False)
             return ["The sign-in was replayed over HTTP. It runs again whenever the session has lapsed."]
-        if beyond := sorted(flow.origins - set(login.origins)) if flow.operations else None:
-            return [f"Signing in needs the browser until {login.ref} has {', '.join(beyond)} in otherOrigins."]
+        if flow.operations and (unlisted := sorted(flow.origins - set(login.origins))):
+            return [f"Signing in needs the browser until {login.ref} has {', '.join(unlisted)} in otherOrigins."]
         return []
 
 
-def _has_lost_most(draft: Draft, trial: Trial) -> bool:
-    assert trial.answer is not None and draft.evidence is not None
-    recorded, live = (len(words(visible_text(each))) for each in (draft.evidence.example.response, trial.answer))
-    return live * 3 < recorded
+def _is_forbidden(trial: Trial) -> bool:
+    return trial.answer is not None and trial.answer.status == 403
 
 
-def _with_basic(harness: Harness) -> Harness:
+def _word_count(response: Response) -> int:
+    return len(words(response.visible_text))
+
+
+def _with_basic_auth(draft: Draft) -> Draft:
     basic = {"authorization": SecretValue(secret="basic")}
-    operations = tuple(op.model_copy(update={"headers": {**op.headers, **basic}}) for op in harness.operations)
-    return harness.model_copy(update={"operations": operations})
+    operations = tuple(op.model_copy(update={"headers": {**op.headers, **basic}}) for op in draft.harness.operations)
+    return replace(draft, harness=draft.harness.model_copy(update={"operations": operations}))

@@ -1,1 +1,1 @@
-"""What a workspace knows: learning, proving and keeping capabilities."""
+"""The tools that each workspace has, and the public ones: storing, listing, finding, editing and publishing."""

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from capabilities.basics import PUBLIC_PREFIX, Json
+from capabilities.basics import PUBLIC_PREFIX, Caller, Json
 from capabilities.harness.inline_slots import without_options
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import input_schema
@@ -17,13 +17,14 @@ from capabilities.web.urls import origin_of, site_of
 
 Lifecycle = Literal["observed", "candidate", "validated", "published", "quarantined"]
 _LONGEST_OUTLINE = 240
-_OF_A_FILE = ("id", "name", "mediaType", "size", "sha256", "url")
+_MOST_OUTLINE_FIELDS = 12
+_FILE_FIELDS = ("id", "name", "mediaType", "size", "sha256", "url")
 _TEXT: Json = {"type": "string"}
 
 
 @dataclass(frozen=True)
 class Revision:
-    """What is saved."""
+    """One version of a capability, as it is saved."""
 
     harness: Harness
     lifecycle: Lifecycle = "candidate"
@@ -37,6 +38,10 @@ class Revision:
     """How the site was seen to have changed."""
     was_signed_in: bool = False
     """When it was taught, whether or not the tool signs in."""
+
+
+HarnessParser = Callable[[Caller, bytes], Awaitable[Revision]]
+"""Reads YAML that a caller wrote, and refuses what that caller may not save."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +67,7 @@ class Capability(Revision):
 
     @property
     def gives_a_page(self) -> bool:
-        return any(c.source == self.harness.answer.source and c.format == "html" for c in self.harness.outcome)
+        return any(check.source == self.harness.answer.source and check.expects_page for check in self.harness.outcome)
 
     @property
     def yaml(self) -> str:
@@ -78,38 +83,44 @@ class Capability(Revision):
 
     @property
     def result_schema(self) -> Json:
-        """Nothing is required, since `select` may leave anything out."""
+        """The JSON Schema of a result. Nothing is required, since `select` may leave anything out."""
         answer = self.harness.answer
         schema = self.seen_schema or answer.json_schema
         if self.harness.writes and not self.harness.result:
             return {"properties": {}}  # it depends on which read confirms the write
-        more: Json = {"also": {"properties": {name: {} for name in answer.also}}} if answer.also else {}
-        more |= (
-            {"nextInputs": {"description": "While the list goes on: the inputs that get the rest."}}
-            if answer.paging
-            else {}
-        )
+        extra_fields: Json = {}
+        if answer.also:
+            extra_fields["also"] = {"properties": {name: {} for name in answer.also}}
+        if answer.paging:
+            extra_fields["nextInputs"] = {"description": "While the list goes on: the inputs that get the rest."}
         if answer.file:
-            return {"properties": {"files": {"items": {"properties": {key: {} for key in _OF_A_FILE}}}}}
+            return {"properties": {"files": {"items": {"properties": {key: {} for key in _FILE_FIELDS}}}}}
         if not self.gives_a_page:
-            return {"properties": _part(schema, "properties") | more}
+            return {"properties": _part(schema, "properties") | extra_fields}
         properties = {"title": _TEXT, "text": _TEXT, "links": _list_of(["text", "href"])}
-        columns = _fields_of(_part(schema, "properties", "items"))
-        listed = {"items": _list_of([*answer.items.fields, *columns])} if answer.items else {}
-        return {"properties": properties | listed | more}
+        if answer.items:
+            columns = _fields_of(_part(schema, "properties", "items"))
+            properties["items"] = _list_of([*answer.items.fields, *columns])
+        return {"properties": properties | extra_fields}
 
     @property
     def result_outline(self) -> str:
         """The result's parts, written as `select` takes them. They are the site's words, so they are bounded."""
-        parts = [
-            f"{name}[].{{{','.join(fields[:12])}}}" if (fields := _fields_of(schema)) else name
-            for name, schema in self.result_schema["properties"].items()
-        ]
+        parts = []
+        for name, schema in self.result_schema["properties"].items():
+            fields = ",".join(_fields_of(schema)[:_MOST_OUTLINE_FIELDS])
+            parts.append(f"{name}[].{{{fields}}}" if _fields_of(schema) else name)
         return textwrap.shorten(", ".join(parts), _LONGEST_OUTLINE, placeholder=" …")
 
     def describe(self) -> Json:
         metadata, urls = self.harness.metadata, self.harness.urls
-        unexplained = {name: slot.example for name, slot in self.harness.unexplained.items()}
+        optional = {
+            "publishedAs": self.published_as,
+            "quarantine": self.quarantine,
+            "unexplained": {name: slot.example for name, slot in self.harness.unexplained.items()},
+            "signIn": {"origin": self.harness.sign_in.origin} if self.harness.sign_in else None,
+            "traceId": self.trace_id,
+        }
         return {
             "id": self.id,
             "title": metadata.title,
@@ -124,11 +135,13 @@ class Capability(Revision):
             "destructive": self.is_destructive,
             "lifecycle": self.lifecycle,
             "revision": self.revision,
-            **({"publishedAs": self.published_as} if self.published_as else {}),
-            **({"quarantine": self.quarantine} if self.quarantine else {}),
-            **({"unexplained": unexplained} if unexplained else {}),
-            **({"signIn": {"origin": self.harness.sign_in.origin}} if self.harness.sign_in else {}),
-        } | ({"traceId": self.trace_id} if self.trace_id else {})
+            **{key: value for key, value in optional.items() if value},
+        }
+
+
+def without_lineage(notes: Sequence[str], revision: int) -> Sequence[str]:
+    """Drop the note with which each revision after the first says what it replaced."""
+    return notes[1:] if revision > 1 else notes
 
 
 def site_in(capability_id: str) -> str:
@@ -136,7 +149,7 @@ def site_in(capability_id: str) -> str:
 
 
 def _part(schema: object, *keys: str) -> Json:
-    """A hand-written schema can have any shape."""
+    """Follow keys into a schema, which can have any shape if it was written by hand."""
     for key in keys:
         schema = schema.get(key) if isinstance(schema, dict) else None
     return schema if isinstance(schema, dict) else {}
@@ -152,20 +165,21 @@ def _list_of(fields: list[str]) -> Json:
 
 
 def signature(harness: Harness) -> str:
-    """Equal for two lessons of one task, whatever their headers, tokens and warm-up pages."""
+    """A hash that is equal for two lessons of one task, whatever their headers, tokens and warm-up pages."""
     harness = without_options(harness)
     tokens = {name for name, binding in harness.bindings.items() if binding.secret}
+    operations = harness.writes or [
+        operation
+        for operation in harness.operations
+        if slots_in(operation) or bindings_in(operation) - tokens or operation.id == harness.answer.source
+    ]
     chain = [
         operation.model_dump(mode="json", exclude_defaults=True, exclude={"id", "headers", "tolerate", "prefill"})
-        for operation in harness.writes or harness.operations
-        if slots_in(operation)
-        or bindings_in(operation) - tokens
-        or operation.id == harness.answer.source
-        or harness.writes
+        for operation in operations
     ]
     picks = [
-        b.model_dump(mode="json", exclude_defaults=True, exclude={"source", "jumps"})
-        for name, b in harness.bindings.items()
+        binding.model_dump(mode="json", exclude_defaults=True, exclude={"source", "jumps"})
+        for name, binding in harness.bindings.items()
         if name not in tokens
     ]
     identity = [harness.metadata.site, sorted(harness.slots), chain, picks]

@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Select, Update, delete, func, insert, or_, select, update
@@ -11,20 +10,22 @@ from capabilities.basics import PUBLIC, PUBLIC_PREFIX, Json, new_id, now_ms
 from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.registry.capability import Capability, Revision, signature
+from capabilities.registry.capability import Capability, Revision, signature, without_lineage
 from capabilities.registry.tool_names import flat, tool_name
 from capabilities.store.tables import adoptions, capabilities, publications, revisions, traces
 
 T = TypeVar("T")
-_CACHED = 1000
-_CONTENT = [revisions.c[name] for name in ("harness", "source", "notes", "dropped", "trace_id", "was_signed_in")]
+_MOST_CACHED = 1000
+_CONTENT_COLUMNS = [
+    revisions.c[name] for name in ("harness", "source", "notes", "dropped", "trace_id", "was_signed_in")
+]
 
 
 def current(*workspace_ids: str) -> Select[Any]:
-    """These workspaces' capabilities, for `load`."""
-    own = (capabilities.c[n] for n in ("id", "tool_name", "lifecycle", "quarantine", "published_as", "seen_schema"))
+    """Select these workspaces' capabilities at their current revisions, for `load`."""
+    names = ("id", "tool_name", "lifecycle", "quarantine", "published_as", "seen_schema")
     return (
-        select(*own, revisions.c.number.label("revision"), *_CONTENT)
+        select(*(capabilities.c[name] for name in names), revisions.c.number.label("revision"), *_CONTENT_COLUMNS)
         .join_from(capabilities, revisions)
         .where(capabilities.c.workspace_id.in_(workspace_ids))
         .order_by(capabilities.c.workspace_id == PUBLIC, capabilities.c.created_at, capabilities.c.id)
@@ -41,15 +42,17 @@ def holder_of(workspace_id: str, capability_id: str) -> str:
 
 
 def _is_named(name: str) -> ColumnElement[bool]:
-    exact = or_(capabilities.c.id == name, capabilities.c.tool_name == name)
-    return exact if "__" in name or "." in name else func.replace(capabilities.c.tool_name, "__", "_") == name
+    if "__" in name or "." in name:
+        return or_(capabilities.c.id == name, capabilities.c.tool_name == name)
+    return func.replace(capabilities.c.tool_name, "__", "_") == name
 
 
 class Catalog:
     def __init__(self, node: ClusterNode) -> None:
         self.listeners: list[Callable[[str], Awaitable[None]]] = []
         """Each is told the id of a workspace whose tool list has changed, or PUBLIC if any may have."""
-        self._node, self._database = node, node.database
+        self._node = node
+        self._database = node.database
         self._cache: dict[tuple[str, str], Capability] = {}
         node.on("catalog", self._on_change)
 
@@ -62,7 +65,7 @@ class Catalog:
         return found
 
     async def find(self, workspace_id: str, name: str) -> Capability | None:
-        """By id or by tool name: the workspace's own, or a public one."""
+        """Look up the workspace's own capability, or a public one, by its id or its tool's name."""
         cache = self._cache
         if found := cache.get((workspace_id, name)):
             return found
@@ -71,14 +74,14 @@ class Catalog:
         )
         if not loaded:
             return None
-        if len(cache) >= _CACHED:
+        if len(cache) >= _MOST_CACHED:
             del cache[next(iter(cache))]
         # A change during the read replaced the cache, so a stale row lands in the old one.
         cache[workspace_id, name] = loaded[0]
         return loaded[0]
 
     async def own(self, workspace_id: str, name: str) -> Capability:
-        """One that the workspace may change."""
+        """Get one that the workspace may change."""
         if (found := await self.get(workspace_id, name)).is_public:
             advice = "Export its harness and import that, for a copy of your own."
             raise Problem("forbidden", f"{found.id} is public, and cannot be changed. {advice}")
@@ -90,27 +93,26 @@ class Catalog:
 
     async def at_revision(self, workspace_id: str, capability_id: str, number: int) -> Capability | None:
         naming = (revisions.c.capability_id.label("id"), revisions.c.tool_name, revisions.c.number.label("revision"))
-        query = select(*naming, *_CONTENT).filter_by(
+        query = select(*naming, *_CONTENT_COLUMNS).filter_by(
             workspace_id=holder_of(workspace_id, capability_id), capability_id=capability_id, number=number
         )
         return next(iter(await self._database.read(lambda connection: load(connection, query))), None)
 
     async def history(self, workspace_id: str, capability_id: str) -> list[Json]:
-        """Newest first."""
+        """List the revisions, newest first."""
         query = select(revisions.c.number, revisions.c.created_at, revisions.c.notes, revisions.c.source.is_not(None))
-        query = query.filter_by(
-            workspace_id=holder_of(workspace_id, capability_id), capability_id=capability_id
-        ).order_by(revisions.c.number.desc())
-        rows = await self._database.read(lambda connection: connection.execute(query).all())
-        return [
-            {"revision": number, "createdAt": at, "edited": is_edited, "note": next(iter(notes[number > 1 :]), "")}
-            for number, at, notes, is_edited in rows
-        ]
+        query = query.filter_by(workspace_id=holder_of(workspace_id, capability_id), capability_id=capability_id)
+        rows = await self._database.read(lambda db: db.execute(query.order_by(revisions.c.number.desc())).all())
+        history = []
+        for number, created_at, notes, is_edited in rows:
+            note = next(iter(without_lineage(notes, number)), "")
+            history.append({"revision": number, "createdAt": created_at, "edited": is_edited, "note": note})
+        return history
 
     async def same_task(self, workspace_id: str, harness: Harness, *, is_titled: bool) -> Capability | None:
-        """One with the same requests, or one that its teacher gave the same title and inputs."""
+        """Find one with the same requests, or one that its teacher gave the same title and inputs."""
 
-        def outline(each: Harness) -> object:
+        def title_key(each: Harness) -> object:
             return each.metadata.title, each.metadata.description, each.examples.keys(), bool(each.writes)
 
         # What someone has edited by hand is replaced only when they ask.
@@ -119,14 +121,14 @@ class Catalog:
         found = await self._database.read(lambda connection: load(connection, alike))
         if is_titled and not found:
             on_site = learned.where(capabilities.c.site == harness.metadata.site)
-            neighbours = await self._database.read(lambda connection: load(connection, on_site))
-            found = [each for each in neighbours if outline(each.harness) == outline(harness)]
+            others = await self._database.read(lambda connection: load(connection, on_site))
+            found = [each for each in others if title_key(each.harness) == title_key(harness)]
         return next(iter(found), None)
 
     async def save(
         self, workspace_id: str, revision: Revision, *, replace: str | None = None, tool: str | None = None
     ) -> Capability:
-        """An authored harness is known by its site and name. `tool` is a new name for the tool, if that is free."""
+        """Save a revision. One written by hand is known by its site and name. `tool` is a new name, if it is free."""
         capability_id = await self.change(lambda db: store(db, workspace_id, revision, replace, tool), workspace_id)
         return await self.get(workspace_id, capability_id)
 
@@ -135,7 +137,7 @@ class Catalog:
         await self.change(lambda connection: connection.execute(change), workspace_id)
 
     async def remove(self, workspace_id: str, name: str) -> str:
-        """Its published copy goes with it. A public tool only leaves the workspace's tool list."""
+        """Delete a capability with its published copy. A public tool only leaves the workspace's tool list."""
         found = await self.get(workspace_id, name)
 
         def change(connection: Connection) -> None:
@@ -147,52 +149,56 @@ class Catalog:
         return found.id
 
     async def change(self, change: Callable[[Connection], T], workspace_id: str | None) -> T:
-        """Any change to these tables. With a workspace, its tool list is announced as changed."""
+        """Make any change to these tables. With a workspace, its tool list is announced as changed."""
         outcome = await self._node.write(change, "catalog", workspace_id or "")
         await self._on_change(workspace_id or "")
         return outcome
 
     async def announce(self, workspace_id: str) -> None:
         await self._node.announce("catalog", workspace_id)
-        await self._tell(workspace_id)
+        await self._notify_listeners(workspace_id)
 
     async def _on_change(self, workspace_id: str) -> None:
         self._cache = {}
         if workspace_id:
-            await self._tell(workspace_id)
+            await self._notify_listeners(workspace_id)
 
-    async def _tell(self, workspace_id: str) -> None:
+    async def _notify_listeners(self, workspace_id: str) -> None:
         for listener in self.listeners:
             await listener(workspace_id)
 
     async def _not_found(self, workspace_id: str, name: str) -> Problem:
-        query = select(capabilities.c.id).filter_by(workspace_id=workspace_id).limit(_CACHED)
+        query = select(capabilities.c.id).filter_by(workspace_id=workspace_id).limit(_MOST_CACHED)
         known = await self._database.read(lambda connection: list(connection.scalars(query)))
         close = difflib.get_close_matches(name[:200], known, n=5, cutoff=0)
-        advice = (
-            f"The closest are: {', '.join(close)}."
-            if close
-            else "Nothing has been learned yet; unbrowse_discover finds public tools."
-        )
         if name.startswith(PUBLIC_PREFIX):
             advice = "Its publisher may have withdrawn it. unbrowse_discover finds the public tools."
+        elif close:
+            advice = f"The closest are: {', '.join(close)}."
+        else:
+            advice = "Nothing has been learned yet; unbrowse_discover finds public tools."
         return Problem("not_found", f"No capability is called {name[:200]!r}. {advice}")
 
 
 def if_current(workspace_id: str, capability_id: str, number: int) -> Update:
-    its_own = {"workspace_id": holder_of(workspace_id, capability_id), "capability_id": capability_id, "number": number}
+    """Begin an update of a capability's row that applies only while this revision is its current one."""
+    revision_key = {
+        "workspace_id": holder_of(workspace_id, capability_id),
+        "capability_id": capability_id,
+        "number": number,
+    }
     return update(capabilities).where(
-        capabilities.c.revision_id == select(revisions.c.id).filter_by(**its_own).scalar_subquery()
+        capabilities.c.revision_id == select(revisions.c.id).filter_by(**revision_key).scalar_subquery()
     )
 
 
 def store(
     connection: Connection, workspace_id: str, revision: Revision, replace: str | None = None, tool: str | None = None
 ) -> str:
-    """As `Catalog.save`, within a larger change."""
-    capability_id, named = _place(connection, workspace_id, revision, replace)
-    its_own = {"workspace_id": workspace_id, "capability_id": capability_id}
-    number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**its_own)) or 0) + 1
+    """Save as `Catalog.save` does, within a larger change."""
+    capability_id, named = _choose_id(connection, workspace_id, revision, replace)
+    revision_key = {"workspace_id": workspace_id, "capability_id": capability_id}
+    number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**revision_key)) or 0) + 1
     lineage = [f"Replaced revision {number - 1} of {capability_id}."] if number > 1 else []
     row = {"workspace_id": workspace_id, "id": capability_id}
     naming = {"tool_name": _tool_name_for(connection, row, named, tool)}
@@ -200,7 +206,9 @@ def store(
     content |= {"harness": named.to_document(), "notes": [*lineage, *revision.notes], "dropped": list(revision.dropped)}
     revision_id = new_id("rev")
     connection.execute(
-        insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **its_own, **content, **naming)
+        insert(revisions).values(
+            id=revision_id, number=number, created_at=now_ms(), **revision_key, **content, **naming
+        )
     )
     state = {"signature": signature(named), "revision_id": revision_id, "quarantine": revision.quarantine, **naming}
     state |= {"lifecycle": "observed" if named.unexplained else revision.lifecycle, "seen_schema": None}
@@ -213,26 +221,31 @@ def store(
 
 def erase(connection: Connection, workspace_id: str, capability_id: str) -> None:
     row = {"workspace_id": workspace_id, "id": capability_id}
-    its_own = {"workspace_id": workspace_id, "capability_id": capability_id}
+    revision_key = {"workspace_id": workspace_id, "capability_id": capability_id}
     if copy := connection.scalar(select(capabilities.c.published_as).filter_by(**row)):
         erase(connection, PUBLIC, copy)
-    connection.execute(delete(traces).where(traces.c.id.in_(select(revisions.c.trace_id).filter_by(**its_own))))
+    connection.execute(delete(traces).where(traces.c.id.in_(select(revisions.c.trace_id).filter_by(**revision_key))))
     connection.execute(delete(capabilities).filter_by(**row))
-    connection.execute(delete(revisions).filter_by(**its_own))
+    connection.execute(delete(revisions).filter_by(**revision_key))
     connection.execute(delete(publications).filter_by(capability_id=capability_id))
 
 
-def _place(connection: Connection, workspace_id: str, revision: Revision, replace: str | None) -> tuple[str, Harness]:
-    """The id to save under, and the harness with the name that goes with it."""
-    harness, ids = revision.harness, select(capabilities.c.id).filter_by(workspace_id=workspace_id)
+def _choose_id(
+    connection: Connection, workspace_id: str, revision: Revision, replace: str | None
+) -> tuple[str, Harness]:
+    """Return the id to save under, and the harness with the name that goes with it."""
+    harness = revision.harness
+    ids = select(capabilities.c.id).filter_by(workspace_id=workspace_id)
     prefix = PUBLIC_PREFIX if workspace_id == PUBLIC else "learned."
     base = capability_id = f"{prefix}{harness.metadata.site}.{harness.metadata.name}"
     if revision.source is not None:
         return base, harness
     # Two lessons of one task may end at the same moment. Two publishers of one task do not share a copy.
-    same_task = ids.filter_by(signature=signature(harness)).join(revisions).where(revisions.c.source.is_(None))
-    if existing := replace or (workspace_id != PUBLIC and connection.scalar(same_task)):
-        capability_id = existing
+    if not replace and workspace_id != PUBLIC:
+        same_task = ids.filter_by(signature=signature(harness)).join(revisions).where(revisions.c.source.is_(None))
+        replace = connection.scalar(same_task)
+    if replace:
+        capability_id = replace
     else:
         number = 1
         while connection.scalar(ids.filter_by(id=capability_id)):
@@ -249,5 +262,8 @@ def _tool_name_for(connection: Connection, row: dict[str, str], harness: Harness
 
     site, name = harness.metadata.site, harness.metadata.name
     present = connection.scalar(select(capabilities.c.tool_name).filter_by(**row))
-    made = partial(tool_name, site, name, is_public=row["workspace_id"] == PUBLIC)
-    return next((each for each in (wanted, present, made()) if each and is_free(each)), made(distinct=True))
+    is_public = row["workspace_id"] == PUBLIC
+    for candidate in (wanted, present, tool_name(site, name, is_public=is_public)):
+        if candidate and is_free(candidate):
+            return str(candidate)
+    return tool_name(site, name, is_public=is_public, distinct=True)

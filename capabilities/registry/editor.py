@@ -1,4 +1,4 @@
-"""Look into a capability, and mend it. Each change is a new revision, so each can be taken back."""
+"""Explain a capability, and edit it. Each change is a new revision, so each can be taken back."""
 
 from dataclasses import replace
 
@@ -7,24 +7,25 @@ from capabilities.compiler.dropping import in_notes
 from capabilities.errors import Problem
 from capabilities.harness.descriptions import describe_actions, describe_requests
 from capabilities.harness.yaml_format import retitled
-from capabilities.learning.learner import Learner
-from capabilities.registry.capability import Capability
+from capabilities.registry.capability import Capability, HarnessParser, without_lineage
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.tool_names import tool_name
 from capabilities.web.names import identifier
 from capabilities.web.text import squeeze
 
+_EXPLAINED_KEYS = ("id", "title", "tool", "lifecycle", "revision", "quarantine")
+
 
 class CapabilityEditor:
-    def __init__(self, catalog: Catalog, learner: Learner) -> None:
-        self._catalog, self._learner = catalog, learner
+    def __init__(self, catalog: Catalog, parse_harness: HarnessParser) -> None:
+        self._catalog = catalog
+        self._parse_harness = parse_harness
 
     async def explain(self, workspace_id: str, name: str) -> Json:
         capability = await self._catalog.get(workspace_id, name)
-        harness, known = capability.harness, capability.describe()
+        harness, described = capability.harness, capability.describe()
         return {
-            key: known[key] for key in ("id", "title", "tool", "lifecycle", "revision", "quarantine") if key in known
-        } | {
+            **{key: described[key] for key in _EXPLAINED_KEYS if key in described},
             "requests": describe_requests(harness),
             "repair": describe_actions(harness.repair, harness) if harness.repair else [],
             "notes": [note for note in capability.notes if note not in in_notes(capability.dropped)],
@@ -34,7 +35,7 @@ class CapabilityEditor:
 
     async def update(self, caller: Caller, name: str, source: bytes) -> Capability:
         old = await self._catalog.own(caller.workspace_id, name)
-        new = await self._learner.authored(caller, source)
+        new = await self._parse_harness(caller, source)
         was, now = old.harness.metadata, new.harness.metadata
         if (was.site, was.name) != (now.site, now.name):
             cause = f"metadata.site must stay {was.site} and metadata.name {was.name}, since they make the id."
@@ -46,8 +47,9 @@ class CapabilityEditor:
         )
 
     async def rename(self, workspace_id: str, name: str, title: str) -> Capability:
-        """The id stays, so that programs which use it go on working."""
-        old, title = await self._catalog.own(workspace_id, name), squeeze(title)
+        """Change the title and the tool's name. The id stays, so that programs which use it go on working."""
+        old = await self._catalog.own(workspace_id, name)
+        title = squeeze(title)
         if not title:
             raise Problem("invalid_request", "Give the new `title`.")
         metadata = old.harness.metadata.model_copy(update={"title": title})
@@ -56,7 +58,7 @@ class CapabilityEditor:
             harness=old.harness.model_copy(update={"metadata": metadata}),
             source=old.source and retitled(old.source, title),
             lifecycle="validated" if old.lifecycle == "published" else old.lifecycle,
-            notes=["Renamed.", *_without_lineage(old)],
+            notes=["Renamed.", *without_lineage(old.notes, old.revision)],
         )
         tool = tool_name(metadata.site, identifier(title, metadata.name, longest=26))
         return await self._catalog.save(workspace_id, renamed, replace=old.id, tool=tool)
@@ -67,9 +69,6 @@ class CapabilityEditor:
         if not (wanted := await self._catalog.at_revision(workspace_id, current.id, number)):
             known = "only revision 1" if current.revision == 1 else f"the revisions 1 to {current.revision}"
             raise Problem("invalid_request", f"{current.id} has {known}. Name one of those as `revision`.")
-        restored = replace(wanted, notes=[f"Rolled back to revision {number}.", *_without_lineage(wanted)])
+        notes = [f"Rolled back to revision {number}.", *without_lineage(wanted.notes, wanted.revision)]
+        restored = replace(wanted, notes=notes)
         return await self._catalog.save(workspace_id, restored, replace=current.id, tool=wanted.tool_name)
-
-
-def _without_lineage(capability: Capability) -> list[str]:
-    return list(capability.notes[capability.revision > 1 :])

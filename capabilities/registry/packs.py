@@ -9,8 +9,7 @@ from sqlalchemy import Connection
 
 from capabilities.basics import Caller, Json
 from capabilities.errors import Problem
-from capabilities.learning.learner import Learner
-from capabilities.registry.capability import Revision
+from capabilities.registry.capability import HarnessParser, Revision
 from capabilities.registry.catalog import Catalog, store
 from capabilities.web.text import excerpt
 from capabilities.web.urls import as_site
@@ -21,20 +20,21 @@ STARTER_PACK = Path(__file__).with_name("starter")
 @dataclass(frozen=True)
 class Packs:
     catalog: Catalog
-    learner: Learner
+    parse_harness: HarnessParser
 
     async def export(self, workspace_id: str, site: str | None) -> dict[str, str]:
-        """Some file systems take no colon or backslash, and a site's name must not lead out of the folder."""
         wanted = [each for each in await self.catalog.all(workspace_id) if not site or each.site == as_site(site)]
         return {f"{_folder_for(each.site)}/{each.name}.yaml": each.yaml for each in wanted}
 
     async def take_in(self, caller: Caller, files: Mapping[str, str]) -> list[Json]:
-        """All of them, or none. One that says what its capability says already makes no revision."""
+        """Import all of the files, or none. One that equals its capability's harness makes no revision."""
         known = {each.id: each for each in await self.catalog.all(caller.workspace_id)}
-        revisions, names, faults = dict[str, Revision](), dict[str, str](), list[Json]()
+        revisions: dict[str, Revision] = {}
+        names: dict[str, str] = {}
+        faults: list[Json] = []
         for name, source in files.items():
             try:
-                revision = await self.learner.authored(caller, source.encode(errors="replace"))
+                revision = await self.parse_harness(caller, source.encode(errors="replace"))
             except Problem as problem:
                 faults += [{"file": name, **each} for each in problem.details or [{"message": problem.message}]]
                 continue
@@ -43,15 +43,9 @@ class Packs:
                 faults.append({"file": name, "message": f"it has the site and name of {names[capability_id]}"})
             revisions[capability_id] = revision
         if faults:
-            lines = (
-                f"{excerpt(f['file'], 200)}{':{line}:{column}'.format(**f) if 'line' in f else ''}: {f['message']}"
-                for f in faults[:20]
-            )
-            raise Problem("invalid_harness", "\n".join(["Nothing was imported.", *lines]), faults[:200])
-        outcomes = {
-            each: "added" if each not in known else "unchanged" if known[each].harness == new.harness else "updated"
-            for each, new in revisions.items()
-        }
+            lines = ["Nothing was imported.", *map(_fault_line, faults[:20])]
+            raise Problem("invalid_harness", "\n".join(lines), faults[:200])
+        outcomes = {each: _outcome(known.get(each), revision) for each, revision in revisions.items()}
 
         def change(connection: Connection) -> None:
             for each, revision in revisions.items():
@@ -62,5 +56,17 @@ class Packs:
         return [{"file": names[each], "id": each, "outcome": outcome} for each, outcome in outcomes.items()]
 
 
+def _fault_line(fault: Json) -> str:
+    place = f":{fault['line']}:{fault['column']}" if "line" in fault else ""
+    return f"{excerpt(fault['file'], 200)}{place}: {fault['message']}"
+
+
+def _outcome(old: Revision | None, new: Revision) -> str:
+    if old is None:
+        return "added"
+    return "unchanged" if old.harness == new.harness else "updated"
+
+
 def _folder_for(site: str) -> str:
+    # Some file systems take no colon or backslash, and a site's name must not lead out of the folder.
     return re.sub(r"[^\w.-]|^\.", "_", site)

@@ -10,8 +10,8 @@ from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog, holder_of, if_current
 from capabilities.store.tables import adoptions, capabilities, publications
 
-_LARGEST_SCHEMA = 12_000
-_OURS = ("also", "nextInputs", "pagesRead")
+_LARGEST_SCHEMA_BYTES = 12_000
+_SERVER_FIELDS = ("also", "nextInputs", "pagesRead")
 
 
 class SuccessRecorder:
@@ -30,29 +30,30 @@ class SuccessRecorder:
         if capability.lifecycle == "candidate":
             await self._validate(workspace_id, capability)
         # A key of one workspace's result may be data, which the others must not see.
-        if holder_of(workspace_id, capability_id) == workspace_id and _wider(
-            capability, capability.seen_schema, result
-        ):
+        is_own = holder_of(workspace_id, capability_id) == workspace_id
+        if is_own and _wider_schema(capability, capability.seen_schema, result):
             await self._widen(workspace_id, capability, result)
 
     async def _on_change(self, _: str) -> None:
         self._adopted = set()
 
     async def _adopt(self, workspace_id: str, capability_id: str) -> None:
+        """Add a public tool to the tool list of a workspace that has used it."""
         row = {"workspace_id": workspace_id, "capability_id": capability_id}
 
         def change(connection: Connection) -> bool:
-            is_there = connection.scalar(select(publications.c.capability_id).filter_by(capability_id=capability_id))
-            if is_new := bool(is_there) and not connection.scalar(select(adoptions.c.created_at).filter_by(**row)):
-                connection.execute(insert(adoptions).values(created_at=now_ms(), **row))
-            return is_new
+            is_public = connection.scalar(select(publications.c.capability_id).filter_by(capability_id=capability_id))
+            if not is_public or connection.scalar(select(adoptions.c.created_at).filter_by(**row)):
+                return False
+            connection.execute(insert(adoptions).values(created_at=now_ms(), **row))
+            return True
 
         if await self._catalog.change(change, None):
             await self._catalog.announce(workspace_id)
         self._adopted.add((workspace_id, capability_id))
 
     async def _validate(self, workspace_id: str, capability: Capability) -> None:
-        """A tool of the starter pack joins the schedule only now."""
+        """End a candidate's trial. A tool of the starter pack joins the schedule of checks only now."""
         row = if_current(workspace_id, capability.id, capability.revision).filter_by(lifecycle="candidate")
 
         def change(connection: Connection) -> None:
@@ -66,21 +67,19 @@ class SuccessRecorder:
         row = if_current(workspace_id, capability.id, capability.revision)
 
         def change(connection: Connection) -> None:
-            if schema := _wider(capability, connection.scalar(stored), result):
+            if schema := _wider_schema(capability, connection.scalar(stored), result):
                 connection.execute(row.values(seen_schema=schema))
 
         await self._catalog.change(change, workspace_id)
 
 
-def _wider(capability: Capability, seen: Json | None, result: Json) -> Json | None:
+def _wider_schema(capability: Capability, seen: Json | None, result: Json) -> Json | None:
+    """Return the result's schema with this result's new fields, or None if there is nothing to add."""
     answer = capability.harness.answer
-    if (
-        capability.harness.writes
-        or answer.file
-        or (capability.gives_a_page and not (answer.items and not answer.items.each))
-    ):
+    is_table = answer.items is not None and not answer.items.each  # only a table's columns can vary on a page
+    if capability.harness.writes or answer.file or (capability.gives_a_page and not is_table):
         return None
     old = seen or answer.json_schema or {}
-    kept = ("items",) if capability.gives_a_page else result.keys() - _OURS
+    kept = ("items",) if capability.gives_a_page else result.keys() - _SERVER_FIELDS
     new = widened(old, {name: value for name, value in result.items() if name in kept})
-    return new if new is not old and len(json.dumps(new)) <= _LARGEST_SCHEMA else None
+    return new if new is not old and len(json.dumps(new)) <= _LARGEST_SCHEMA_BYTES else None

@@ -23,6 +23,7 @@ from capabilities.runs.ledger import Ledger
 from capabilities.runs.limits import check_budget
 from capabilities.runs.permissions import WritePermissions
 from capabilities.runs.reconciler import Reconciler
+from capabilities.runs.repair_request import repair_request
 from capabilities.runs.requirement_factory import InputRequired, RequirementFactory
 from capabilities.runs.router import TaskRouter, no_capability
 from capabilities.runs.run import Run
@@ -159,7 +160,7 @@ class RunExecutor:
 
     async def _read(self, context: RunContext) -> Json:
         trial = await self.dispatcher.answer(context)
-        if successor := await self.repairing.successor(context, trial):
+        if successor := await self.repairing.successor(repair_request(self.dispatcher, context), trial):
             context.run.pin(successor)
             context = await self.dispatcher.context_for(context.run, successor.harness)
             trial = await self.dispatcher.answer(context)

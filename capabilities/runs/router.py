@@ -116,7 +116,7 @@ class TaskRouter:
         send = LimitedTransport(
             partial(self.dispatcher.request, run, None), budget.max_operations if budget else _MOST_REQUESTS
         )
-        scout = SiteExplorer(self.learner, self.catalog, run.workspace_id, send)
+        scout = SiteExplorer(self.learner.pipeline, run.workspace_id, send)
         known = await self.directory.on_site(run.workspace_id, site_of(url))
         served = await serve_first_request(scout, url, run.request.task or "", run.request.input, known)
         if served.capability.id in scout.made:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.responses import HTMLResponse, PlainTextResponse
 
-from capabilities.learning.indexing.crawl_policy import may_change_something
+from capabilities.effects.links import may_change_something
 from capabilities.learning.indexing.url_patterns import patterns_in
 from tests.support.gazette import open_gazette
 from tests.support.servers import unbrowse, wait_until

@@ -15,13 +15,13 @@ from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.harness.slots import check_inputs
 from capabilities.learning.proof import prove
+from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.clock import Clock
 from capabilities.replay.execution import Execution
 from capabilities.replay.journal import Journal
 from capabilities.replay.write_sender import WriteSender, mark_confirmed
 from capabilities.web.messages import Response, Transport
 from tests.support.recordings import drafts_of, load
-from vault.site_session import SiteSession
 
 NOW = 2_000_000_000
 CLOCK = Clock(now=lambda: NOW, sleep=lambda seconds: asyncio.sleep(0))
@@ -107,4 +107,4 @@ def learned(site, name):
     """The tool that the recording of this name teaches, proved against the site."""
     drafts, send = drafts_of(*load(name)), transport_to(site)
     assert lint(drafts[0].harness) == []
-    return LocalTool(asyncio.run(prove(drafts, send, None, SiteSession())).harness, send)
+    return LocalTool(asyncio.run(prove(drafts, TrialRunner(send))).harness, send)

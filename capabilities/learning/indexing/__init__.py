@@ -1,1 +1,1 @@
-"""Find a site's search and its kinds of page with no teacher, as a stranger and with GET alone."""
+"""Find a site's search and its kinds of page with no teacher, signed out and with GET alone."""

@@ -1,107 +1,123 @@
-"""One visit to a site: its searches first, since their results lead to its pages."""
+"""One crawl of a site: its searches first, since their results lead to its pages."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from capabilities.codecs.tree import as_text
+from capabilities.effects.links import reports_a_change
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata
-from capabilities.learning.indexing.crawl_policy import reports_a_change
-from capabilities.learning.indexing.explorer import FetchedPage, SiteExplorer, ends_the_visit, name_of_site
+from capabilities.learning.indexing.crawl_policy import ends_the_crawl
+from capabilities.learning.indexing.explorer import FetchedPage, SiteExplorer
 from capabilities.learning.indexing.first_request import learn_page
 from capabilities.learning.indexing.site_search import SiteSearch, searches_on, trial_words
-from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_scripts
+from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_script_names
 from capabilities.registry.capability import Capability
 from capabilities.web.names import identifier
 from capabilities.web.text import excerpt
 from capabilities.web.urls import identity, site_of, without_query
 
-_MOST_PAGES, _MOST_SEARCHES, _MOST_PATTERNS = 8, 3, 6
+# Together with their proofs, these fit into the indexer's limit on requests.
+_MOST_PAGES = 8
+_MOST_SEARCHES = 3
+_MOST_PATTERNS = 6
 
 
 @dataclass
 class Crawl:
-    scout: SiteExplorer
-    on_change: Callable[[], Awaitable[None]]
+    explorer: SiteExplorer
+    on_progress: Callable[[], Awaitable[None]]
     found: list[str] = field(default_factory=list)
+    """The ids of the site's tools."""
     notes: list[str] = field(default_factory=list)
     _pages: list[FetchedPage] = field(default_factory=list)
-    _suspects: set[str] = field(default_factory=set)
+    _suspect_links: set[str] = field(default_factory=set)
+    """Those that may have changed something when they were opened."""
 
     async def run(self, url: str) -> None:
-        start = await self.scout.open(url)
+        start = await self.explorer.fetch(url)
         self._pages.append(start)
-        await self._look_around(start)
-        searches: dict[object, tuple[FetchedPage, SiteSearch]] = {}
-        for seen in self._pages:
-            offered = await self.scout.searches_from(seen) if seen is start else searches_on(seen.response)
-            searches |= {each.place: (seen, each) for each in offered if each.place not in searches}
+        await self._fetch_nearby_pages(start)
+        searches = await self._find_searches(start)
         if not searches:
             self.notes.append("No search was found. One that is sent by POST or by a script has to be taught.")
-        for seen, search in list(searches.values())[:_MOST_SEARCHES]:
-            await self._try(f"the search at {without_query(search.url_for(''))}", self._learn_search(seen, search))
-        linked = (link for seen in self._pages for link in links_on(seen.response, in_content=True))
-        for pattern in patterns_in(linked)[:_MOST_PATTERNS]:
+        for page, search in searches[:_MOST_SEARCHES]:
+            await self._try(f"the search at {without_query(search.url_for(''))}", self._learn_search(page, search))
+        links = [link for page in self._pages for link in links_on(page.response, in_content=True)]
+        for pattern in patterns_in(links)[:_MOST_PATTERNS]:
             await self._try(f"the pages {excerpt(pattern.template)}", self._learn_pattern(pattern))
         if not self.found:
-            await self._try("the page itself", learn_page(self.scout, start))
+            await self._try("the page itself", learn_page(self.explorer, start))
 
-    async def _look_around(self, start: FetchedPage) -> None:
-        """The pages nearest the top, and one of each kind: lists are there."""
+    async def _fetch_nearby_pages(self, start: FetchedPage) -> None:
+        """Fetch the pages nearest the top, and only one of each kind: lists are there."""
         links = [link for link in links_on(start.response) if identity(link) != identity(start.response.url)]
-        repeats = {
-            url for pattern in patterns_in(links) if pattern.subject.strip() for url in list(pattern.urls.values())[1:]
-        }
-        nearest = sorted(
-            (link for link in links if link not in repeats),
-            key=lambda url: (bool(urlsplit(url).query), url.rstrip("/").count("/")),
-        )
+        repeats: set[str] = set()
+        for pattern in patterns_in(links):
+            if pattern.subject.strip():
+                repeats.update(list(pattern.urls.values())[1:])
+        nearest = sorted((link for link in links if link not in repeats), key=_distance_from_top)
         for link in nearest[:_MOST_PAGES]:
             try:
-                seen = await self.scout.open(link)
+                page = await self.explorer.fetch(link)
             except Problem as problem:
-                if ends_the_visit(problem):
+                if ends_the_crawl(problem):
                     raise
                 continue
-            if seen.was_moved or reports_a_change(seen.response):
-                self._suspects.add(link)
-            if seen.response.format == "html" and site_of(seen.response.url) == site_of(start.response.url):
-                self._pages.append(seen)
+            if _may_have_changed_something(page):
+                self._suspect_links.add(link)
+            if page.response.is_page and site_of(page.response.url) == site_of(start.response.url):
+                self._pages.append(page)
 
-    async def _try(self, what: str, learning: Awaitable[Capability]) -> None:
+    async def _find_searches(self, start: FetchedPage) -> list[tuple[FetchedPage, SiteSearch]]:
+        """List each search with the first page that offers it."""
+        searches: dict[object, tuple[FetchedPage, SiteSearch]] = {}
+        for page in self._pages:
+            offered = await self.explorer.find_searches(page) if page is start else searches_on(page.response)
+            searches |= {search.key: (page, search) for search in offered if search.key not in searches}
+        return list(searches.values())
+
+    async def _try(self, what: str, attempt: Awaitable[Capability]) -> None:
         try:
-            capability = await learning
+            capability = await attempt
         except Problem as problem:
-            if ends_the_visit(problem):
+            if ends_the_crawl(problem):
                 raise
             self.notes.append(f"Left out {what[:200]}: {problem.message}")
         else:
-            self.found += [capability.id] * (capability.id not in self.found)
-        await self.on_change()
+            if capability.id not in self.found:
+                self.found.append(capability.id)
+        await self.on_progress()
 
-    async def _learn_search(self, seen: FetchedPage, search: SiteSearch) -> Capability:
-        # A search that only one page offers is of that page's own list.
-        is_local = seen is not self._pages[0]
-        words = trial_words(*(each.response for each in ([seen] if is_local else self._pages)))
-        capability = await self.scout.learn_search(seen, search, words)
+    async def _learn_search(self, page: FetchedPage, search: SiteSearch) -> Capability:
+        # A search that the start page does not offer is of its own page's list.
+        sources = self._pages if page is self._pages[0] else [page]
+        capability = await self.explorer.learn_search(page, search, trial_words(*(each.response for each in sources)))
         word = as_text(next(iter(capability.harness.examples.values())))
-        self._pages.append(await self.scout.open(search.url_for(word), inputs=[word]))
+        self._pages.append(await self.explorer.fetch(search.url_for(word), inputs=[word]))
         return capability
 
     async def _learn_pattern(self, pattern: UrlPattern) -> Capability:
         # The longest value is the least likely to stand elsewhere in the address by chance.
-        value, other = sorted(pattern.urls, key=len, reverse=True)[:2]
-        seen = await self.scout.open(pattern.urls[value]) if self._suspects.isdisjoint(pattern.urls.values()) else None
-        if not seen or seen.was_moved or reports_a_change(seen.response):
+        value, other_value = sorted(pattern.urls, key=len, reverse=True)[:2]
+        url = pattern.urls[value]
+        page = await self.explorer.fetch(url) if self._suspect_links.isdisjoint(pattern.urls.values()) else None
+        if not page or _may_have_changed_something(page):
             raise Problem("not_a_read", "The first one led elsewhere, or reported a change, so no other was opened.")
-        subject = identifier(without_scripts(pattern.subject), "page", longest=20)
-        site, title = site_of(pattern.urls[value]), seen.response.page.title if seen.response.format == "html" else ""
-        about = Metadata(
-            name=f"read_{subject}",
-            title=f"Read {subject.replace('_', ' ')} on {name_of_site(seen)}",
-            site=site,
-            description=f"Reads a page at {excerpt(pattern.template, 80)}"
-            + f", such as {excerpt(title, 60)}" * bool(title),
-        )
-        return await self.scout.learn(seen, {pattern.slot: value}, about, other={pattern.slot: other})
+        subject = identifier(without_script_names(pattern.subject), "page", longest=20)
+        description = f"Reads a page at {excerpt(pattern.template, 80)}"
+        if page.title:
+            description += f", such as {excerpt(page.title, 60)}"
+        title = f"Read {subject.replace('_', ' ')} on {page.site_name}"
+        metadata = Metadata(name=f"read_{subject}", title=title, site=site_of(url), description=description)
+        other_inputs = {pattern.slot: other_value}
+        return await self.explorer.learn(page, {pattern.slot: value}, metadata, other_inputs=other_inputs)
+
+
+def _distance_from_top(url: str) -> tuple[bool, int]:
+    return bool(urlsplit(url).query), url.rstrip("/").count("/")
+
+
+def _may_have_changed_something(page: FetchedPage) -> bool:
+    return page.was_redirected or reports_a_change(page.response)

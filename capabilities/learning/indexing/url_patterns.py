@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from capabilities.learning.indexing.crawl_policy import is_labelled_as_an_order, may_change_something
+from capabilities import lexicon
+from capabilities.effects.links import is_command_label, may_change_something
 from capabilities.web.messages import Response
 from capabilities.web.names import identifier
 from capabilities.web.page import label_of
-from capabilities.web.text import words
 from capabilities.web.urls import origin_of, site_of
 
 _PLAIN_LINKS = (
@@ -18,9 +19,12 @@ _PLAIN_LINKS = (
     "[data-confirm])"
 )
 _FILES = re.compile(r"\.(css|csv|docx?|gif|gz|ico|jpe?g|js|mp[34]|pdf|png|rss|atom|svg|tar|webp|xlsx?|xml|zip)$", re.I)
-_NO_READING = frozenset(words("admin auth edit history login new register signin signup"))
-_VIEWS = frozenset(words("dir format lang language locale limit offset order page per_page size sort sort_desc view"))
-_LEAST_LINKS, _LEAST_AT_THE_ROOT = 3, 6
+_NOT_FOR_READING = lexicon.word_set("indexing.not_for_reading")
+_VIEW_PARAMETERS = lexicon.word_set("indexing.view_parameters")
+_PAGE_SEGMENTS = lexicon.word_set("indexing.page_segments")
+_LEAST_LINKS = 3
+# A menu's links are at the root too, and are of no one kind.
+_LEAST_LINKS_AT_THE_ROOT = 6
 
 
 @dataclass(frozen=True)
@@ -30,56 +34,75 @@ class UrlPattern:
     subject: str
     slot: str
     urls: dict[str, str]
-    """By the value that each has in the one place."""
+    """By the value that each has in the slot."""
 
 
-def without_scripts(path: str) -> str:
-    """index.php says nothing of what its pages are about."""
+class _UrlTemplate(NamedTuple):
+    origin: str
+    text: str
+    subject: str
+    slot: str
+
+
+def without_script_names(path: str) -> str:
+    """Drop names such as index.php, which say nothing of what the pages are about."""
     return re.sub(r"[\w-]+\.(php|aspx?|jsp|cgi|html?|do)\b", "", path)
 
 
-def links_on(page: Response, *, in_content: bool = False) -> list[str]:
-    """Those within the site that surely only show a page."""
-    if page.format != "html" or page.page.document.css_first("meta[name=robots i][content*=nofollow i]"):
+def links_on(response: Response, *, in_content: bool = False) -> list[str]:
+    """List the links within the site that surely only show a page."""
+    if not response.is_page or response.css("meta[name=robots i][content*=nofollow i]"):
         return []
-    nodes = (page.page.content if in_content else page.page.document).css(_PLAIN_LINKS)
-    urls = (page.page.address(node.attributes["href"]) for node in nodes if not is_labelled_as_an_order(label_of(node)))
-    return [url for url in dict.fromkeys(urls) if url and site_of(url) == site_of(page.url) and _is_a_page(url)]
+    page = response.page
+    nodes = (page.content if in_content else page.document).css(_PLAIN_LINKS)
+    urls = (page.address(node.attributes["href"]) for node in nodes if not is_command_label(label_of(node)))
+    return [url for url in dict.fromkeys(urls) if url and site_of(url) == site_of(response.url) and _is_a_page(url)]
+
+
+def patterns_in(urls: Iterable[str]) -> list[UrlPattern]:
+    """Group addresses into patterns, the largest first. An address belongs to one pattern."""
+    groups: defaultdict[_UrlTemplate, dict[str, str]] = defaultdict(dict)
+    for url in urls:
+        for template, value in _query_templates(url) if parse_qsl(urlsplit(url).query) else _path_templates(url):
+            groups[template].setdefault(value, url)
+    found: list[UrlPattern] = []
+    taken: set[str] = set()
+    for template, members in sorted(groups.items(), key=lambda group: -len(group[1])):
+        free = {value: url for value, url in members.items() if url not in taken}
+        if len(free) >= (_LEAST_LINKS if template.subject.strip() else _LEAST_LINKS_AT_THE_ROOT):
+            found.append(UrlPattern(template.text, template.subject, template.slot, free))
+            taken.update(free.values())
+    return found
 
 
 def _is_a_page(url: str) -> bool:
     parts = urlsplit(url)
-    named = [*parts.path.lower().split("/"), *(value.lower() for _, value in parse_qsl(parts.query))]
-    return not (may_change_something(url) or _FILES.search(parts.path) or _NO_READING.intersection(named))
+    names = [*parts.path.lower().split("/"), *(value.lower() for _, value in parse_qsl(parts.query))]
+    return not (may_change_something(url) or _FILES.search(parts.path) or _NOT_FOR_READING.intersection(names))
 
 
-def _places(url: str) -> Iterator[tuple[tuple[str, str, str, str], str]]:
-    """Each way to leave one place open: as origin, template, subject and slot, with the value that was there."""
+def _path_templates(url: str) -> Iterator[tuple[_UrlTemplate, str]]:
+    """Yield each way to make one path segment a slot, with the value that was there."""
+    segments = unquote(urlsplit(url).path).split("/")
+    for index, segment in enumerate(segments):
+        before, after = segments[:index], segments[index + 1 :]
+        previous = segments[index - 1]
+        if not segment or previous in _PAGE_SEGMENTS or any(map(str.isdecimal, before)):
+            continue
+        value, suffix = re.split(r"(?=\.(?:html?|php|aspx?)$)|$", segment)[:2]
+        slot = "id" if value.isdecimal() else "name"
+        text = "/".join([*before, f"{{{slot}}}{suffix}", *after])
+        yield _UrlTemplate(origin_of(url), text, " ".join([previous, *after]), slot), value
+
+
+def _query_templates(url: str) -> Iterator[tuple[_UrlTemplate, str]]:
+    """Yield each way to make one query parameter a slot, with the value that was there."""
     parts = urlsplit(url)
-    segments, fields = unquote(parts.path).split("/"), parse_qsl(parts.query)
-    for index in () if fields else (at for at, segment in enumerate(segments) if segment):
-        value, suffix = re.split(r"(?=\.(?:html?|php|aspx?)$)|$", segments[index])[:2]
-        slot, before = "id" if value.isdecimal() else "name", segments[index - 1]
-        template = "/".join([*segments[:index], f"{{{slot}}}{suffix}", *segments[index + 1 :]])
-        if before not in ("page", "p") and not any(map(str.isdecimal, segments[:index])):
-            yield (origin_of(url), template, " ".join([before, *segments[index + 1 :]]), slot), value
-    for name, value in (each for each in fields if each[0].lower().strip("_") not in _VIEWS):
+    fields = parse_qsl(parts.query)
+    last_segment = unquote(parts.path).rstrip("/").rpartition("/")[2]
+    for name, value in fields:
+        if name.lower().strip("_") in _VIEW_PARAMETERS:
+            continue
         slot = identifier(name, "value")
-        query = "&".join(f"{other}={f'{{{slot}}}' if other == name else its}" for other, its in fields)
-        subject = next(filter(None, reversed(segments)), "")
-        yield (origin_of(url), f"{parts.path}?{query}", subject or name, slot), value
-
-
-def patterns_in(urls: Iterable[str]) -> list[UrlPattern]:
-    """The largest first. An address belongs to one pattern."""
-    groups: defaultdict[tuple[str, str, str, str], dict[str, str]] = defaultdict(dict)
-    for url in urls:
-        for place, value in _places(url):
-            groups[place].setdefault(value, url)
-    found, taken = [], set[str]()
-    for (_, template, subject, slot), members in sorted(groups.items(), key=lambda group: -len(group[1])):
-        free = {value: url for value, url in members.items() if url not in taken}
-        if len(free) >= (_LEAST_LINKS if subject.strip() else _LEAST_AT_THE_ROOT):
-            found.append(UrlPattern(template, subject, slot, free))
-            taken.update(free.values())
-    return found
+        query = "&".join(f"{name}={{{slot}}}" if other == name else f"{other}={its}" for other, its in fields)
+        yield _UrlTemplate(origin_of(url), f"{parts.path}?{query}", last_segment or name, slot), value

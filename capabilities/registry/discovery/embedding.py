@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSION = 384
-_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_TOKENIZER_FILE = "tokenizer.json"
+_MODEL_FILE = "onnx/model_quantized.onnx"
+_FILES = (_TOKENIZER_FILE, _MODEL_FILE)
 _LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _MOST_TOKENS = 128
 
@@ -53,7 +55,7 @@ def stacked(vectors: Sequence[bytes]) -> "Vectors":
 
 
 class EmbeddingModel(Protocol):
-    """Its vectors have length one, and spread as those of the local model do. It may block."""
+    """Turns texts into vectors of length one, which spread as those of the local model do. It may block."""
 
     name: str
 
@@ -66,7 +68,8 @@ class EmbeddingModel(Protocol):
 
 
 class LocalEmbeddingModel:
-    name, dimension = MODEL, DIMENSION
+    name = MODEL
+    dimension = DIMENSION
 
     def __init__(self, folder: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -75,9 +78,9 @@ class LocalEmbeddingModel:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would spin beside the server's own calls
-        self._session = onnxruntime.InferenceSession(folder / _FILES[1], options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(folder / _FILES[0])).compile()
-        self._remembered = lru_cache(maxsize=4096)(self._vector_of)
+        self._session = onnxruntime.InferenceSession(folder / _MODEL_FILE, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE)).compile()
+        self._cached_vector_of = lru_cache(maxsize=4096)(self._vector_of)
 
     def means_of(self, groups: Sequence[Sequence[str]]) -> list[bytes]:
         return [packed_mean(self(texts)) for texts in groups]
@@ -85,10 +88,10 @@ class LocalEmbeddingModel:
     def __call__(self, texts: Sequence[str]) -> "Vectors":
         import numpy as np
 
-        return np.array(list(map(self._remembered, texts)))
+        return np.array(list(map(self._cached_vector_of, texts)))
 
     def _vector_of(self, text: str) -> "Vectors":
-        """One text at a time: in a quantised model, a batch's other texts would change each vector."""
+        """Embed one text alone: in a quantised model, a batch's other texts would change each vector."""
         import numpy as np
 
         ids = np.array([[each for each in self._tokenizer.encode(text).ids if each][:_MOST_TOKENS]])

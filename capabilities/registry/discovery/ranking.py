@@ -9,27 +9,56 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from capabilities import lexicon
 from capabilities.codecs.tree import as_text
 from capabilities.registry.discovery.inputs import extract_inputs
 from capabilities.registry.discovery.query import QUOTED, ParsedQuery
-from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, kind_of
+from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, typed_example
 from capabilities.registry.discovery.typed_values import names_in
-from capabilities.registry.discovery.vocabulary import stem, telling_words, terms
-from capabilities.web.text import words
+from capabilities.registry.discovery.vocabulary import content_words, stem, terms
+from capabilities.web.text import squeeze, words
 
 if TYPE_CHECKING:
     from capabilities.registry.discovery.embedding import Vectors
 
 Embed = Callable[[Sequence[str]], "Vectors"]
-_SHORTLIST, _LOOKED_INTO = 60, 50
+
+
+@dataclass(frozen=True)
+class _Weights:
+    base: float
+    bm25: float
+    coverage: float
+    """Of the share of the task's terms that the tool has."""
+    similarity: float
+    site: float
+    least_to_fit: float
+
+
+_BY_WORDS = _Weights(base=-3.0, bm25=7.0, coverage=5.0, similarity=0.0, site=2.8, least_to_fit=1.5)
+_BY_MEANING = _Weights(base=-9.5, bm25=1.5, coverage=0.5, similarity=23.0, site=2.5, least_to_fit=3.0)
+_BM25_K1, _BM25_B = 1.2, 0.75
+_BM25_HALF_SCORE = 8
+# Added to the count of tools, so that a word is still rare in a workspace with one tool.
 _UNSEEN_TOOLS = 30
-"""Added to the count, so that a word is still rare in a workspace with one tool."""
-_BY_WORDS = {"base": -3.0, "bm25": 7.0, "covered": 5.0, "meaning": 0.0, "site": 2.8, "fits": 1.5}
-_BY_MEANING = {"base": -9.5, "bm25": 1.5, "covered": 0.5, "meaning": 23.0, "site": 2.5, "fits": 3.0}
-_BY_LIKE_WORDS = {"of the task": 7.5, "of the title": 2.5}
-_OWN_HEAD_START, _OUTCLASSED = 1.0, 5.0
-_SURE, _CLEAR_LEAD = 4.0, 1.5
-_MOST_WORDS = 30
+_TOOL_SIMILARITY, _SITE_SIMILARITY = 0.7, 0.3
+_TASK_WORD_SIMILARITY, _TITLE_WORD_SIMILARITY = 7.5, 2.5
+_OTHER_SITE_NAMED = -1.5
+_READ_FOR_A_CHANGE, _WRITE_FOR_A_READ, _OTHER_KIND_OF_WRITE, _SAME_VERB = -5.0, -3.0, -2.5, 1.5
+_NUMBER, _OTHER_TYPED_VALUE, _CODE_OF_SAME_SHAPE, _MISSING_ID = 1.2, 1.8, 2.5, -1.5
+_TAKES_A_NAME, _TAKES_NO_TEXT = 2, -1.5
+_USES_THE_WHOLE_TASK, _WOULD_MISLEAD = 1.2, -1.2
+_SITE_NAME_ALONE = 3
+_OWN_TOOL = 1.0
+
+# A tool this far behind the best is not shown. The costly signals may make up for a little more.
+_MOST_BEHIND, _COSTLY_SIGNALS_MARGIN = 5.0, 2
+_LEAST_TO_RUN, _CLEAR_LEAD = 4.0, 1.5
+_MOST_UNUSED_WORDS = 2
+_NOTABLE_SIMILARITY = 0.2
+# These bound the work for one task.
+_SHORTLIST, _FULLY_SCORED, _MOST_WORDS, _MOST_VALUES = 60, 50, 30, 4
+_BEFORE_A_SUBJECT = lexicon.word_set("task_words.before_a_subject")
 
 
 @dataclass(frozen=True)
@@ -49,165 +78,200 @@ class Match:
 
 
 def is_same_site(one: str, other: str) -> bool:
-    """wikipedia.org stands for en.wikipedia.org too."""
+    """Whether one host is the other or lies under it: wikipedia.org stands for en.wikipedia.org too."""
     return one == other or one.endswith(f".{other}") or other.endswith(f".{one}")
 
 
 def rank(
-    wish: ParsedQuery, own: ToolIndex, public: ToolIndex, embed: Embed | None = None, site: str | None = None
+    query: ParsedQuery, own: ToolIndex, public: ToolIndex, embed: Embed | None = None, site: str | None = None
 ) -> list[Match]:
-    """The tools that fit or come near, best first. With `site`, only that site's."""
-    search = _Scorer(wish, (own, public), embed, site)
-    scores = {card: search.score(card) for shelf in (own, public) for card in search.shortlist(shelf)}
-    likeliest = heapq.nlargest(_LOOKED_INTO, scores, scores.__getitem__)
-    likeliest = [card for card in likeliest if scores[likeliest[0]] - scores[card] < _OUTCLASSED + 2]
-    if embed and (asked_next := list(dict.fromkeys(word for card in likeliest for word in card.words))):
-        embed(asked_next)  # which remembers them, so that a provider gets one request and not one for each tool
-    matches = [search.match(card, scores[card]) for card in likeliest]
+    """List the tools that fit or come near, best first. With `site`, only that site's."""
+    scorer = _Scorer(query, (own, public), embed, site)
+    scores = {tool: scorer.quick_score(tool) for index in (own, public) for tool in scorer.shortlist(index)}
+    best = heapq.nlargest(_FULLY_SCORED, scores, scores.__getitem__)
+    best = [tool for tool in best if scores[best[0]] - scores[tool] < _MOST_BEHIND + _COSTLY_SIGNALS_MARGIN]
+    if embed and (tool_words := list(dict.fromkeys(word for tool in best for word in tool.words))):
+        embed(tool_words)  # which remembers them, so that a provider gets one request and not one for each tool
+    matches = [scorer.match(tool, scores[tool]) for tool in best]
     matches = sorted((match for match in matches if match.score > 0), key=lambda match: -match.score)
-    return [match for match in matches if matches[0].score - match.score < _OUTCLASSED]
+    return [match for match in matches if matches[0].score - match.score < _MOST_BEHIND]
 
 
 def clear_winner(matches: Sequence[Match]) -> Match | None:
-    """A public tool for the same site is no rival to the workspace's own."""
-    best, *others = matches
-    rivals = (m for m in others if best.tool.is_public or not (m.tool.is_public and m.tool.site == best.tool.site))
+    """Return the best match if it may run and is well ahead. A public tool is no rival to the site's own."""
+    best, *rivals = matches
+    if not best.tool.is_public:
+        rivals = [each for each in rivals if not (each.tool.is_public and each.tool.site == best.tool.site)]
     return best if best.may_run and all(best.score - rival.score >= _CLEAR_LEAD for rival in rivals) else None
 
 
 class _Scorer:
-    def __init__(self, wish: ParsedQuery, shelves: Sequence[ToolIndex], embed: Embed | None, site: str | None) -> None:
-        self._wish, self._shelves = wish, shelves
-        self._count = sum(len(shelf.cards) for shelf in shelves)
-        self._usual_length = sum(shelf.length for shelf in shelves) / max(self._count, 1) or 1
-        self._named, self._only, text = self._sites(site)
-        self._terms = set(terms(text))
-        self._names = [name for name in names_in(text) if not all(map(self._frequency, terms(name)))]
-        self._plain_terms = self._terms - set(terms(" ".join([*self._names, *(v.text for v in wish.values)])))
-        self._words = [word for word in dict.fromkeys(telling_words(text)) if stem(word) in self._plain_terms][
-            :_MOST_WORDS
-        ]
-        self._words = self._words or telling_words(text)[:_MOST_WORDS]
+    """Scores tools against one task."""
+
+    def __init__(self, query: ParsedQuery, indexes: Sequence[ToolIndex], embed: Embed | None, site: str | None) -> None:
+        self._query = query
+        self._indexes = indexes
         self._embed = embed
         self._weights = _BY_MEANING if embed else _BY_WORDS
-        self._closeness: dict[ToolSummary, float] = {}
-        vector = embed([text or wish.text])[0] if embed else None
-        for shelf in shelves:
-            if vector is not None and shelf.vectors is not None:
-                self._closeness |= zip(shelf.cards, (shelf.vectors @ vector).tolist(), strict=True)
-        self._of_site = {
-            site: fmean(self._closeness.get(card, 0) for card in cards)
-            for shelf in shelves
-            for site, cards in shelf.by_site.items()
-        }
+        self._tool_count = sum(len(index.tools) for index in indexes)
+        self._mean_length = sum(index.total_terms for index in indexes) / max(self._tool_count, 1) or 1
+        self._named_sites, self._only_named_sites, text = self._find_sites(site)
+        self._terms = set(terms(text))
+        self._unknown_names = [name for name in names_in(text) if not all(map(self._frequency, terms(name)))]
+        values = [*self._unknown_names, *(value.text for value in query.values)]
+        self._plain_terms = self._terms - set(terms(" ".join(values)))
+        plain_words = [word for word in dict.fromkeys(content_words(text)) if stem(word) in self._plain_terms]
+        self._words = (plain_words or content_words(text))[:_MOST_WORDS]
+        self._similarity: dict[ToolSummary, float] = {}
+        self._site_similarity: dict[str, float] = {}
+        vector = embed([text or query.text])[0] if embed else None
+        for index in indexes:
+            if vector is not None and index.vectors is not None:
+                self._similarity |= zip(index.tools, (index.vectors @ vector).tolist(), strict=True)
+            for host, tools in index.by_site.items():
+                self._site_similarity[host] = fmean(self._similarity.get(tool, 0) for tool in tools)
 
-    def _sites(self, given: str | None) -> tuple[set[str], bool, str]:
-        """The sites that the task names, whether no other will do, and the task without their names."""
-        text, spoken = self._wish.text, words(QUOTED.sub("", self._wish.text))
-        starts = [at for at in range(len(spoken)) if at == 0 or spoken[at - 1] not in ("about", "for", "mentioning")]
-        phrases = {"".join(spoken[at : at + n]): spoken[at : at + n] for n in (1, 2, 3) for at in starts}
-        brands = {site: brand for shelf in self._shelves for site, brand in shelf.brands.items()}
+    def _find_sites(self, given: str | None) -> tuple[set[str], bool, str]:
+        """Return the sites that the task names, whether no other will do, and the task without their names."""
+        text = self._query.text
+        phrases = _possible_brands(text)
+        brands = {site: brand for index in self._indexes for site, brand in index.brands.items()}
         by_brand = {site for site, brand in brands.items() if brand in phrases}
-        hosts = [given] if given else self._wish.hosts
+        hosts = [given] if given else self._query.hosts
         by_host = {site for site in brands if any(is_same_site(site, host) for host in hosts)}
-        for host in self._wish.hosts:
+        for host in self._query.hosts:
             text = re.sub(rf"(https?://)?(www\.)?{re.escape(host)}\S*", "", text, flags=re.I)
         for brand in {brands[site] for site in by_brand}:
             # A site may be called after what its tools are about.
             if not all(self._frequency(stem(word)) for word in phrases[brand]):
                 text = re.sub(rf"\b{'.?'.join(phrases[brand])}\b", "", text, flags=re.I)
-        is_bound = bool(given or by_host or (hosts and not by_brand))
-        return by_host if is_bound else by_brand, is_bound, " ".join(text.split())
+        if given or by_host or (hosts and not by_brand):
+            return by_host, True, squeeze(text)
+        return by_brand, False, squeeze(text)
 
     def _frequency(self, term: str) -> int:
-        return sum(len(shelf.by_term.get(term, ())) for shelf in self._shelves)
+        return sum(len(index.by_term.get(term, ())) for index in self._indexes)
 
-    def _rarity(self, term: str) -> float:
+    def _idf(self, term: str) -> float:
         frequency = self._frequency(term)
-        return math.log(1 + (self._count + _UNSEEN_TOOLS - frequency + 0.5) / (frequency + 0.5))
+        return math.log(1 + (self._tool_count + _UNSEEN_TOOLS - frequency + 0.5) / (frequency + 0.5))
 
-    def _bm25(self, card: ToolSummary, term: str) -> float:
-        count, length = card.counts[term], card.counts.total() / self._usual_length
-        return self._rarity(term) * count * 2.2 / (count + 1.2 * (0.25 + 0.75 * length))
+    def _bm25(self, tool: ToolSummary, term: str) -> float:
+        count = tool.term_counts[term]
+        length = tool.term_counts.total() / self._mean_length
+        return self._idf(term) * count * (_BM25_K1 + 1) / (count + _BM25_K1 * (1 - _BM25_B + _BM25_B * length))
 
-    def shortlist(self, shelf: ToolIndex) -> list[ToolSummary]:
-        on_site = [card for site in sorted(self._named) for card in shelf.by_site.get(site, ())]
-        if self._only:
-            return on_site
-        by_words = Counter[ToolSummary]()
+    def shortlist(self, index: ToolIndex) -> list[ToolSummary]:
+        on_named_sites = [tool for site in sorted(self._named_sites) for tool in index.by_site.get(site, ())]
+        if self._only_named_sites:
+            return on_named_sites
+        idf_sums = Counter[ToolSummary]()
         for term in sorted(self._terms):
-            by_words.update(dict.fromkeys(shelf.by_term.get(term, ()), self._rarity(term)))
-        closest = heapq.nlargest(_SHORTLIST, filter(self._closeness.get, shelf.cards), self._closeness.__getitem__)
-        return list(dict.fromkeys([*(card for card, _ in by_words.most_common(_SHORTLIST)), *closest, *on_site]))
+            idf_sums.update(dict.fromkeys(index.by_term.get(term, ()), self._idf(term)))
+        by_words = [tool for tool, _ in idf_sums.most_common(_SHORTLIST)]
+        embedded = filter(self._similarity.get, index.tools)
+        by_meaning = heapq.nlargest(_SHORTLIST, embedded, self._similarity.__getitem__)
+        return list(dict.fromkeys([*by_words, *by_meaning, *on_named_sites]))
 
-    def score(self, card: ToolSummary) -> float:
-        shared, closeness = self._terms & card.counts.keys(), self._closeness.get(card, 0)
-        is_named = card.site in self._named
-        if shared == {"search"} and card.is_public and not is_named:
+    def quick_score(self, tool: ToolSummary) -> float:
+        shared = self._terms & tool.term_counts.keys()
+        is_named = tool.site in self._named_sites
+        if shared == {"search"} and tool.is_public and not is_named:
             shared = set()  # that does not say that a stranger's site is meant
-        bm25 = sum(self._bm25(card, term) for term in shared)
-        signs = {
-            "base": 1,
-            "bm25": bm25 / (bm25 + 8),
-            "covered": len(shared & self._plain_terms) / (len(self._plain_terms) or 1),
-            "meaning": 0.7 * closeness + 0.3 * self._of_site[card.site],
-            "site": 1 if is_named else -1.5 * bool(self._named),
-        }
-        relevance = sum(self._weights[name] * sign for name, sign in signs.items())
-        is_change = self._wish.orders_a_change(() if card.writes else card.title_terms)
-        return relevance + self._by_action(card, is_change) + self._by_values(card)
+        bm25 = sum(self._bm25(tool, term) for term in shared)
+        coverage = len(shared & self._plain_terms) / (len(self._plain_terms) or 1)
+        similarity = _TOOL_SIMILARITY * self._similarity.get(tool, 0)
+        similarity += _SITE_SIMILARITY * self._site_similarity[tool.site]
+        weights = self._weights
+        score = weights.base + weights.bm25 * (bm25 / (bm25 + _BM25_HALF_SCORE))
+        score += weights.coverage * coverage
+        score += weights.similarity * similarity
+        if self._named_sites:
+            score += weights.site * (1 if is_named else _OTHER_SITE_NAMED)
+        return score + self._intent_score(tool) + self._value_score(tool)
 
-    def match(self, card: ToolSummary, score: float) -> Match:
-        """With the signs that cost too much to work out for every tool."""
-        shared, is_named = self._terms & card.counts.keys(), card.site in self._named
-        filled = extract_inputs(self._wish.text, card)
-        is_complete = card.required.keys() <= filled.inputs.keys()
-        # Between "top stories" and "search stories", the one that has a use for the task's other words.
-        score += 1.2 * (is_complete and not filled.unused) - 1.2 * filled.would_mislead + self._by_like_words(card)
-        score = max(score, 3) if is_named and not self._terms else score  # the site's name alone asks for its tools
+    def match(self, tool: ToolSummary, quick_score: float) -> Match:
+        """Complete a score with the signals that cost too much to work out for every tool."""
+        shared = self._terms & tool.term_counts.keys()
+        is_named = tool.site in self._named_sites
+        extracted = extract_inputs(self._query.text, tool)
+        is_complete = tool.required.keys() <= extracted.inputs.keys()
+        score = quick_score + self._word_similarity_score(tool)
+        if is_complete and not extracted.unused:  # which tells "top stories" from "search stories"
+            score += _USES_THE_WHOLE_TASK
+        if extracted.would_mislead:
+            score += _WOULD_MISLEAD
+        if is_named and not self._terms:
+            score = max(score, _SITE_NAME_ALONE)
         # A paraphrase is offered and not run: `succeeded` for another question would be a false success.
-        is_plain = bool(shared & card.title_terms) and len(filled.unused) <= (0 if is_complete else 2)
-        is_sure = score >= _SURE and is_plain and is_named >= bool(self._named)
-        may_run = is_sure and not (card.writes or self._wish.orders_a_change(card.title_terms))
-        reason = self._reason(shared, is_named, self._closeness.get(card, 0))
-        head_start = _OWN_HEAD_START if score > 0 and not card.is_public else 0
-        return Match(card, score + head_start, score >= self._weights["fits"], reason, may_run)
+        most_unused = 0 if is_complete else _MOST_UNUSED_WORDS
+        is_plain = bool(shared & tool.title_terms) and len(extracted.unused) <= most_unused
+        is_sure = score >= _LEAST_TO_RUN and is_plain and (is_named or not self._named_sites)
+        may_run = is_sure and not (tool.writes or self._query.orders_a_change(tool.title_terms))
+        fits = score >= self._weights.least_to_fit
+        if score > 0 and not tool.is_public:
+            score += _OWN_TOOL
+        return Match(tool, score, fits, self._reason(tool, shared), may_run)
 
-    def _by_like_words(self, card: ToolSummary) -> float:
-        """How nearly each word on one side has a word of like meaning on the other."""
-        if not (self._embed and self._words and card.words):
+    def _word_similarity_score(self, tool: ToolSummary) -> float:
+        """Score how nearly each word on one side has a word of like meaning on the other."""
+        if not (self._embed and self._words and tool.words):
             return 0
-        likeness = self._embed(card.words) @ self._embed(self._words).T
-        of_the_title = likeness[: len(set(telling_words(card.title))) or 1].max(axis=1).mean()
-        return float(
-            _BY_LIKE_WORDS["of the task"] * likeness.max(axis=0).mean() + _BY_LIKE_WORDS["of the title"] * of_the_title
-        )
+        similarities = self._embed(tool.words) @ self._embed(self._words).T
+        title_length = len(set(content_words(tool.title))) or 1
+        of_the_task = similarities.max(axis=0).mean()
+        of_the_title = similarities[:title_length].max(axis=1).mean()
+        return float(_TASK_WORD_SIMILARITY * of_the_task + _TITLE_WORD_SIMILARITY * of_the_title)
 
-    def _by_action(self, card: ToolSummary, is_change: bool) -> float:
-        wanted = self._wish.action
-        if not card.writes:
-            return -5.0 * is_change
-        if {wanted, card.action} == {"add", "remove"}:
+    def _intent_score(self, tool: ToolSummary) -> float:
+        wanted = self._query.intent
+        if not tool.writes:
+            return _READ_FOR_A_CHANGE if self._query.orders_a_change(tool.title_terms) else 0
+        if {wanted, tool.intent} == {"add", "remove"}:
             return -math.inf
-        if card.verb in self._wish.verbs:
-            return 1.5
-        is_other = is_change and "write" not in (wanted, card.action) and wanted != card.action
-        return -3.0 if wanted == "read" else -2.5 * is_other
+        if tool.verb in self._query.verbs:
+            return _SAME_VERB
+        if wanted == "read":
+            return _WRITE_FOR_A_READ
+        is_other_kind = wanted != tool.intent and "write" not in (wanted, tool.intent)
+        return _OTHER_KIND_OF_WRITE if is_other_kind and self._query.orders_a_change() else 0
 
-    def _by_values(self, card: ToolSummary) -> float:
-        """A date or an order number in the task speaks for the tools that take one."""
-        given, taken = self._wish.values, {each.kind for each in card.kinds}
-        score = sum((1.2 if v.kind == "number" else 1.8) * (1 if v.kind in taken else -1) for v in given[:4])
-        score += 2.5 * any(v.kind == "code" and v.shape == k.shape for v in given for k in card.kinds)
-        needed = [kind_of(slot) for slot in card.required.values()]
-        score -= 1.5 * any(k and k.kind in ("code", "number") and k.kind not in {v.kind for v in given} for k in needed)
-        texts = [as_text(slot.example) for slot in card.slots.values() if slot.type == "string" and not kind_of(slot)]
-        if self._names:
-            score += 2 if any(text[:1].isupper() for text in texts) else 0 if texts else -1.5
+    def _value_score(self, tool: ToolSummary) -> float:
+        """Score the task's dates, numbers, codes and names, which speak for the tools that take one."""
+        values = self._query.values
+        kinds_taken = {example.kind for example in tool.typed_examples}
+        score = 0.0
+        for value in values[:_MOST_VALUES]:
+            weight = _NUMBER if value.kind == "number" else _OTHER_TYPED_VALUE
+            score += weight if value.kind in kinds_taken else -weight
+        code_shapes = {value.shape for value in values if value.kind == "code"}
+        if any(example.shape in code_shapes for example in tool.typed_examples):
+            score += _CODE_OF_SAME_SHAPE
+        kinds_required = {example.kind for example in map(typed_example, tool.required.values()) if example}
+        if (kinds_required & {"code", "number"}) - {value.kind for value in values}:
+            score += _MISSING_ID
+        if self._unknown_names:
+            text_slots = [slot for slot in tool.slots.values() if slot.type == "string" and not typed_example(slot)]
+            if not text_slots:
+                score += _TAKES_NO_TEXT
+            elif any(as_text(slot.example)[:1].isupper() for slot in text_slots):
+                score += _TAKES_A_NAME
         return score
 
-    def _reason(self, shared: Collection[str], is_named: bool, closeness: float) -> str:
-        said = list(dict.fromkeys(word for word in words(self._wish.text) if stem(word) in shared))[:8]
-        parts = ["the task is for its site"] * is_named + [f"it shares the words {', '.join(said)}"] * bool(said)
-        parts += [f"it is close in meaning ({closeness:.2f})"] * (closeness > 0.2)
-        return ", and ".join(parts) or "it takes the kind of value that the task gives"
+    def _reason(self, tool: ToolSummary, shared_terms: Collection[str]) -> str:
+        reasons = []
+        if tool.site in self._named_sites:
+            reasons.append("the task is for its site")
+        if shared := [word for word in dict.fromkeys(words(self._query.text)) if stem(word) in shared_terms]:
+            reasons.append(f"it shares the words {', '.join(shared[:8])}")
+        if (similarity := self._similarity.get(tool, 0)) > _NOTABLE_SIMILARITY:
+            reasons.append(f"it is close in meaning ({similarity:.2f})")
+        return ", and ".join(reasons) or "it takes the kind of value that the task gives"
+
+
+def _possible_brands(task: str) -> dict[str, list[str]]:
+    """Each run of up to three words that may name a site, by its spelling without spaces."""
+    task_words = words(QUOTED.sub("", task))
+    starts = [at for at in range(len(task_words)) if at == 0 or task_words[at - 1] not in _BEFORE_A_SUBJECT]
+    runs = (task_words[start : start + length] for length in (1, 2, 3) for start in starts)
+    return {"".join(run): run for run in runs}

@@ -26,10 +26,12 @@ from capabilities.store.database import Database
 from capabilities.store.tables import capabilities, discoveries, embeddings, revisions
 
 log = logging.getLogger(__name__)
+# If more tools than this fit a task, none of them is offered as a skill.
 _MOST_SKILLS = 3
 _LOADED_AT_ONCE = 500
-_REST_SECONDS = 30
-_Keep = Callable[[str, str, bytes], None]
+_BYTES_PER_NUMBER = 4
+_MODEL_RETRY_SECONDS = 30
+_SaveVector = Callable[[str, str, bytes], None]
 
 
 class Discovery(Arguments):
@@ -48,10 +50,10 @@ class StoredIndex:
 @dataclass
 class _WorkspaceIndex:
     embed: EmbeddingModel | None
-    shelf: ToolIndex = field(default_factory=lambda: ToolIndex([]))
+    tools: ToolIndex = field(default_factory=lambda: ToolIndex([]))
     entries: Mapping[str, tuple[ToolSummary, bytes]] = field(default_factory=dict)
-    """Each card and its vector, by its revision's id."""
-    left_out: Collection[str] = ()
+    """Each tool and its vector, by its revision's id."""
+    own_copies: Collection[str] = ()
     """The public copies of this workspace's own tools."""
     is_stale: bool = True
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -69,57 +71,63 @@ class ToolSearch:
         self.built: set[str] = set()
         """The models that this node has seen to have vectors."""
         self.method = "words"
-        self._database, self._catalog, self._model_folder = database, catalog, model_folder
+        self._database = database
+        self._catalog = catalog
+        self._model_folder = model_folder
         self._indexes: dict[tuple[str, EmbeddingModel | None], _WorkspaceIndex] = {}
-        self._embedder: LocalEmbeddingModel | None = None
-        self._loading, self._is_broken, self._rests_until = asyncio.Lock(), False, 0.0
+        self._local_model: LocalEmbeddingModel | None = None
+        self._loading = asyncio.Lock()
+        self._is_broken = False
+        self._words_only_until = 0.0
         catalog.listeners.append(self._on_change)
 
     @property
     def has_own_model(self) -> bool:
-        return not self._is_broken and (bool(self._embedder) or embedding.is_installed(self._model_folder))
+        return not self._is_broken and (bool(self._local_model) or embedding.is_installed(self._model_folder))
 
     async def matches(self, workspace_id: str, task: str, site: str | None = None) -> list[Match]:
-        embed = (self.chosen or await self.own_model()) if time.monotonic() >= self._rests_until else None
+        embed = None
+        if time.monotonic() >= self._words_only_until:
+            embed = self.chosen or await self.own_model()
         try:
             return await self._matches(workspace_id, task, site, embed)
         except Problem as problem:
             if isinstance(problem, StoreUnavailable) or embed is None:
                 raise
-            log.warning("Discovery goes by words for %d s. %s", _REST_SECONDS, problem.message)
-            self._rests_until = time.monotonic() + _REST_SECONDS
+            log.warning("Discovery goes by words for %d s. %s", _MODEL_RETRY_SECONDS, problem.message)
+            self._words_only_until = time.monotonic() + _MODEL_RETRY_SECONDS
             return await self._matches(workspace_id, task, site, None)
 
     async def _matches(
         self, workspace_id: str, task: str, site: str | None, embed: EmbeddingModel | None
     ) -> list[Match]:
-        own, public = await self._current(workspace_id, embed), await self._current(PUBLIC, embed)
-        found = await asyncio.to_thread(rank, ParsedQuery(task), own.shelf, public.shelf, embed, site)
+        own = await self._fresh_index(workspace_id, embed)
+        public = await self._fresh_index(PUBLIC, embed)
+        found = await asyncio.to_thread(rank, ParsedQuery(task), own.tools, public.tools, embed, site)
         self.method = "meaning" if embed else "words"
-        return [match for match in found if match.tool.id not in own.left_out]
+        return [match for match in found if match.tool.id not in own.own_copies]
 
     async def build(self, workspace_id: str, embed: EmbeddingModel) -> None:
-        """Embeds the tools that this model has no vector for. They are on disk when this returns."""
-        for whose in (workspace_id, PUBLIC):
+        """Embed the tools that this model has no vector for. They are on disk when this returns."""
+        for holder in (workspace_id, PUBLIC):
             await self._database.read(
-                partial(_refresh, workspace_id=whose, index=_WorkspaceIndex(embed), keep=self._keep_vector)
+                partial(_refresh, workspace_id=holder, index=_WorkspaceIndex(embed), save_vector=self._save_vector)
             )
         await self._database.write(lambda _: None, workspace_id)
 
     async def stored(self, workspace_id: str) -> tuple[int, list[StoredIndex]]:
-        """How many tools the workspace can find, and for how many of them each model has a vector."""
+        """Count the tools that the workspace can find, and for each model those that it has a vector for."""
         found = select(capabilities.c.revision_id).where(capabilities.c.workspace_id.in_((workspace_id, PUBLIC)))
         query = select(embeddings.c.model, func.count(), func.max(func.length(embeddings.c.vector)))
-        query = (
-            query.where(embeddings.c.revision_id.in_(found)).group_by(embeddings.c.model).order_by(embeddings.c.model)
-        )
+        query = query.where(embeddings.c.revision_id.in_(found))
+        query = query.group_by(embeddings.c.model).order_by(embeddings.c.model)
         tools = await self._database.read(lambda db: db.scalar(select(func.count()).select_from(found.subquery())))
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         self.built.update(model for model, *_ in rows)
-        return tools or 0, [StoredIndex(model, count, size // 4) for model, count, size in rows]
+        return tools or 0, [StoredIndex(model, count, size // _BYTES_PER_NUMBER) for model, count, size in rows]
 
     async def remember(self, caller: Caller, matches: list[Match]) -> None:
-        """The key's skills are those of its latest discovery, if that found few enough."""
+        """Make these matches the key's skills, if they are few enough."""
         ids = _as_skills(matches)
         row = {"principal_id": caller.principal_id}
 
@@ -144,23 +152,23 @@ class ToolSearch:
         return await self._database.read(lambda connection: by_ids(connection, caller.workspace_id, ids))
 
     async def own_model(self) -> LocalEmbeddingModel | None:
-        """It is loaded when first needed, so it can be installed while the server runs."""
+        """Return the local model. It is loaded when first needed, so it can be installed while the server runs."""
         async with self._loading:
-            if not self._embedder and self.has_own_model:
+            if not self._local_model and self.has_own_model:
                 try:
-                    self._embedder = await asyncio.to_thread(LocalEmbeddingModel, self._model_folder)
+                    self._local_model = await asyncio.to_thread(LocalEmbeddingModel, self._model_folder)
                     self._indexes.clear()
                 except Exception as error:  # the libraries have no one base class for a damaged file
                     self._is_broken = True
                     advice = "Delete that folder, run `unbrowse install-model`, and restart."
                     log.warning("The model in %s cannot be loaded: %s. %s", self._model_folder, error, advice)
-        return self._embedder
+        return self._local_model
 
     async def _on_change(self, workspace_id: str) -> None:
-        for (whose, _), index in self._indexes.items():
-            index.is_stale |= workspace_id in (PUBLIC, whose)
+        for (holder, _), index in self._indexes.items():
+            index.is_stale |= workspace_id in (PUBLIC, holder)
 
-    async def _current(self, workspace_id: str, embed: EmbeddingModel | None) -> _WorkspaceIndex:
+    async def _fresh_index(self, workspace_id: str, embed: EmbeddingModel | None) -> _WorkspaceIndex:
         if (workspace_id, embed) not in self._indexes:
             self._indexes[workspace_id, embed] = _WorkspaceIndex(embed)
         index = self._indexes[workspace_id, embed]
@@ -168,13 +176,13 @@ class ToolSearch:
             if index.is_stale:
                 index.is_stale = False
                 try:
-                    await self._database.read(lambda db: _refresh(db, workspace_id, index, self._keep_vector))
+                    await self._database.read(lambda db: _refresh(db, workspace_id, index, self._save_vector))
                 except BaseException:
                     index.is_stale = True
                     raise
         return index
 
-    def _keep_vector(self, revision_id: str, model: str, vector: bytes) -> None:
+    def _save_vector(self, revision_id: str, model: str, vector: bytes) -> None:
         row = select(revisions.c.id, literal(model), literal(vector)).filter_by(id=revision_id)
 
         def change(connection: Connection) -> None:
@@ -185,22 +193,24 @@ class ToolSearch:
         self.built.add(model)
 
 
-def _refresh(connection: Connection, workspace_id: str, index: _WorkspaceIndex, keep: _Keep) -> None:
+def _refresh(connection: Connection, workspace_id: str, index: _WorkspaceIndex, save_vector: _SaveVector) -> None:
     listed = select(capabilities.c.revision_id, capabilities.c.published_as).filter_by(workspace_id=workspace_id)
     rows = connection.execute(listed.order_by(capabilities.c.created_at, capabilities.c.id)).all()
-    entries, ids = dict(index.entries), [row.revision_id for row in rows]
+    entries = dict(index.entries)
+    ids = [row.revision_id for row in rows]
     new = [each for each in ids if each not in entries]
     for start in range(0, len(new), _LOADED_AT_ONCE):
-        entries |= _entries(connection, new[start : start + _LOADED_AT_ONCE], index.embed, keep)
+        entries |= _load_entries(connection, new[start : start + _LOADED_AT_ONCE], index.embed, save_vector)
     if ids != list(index.entries):
         kept = {each: entries[each] for each in ids}
         vectors = embedding.stacked([vector for _, vector in kept.values()]) if index.embed and kept else None
-        index.entries, index.shelf = kept, ToolIndex((card for card, _ in kept.values()), vectors)
-    index.left_out = {row.published_as for row in rows}
+        index.entries = kept
+        index.tools = ToolIndex((tool for tool, _ in kept.values()), vectors)
+    index.own_copies = {row.published_as for row in rows}
 
 
-def _entries(
-    connection: Connection, ids: list[str], embed: EmbeddingModel | None, keep: _Keep
+def _load_entries(
+    connection: Connection, ids: list[str], embed: EmbeddingModel | None, save_vector: _SaveVector
 ) -> dict[str, tuple[ToolSummary, bytes]]:
     stored = select(embeddings.c.vector).filter_by(revision_id=revisions.c.id, model=embed.name if embed else "")
     query = select(revisions.c.id, revisions.c.capability_id, revisions.c.harness, stored.scalar_subquery())
@@ -209,10 +219,10 @@ def _entries(
         for revision_id, capability_id, harness, vector in connection.execute(query.where(revisions.c.id.in_(ids)))
     }
     if embed:  # a vector of another length is from another model that went by this name
-        lacking = {each: card for each, (card, vector) in entries.items() if len(vector) != 4 * embed.dimension}
-        for (each, card), made in zip(
-            lacking.items(), embed.means_of([c.texts for c in lacking.values()]), strict=True
-        ):
-            entries[each] = card, made
-            keep(each, embed.name, made)
+        size = _BYTES_PER_NUMBER * embed.dimension
+        missing = {revision_id: tool for revision_id, (tool, vector) in entries.items() if len(vector) != size}
+        vectors = embed.means_of([tool.texts for tool in missing.values()])
+        for (revision_id, tool), vector in zip(missing.items(), vectors, strict=True):
+            entries[revision_id] = tool, vector
+            save_vector(revision_id, embed.name, vector)
     return entries

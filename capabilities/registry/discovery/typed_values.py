@@ -4,25 +4,24 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
-_MONTH = (
-    r"(?:January|February|March|April|(?-i:May)|June|July|August|September|October|November|December"
-    r"|(?-i:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec))"
-)
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
+from capabilities import lexicon
+
+_MONTH = f"(?:{lexicon.alternatives('task_inputs.months')})"
+_DAY = rf"\d\d?(?:{lexicon.alternatives('task_inputs.ordinal_suffixes')})?"
+_OF = f"(?:(?:{lexicon.alternatives('task_inputs.between_day_and_month')}) )?"
+_PRONOUN = re.compile(rf"(?:{lexicon.alternatives('task_inputs.capitalised_pronouns')})(\W\w+)?")
 _PATTERNS = {
     "url": r"https?://\S*[^\s.,;:!?)]",
     "email": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{{2,4}}|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?"
-    r"|today|tomorrow|yesterday|(?:(?:this|next|last) )?(?:mon|tues|wednes|thurs|fri|satur|sun)day",
+    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{{2,4}}|(?:{_DAY} {_OF}{_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?"
+    f"|{lexicon.alternatives('task_inputs.relative_days')}",
     "month": _MONTH,
     "time": r"\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m",
     "code": r"(?-i:[A-Z]+\d[A-Z\d]* \d[A-Z]+|[A-Z]+-?\d[A-Z\d-]{2,}|[A-Z]+-\d+)",
     "number": r"-?\d+(?:\.\d+)?",
 }
-_VALUE = re.compile(
-    rf"(?<![\w-])(?<!\d[,.])(?:{'|'.join(f'(?P<{kind}>{each})' for kind, each in _PATTERNS.items())})(?![\w-]|[,.]\d)",
-    re.I,
-)
+_ANY_KIND = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
+_VALUE = re.compile(rf"(?<![\w-])(?<!\d[,.])(?:{_ANY_KIND})(?![\w-]|[,.]\d)", re.I)
 _WORD = re.compile(r"\w+(?:['\u2019&-](?!s\b)\w+)*|\S")
 
 
@@ -48,7 +47,7 @@ def as_typed(example: str) -> TypedValue | None:
 
 
 def names_in(text: str) -> list[str]:
-    """Runs of capitalised words, other than at the start of a sentence."""
+    """List the runs of capitalised words, other than at the start of a sentence."""
     for value in typed_values(text):
         text = text[: value.start] + "§" * len(value.text) + text[value.end :]
     runs = (list(group) for is_name, group in groupby(_WORD.finditer(text), _is_capitalised) if is_name)
@@ -57,4 +56,4 @@ def names_in(text: str) -> list[str]:
 
 def _is_capitalised(word: re.Match[str]) -> bool:
     before = word.string[: word.start()].rstrip()
-    return word[0][0].isupper() and not re.fullmatch(r"I(\W\w+)?", word[0]) and before[-1:] not in ".!?"
+    return word[0][0].isupper() and not _PRONOUN.fullmatch(word[0]) and before[-1:] not in ".!?"

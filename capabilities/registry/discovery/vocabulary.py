@@ -1,69 +1,43 @@
-"""The English that tasks and titles are read with."""
+"""Read the words of tasks and titles: their stems, and what their verbs ask for."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 import snowballstemmer
 
+from capabilities import lexicon
 from capabilities.web.text import words
 
 Intent = Literal["read", "add", "remove", "change", "write"]
 """`write` is any write that is none of the other three."""
 
-STOP_WORDS = frozenset(
-    words(
-        "a about above after again all already also am an and another any anyone anything are around as at be been "
-        "before both but by can could d did do does for from give go going got had has have he her here him his how i "
-        "if in instead into is it its just know let like ll m many may me mine more much my need no not now of on one "
-        "onto or our over please re really s she should so some something still t than thanks that the their them "
-        "then there these they this those to too us use using ve very via want was we were what whats when where "
-        "whether which who whose why will with would yet you your com org net www example site website"
-    )
-)
-ASKING = frozenset(
-    words("am any anything are did do does has have how is was were what whats when where which who why")
-)
-_VERBS: dict[Intent, str] = {
-    "read": "browse check compare count define describe display download explain export fetch find get list look "
-    "lookup query read retrieve search see show summarise summarize track view",
-    "add": "add advertise append apply attach book bookmark buy create enable enrol file follow insert invite join "
-    "log make order place post publish purchase put raise record register request reserve save schedule sign star "
-    "start submit subscribe upload watch write",
-    "remove": "archive cancel clear close decline delete disable discard dismiss drop empty erase finish forget "
-    "leave reject remove resolve revoke scrap stop trash unfollow unsubscribe wipe withdraw",
-    "change": "adjust assign change correct decrease edit extend increase lower modify move postpone rename renew "
-    "replace reschedule reset set switch update upgrade",
-    "write": "accept approve block comment confirm deploy email forward freeze lock mark merge message mute pay "
-    "refill refund reply restart send share silence transfer turn vote",
+STOP_WORDS = lexicon.word_set("task_words.stop_words")
+DRASTIC = lexicon.word_set("task_words.drastic_words")
+_INTENTS: dict[str, Intent] = {
+    verb: intent for intent in get_args(Intent) for verb in lexicon.entries(f"task_words.{intent}_verbs")
 }
-ACTIONS = {verb: action for action, verbs in _VERBS.items() for verb in verbs.split()}
-DRASTIC = frozenset(
-    words(
-        "delete destroy remove erase wipe purge drop truncate trash discard revoke terminate deactivate unsubscribe "
-        "cancel pay payment payments buy purchase checkout charge donate transfer withdraw refund"
-    )
+_WRITE_VERBS = {verb for verb, intent in _INTENTS.items() if intent != "read"}
+_PREFIXED_VERBS = frozenset(
+    prefix + verb
+    for prefix in lexicon.entries("task_words.change_prefixes")
+    for verb in _WRITE_VERBS | lexicon.word_set("task_words.prefixed_only_verbs")
 )
-"""Words for a write that loses something, or spends money."""
-_SEARCHING = frozenset(words("find look lookup query search"))
+_SEARCH_VERBS = lexicon.word_set("task_words.search_verbs")
 
 
-def action_of(verb: str) -> Intent | None:
-    is_undoing = verb.startswith(("un", "re")) and ACTIONS.get(verb[2:], "add" * (verb[2:] == "open")) not in (
-        "read",
-        "",
-    )
-    return ACTIONS.get(verb) or ("change" if is_undoing else None)
+def intent_of(verb: str) -> Intent | None:
+    return _INTENTS.get(verb) or ("change" if verb in _PREFIXED_VERBS else None)
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
-    return "search" if word in _SEARCHING else str(snowballstemmer.stemmer("english").stemWord(word))
+    return "search" if word in _SEARCH_VERBS else str(snowballstemmer.stemmer("english").stemWord(word))
 
 
-def telling_words(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS and not any(map(str.isdigit, word))]
 
 
 def terms(text: str) -> list[str]:
-    return [stem(word) for word in telling_words(text)]
+    return [stem(word) for word in content_words(text)]

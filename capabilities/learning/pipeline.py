@@ -1,0 +1,109 @@
+"""The one path from a recording to a saved tool: compile, prove, keep.
+
+Teaching, repair and indexing each subclass `LearningTask`, which holds all that differs between them.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+from capabilities.basics import Caller
+from capabilities.compiler.draft import Draft
+from capabilities.compiler.lesson import Lesson, SignedInWith
+from capabilities.errors import Problem
+from capabilities.harness.lint import lint
+from capabilities.harness.model import Harness
+from capabilities.learning.lessons import Demonstrated, Teaching, compile_demonstration, compile_drafts
+from capabilities.learning.login_setup import LoginSetup, PreparedDrafts
+from capabilities.learning.proof import prove, unproved
+from capabilities.learning.proof.trials import TrialRunner
+from capabilities.learning.restricted_keys import within_rights
+from capabilities.learning.workers import WorkerPool
+from capabilities.recording.model import Recording
+from capabilities.registry.capability import Capability, Revision
+from capabilities.registry.catalog import Catalog
+from capabilities.web.messages import Transport
+from vault.login import Login
+
+
+@dataclass(kw_only=True)
+class LearningTask(ABC):
+    caller: Caller
+    drafts: list[Draft]
+    """Likeliest first."""
+    login: Login | None = None
+    """The one that the recorded browser used."""
+    wants_proof: bool = True
+    anonymous_transport: Transport | None = None
+    """If given, the drafts are proved over it, and no login is looked for or saved."""
+    replaces: Capability | None = None
+    """Without it, the new tool replaces one for the same task, if there is one."""
+    matches_by_title: bool = False
+    """Whether an equal title and inputs make it the same task, even if the requests differ."""
+
+    @abstractmethod
+    async def review(self, revision: Revision) -> Revision:
+        """Complete what proving gave, or refuse it with a Problem."""
+
+    @abstractmethod
+    async def merge(self, old: Harness, new: Harness) -> Harness | None:
+        """Return the harness that replaces `old`, or None to leave `old` as it is."""
+
+
+@dataclass(frozen=True)
+class LearnedTool:
+    capability: Capability
+    was_saved: bool
+    """Otherwise the workspace had it already."""
+
+
+class LearningPipeline:
+    def __init__(self, catalog: Catalog, login_setup: LoginSetup, send: Transport) -> None:
+        self.workers = WorkerPool()
+        self._catalog = catalog
+        self._login_setup = login_setup
+        self._send = send
+
+    async def compile(self, recording: Recording, lesson: Lesson) -> list[Draft]:
+        return await self.workers.run(compile_drafts, recording, lesson)
+
+    async def compile_demonstration(
+        self, recording: Recording, teaching: Teaching, account: SignedInWith
+    ) -> Demonstrated:
+        """Compile what our own browser recorded, which also gives its last page and a trace to store."""
+        return await self.workers.run(compile_demonstration, recording, teaching, account)
+
+    async def learn(self, task: LearningTask) -> LearnedTool:
+        return await self.keep(task, await self.prove(task))
+
+    async def prove(self, task: LearningTask) -> Revision:
+        """Try the task's drafts against the site, and return the first that holds, as the task has reviewed it."""
+        prepared = await self._prepare(task)
+        if task.wants_proof and not prepared.why_unproved:
+            trials = TrialRunner(task.anonymous_transport or self._send, prepared.call, prepared.session)
+            revision = await prove(prepared.drafts, trials)
+        else:
+            revision = unproved(prepared.drafts, prepared.why_unproved or "proving was turned off.")
+        verdict, *details = revision.notes
+        return await task.review(replace(revision, notes=[verdict, *prepared.notes, *details]))
+
+    async def keep(self, task: LearningTask, revision: Revision) -> LearnedTool:
+        """Save the revision as a new tool, or as the next revision of the tool that it replaces."""
+        workspace_id = task.caller.workspace_id
+        old = task.replaces or await self._catalog.same_task(
+            workspace_id, revision.harness, is_titled=task.matches_by_title
+        )
+        if old:
+            merged = await task.merge(old.harness, revision.harness)
+            if merged is None:
+                return LearnedTool(old, was_saved=False)
+            revision = replace(revision, harness=merged)
+        saved = await self._catalog.save(workspace_id, revision, replace=old.id if old else None)
+        return LearnedTool(saved, was_saved=True)
+
+    async def _prepare(self, task: LearningTask) -> PreparedDrafts:
+        if faults := lint(task.drafts[0].harness):
+            raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
+        drafts = [within_rights(task.caller, draft) for draft in task.drafts if not lint(draft.harness)]
+        if task.anonymous_transport:
+            return PreparedDrafts(drafts)
+        return await self._login_setup.prepare(task.caller, drafts, task.login, prove=task.wants_proof)

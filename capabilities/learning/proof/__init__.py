@@ -1,0 +1,56 @@
+"""Prove drafts against the live site in a few requests, and sharpen their checks with what comes back.
+
+This module picks the draft. `reads.py` lists the experiments that a read goes through, and `writes.py` those for a
+write. Each sends its requests through a `TrialRunner`.
+"""
+
+from collections.abc import Sequence
+
+from capabilities.compiler.draft import Draft, signed_by_a_script
+from capabilities.errors import Problem
+from capabilities.harness.inline_slots import without_paging
+from capabilities.learning.proof.reads import prove_read
+from capabilities.learning.proof.trials import TrialRunner
+from capabilities.learning.proof.writes import prove_write
+from capabilities.registry.capability import Revision
+from capabilities.replay.browser_fallback import was_blocked
+from capabilities.replay.trials import NOT_ASKED
+
+
+def unproved(drafts: Sequence[Draft], why: str) -> Revision:
+    """Make a candidate of the likeliest draft that can work without a trial."""
+    draft = drafts[-1] if drafts[0].is_signed else drafts[0]
+    if draft.is_signed:
+        raise signed_by_a_script(draft.computed)
+    harness = without_paging(draft.harness) if draft.has_guessed_paging else draft.harness
+    notes = [f"Not proved against the site: {why}", *draft.notes, *draft.check_notes]
+    return Revision(harness, "candidate", notes, draft.dropped)
+
+
+async def prove(drafts: Sequence[Draft], trials: TrialRunner) -> Revision:
+    """Return the first draft that holds, with the verdict as its first note.
+
+    The next HTTP draft is tried only if this one ignores its inputs. After a failure, only the browser's is.
+    """
+    has_rendered_draft = drafts[-1].harness.is_rendered
+    failure: Problem | None = None
+    for index, draft in enumerate(drafts):
+        if draft.evidence is None:
+            return await prove_write(draft, trials)
+        if failure and not draft.harness.is_rendered:
+            continue
+        example = await trials.run(draft.harness)
+        if example.problem and example.code in NOT_ASKED and not failure:
+            return unproved(drafts[index:], example.problem.message)
+        if was_blocked(example, draft.harness) and not (has_rendered_draft or draft.is_signed):
+            trials = trials.through_browser()
+            retried = await trials.run(draft.harness)
+            if retried.code not in NOT_ASKED:
+                example = retried
+        try:
+            if revision := await prove_read(draft, draft.evidence, example, trials):
+                return revision
+        except Problem as problem:
+            failure = failure or problem
+    advice = "Try an example that finds something and is not the default. If it was one, the page filters by itself."
+    raise failure or Problem("typed_input_unused", f"The site gives the same answer whatever the inputs are. {advice}")
