@@ -38,7 +38,7 @@ class FormCodec(TextCodec, ZoneCodec):
 
 
 def read_query(text: str, charset: str | None = None) -> dict[str, object]:
-    """A name with no `=` has the value None."""
+    """Read names and values. A name with no `=` has the value None."""
     parts = (part.partition("=") for part in text.split("&") if part)
     return from_pairs(
         (unescape(name, charset), unescape(value, charset) if equals else None) for name, equals, value in parts

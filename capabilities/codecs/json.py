@@ -81,9 +81,8 @@ def parse_document(data: bytes, what: str) -> Any:
         return document
     try:
         # The slower parser also reads a BOM, UTF-16, and the half characters that end a cut body.
-        return pydantic_core.from_json(
-            json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"), allow_inf_nan=False
-        )
+        repaired = json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace")
+        return pydantic_core.from_json(repaired, allow_inf_nan=False)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Problem("invalid_request", f"{what} is not valid JSON: {_cause(error)} ({place}).") from None

@@ -19,9 +19,8 @@ def without_paging(harness: Harness) -> Harness:
     paging = harness.answer.paging
     paging_slots = slots_in([paging.start, paging.count]) if paging else set()
     unpaged = harness.model_copy(update={"result": harness.answer.model_copy(update={"paging": None})})
-    return _with_constants(
-        unpaged, {name: harness.slots[name].default for name in paging_slots - harness.examples.keys()}
-    )
+    defaults = {name: harness.slots[name].default for name in paging_slots - harness.examples.keys()}
+    return _with_constants(unpaged, defaults)
 
 
 def without_options(harness: Harness) -> Harness:

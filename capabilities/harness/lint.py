@@ -126,9 +126,7 @@ def _node_errors(node: Node) -> Iterator[LintError]:
         yield (), "a binding needs 'from' (an operation's id) or 'cookie'"
     if isinstance(node, Binding) and not (names_a_place(node) or node.each or node.link is not None):
         yield (), "say what to read, with one of: json, css, link, each, header, cookie, part, pattern"
-    if isinstance(node, Check) and not (
-        names_a_place(node) or any((node.each, node.format, node.file_type, node.any_of, node.all_of, node.unlike))
-    ):
+    if isinstance(node, Check) and not _checks_something(node):
         keys = "format, fileType, json, css, each, header, cookie, part, pattern, anyOf, allOf, unlike"
         yield (), f"say what to check, with one of: {keys}"
     if isinstance(node, Guard) and not (node.pattern or node.one_of):
@@ -147,6 +145,11 @@ def _node_errors(node: Node) -> Iterator[LintError]:
 
 def _count_given(*values: object) -> int:
     return sum(map(bool, values))
+
+
+def _checks_something(check: Check) -> bool:
+    others = (check.each, check.format, check.file_type, check.any_of, check.all_of, check.unlike)
+    return names_a_place(check) or any(others)
 
 
 def names_a_place(reading: Reading) -> bool:

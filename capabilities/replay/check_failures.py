@@ -37,9 +37,9 @@ def _expectation(check: Check, scope: Scope) -> str:
         return f"a file of the type {check.file_type}"
     if check.format or check.unlike:
         return check.format or "something other than the site's default listing"
-    return _describe(
-        check, scope, f"{'each' if check.every else 'one'} of {check.each}" if check.each else _place(check)
-    )
+    if check.each:
+        return _describe(check, scope, f"{'each' if check.every else 'one'} of {check.each}")
+    return _describe(check, scope, _place(check))
 
 
 def failure_of(check: Check, response: Response, scope: Scope) -> Problem:

@@ -40,9 +40,9 @@ def detect_error(response: Response, inputs: Iterable[object] = (), tolerate: Co
     if "challenge" not in tolerate and _is_challenge(response, inputs):
         advice = "It is not solved for you. Try later, or ask the site for access."
         return Problem("challenge", f"{site} answered with a CAPTCHA or bot check. {advice}")
-    if response.status == 401 or (
-        "login_required" not in tolerate and (_is_login_page(response) or _says_signed_out(response))
-    ):
+    if response.status == 401:
+        return login_required(response)
+    if "login_required" not in tolerate and (_is_login_page(response) or _says_signed_out(response)):
         return login_required(response)
     if not response.is_success:
         return _status_problem(response, site)
@@ -109,9 +109,8 @@ def _status_problem(response: Response, site: str) -> Problem:
         )
     if status == 429:
         wait = response.header("retry-after")
-        return Problem(
-            "site_busy", f"{answered}: too many requests. Try again {f'in {wait} s' if wait.isdecimal() else 'later'}."
-        )
+        when = f"in {wait} s" if wait.isdecimal() else "later"
+        return Problem("site_busy", f"{answered}: too many requests. Try again {when}.")
     if status >= 500:
         return Problem("site_error", f"{answered}. Try again later.")
     return Problem("site_refused", f"{answered}. Check the inputs; if they are right, teach the task again.")

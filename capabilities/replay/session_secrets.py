@@ -50,9 +50,8 @@ class SessionSecrets:
         if chosen := request.header("cookie"):  # an operation's own choice takes the place of the session's
             names = {pair.partition("=")[0] for pair in chosen.split("; ")}
             cookie = "; ".join([*(pair for pair in cookie.split("; ") if pair.partition("=")[0] not in names), chosen])
-        return replace(
-            request, headers=(*(each for each in request.headers if each[0] != "cookie"), ("cookie", cookie))
-        )
+        others = (header for header in request.headers if header[0] != "cookie")
+        return replace(request, headers=(*others, ("cookie", cookie)))
 
     def _browser_session(self) -> SiteSession:
         return SiteSession(cookies=tuple(self.jar.all()))
@@ -66,6 +65,8 @@ class SessionSecrets:
 
 
 class AccountSecrets(SessionSecrets):
+    """The secrets of a run that is signed in: its login, and the session's cookies and tokens."""
+
     def __init__(self, login: Login, origin: str, session: SiteSession, *, is_anonymous: bool = False) -> None:
         """`is_anonymous` asks for the same account's pages as a stranger would."""
         self.jar = CookieJar(() if is_anonymous else session.cookies)
@@ -116,13 +117,11 @@ class AccountSecrets(SessionSecrets):
     def outgoing(self, request: Request) -> Request:
         origin = origin_of(request.url)
         # A site can be made to put a secret into the address that it redirects to.
-        if origin not in self._login.origins and self._secrets_barred_from(origin).finds(
-            request.url.encode() + request.body
-        ):
-            raise withheld(origin)
-        if origin not in self._known_origins and any(
-            endpoint_of(each)[0] == endpoint_of(origin)[0] for each in self._known_origins
-        ):
+        if origin not in self._login.origins:
+            barred = self._secrets_barred_from(origin)
+            if barred.finds(request.url.encode() + request.body):
+                raise withheld(origin)
+        if origin not in self._known_origins and self._knows_host_of(origin):
             return self._restored(request, origin)  # another port or scheme is another server, and gets no cookies
         return super().outgoing(self._restored(request, origin))
 
@@ -146,6 +145,9 @@ class AccountSecrets(SessionSecrets):
     def _browser_session(self) -> SiteSession:
         stored = SiteSession() if self._is_anonymous else self._session
         return stored.model_copy(update={"cookies": tuple(self.jar.all())})
+
+    def _knows_host_of(self, origin: str) -> bool:
+        return any(endpoint_of(known)[0] == endpoint_of(origin)[0] for known in self._known_origins)
 
     def _uses_saved_token(self, origin: str) -> bool:
         secrets = self._login.secrets

@@ -125,11 +125,9 @@ class WriteSender:
                 is_about_the_form = write.prefill and (check.css == write.prefill.css or check.part == "url")
                 is_blank = is_about_the_form and not self._holds_an_input(write, landing)
                 is_rejected = check.code == "rejected" and not is_blank
-                return (
-                    WriteAssessment("complaint", message)
-                    if is_rejected
-                    else WriteAssessment("unclear", f"It showed {message}")
-                )
+                if is_rejected:
+                    return WriteAssessment("complaint", message)
+                return WriteAssessment("unclear", f"It showed {message}")
         return assessment
 
     def _holds_an_input(self, write: Operation, page: Response) -> bool:

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 from capabilities.basics import LARGEST_UPLOAD
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.pipeline import compile_recording
 from capabilities.errors import Problem
 from capabilities.recording.files import read_file
 from capabilities.web.urls import endpoint_of
 from tests.support.hars import entry, har
+from tests.support.recordings import drafts_of
 from tests.support.servers import wait_until
 from tests.support.shoppers import codes, of, recorded
 
@@ -66,7 +66,7 @@ FILES = {
 
 
 def harness_of(content):
-    return compile_recording(read_file("task.har", content), Lesson({"query": "Jade Kettle"}))[0].harness
+    return drafts_of(read_file("task.har", content), Lesson({"query": "Jade Kettle"}))[0].harness
 
 
 @pytest.mark.parametrize("kind", FILES)
