@@ -144,11 +144,12 @@ def test_a_refused_password_that_is_still_in_its_field_is_not_sent_again(server)
 
 def test_a_refusal_that_comes_after_the_snapshot_still_stops_the_next_try(server):
     form = """<input id="word" type="password" aria-label="Password"><button onclick="send()">Log in</button><script>
-        const send = () => setTimeout(async () => {
+        let clicks = 0;
+        const send = () => clicks++ ? post() : setTimeout(post, 1000), post = async () => {
           const body = JSON.stringify({password: word.value}), headers = {"content-type": "application/json"};
           await fetch("/api/login", {method: "POST", headers, body}).then((r) => r.text(), () => {});
           fetch("/done");
-        }, 1000)</script>"""
+        }</script>"""
 
     def site(request, data):
         return JSONResponse({"ok": club.check("ada", data["password"])}, 401) if data else HTMLResponse(form)
