@@ -1,7 +1,9 @@
-"""Ids, time and the base of every request model."""
+"""Ids, time, the caller, and the base of every request model."""
 
+import asyncio
 import secrets
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -21,7 +23,8 @@ PUBLIC_PREFIX = "public."
 NODE_ID = secrets.token_hex(4)
 """This process, among those that share a database."""
 LARGEST_UPLOAD = 256 << 20
-"""Of the recordings of one lesson, once they are unpacked."""
+"""The size limit on one lesson's recordings, once they are unpacked."""
+DAY_MS = 86_400_000
 
 
 def now_ms() -> int:
@@ -34,8 +37,16 @@ def new_id(kind: str) -> str:
 
 
 def node_local_id(kind: str) -> str:
-    """For what only this process has. Other nodes can tell from the id whom to ask."""
+    """An id for something that only this process has. Other nodes can tell from it whom to ask."""
     return f"{new_id(kind)}_{NODE_ID}"
+
+
+async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    """Cancel the tasks, and wait until they have ended."""
+    tasks = list(tasks)
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @dataclass(frozen=True)
@@ -46,9 +57,9 @@ class Caller:
     principal_id: str
     policy: Policy = "ask"
     site: str | None = None
-    """The only one that it may reach."""
+    """The only site that the key may reach, if it is limited to one."""
     job_id: str | None = None
-    """If the agent makes the call, on the key's behalf."""
+    """The job that makes the call on the key's behalf, if the agent makes it."""
 
     @property
     def is_owner(self) -> bool:
@@ -56,7 +67,7 @@ class Caller:
 
     @property
     def is_restricted(self) -> bool:
-        """It may not let a write go out on its own word."""
+        """Whether the key is barred from approving a write by itself."""
         return self.policy in ("owner", "deny")
 
     def beyond_its_site(self) -> Problem:
@@ -75,9 +86,10 @@ class Arguments(BaseModel):
         if not isinstance(data, dict):
             raise ValueError("expected a JSON object")
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        for name in () if cls.ignores_unknown_fields else data:
-            if name not in known and name not in cls.model_fields and name not in ("workspaceId", "workspace_id"):
-                raise ValueError(f"unknown field {name[:80]!r}; the fields are {', '.join(known)}")
+        accepted = {*known, *cls.model_fields, "workspaceId", "workspace_id"}
+        unknown = [name for name in data if name not in accepted]
+        if unknown and not cls.ignores_unknown_fields:
+            raise ValueError(f"unknown field {unknown[0][:80]!r}; the fields are {', '.join(known)}")
         # Models often send null for "not given".
         return {name: value for name, value in data.items() if value is not None}
 

@@ -40,6 +40,7 @@ from capabilities.registry.public_registry import PublicRegistry
 from capabilities.registry.successes import SuccessRecorder
 from capabilities.runs.delegation import Delegator
 from capabilities.runs.dispatcher import Dispatcher
+from capabilities.runs.engine import DurableEngine
 from capabilities.runs.executor import RunExecutor
 from capabilities.runs.health import hints, recent_runs
 from capabilities.runs.ledger import Ledger
@@ -112,11 +113,17 @@ class Core:
     requirement_factory: RequirementFactory
     delegator: Delegator
     maintenance: Maintenance
+    engine: DurableEngine
 
     @contextlib.asynccontextmanager
-    async def at_work(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         """Unfinished runs are taken up from here on, so whatever they need is put in place first."""
-        async with self.runner.running(), self.maintenance.running(), self.learning_jobs.running():
+        async with (
+            self.engine.running(),
+            self.runner.running(),
+            self.maintenance.running(),
+            self.learning_jobs.running(),
+        ):
             yield
 
     async def describe(self, workspace_id: str, capability: Capability, *, with_notes: bool = True) -> Json:
@@ -223,41 +230,90 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         learner = Learner(database, catalog, UploadedRecordings(spool, node), admission, render)
         dispatcher = Dispatcher(signed_in, files, render, requirement_factory.public_url, options.usage)
         reconciler, repairing = (
-            Reconciler(ledger, catalog, dispatcher, requirement_factory),
+            Reconciler(ledger=ledger, catalog=catalog, dispatcher=dispatcher, requirement_factory=requirement_factory),
             Repairer(catalog, learner, vault, node),
         )
-        writes = WriteExecutor(ledger, dispatcher, permissions, reconciler, requirement_factory)
+        writes = WriteExecutor(
+            ledger=ledger,
+            dispatcher=dispatcher,
+            permissions=permissions,
+            reconciler=reconciler,
+            requirement_factory=requirement_factory,
+        )
         tool_search, experience = ToolSearch(database, catalog, options.model_folder), SuccessRecorder(catalog)
         public_registry, meter = PublicRegistry(database, catalog, experience, render), Meter(node, options.usage)
         await public_registry.stock(options.starter_pack)
         directory = ToolDirectory(database, catalog)
-        router = TaskRouter(catalog, directory, tool_search, learner, dispatcher, requirement_factory)
-        delegator = Delegator(ledger, catalog, permissions, requirement_factory)
-        executor = RunExecutor(
-            ledger,
-            catalog,
-            dispatcher,
-            permissions,
-            writes,
-            reconciler,
-            repairing,
-            requirement_factory,
-            router,
-            experience,
-            delegator,
+        router = TaskRouter(
+            catalog=catalog,
+            directory=directory,
+            tool_search=tool_search,
+            learner=learner,
+            dispatcher=dispatcher,
+            requirement_factory=requirement_factory,
         )
-        runner, learning_jobs = Runner(executor, vault, meter, options.max_runs), LearningJobs(spool.folder)
+        delegator = Delegator(
+            ledger=ledger, catalog=catalog, permissions=permissions, requirement_factory=requirement_factory
+        )
+        engine = DurableEngine(database.url)
+        executor = RunExecutor(
+            ledger=ledger,
+            catalog=catalog,
+            dispatcher=dispatcher,
+            permissions=permissions,
+            writes=writes,
+            reconciler=reconciler,
+            repairer=repairing,
+            requirement_factory=requirement_factory,
+            router=router,
+            successes=experience,
+            delegator=delegator,
+        )
+        runner, learning_jobs = (
+            Runner(executor=executor, vault=vault, meter=meter, max_runs=options.max_runs, engine=engine),
+            LearningJobs(spool.folder),
+        )
         waiting = WaitingRuns(executor, runner, vault, authenticator)
         indexer = Indexer(node, learner.pipeline, send, options.site_rate)
-        public_checks = PublicToolChecker(database, catalog, runner, int(options.reverify_hours * 3_600_000))
+        public_checks = PublicToolChecker(
+            database=database, catalog=catalog, runner=runner, every_ms=int(options.reverify_hours * 3600000)
+        )
         maintenance = Maintenance(
-            ledger, runner, reconciler, files, options.keep_runs_days, public_checks, indexer.do_the_next
+            ledger=ledger,
+            engine=engine,
+            reconciler=reconciler,
+            files=files,
+            keep_days=options.keep_runs_days,
+            public_checks=public_checks,
+            index_next_site=indexer.do_the_next,
         )
         for part in (sessions, authenticator):
             await stack.enter_async_context(part.running())
         yield Core(
-            database, node, vault, allow_list, catalog, learner, ledger, runner, sessions, waiting, reconciler,
-            permissions, files, CapabilityEditor(catalog, learner.parse_harness), learning_jobs, directory, tool_search,
-            public_registry, Packs(catalog, learner.parse_harness), indexer, meter, send, requirement_factory,
-            delegator, maintenance,
-        )  # fmt: skip
+            database=database,
+            node=node,
+            vault=vault,
+            allow_list=allow_list,
+            catalog=catalog,
+            learner=learner,
+            ledger=ledger,
+            runner=runner,
+            sessions=sessions,
+            waiting_runs=waiting,
+            reconciler=reconciler,
+            permissions=permissions,
+            files=files,
+            editor=CapabilityEditor(catalog, learner.parse_harness),
+            learning_jobs=learning_jobs,
+            directory=directory,
+            tool_search=tool_search,
+            public_registry=public_registry,
+            packs=Packs(catalog, learner.parse_harness),
+            indexer=indexer,
+            meter=meter,
+            send=send,
+            requirement_factory=requirement_factory,
+            delegator=delegator,
+            maintenance=maintenance,
+            engine=engine,
+        )

@@ -28,6 +28,8 @@ class NeverSent(Problem):
 
 
 class StaleRevision(Problem):
+    """A run's row has changed since it was read."""
+
     def __init__(self, detail: str) -> None:
         super().__init__("stale_revision", f"The run has moved on, so nothing was changed. {detail}")
 
@@ -38,8 +40,8 @@ class StoreUnavailable(Problem):
     @classmethod
     def because(cls, error: BaseException) -> "StoreUnavailable":
         # A connection's error would name the database's address to any caller.
-        words = str(getattr(error, "strerror", None) or error).lower()
-        is_disk = any(sign in words for sign in ("disk", "no space", "too large", "quota"))
+        text = str(getattr(error, "strerror", None) or error).lower()
+        is_disk = any(phrase in text for phrase in ("disk", "no space", "too large", "quota"))
         cause = "The server's disk is full, or failing." if is_disk else "The server's database does not answer."
         return cls("storage_unavailable", f"{cause} Try again later, and for a write with the same idempotency key.")
 

@@ -1,7 +1,6 @@
-"""The ASGI application: every route, behind one door."""
+"""The ASGI application: every route, behind one check of access."""
 
 import contextlib
-import logging
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
@@ -13,9 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from capabilities.agent.delegate import JobDelegate
 from capabilities.agent.embedding_indexes import EmbeddingIndexes
-from capabilities.agent.job_runner import JobRunner
 from capabilities.basics import CONSOLE_PATH, NODE_ID, PUBLIC
 from capabilities.cluster.node import Peer
 from capabilities.core import CoreOptions, open_core
@@ -29,6 +26,7 @@ from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import AccessMiddleware
 from mcp_server.console.responses import STATIC, render
 from mcp_server.console.routes import PAGE_ROUTES
+from mcp_server.daemon.agent import create_agent, model_options
 from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.descriptions.own_api import document_route
 from mcp_server.errors import error_response, is_daemon_path
@@ -46,7 +44,6 @@ from mcp_server.tools.notifications import ToolListNotifier
 from mcp_server.tools.server import build_server
 from vault.tokens import mint
 
-log = logging.getLogger(__name__)
 _PARTS = (runs, registry, sites, functions, learned, files, logins, access)
 _ROUTES = [route for part in _PARTS for route in part.ROUTES]
 REST_ROUTES = [*_ROUTES, document_route(_ROUTES)]
@@ -56,7 +53,7 @@ REST_ROUTES = [*_ROUTES, document_route(_ROUTES)]
 class Application:
     asgi: Starlette
     keys: Keys
-    announcer: ToolListNotifier
+    notifier: ToolListNotifier
     release_callers: Callable[[], None]
 
 
@@ -106,18 +103,17 @@ async def open_application(
 ) -> AsyncIterator[Application]:
     node_token = mint("")
     async with open_core(_core_options(settings, url, node_token)) as core, contextlib.AsyncExitStack() as stack:
-        keys, announcer = await Keys.open(core.node, operator_token), ToolListNotifier()
-        core.catalog.listeners.append(announcer.announce)
-        daemon = JobRunner(core, keys, settings)
-        indexes = EmbeddingIndexes(core.tool_search, daemon.models.providers, settings)
+        keys = await Keys.open(core.node, operator_token)
+        notifier = ToolListNotifier()
+        core.catalog.listeners.append(notifier.announce)
+        agent = create_agent(core, keys, settings)
+        indexes = EmbeddingIndexes(core.tool_search, agent.models.providers, model_options(settings))
         await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
-        if daemon.models.lacks and (settings.provider or settings.model):
-            log.warning("The agent has no model yet. Set %s.", daemon.models.lacks)
-        core.delegator.agent = None if daemon.models.lacks else JobDelegate(daemon, core.ledger)
-        await stack.enter_async_context(core.at_work())
-        await stack.enter_async_context(daemon.running())
+        await stack.enter_async_context(core.running())
+        await stack.enter_async_context(agent.running())
         health = Health(operator_token, core.node, keys, indexes).report
-        mcp, site_mcp = (McpEndpoint(core, build_server(core, announcer, for_a_site=each)) for each in (False, True))
+        mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=False))
+        site_mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=True))
         public_url = settings.public_url or url
         oauth = OAuthProvider(keys, OAuthClients(keys.tickets, core.send), public_url)
         middleware = [Middleware(AccessMiddleware, settings=settings, keys=keys, node=core.node, public_url=public_url)]
@@ -132,7 +128,7 @@ async def open_application(
                 Route("/api/mcp", mcp),
                 Route("/api/v1/sites/{host}/mcp", site_mcp),
                 Route("/health", health),
-                Route("/ready", health),  # which the door lets through only if the database answers
+                Route("/ready", health),  # which the middleware lets through only if the database answers
                 *REST_ROUTES,
                 Route("/metrics", Monitor(core).metrics),
                 *oauth_routes(oauth),
@@ -146,7 +142,7 @@ async def open_application(
         )
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         asgi.state.oauth, asgi.state.public_url = oauth, public_url
-        asgi.state.daemon, asgi.state.indexes = daemon, indexes
+        asgi.state.agent, asgi.state.indexes = agent, indexes
         asgi.router.redirect_slashes = False
         async with mcp.running(), site_mcp.running():
-            yield Application(asgi, keys, announcer, core.ledger.release_callers)
+            yield Application(asgi, keys, notifier, core.ledger.release_callers)

@@ -15,7 +15,7 @@ from capabilities.errors import StoreUnavailable
 from mcp_server.auth.keys import Keys
 from vault.tokens import proof_of
 
-_PATIENCE_SECONDS = 2
+_DATABASE_TIMEOUT_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Health:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             with contextlib.suppress(StoreUnavailable, TimeoutError):
-                async with asyncio.timeout(_PATIENCE_SECONDS):
+                async with asyncio.timeout(_DATABASE_TIMEOUT_SECONDS):
                     await self.node.catch_up()
                     bearer = await self.keys.bearer(token.strip())
                     if bearer and bearer.audience is None and not bearer.caller.site:

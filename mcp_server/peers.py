@@ -1,4 +1,4 @@
-"""Pass a request on to the node that holds what it is about: a browser, a lesson, a held write or an MCP session.
+"""Forward a request to the node that holds what it is about: a browser, a lesson, a held write or an MCP session.
 
 It goes with the caller's own key or cookie, so the other node checks it as it would any request.
 """
@@ -19,7 +19,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from capabilities.basics import NODE_ID
+from capabilities.basics import NODE_ID, cancel_all
 from capabilities.cluster import recordings
 from capabilities.cluster.node import ClusterNode, Peer
 from capabilities.egress.gate import own_address_towards
@@ -31,16 +31,19 @@ from mcp_server.auth.audiences import audience_at
 from mcp_server.errors import error_response
 from mcp_server.settings import Settings
 
-_SESSION, _PASSED_ON = "mcp-session-id", "x-unbrowse-passed-on"
-_IN_A_PATH = re.compile(r"/(?:api/v1/learn|console/learn|console/held)/(\w+)")
-_IN_A_CALL = re.compile(rb'"session(?:Id|_id)"\s*:\s*"(session_\w+)"')
-_OF_ONE_HOP = (b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"date")
+_SESSION, _FORWARDED = "mcp-session-id", "x-unbrowse-passed-on"
+_ID_IN_PATH = re.compile(r"/(?:api/v1/learn|console/learn|console/held)/(\w+)")
+_ID_IN_CALL = re.compile(rb'"session(?:Id|_id)"\s*:\s*"(session_\w+)"')
+_HOP_BY_HOP_HEADERS = (b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"date")
 _CHECK_SECONDS = 2
 _TIMEOUTS = {"timeout": httpx2.Timeout(None, connect=5).as_dict()}
 
 
 def own_url(settings: Settings, url: str) -> str:
-    """A node that listens everywhere gives the address from which it reaches the database."""
+    """The URL that other nodes use.
+
+    One that listens everywhere gives the address from which it reaches the database.
+    """
     if settings.node_url or not settings.is_on_postgres or settings.host not in ("0.0.0.0", "::"):
         return settings.node_url or url
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
@@ -50,14 +53,14 @@ def own_url(settings: Settings, url: str) -> str:
 
 
 def recordings_route(spool: Spool, token: str) -> Route:
-    async def hand_over(request: Request) -> Response:
+    async def download(request: Request) -> Response:
         is_a_peer = hmac.compare_digest(request.headers.get("x-node-token", "").encode(), token.encode())
         found = spool.find(request.query_params.get("workspace", ""), request.query_params.get("id", ""))
         if not (is_a_peer and found):
             raise Problem("not_found", "There is no such recording.")
         return Response(await asyncio.to_thread(found.read), headers={"x-name": quote(found.name)})
 
-    return Route(recordings.PATH, hand_over)
+    return Route(recordings.PATH, download)
 
 
 class PeerProxy:
@@ -66,17 +69,18 @@ class PeerProxy:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, headers = scope["path"], MutableHeaders(scope=scope)
-        is_for_tools, in_path = audience_at(path) or path.startswith("/api/v1/functions/"), _IN_A_PATH.fullmatch(path)
+        is_for_tools = audience_at(path) or path.startswith("/api/v1/functions/")
+        in_path = _ID_IN_PATH.fullmatch(path)
         if not (is_for_tools or in_path):
             return await self._app(scope, receive, send)
         body = await Request(scope, receive).body()
-        held = in_path[1] if in_path else headers.get(_SESSION, "")
-        if (browser := _IN_A_CALL.search(body)) and held[-len(NODE_ID) :] != browser[1].decode()[-len(NODE_ID) :]:
-            held = browser[1].decode()
+        local_id = in_path[1] if in_path else headers.get(_SESSION, "")
+        if (browser := _ID_IN_CALL.search(body)) and local_id[-len(NODE_ID) :] != browser[1].decode()[-len(NODE_ID) :]:
+            local_id = browser[1].decode()
             del headers[_SESSION]  # a call needs none
-        is_elsewhere = held and not held.endswith(NODE_ID) and _PASSED_ON not in headers
-        if is_elsewhere and (peer := await self._node.holder_of(held)):
-            return await self._pass_on(peer, scope, body, receive, send)
+        is_elsewhere = local_id and not local_id.endswith(NODE_ID) and _FORWARDED not in headers
+        if is_elsewhere and (peer := await self._node.holder_of(local_id)):
+            return await self._forward(peer, scope, body, receive, send)
         if _SESSION in headers:
             headers[_SESSION] = headers[_SESSION].removesuffix(f"_{NODE_ID}")
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -91,8 +95,11 @@ class PeerProxy:
 
         return await self._app(scope, receive_again, send_as_ours)
 
-    async def _pass_on(self, peer: Peer, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        headers = [*(each for each in scope["headers"] if each[0] not in _OF_ONE_HOP), (_PASSED_ON.encode(), b"1")]
+    async def _forward(self, peer: Peer, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        headers = [
+            *(each for each in scope["headers"] if each[0] not in _HOP_BY_HOP_HEADERS),
+            (_FORWARDED.encode(), b"1"),
+        ]
         url = httpx2.URL(peer.url + quote(scope["path"], "/:"), query=scope["query_string"] or None)
         has_begun = False
 
@@ -104,7 +111,9 @@ class PeerProxy:
             )
             async with contextlib.aclosing(answer):
                 response = StreamingResponse(_until_it_breaks(answer), answer.status_code)
-                response.raw_headers = [each for each in answer.headers.raw if each[0].lower() not in _OF_ONE_HOP]
+                response.raw_headers = [
+                    each for each in answer.headers.raw if each[0].lower() not in _HOP_BY_HOP_HEADERS
+                ]
                 has_begun = True
                 await response(scope, receive, send)
 
@@ -115,8 +124,7 @@ class PeerProxy:
                     if (AppStatus.should_exit and scope["method"] == "GET") or peer not in await self._node.peers():
                         break
         finally:
-            relaying.cancel()
-            await asyncio.gather(relaying, return_exceptions=True)
+            await cancel_all([relaying])
         if not has_begun:
             await error_response(recordings.unreachable())(scope, receive, send)
 

@@ -31,6 +31,7 @@ from vault.tokens import OPERATOR_PREFIX, mint
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _GRACE_SECONDS = 5
+_LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def run_async(main: Coroutine[Any, Any, T]) -> T:
@@ -87,8 +88,10 @@ async def start_server(settings: Settings, *, make_first_key: bool = True) -> As
         advice = "Give every node the same one: at least 32 random characters, or the text of an earlier vault.key."
         raise Problem("invalid_settings", f"On PostgreSQL, the vault's key must be in UNBROWSE_VAULT_KEY. {advice}")
     with home.occupy(settings.home), listen(settings.host, settings.port) as listener:
-        port, token, asked_to_stop = listener.getsockname()[1], mint(OPERATOR_PREFIX), asyncio.Event()
-        url = f"http://{show({'0.0.0.0': '127.0.0.1', '::': '::1'}.get(settings.host, settings.host), port)}"
+        token = mint(OPERATOR_PREFIX)
+        asked_to_stop = asyncio.Event()
+        host = _LOOPBACK_FOR.get(settings.host, settings.host)
+        url = f"http://{show(host, listener.getsockname()[1])}"
         async with open_application(settings, url, token, asked_to_stop.set) as application:
             if settings.is_on_postgres:
                 write_private(settings.home / POSTGRES_MARK, shown(settings.database))
@@ -99,7 +102,7 @@ async def start_server(settings: Settings, *, make_first_key: bool = True) -> As
                 try:
                     yield RunningServer(url, application.keys, asked_to_stop, first_key)
                 finally:
-                    application.announcer.close()
+                    application.notifier.close()
                     asyncio.get_running_loop().call_later(_GRACE_SECONDS - 1, application.release_callers)
 
 

@@ -1,1 +1,1 @@
-"""The agent daemon: jobs in words, done by a model with this server's own tools."""
+"""The agent: jobs given in words, and done by a model with this server's own tools."""

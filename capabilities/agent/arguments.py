@@ -1,4 +1,4 @@
-"""The base of what a caller sends to the daemon's routes."""
+"""The bases of what a caller sends to the agent."""
 
 from pydantic import ConfigDict, Field
 
@@ -6,7 +6,7 @@ from capabilities.basics import Arguments
 
 
 class LenientArguments(Arguments):
-    """The specification's clients also send fields that are about files."""
+    """Ignores unknown fields, since the specification's clients also send some that are about files."""
 
     model_config = ConfigDict(loc_by_alias=False)
     ignores_unknown_fields = True

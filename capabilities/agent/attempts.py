@@ -15,6 +15,8 @@ AttemptState = Literal["done", "sent", "in_doubt", "waiting", "failed", "misform
 
 @dataclass
 class Attempt:
+    """One run, visit, write from the browser, or lesson. A job's row holds these by their fields' names."""
+
     kind: Literal["run", "visit", "page_write", "lesson"]
     state: AttemptState
     what: str
@@ -26,18 +28,18 @@ class Attempt:
     capability: str = ""
     inputs: dict[str, str] = field(default_factory=dict)
     requests: list[str] = field(default_factory=list)
-    """Of its writes, each as a method and an address."""
+    """Its writes, each as a method and an address."""
     fingerprints: list[str] = field(default_factory=list)
     has_left: bool = False
     """A write of its own may have reached the site."""
     is_declared: bool = False
     """It is done on the caller's word."""
     answer: Json | None = None
-    """Of a lesson: its `input` and `result`. A run's are in the ledger."""
+    """A lesson's `input` and `result`. A run's are in the ledger."""
 
     @property
     def is_unconfirmed(self) -> bool:
-        """A write from the browser. No run stands for it, so only a lesson or the caller can settle it."""
+        """Whether it is an open write from the browser, which only a lesson or the caller can settle."""
         return self.kind == "page_write" and self.state in ("sent", "in_doubt")
 
     @property
@@ -45,11 +47,12 @@ class Attempt:
         return self.has_left and not (self.kind == "page_write" and self.state == "failed")
 
     def declare(self, *, has_landed: bool) -> None:
-        self.state, self.has_left, self.is_declared = "done" if has_landed else "failed", has_landed, has_landed
+        self.state = "done" if has_landed else "failed"
+        self.has_left = self.is_declared = has_landed
         self.why = "the caller says that it did not land, so it can be sent again."
 
-    def makes_good(self, earlier: "Attempt") -> bool:
-        """A success with other values is another part of the task, and leaves that failure standing."""
+    def resolves(self, earlier: "Attempt") -> bool:
+        """Whether this success makes up for an earlier failure. One with other values is another part of the task."""
         if self.state != "done" or earlier.site not in ("", self.site):
             return False
         if earlier.kind == "visit" or not earlier.site:
@@ -57,32 +60,32 @@ class Attempt:
         if self.kind == "visit" or self.writes != earlier.writes:
             return False
         if earlier.kind == "page_write" or (self.kind == "page_write" and earlier.state != "misformed"):
-            return bool(earlier.requests) and set(earlier.requests) <= set(self.requests) and self._is_like(earlier)
+            return bool(earlier.requests) and set(earlier.requests) <= set(self.requests) and self._repeats(earlier)
         if earlier.state == "misformed":
             return self.kind != "run" or self.capability == earlier.capability or not self.writes
         is_that_write = not self.writes or self.kind == "lesson" or self.capability == earlier.capability
         return is_that_write and set(earlier.inputs.values()) <= set(self.inputs.values())
 
-    def _is_like(self, earlier: "Attempt") -> bool:
-        """What the site itself refused may be corrected. What was held back has to be sent as it was."""
+    def _repeats(self, earlier: "Attempt") -> bool:
+        """Whether it is the earlier write again. One that the site refused may be corrected, but not one held back."""
         return earlier.has_left or set(earlier.fingerprints) <= set(self.fingerprints)
 
 
-def compared(inputs: Mapping[str, object]) -> dict[str, str]:
+def comparable_inputs(inputs: Mapping[str, object]) -> dict[str, str]:
     return {name: comparable(as_text(value)) for name, value in inputs.items() if value is not None}
 
 
 def unresolved(attempts: Sequence[Attempt]) -> list[str]:
+    """Describe each attempt that is in doubt, or that failed and was not made up for."""
     has_done_any = any(attempt.state == "done" for attempt in attempts)
-    ends = []
-    for place, attempt in enumerate(attempts):
+    problems = []
+    for index, attempt in enumerate(attempts):
         if attempt.state == "done" or (attempt.state == "aside" and has_done_any):
             continue
-        if attempt.state in ("sent", "in_doubt") or not any(
-            later.makes_good(attempt) for later in attempts[place + 1 :]
-        ):
-            ends.append(f"{attempt.what}: {attempt.why}")
-    return list(dict.fromkeys(ends))
+        is_resolved = any(later.resolves(attempt) for later in attempts[index + 1 :])
+        if attempt.state in ("sent", "in_doubt") or not is_resolved:
+            problems.append(f"{attempt.what}: {attempt.why}")
+    return list(dict.fromkeys(problems))
 
 
 def was_sent_before(attempts: Sequence[Attempt], fingerprints: Sequence[str]) -> bool:
@@ -91,10 +94,9 @@ def was_sent_before(attempts: Sequence[Attempt], fingerprints: Sequence[str]) ->
 
 
 def same_write_in(attempts: Sequence[Attempt], capability: str, inputs: Mapping[str, str]) -> Attempt | None:
-    """A demonstration counts: it was really sent."""
-    like = (
-        attempt
-        for attempt in attempts
-        if attempt.writes and (attempt.capability, attempt.inputs) == (capability, inputs)
-    )
-    return next((attempt for attempt in like if attempt.state == "waiting" or attempt.may_have_landed), None)
+    """Find an earlier try at this write that is waiting or may have landed. A lesson counts: it was really sent."""
+    for attempt in attempts:
+        is_the_same = attempt.writes and attempt.capability == capability and attempt.inputs == inputs
+        if is_the_same and (attempt.state == "waiting" or attempt.may_have_landed):
+            return attempt
+    return None

@@ -1,4 +1,4 @@
-"""One node's stretch of work on a job: what its parts share."""
+"""State shared by a job's loop, browser and runs while one node works on it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -6,12 +6,11 @@ from functools import cached_property
 from capabilities.agent.attempts import Attempt
 from capabilities.agent.job import Job
 from capabilities.agent.models.chat import ChatMessage
+from capabilities.agent.services import AgentServices
 from capabilities.agent.store import JobStore
 from capabilities.basics import Caller, Json
-from capabilities.core import Core
 from capabilities.errors import Problem
 from capabilities.registry.discovery.query import ParsedQuery
-from mcp_server.auth.keys import Keys
 
 
 class KeyRevoked(Problem):
@@ -23,8 +22,7 @@ class KeyRevoked(Problem):
 class JobContext:
     job: Job
     store: JobStore
-    services: Core
-    keys: Keys
+    services: AgentServices
     notices: list[str] = field(default_factory=list)
     """What the server has decided during this step, for the model to read."""
 
@@ -42,13 +40,14 @@ class JobContext:
         return attempt
 
     def stop(self, cause: str) -> None:
-        """After this step."""
+        """End the job after this step."""
         self.job.progress.checkpoint.stops_because = cause
 
     async def caller(self) -> Caller:
-        """With the key's rights as they are now."""
+        """The job's key, with the rights that it has now."""
         own = Caller(self.job.workspace_id, self.job.principal_id)
-        if not (caller := own if own.is_owner else await self.keys.with_id(own.principal_id)):
+        caller = own if own.is_owner else await self.services.find_key(own.principal_id)
+        if caller is None:
             raise KeyRevoked
         return replace(caller, job_id=self.job.id)
 
@@ -56,9 +55,11 @@ class JobContext:
         await self.store.save(self.job, entries)
 
     async def log(self, text: str) -> None:
+        """Tell whoever follows the job, and store its progress."""
         await self.save({"type": "system", "content": text})
 
     async def notify(self, text: str) -> None:
+        """Tell the model as well, once in a step."""
         if text not in self.notices:
             self.notices.append(text)
             await self.log(text)

@@ -15,7 +15,8 @@ _MOST_SITES = 20
 
 def sites_in(text: str) -> list[str]:
     addresses = (each.rstrip(".,;:!?)") for each in _ADDRESS.findall(text))
-    return list(dict.fromkeys(map(as_site, [*filter(is_web_url, addresses), *ParsedQuery(text).hosts])))
+    named = [*filter(is_web_url, addresses), *ParsedQuery(text).hosts]
+    return list(dict.fromkeys(as_site(each) for each in named))
 
 
 def is_among(site: str, sites: Iterable[str]) -> bool:
@@ -28,12 +29,12 @@ def allowed_for(job: Job) -> list[str]:
 
 
 def admit(job: Job, site: str) -> None:
-    """For a site that the model has named."""
+    """Refuse a site that the model has named, unless the job has it or may still add it."""
     progress = job.progress
     if is_among(site, allowed_for(job)):
         return
-    is_open = job.request.allowed_destinations is None and not progress.has_seen_a_site
-    if not (is_open and _HOST.fullmatch(site) and len(progress.sites) < _MOST_SITES):
+    may_add = job.request.allowed_destinations is None and not progress.has_seen_a_site
+    if not (may_add and _HOST.fullmatch(site) and len(progress.sites) < _MOST_SITES):
         raise refusal(job, site)
     progress.sites.append(site)
 

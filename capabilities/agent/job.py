@@ -15,7 +15,8 @@ from capabilities.web.urls import Site
 
 JobStatus = Literal["queued", "running", "complete", "partial", "failed", "cancelled"]
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
-FIRST_STEPS, STEPS_PER_EXTENSION = 50, 25
+FIRST_STEPS = 50
+STEPS_PER_EXTENSION = 25
 JobText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
 
 
@@ -40,14 +41,16 @@ class ResumeJobRequest(JobOptions):
 
 @dataclass
 class Checkpoint:
-    """From a start or a resume, up to the next ending."""
+    """The loop's counters, which begin anew at each start or resume. A job's row holds them by these names."""
 
     first_entry: int = 0
+    """The length of the job's log when it was started or resumed."""
     step_limit: int = FIRST_STEPS
     extensions: int = 0
     last_gain: int = 0
     """The last step that worked, and showed something new."""
     seen: list[str] = field(default_factory=list)
+    """A digest of each step so far."""
     repeats: int = 0
     failures: int = 0
     reminders: list[str] = field(default_factory=list)
@@ -106,14 +109,14 @@ class Job:
         return [attempt.run_id for attempt in self.progress.attempts if attempt.run_id]
 
     def describe(self) -> Json:
-        asked, progress = self.request, self.progress
+        request, progress = self.request, self.progress
         return {
             "session_id": self.id,
-            "task": asked.task,
+            "task": request.task,
             "status": self.status,
-            "provider": asked.provider,
-            "model": asked.model,
-            "approval": asked.approval,
+            "provider": request.provider,
+            "model": request.model,
+            "approval": request.approval,
             "started_at": self.started_at,
             "finished_at": self.finished_at,
             "summary": self.summary,

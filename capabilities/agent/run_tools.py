@@ -5,7 +5,7 @@ import contextlib
 
 from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
-from capabilities.agent.attempts import Attempt, compared, same_write_in, was_sent_before
+from capabilities.agent.attempts import Attempt, AttemptState, comparable_inputs, same_write_in, was_sent_before
 from capabilities.agent.context import JobContext
 from capabilities.agent.tools import InspectCall, ResumeCall, RunCall
 from capabilities.basics import Json
@@ -18,28 +18,29 @@ from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from capabilities.runs.states import IN_PROGRESS
 from capabilities.web.text import excerpt
-from mcp_server.tools.runs import answer_of
 
-_FOR_THE_MODEL = ("runId", "status", "result", "error", "requirements", "warning", "truncated")
+_FIELDS_FOR_THE_MODEL = ("runId", "status", "result", "error", "requirements", "warning", "truncated")
 _WAIT_MS = 50_000
 _REPEAT = "this job has sent the same write already"
 
 
-def _is_for_a_person(asked: Requirement) -> bool:
-    """To call a recorded value a constant changes the tool for every caller."""
+def _needs_a_person(asked: Requirement) -> bool:
+    """Whether the model may not answer. To call a recorded value a constant changes the tool for every caller."""
     return asked.is_sign_in or asked.is_owners or asked.about in ("write", "unexplained")
 
 
 class RunTools:
     def __init__(self, context: JobContext) -> None:
-        self._context, self._core, self._workspace_id = context, context.services, context.job.workspace_id
+        self._context = context
+        self._services = context.services
+        self._workspace_id = context.job.workspace_id
 
     async def start(self, call: RunCall) -> Json:
         context, job = self._context, self._context.job
-        step, inputs = job.progress.steps + 1, compared(call.input)
-        if cut_short := next((each for each in context.attempts if each.run_id and each.step == step), None):
-            return await self._follow(cut_short, call.select)
-        tool = await self._core.catalog.get(self._workspace_id, call.capability)
+        step, inputs = job.progress.steps + 1, comparable_inputs(call.input)
+        if interrupted := next((each for each in context.attempts if each.run_id and each.step == step), None):
+            return await self._follow(interrupted, call.select)
+        tool = await self._services.catalog.get(self._workspace_id, call.capability)
         destinations.admit(job, tool.site)
         if earlier := same_write_in(context.attempts, tool.id, inputs):
             if earlier.state == "waiting":
@@ -50,7 +51,7 @@ class RunTools:
         # After a restart, the key finds the run that this step had begun.
         once = {"idempotency_key": f"{job.id}.{step}", "deadline_ms": 0, "interaction_mode": "unattended"}
         request = RunRequest.parse({"capability": tool.id, "input": call.input, **limits, **once})
-        run = await self._core.runner.start(await context.caller(), request)
+        run = await self._services.runner.start(await context.caller(), request)
         what = f"Run {tool.id}" + (f" with {as_json(call.input)[:200]}" if call.input else "")
         attempt = Attempt("run", "waiting", what, tool.site, bool(tool.harness.writes), "it had not ended")
         attempt.run_id, attempt.capability, attempt.inputs = run.id, tool.id, inputs
@@ -59,58 +60,61 @@ class RunTools:
         await context.save()
         return await self._follow(attempt, call.select)
 
-    async def read(self, reading: InspectCall) -> Json:
-        return await self._follow(self._own(reading.run_id), reading.select)
+    async def read(self, call: InspectCall) -> Json:
+        return await self._follow(self._attempt_for(call.run_id), call.select)
 
-    async def answer(self, answering: ResumeCall) -> Json:
-        attempt = self._own(answering.run_id)
-        run = await self._core.runner.get(self._workspace_id, attempt.run_id)
-        if any(map(_is_for_a_person, run.open_requirements)):
+    async def answer(self, call: ResumeCall) -> Json:
+        attempt = self._attempt_for(call.run_id)
+        run = await self._services.runner.get(self._workspace_id, attempt.run_id)
+        if any(map(_needs_a_person, run.open_requirements)):
             raise Problem("forbidden", "Only a person can answer that.")
         # An answer to a run that has moved on is one that a restart has repeated.
         with contextlib.suppress(StaleRevision):
-            given = Answers(answers=answering.answers, expected_state_revision=run.state_revision)
-            await self._core.waiting_runs.respond(await self._context.caller(), run.id, given, 0)
-        return await self._follow(attempt, answering.select)
+            given = Answers(answers=call.answers, expected_state_revision=run.state_revision)
+            await self._services.waiting_runs.respond(await self._context.caller(), run.id, given, 0)
+        return await self._follow(attempt, call.select)
 
     async def catch_up(self) -> None:
-        """A person may have approved or settled a run meanwhile."""
-        for attempt in [
-            each for each in self._context.attempts if each.run_id and each.state in ("waiting", "in_doubt")
-        ]:
-            if run := await self._core.ledger.find(self._workspace_id, id=attempt.run_id):
-                self._note(attempt, run)
+        """Bring open attempts up to date, since a person may have approved or settled a run meanwhile."""
+        for attempt in self._run_attempts("waiting", "in_doubt"):
+            if run := await self._services.ledger.find(self._workspace_id, id=attempt.run_id):
+                self._update(attempt, run)
 
     async def withdraw_questions(self) -> None:
-        """Those that only the model would have answered."""
-        for attempt in [each for each in self._context.attempts if each.run_id and each.state == "waiting"]:
-            run = await self._core.ledger.find(self._workspace_id, id=attempt.run_id)
-            if run and run.open_requirements and not any(map(_is_for_a_person, run.open_requirements)):
-                self._note(attempt, await self._core.waiting_runs.cancel(await self._context.caller(), run.id))
+        """Cancel the waiting runs that only the model would have answered."""
+        for attempt in self._run_attempts("waiting"):
+            run = await self._services.ledger.find(self._workspace_id, id=attempt.run_id)
+            if run and run.open_requirements and not any(map(_needs_a_person, run.open_requirements)):
+                self._update(attempt, await self._services.waiting_runs.cancel(await self._context.caller(), run.id))
 
-    def _own(self, run_id: str) -> Attempt:
+    def _run_attempts(self, *states: AttemptState) -> list[Attempt]:
+        return [each for each in self._context.attempts if each.run_id and each.state in states]
+
+    def _attempt_for(self, run_id: str) -> Attempt:
         if attempt := next((each for each in self._context.attempts if each.run_id and each.run_id == run_id), None):
             return attempt
         raise Problem("not_found", "This job has no run with that id.")
 
     async def _follow(self, attempt: Attempt, selection: list[str]) -> Json:
+        """Wait until the run ends or asks something other than approval, and describe it for the model."""
         context = self._context
         while True:
-            run = await self._core.runner.get(self._workspace_id, attempt.run_id, _WAIT_MS)
+            run = await self._services.runner.get(self._workspace_id, attempt.run_id, _WAIT_MS)
             asked = next(iter(run.open_requirements), None)
             if run.status in IN_PROGRESS:
                 await asyncio.sleep(0.1)
-            elif not (asked and asked.kind == "approval" and await self._decide(attempt, run, asked)):
+            elif not (asked and asked.kind == "approval" and await self._answer_approval(attempt, run, asked)):
                 break
-        was = attempt.state
-        self._note(attempt, run)
-        answer = {name: value for name, value in answer_of(run, selection).items() if name in _FOR_THE_MODEL}
-        if asked and _is_for_a_person(asked):
+        earlier_state = attempt.state
+        self._update(attempt, run)
+        described = self._services.built_in_tools.describe_run(run, selection)
+        answer = {name: value for name, value in described.items() if name in _FIELDS_FOR_THE_MODEL}
+        if asked and _needs_a_person(asked):
             await context.log(f"{attempt.what}: {attempt.why}")
             return {"runId": run.id, "error": {"code": "needs_a_person", "message": attempt.why}}
         if run.status == "outcome_unknown":
             answer["error"] = {"code": run.status, "message": "It may have landed. Only a person can settle that."}
-            if was != "in_doubt":
+            if earlier_state != "in_doubt":
                 context.stop("A write may have landed, so nothing more was sent.")
         elif run.error and run.error["code"] == "forbidden":
             await context.notify(f"The write of {attempt.capability} was rejected. {run.error['message']}")
@@ -118,11 +122,12 @@ class RunTools:
             answer["error"] = {"code": "not_done", "message": attempt.why}
         return answer
 
-    async def _decide(self, attempt: Attempt, run: Run, asked: Requirement) -> bool:
-        """Whether the run has been answered."""
+    async def _answer_approval(self, attempt: Attempt, run: Run, asked: Requirement) -> bool:
+        """Approve or decline the run's write. Return False if that is left to the server's owner."""
         context, caller = self._context, await self._context.caller()
-        attempt.requests, attempt.fingerprints = list(map(label_of, asked.writes)), list(map(fingerprint, asked.writes))
-        pinned = await self._core.catalog.pinned(self._workspace_id, attempt.capability, run.harness_revision or 0)
+        attempt.requests = [label_of(write) for write in asked.writes]
+        attempt.fingerprints = [fingerprint(write) for write in asked.writes]
+        pinned = await self._services.catalog.pinned(self._workspace_id, attempt.capability, run.harness_revision or 0)
         caption = pinned.metadata.title if pinned else attempt.capability
         is_a_repeat = was_sent_before([each for each in context.attempts if each is not attempt], attempt.fingerprints)
         cause = (
@@ -131,8 +136,8 @@ class RunTools:
         if asked.is_owners and not cause:
             return False
         if cause:
-            # The first one stands for both.
-            attempt.state, attempt.why = "aside" if is_a_repeat else "failed", f"it was not sent, since {cause}."
+            attempt.state = "aside" if is_a_repeat else "failed"  # the first try stands for its repeat
+            attempt.why = f"it was not sent, since {cause}."
             await context.notify(
                 f"A write was rejected, since {cause}. It would have sent:\n{preview_text(asked.writes)}"
             )
@@ -142,25 +147,23 @@ class RunTools:
             await context.log(f'Sending, under "{context.job.request.approval}":\n{preview_text(asked.writes)}')
         with contextlib.suppress(StaleRevision):
             given = Answers(answers={"approval": not cause}, expected_state_revision=run.state_revision)
-            await self._core.waiting_runs.respond(caller, run.id, given, 0)
+            await self._services.waiting_runs.respond(caller, run.id, given, 0)
         return True
 
-    def _note(self, attempt: Attempt, run: Run) -> None:
-        was, error = attempt.state, run.error or {}
-        attempt.has_left, attempt.inputs = run.journal.has_begun, compared(run.inputs)
+    def _update(self, attempt: Attempt, run: Run) -> None:
+        earlier_state, error = attempt.state, run.error or {}
+        attempt.has_left, attempt.inputs = run.journal.has_begun, comparable_inputs(run.inputs)
         if run.status == "succeeded":
             attempt.state = "done"
         elif run.status == "outcome_unknown" or (run.status in IN_PROGRESS and attempt.has_left):
-            attempt.state, attempt.why = (
-                "in_doubt",
-                f"it may have landed. Settle that with `unbrowse reconcile {run.id}`.",
-            )
+            attempt.state = "in_doubt"
+            attempt.why = f"it may have landed. Settle that with `unbrowse reconcile {run.id}`."
         elif asked := next(iter(run.open_requirements), None):
-            page = self._core.requirement_factory.run_page_url(run.id)
-            whom = f"a person, at {page}" if _is_for_a_person(asked) else "an answer"
+            page = self._services.requirement_factory.run_page_url(run.id)
+            whom = f"a person, at {page}" if _needs_a_person(asked) else "an answer"
             attempt.state, attempt.why = "waiting", f"it needs {whom}. {asked.situation}"
         elif error:
             attempt.state = "misformed" if error["code"] == "invalid_input" else "failed"
             attempt.why = f"{error['code']}, {excerpt(error['message'], 300)}"
-        elif run.status == "cancelled" and was == "waiting":
+        elif run.status == "cancelled" and earlier_state == "waiting":
             attempt.state, attempt.why = "failed", "it was cancelled before it had what it asked for."

@@ -5,22 +5,20 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
 from capabilities.agent.job import ACTIVE, Job, JobProgress, JobRequest
 from capabilities.agent.models.chat import ChatMessage
 from capabilities.basics import NODE_ID, Json, now_ms
-from capabilities.cluster.node import ClusterNode
+from capabilities.cluster.node import ClusterNode, is_unclaimed
 from capabilities.errors import Problem
-from capabilities.runs.watchers import Watchers, within
-from capabilities.store.tables import job_log, jobs, nodes
+from capabilities.runs.watchers import Watchers, wait_until_set
+from capabilities.store.tables import job_log, jobs
 
-MOST_WAITING = 100
+_MOST_QUEUED = 100
 _PLAIN_COLUMNS = ("id", "workspace_id", "principal_id", "status", "summary", "started_at", "finished_at", "epoch")
-_IS_UNCLAIMED = jobs.c.status.in_(ACTIVE) & or_(
-    jobs.c.node_id.is_(None), jobs.c.node_id == NODE_ID, jobs.c.node_id.not_in(select(nodes.c.id))
-)
-_LOOK_AGAIN_SECONDS = 5  # in case another node's signal is lost
+_IS_UNCLAIMED = jobs.c.status.in_(ACTIVE) & is_unclaimed(jobs.c.node_id)
+_POLL_SECONDS = 5  # in case another node's signal is lost
 
 
 class Superseded(Exception):
@@ -56,10 +54,10 @@ def _last_seq(connection: Connection, job_id: str) -> int:
     return connection.scalar(select(func.max(job_log.c.seq)).filter_by(job_id=job_id)) or 0
 
 
-def _refuse_a_crowd(connection: Connection, workspace_id: str) -> None:
+def _check_queue_length(connection: Connection, workspace_id: str) -> None:
     waiting = select(func.count()).select_from(jobs).filter_by(workspace_id=workspace_id, status="queued")
-    if (connection.scalar(waiting) or 0) > MOST_WAITING:
-        raise Problem("overloaded", f"This workspace has {MOST_WAITING} jobs waiting. Try again when some have begun.")
+    if (connection.scalar(waiting) or 0) > _MOST_QUEUED:
+        raise Problem("overloaded", f"This workspace has {_MOST_QUEUED} jobs waiting. Try again when some have begun.")
 
 
 class JobStore:
@@ -72,17 +70,17 @@ class JobStore:
 
         def change(connection: Connection) -> None:
             connection.execute(insert(jobs).values(row))
-            _refuse_a_crowd(connection, job.workspace_id)
+            _check_queue_length(connection, job.workspace_id)
 
         await self._database.write(change, job.workspace_id)
 
     async def save(self, job: Job, entries: Sequence[Json | ChatMessage], *, with_checkpoint: bool = True) -> None:
-        """For the node that has taken it."""
-        as_taken = update(jobs).filter_by(id=job.id, epoch=job.epoch).where(jobs.c.status.in_(ACTIVE))
+        """Store a job that this node has claimed, and add to its log. Raises Superseded if the claim is lost."""
+        as_claimed = update(jobs).filter_by(id=job.id, epoch=job.epoch).where(jobs.c.status.in_(ACTIVE))
         row = _row(job) if with_checkpoint else {"epoch": job.epoch}
 
         def change(connection: Connection) -> None:
-            if not connection.execute(as_taken.values(row)).rowcount:
+            if not connection.execute(as_claimed.values(row)).rowcount:
                 raise Superseded
             self._append(connection, job, entries)
 
@@ -90,14 +88,17 @@ class JobStore:
         await self._wake(job.id)
 
     async def amend(self, job: Job, edit: Callable[[Job, int], Sequence[Json | ChatMessage]]) -> Job:
-        """For anyone else. `edit` gets the stored job and its log's length. Unless it adds to that, nothing changes."""
+        """Change a job from outside, which ends any claim on it.
+
+        `edit` gets the stored job and its log's length, and returns new entries. If there are none, nothing changes.
+        """
 
         def change(connection: Connection) -> Job:
             (stored,) = _load(connection, select(jobs).filter_by(id=job.id))
             if entries := edit(stored, _last_seq(connection, job.id)):
                 stored.epoch += 1
                 connection.execute(update(jobs).filter_by(id=job.id).values(node_id=None, **_row(stored)))
-                _refuse_a_crowd(connection, job.workspace_id)
+                _check_queue_length(connection, job.workspace_id)
                 self._append(connection, stored, entries)
             return stored
 
@@ -105,15 +106,18 @@ class JobStore:
         await self._wake(job.id)
         return amended
 
-    async def take(self, job_id: str) -> Job | None:
-        """With the status that it had. Whoever had it before can no longer store anything."""
+    async def claim(self, job_id: str) -> Job | None:
+        """Take an active job, unless another node has it. Whoever had it before can store nothing more."""
         claim = update(jobs).filter_by(id=job_id).where(_IS_UNCLAIMED).values(node_id=NODE_ID, epoch=jobs.c.epoch + 1)
 
         def change(connection: Connection) -> Job | None:
             is_ours = connection.execute(claim).rowcount
             return _load(connection, select(jobs).filter_by(id=job_id))[0] if is_ours else None
 
-        return (job := await self.find(job_id)) and await self._database.write(change, job.workspace_id)
+        job = await self.find(job_id)
+        if job is None or job.status not in ACTIVE:
+            return None
+        return await self._database.write(change, job.workspace_id)
 
     async def find(self, job_id: str) -> Job | None:
         return next(iter(await self._database.read(lambda db: _load(db, select(jobs).filter_by(id=job_id)))), None)
@@ -124,9 +128,12 @@ class JobStore:
             lambda db: _load(db, query.where(jobs.c.started_at < before) if before else query)
         )
 
-    async def unclaimed(self) -> list[tuple[str, int]]:
-        query = select(jobs.c.id, jobs.c.epoch).where(_IS_UNCLAIMED).order_by(jobs.c.started_at)
-        return await self._database.read(lambda connection: list(connection.execute(query).tuples()))
+    async def unclaimed_ids(self) -> list[str]:
+        query = select(jobs.c.id).where(_IS_UNCLAIMED).order_by(jobs.c.started_at)
+        return await self._database.read(lambda connection: list(connection.scalars(query)))
+
+    async def messages(self, job_id: str) -> list[ChatMessage]:
+        return [ChatMessage.from_record(entry.content) for entry in await self.entries(job_id, "message")]
 
     async def entries(self, job_id: str, kind: str | None = None, after: int = 0) -> list[JobLogEntry]:
         query = select(job_log.c.seq, job_log.c.kind, job_log.c.at, job_log.c.content).filter_by(job_id=job_id)
@@ -134,13 +141,13 @@ class JobStore:
         return await self._database.read(lambda connection: [JobLogEntry(*row) for row in connection.execute(query)])
 
     async def changes(self, job_id: str) -> AsyncGenerator[Job, None]:
-        """The job now, and after each change, up to its end."""
+        """Yield the job now, and after each change, up to its end."""
         with self._watchers.watching(job_id) as changed:
             while job := await self.find(job_id):
                 yield job
                 if job.status not in ACTIVE:
                     return
-                await within(changed, asyncio.get_running_loop().time() + _LOOK_AGAIN_SECONDS)
+                await wait_until_set(changed, asyncio.get_running_loop().time() + _POLL_SECONDS)
                 changed.clear()
 
     async def prune(self, before: int) -> None:
@@ -149,14 +156,9 @@ class JobStore:
             await self._database.write(lambda connection: connection.execute(delete(jobs).where(old)))
 
     def _append(self, connection: Connection, job: Job, entries: Sequence[Json | ChatMessage]) -> None:
-        rows = [
-            {"kind": "message", "content": asdict(each)}
-            if isinstance(each, ChatMessage)
-            else {"kind": "event", "content": each}
-            for each in entries
-        ]
-        for seq, row in enumerate(rows, _last_seq(connection, job.id) + 1):
-            connection.execute(insert(job_log).values(job_id=job.id, seq=seq, at=now_ms(), **row))
+        for seq, entry in enumerate(entries, _last_seq(connection, job.id) + 1):
+            kind, content = ("message", asdict(entry)) if isinstance(entry, ChatMessage) else ("event", entry)
+            connection.execute(insert(job_log).values(job_id=job.id, seq=seq, at=now_ms(), kind=kind, content=content))
         self._node.signal_in(connection, "job", f"{job.id} {job.status}")
 
     async def _wake(self, subjects: str) -> None:

@@ -13,29 +13,30 @@ from capabilities.errors import Problem, StoreUnavailable
 from capabilities.registry.discovery.search import Discovery
 from capabilities.web.text import excerpt
 from capabilities.web.urls import as_site
-from mcp_server.tools.discovery import discover
 
-_PART_OF_BROWSING = ("stale_ref", "action_failed", "invalid_request")
-_REACHING_A_SITE = ("unbrowse_run", "unbrowse_browse_open", "unbrowse_browse_act")
+_BROWSING_SLIPS = ("stale_ref", "action_failed", "invalid_request")
+_TOOLS_THAT_REACH_A_SITE = ("unbrowse_run", "unbrowse_browse_open", "unbrowse_browse_act")
 
 
 class ToolCallHandler:
     def __init__(self, context: JobContext) -> None:
-        self._context, self.running, self.browsing = context, RunTools(context), BrowserTools(context)
+        self.runs = RunTools(context)
+        self.browser = BrowserTools(context)
+        self._context = context
         self._handlers: dict[str, Callable[[Json], Awaitable[Json]]] = {
-            "unbrowse_run": lambda given: self.running.start(RunCall.parse(given)),
+            "unbrowse_run": lambda given: self.runs.start(RunCall.parse(given)),
             "unbrowse_discover": self._discover,
-            "unbrowse_resume": lambda given: self.running.answer(ResumeCall.parse(given)),
-            "unbrowse_inspect": lambda given: self.running.read(InspectCall.parse(given)),
-            "unbrowse_browse_open": self.browsing.open,
-            "unbrowse_browse_act": self.browsing.act,
-            "unbrowse_browse_snapshot": self.browsing.look,
-            "unbrowse_browse_finish": self.browsing.finish,
+            "unbrowse_resume": lambda given: self.runs.answer(ResumeCall.parse(given)),
+            "unbrowse_inspect": lambda given: self.runs.read(InspectCall.parse(given)),
+            "unbrowse_browse_open": self.browser.open,
+            "unbrowse_browse_act": self.browser.act,
+            "unbrowse_browse_snapshot": self.browser.look,
+            "unbrowse_browse_finish": self.browser.finish,
             "plan": self._plan,
             "give_up": self._give_up,
         }
 
-    async def take(self, name: str, arguments: Json | None) -> Json:
+    async def handle(self, name: str, arguments: Json | None) -> Json:
         try:
             if name not in self._handlers:
                 raise Problem("not_found", f"There is no such tool. The tools are {', '.join(self._handlers)}.")
@@ -47,9 +48,9 @@ class ToolCallHandler:
         except Problem as problem:
             if problem.code == "destination_refused":
                 await self._context.notify(problem.message)
-            is_a_slip = name == "unbrowse_browse_act" and problem.code in _PART_OF_BROWSING
+            is_a_slip = name == "unbrowse_browse_act" and problem.code in _BROWSING_SLIPS
             if not is_a_slip and name not in ("plan", "give_up"):
-                is_a_try = name in _REACHING_A_SITE and problem.code != "destination_refused"
+                is_a_try = name in _TOOLS_THAT_REACH_A_SITE and problem.code != "destination_refused"
                 state: AttemptState = "misformed" if is_a_try else "aside"
                 self._context.add_attempt(
                     Attempt("visit", state, f"Call {name[:80]}", why=excerpt(problem.message, 300))
@@ -57,7 +58,8 @@ class ToolCallHandler:
             return {"error": problem.to_json()}
 
     async def _discover(self, arguments: Json) -> Json:
-        return await discover(self._context.services, await self._context.caller(), Discovery.parse(arguments))
+        built_in = self._context.services.built_in_tools
+        return await built_in.call("unbrowse.discover", await self._context.caller(), Discovery.parse(arguments))
 
     async def _plan(self, arguments: Json) -> Json:
         steps = arguments.get("steps")

@@ -1,5 +1,7 @@
 """How a job ends. The model's word can make it partial, and is never enough to make it complete."""
 
+from collections import Counter
+
 from capabilities.agent.attempts import unresolved
 from capabilities.agent.destinations import sites_in
 from capabilities.agent.job import Job
@@ -11,18 +13,22 @@ _MOST_QUOTED = 20
 
 
 def quoted_in(task: str) -> list[str]:
-    """For a change. A read may well find nothing of what it was asked about."""
+    """The values that a task for a change quotes. A read has none: it may well find nothing of what it asks about."""
     found = [text for match in QUOTED.findall(task) for text in match if text.strip()]
     return list(dict.fromkeys(found))[:_MOST_QUOTED] if ParsedQuery(task).plainly_changes_a_site else []
 
 
 def left_undone(job: Job) -> list[str]:
-    progress, task, wish = job.progress, job.request.task[:300], ParsedQuery(job.request.task)
+    """Describe what is left of the task, by the server's own records."""
+    progress, task = job.progress, job.request.task[:300]
     done = [attempt for attempt in progress.attempts if attempt.state == "done"]
-    if left := [each["step"] for each in progress.plan if not each["done"]] + unresolved(progress.attempts):
+    open_steps = [each["step"] for each in progress.plan if not each["done"]]
+    if left := open_steps + unresolved(progress.attempts):
         return left
-    writes = max(sum(d.writes for d in done if d.kind != other) for other in ("lesson", "page_write"))
-    if writes < wish.fewest_writes:
+    by_kind = Counter(attempt.kind for attempt in done if attempt.writes)
+    # A lesson and the browser's writes that it confirms are the same changes.
+    writes = by_kind["run"] + max(by_kind["lesson"], by_kind["page_write"])
+    if writes < ParsedQuery(job.request.task).fewest_writes:
         cause = "more than one change, and one write" if writes else "a change, and no write"
         return [f"{task}: it asks for {cause} is confirmed."]
     if not done and sites_in(job.request.task):
@@ -31,7 +37,7 @@ def left_undone(job: Job) -> list[str]:
 
 
 def caveat(job: Job) -> str:
-    """For a complete job that is not all checked."""
+    """A warning for a complete job that is not all checked."""
     done = [attempt for attempt in job.progress.attempts if attempt.state == "done"]
     if any(attempt.is_declared for attempt in done):
         return "A write counts as landed on the caller's word. No read has shown it."
@@ -40,22 +46,23 @@ def caveat(job: Job) -> str:
     return "No tool was run or learned: the answer is the model's " + ("reading of a page." if done else "word alone.")
 
 
-def conclude(job: Job, said: str, left: list[str]) -> Json:
-    """Ends the job, and returns its last event."""
+def conclude(job: Job, summary: str, left: list[str]) -> Json:
+    """End the job as complete, or as partial if something is left, and return its last event."""
     job.progress.remaining, job.finished_at = left, now_ms()
     if not left:
-        job.status, job.summary = "complete", said
-        return {"type": "complete", "content": said}
+        job.status, job.summary = "complete", summary
+        return {"type": "complete", "content": summary}
     checked = (attempt.state == "done" and attempt.kind in ("run", "lesson") for attempt in job.progress.attempts)
     done = sum(each["done"] for each in job.progress.plan) if job.progress.plan else sum(checked)
-    job.status, job.summary = "partial", "\n- ".join([f"{said}\n\nRemaining:", *left])
+    job.status, job.summary = "partial", "\n- ".join([f"{summary}\n\nRemaining:", *left])
     counts = {"steps_completed": done, "steps_planned": done + len(left)}
     return {"type": "partial", "content": job.summary, **counts, "remaining_plan": left}
 
 
-def break_off(job: Job, cause: str, *, is_cancelled: bool = False) -> Json:
-    """It says what had been sent, since that is not undone."""
+def abort(job: Job, cause: str, *, is_cancelled: bool = False) -> Json:
+    """End the job as failed or cancelled, and return its last event. That says what was sent, which is not undone."""
     sent = [attempt.what for attempt in job.progress.attempts if attempt.has_left and attempt.kind != "lesson"]
-    job.status, job.finished_at = "cancelled" if is_cancelled else "failed", now_ms()
+    job.status = "cancelled" if is_cancelled else "failed"
+    job.finished_at = now_ms()
     job.summary = cause + (f" Sent before that, and not undone: {'; '.join(sent)[:2000]}" if sent else "")
     return {"type": "error", "content": job.summary}

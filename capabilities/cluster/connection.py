@@ -15,8 +15,8 @@ CHANNEL = "unbrowse"
 _AsyncConnection = psycopg.AsyncConnection[tuple[Any, ...]]
 
 
-def presence_of(node_id: str) -> str:
-    """The name of the connection that is open for as long as that node's process exists."""
+def listener_name(node_id: str) -> str:
+    """The name of the connection that stays open for as long as that node's process exists."""
     return f"unbrowse {node_id} listening"
 
 
@@ -34,8 +34,8 @@ class ControlConnection:
         self._connection: _AsyncConnection | None = None
         self._lock = asyncio.Lock()
 
-    async def ask(self, statement: LiteralString, *values: object) -> list[tuple[Any, ...]]:
-        """One statement, as its own transaction. It must be safe to repeat."""
+    async def execute(self, statement: LiteralString, *values: object) -> list[tuple[Any, ...]]:
+        """Run one statement as its own transaction. It must be safe to repeat."""
         async with self._lock:
             with _as_problem():
                 if self._connection and not self._connection.closed:
@@ -46,9 +46,9 @@ class ControlConnection:
                 return await _rows(self._connection, statement, values)
 
     async def signals(self, node_id: str) -> AsyncIterator[str | None]:
-        """None first, once it is listening."""
+        """Yield None once it is listening, and then each notification."""
         with _as_problem():
-            async with await self._connect(application_name=presence_of(node_id)) as connection:
+            async with await self._connect(application_name=listener_name(node_id)) as connection:
                 await connection.execute(f"LISTEN {CHANNEL}")
                 yield None
                 async for each in connection.notifies():

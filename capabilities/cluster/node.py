@@ -1,4 +1,4 @@
-"""A node that is alone, as on SQLite. The rest of the core is written against this, and `member.py` extends it."""
+"""A node that is alone, as on SQLite. The rest of the core is written against it, and PostgresNode extends it."""
 
 import asyncio
 import contextlib
@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, or_, select
 
-from capabilities.basics import PUBLIC
+from capabilities.basics import NODE_ID, PUBLIC
 from capabilities.store.database import Database
+from capabilities.store.tables import nodes
 
 T = TypeVar("T")
 ChangeTopic = Literal[
@@ -23,6 +24,11 @@ SignalTopic = Literal["run", "job", "cancel", "code", "recording_used", "node_go
 ANY = PUBLIC
 """The subject when a node may have missed something."""
 TopicHandler = Callable[[str], Awaitable[None]]
+
+
+def is_unclaimed(node_id: ColumnElement[str]) -> ColumnElement[bool]:
+    """The condition that no other live node has the row whose column this is."""
+    return or_(node_id.is_(None), node_id == NODE_ID, node_id.not_in(select(nodes.c.id)))
 
 
 @dataclass(frozen=True)
@@ -43,28 +49,28 @@ class ClusterNode:
         yield
 
     def on(self, topic: ChangeTopic | SignalTopic, handler: TopicHandler) -> None:
-        """For what other nodes have done. The handler gets the subject, and may get it twice."""
+        """Subscribe to what other nodes do. The handler gets the subject, and may get it twice."""
         self._handlers[topic].append(handler)
 
     async def write(self, change: Callable[[Connection], T], topic: ChangeTopic, subject: str = "") -> T:
-        """A change to something that nodes keep in memory."""
+        """Store a change to something that nodes keep in memory, and tell the others."""
         return await self.database.write(change)
 
     async def announce(self, topic: ChangeTopic, subject: str) -> None:
-        """A change that is stored already."""
+        """Tell the others of a change that is stored already."""
 
     async def catch_up(self) -> None:
-        """Returns once every change that was stored before this call has been handled."""
+        """Return once every change that was stored before this call has been handled."""
 
     def signal_in(self, connection: Connection, topic: SignalTopic, subject: str) -> None:
-        """It is sent when that transaction commits."""
+        """Send a signal when the connection's transaction commits."""
 
     async def signal(self, topic: SignalTopic, subject: str = "") -> None:
         pass
 
     @contextlib.asynccontextmanager
     async def lock(self, name: str, on_note: Callable[[str], None] = lambda _: None) -> AsyncIterator[None]:
-        """One holder at a time. While another node has it, `on_note` is shown that node's note, and may raise."""
+        """Hold a lock across all nodes. While another has it, `on_note` is shown that node's note, and may raise."""
         async with self._locks.setdefault(name, asyncio.Lock()):
             yield
 
@@ -72,18 +78,18 @@ class ClusterNode:
         return name in self._locks
 
     async def set_lock_note(self, name: str, note: str) -> None:
-        """On a turn that this node holds."""
+        """Put a note, for other nodes to read, on a lock that this node holds."""
 
     async def lock_note(self, name: str) -> str:
-        """If another node holds that turn."""
+        """The note on a lock, if another node holds it."""
         return ""
 
     async def peers(self) -> list[Peer]:
         return []
 
-    async def holder_of(self, held_id: str) -> Peer | None:
+    async def holder_of(self, local_id: str) -> Peer | None:
         """The other node that made this id, if it is alive."""
-        return next((peer for peer in await self.peers() if held_id.endswith(f"_{peer.id}")), None)
+        return next((peer for peer in await self.peers() if local_id.endswith(f"_{peer.id}")), None)
 
     async def may_be_paused(self, node_id: str) -> bool:
         """Whether a node that was given up on could still wake, and finish what it was sending."""

@@ -23,20 +23,22 @@ class UploadedRecordings:
     async def find(self, workspace_id: str, file_id: str) -> SpooledFile | None:
         if (found := self.spool.find(workspace_id, file_id)) or not (peer := await self._node.holder_of(file_id)):
             return found
-        asked, headers = {"workspace": workspace_id, "id": file_id}, {"x-node-token": peer.token}
+        query = {"workspace": workspace_id, "id": file_id}
+        headers = {"x-node-token": peer.token}
         try:
             async with (
                 httpx2.AsyncClient(trust_env=False, timeout=30) as http,
-                http.stream("GET", peer.url + PATH, params=asked, headers=headers) as answer,
+                http.stream("GET", peer.url + PATH, params=query, headers=headers) as response,
             ):
-                if answer.status_code == 404:
+                if response.status_code == 404:
                     return None
-                name = unquote(answer.raise_for_status().headers["x-name"])
-                return await self.spool.add(workspace_id, name, answer.aiter_bytes())
+                name = unquote(response.raise_for_status().headers["x-name"])
+                return await self.spool.add(workspace_id, name, response.aiter_bytes())
         except httpx2.HTTPError:
             raise unreachable() from None
 
     async def use_up(self, file_id: str) -> None:
+        """Delete a recording that has been learned from, on whichever node has it."""
         await self._discard(file_id)
         await self._node.signal("recording_used", file_id)
 

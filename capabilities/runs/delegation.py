@@ -6,11 +6,12 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
+from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.discovery.query import ParsedQuery
 from capabilities.replay.journal import WriteEffect
@@ -26,7 +27,8 @@ from capabilities.web.text import comparable, excerpt
 Approval = Literal["suggest", "auto-edit", "full-auto"]
 _AGENT = "agent"
 _PROVED = ("validated", "published")
-_USUAL_TIMEOUT_MS, _AGENTS_TIMEOUT_MS = RunRequest().timeout_ms, 900_000
+_DEFAULT_TIMEOUT_MS = RunRequest().timeout_ms
+_AGENT_TIMEOUT_MS = 900_000  # in place of the default, which is meant for a few requests
 
 
 @dataclass(frozen=True)
@@ -42,54 +44,70 @@ class JobReport:
     """Each `capability`, `input` and `result` that it got: of its writes, if it made any."""
 
 
+@dataclass(frozen=True)
+class DelegatedTask:
+    """A run's request in words, as the agent and whoever approves it are told."""
+
+    instruction: str
+    values: str
+
+    @classmethod
+    def of(cls, request: RunRequest) -> Self:
+        instruction = request.task or ""
+        if request.target_url:
+            instruction += f"\nStart at {request.target_url}"
+        values = f"Values: {json.dumps(request.input, ensure_ascii=False)}" if request.input else ""
+        return cls(instruction, values)
+
+    def __str__(self) -> str:
+        return f"{self.instruction}\n{self.values}" if self.values else self.instruction
+
+
 class Delegate(Protocol):
     async def begin(self, job_id: str, run: Run, approval: Approval) -> None:
-        """Unless a job has that id already."""
+        """Start a job for the run's task, unless a job has that id already."""
 
     async def wait(self, job_id: str) -> None: ...
 
     async def end(self, job_id: str) -> JobReport:
-        """It is cancelled if it is still at work."""
+        """Report what the job did. Cancel it first if it is still at work."""
 
 
+@dataclass(kw_only=True)
 class Delegator:
-    def __init__(
-        self, ledger: Ledger, catalog: Catalog, permissions: WritePermissions, requirement_factory: RequirementFactory
-    ) -> None:
-        self.agent: Delegate | None = None
-        self._ledger, self._catalog, self._permissions, self._requirement_factory = (
-            ledger,
-            catalog,
-            permissions,
-            requirement_factory,
-        )
+    ledger: Ledger
+    catalog: Catalog
+    permissions: WritePermissions
+    requirement_factory: RequirementFactory
+    agent: Delegate | None = None
+    """Set at the start, if the server has a model."""
 
     async def would_take(self, run: Run) -> bool:
-        """A budget counts requests, and nobody can say how many a browser will make."""
+        """Whether the agent may be given the run's task."""
+        # A budget counts requests, and nobody can say how many a browser will make.
         if not (self.agent and run.request.task) or run.by_job or run.request.budget or run.request.authorization_ref:
             return False
+        if not ParsedQuery(run.request.task).plainly_changes_a_site:
+            return True
         try:
-            return (
-                not ParsedQuery(run.request.task).plainly_changes_a_site
-                or await self._permissions.policy_for(run) != "owner"
-            )
+            return await self.permissions.policy_for(run) != "owner"
         except Problem:
             return False
 
     async def hand_over(self, run: Run, within: Callable[[int], AbstractAsyncContextManager[None]]) -> Harness | None:
-        """The read that is left to do, or nothing if the run has succeeded."""
+        """Have the agent do the task. Return the read that checks its answer, or None if the run has succeeded."""
         if self.agent is None:
             raise Problem("no_capability", "The task was handed to the agent, which no longer has a model.")
         approval = await self._approval(run)
         if not (job_id := run.handed_to):
             if approval != "suggest":
-                await self._take_turn(run)
+                await self._lock(run)
             job_id = secrets.token_hex(16)
-            run.record("DecisionRecorded", {"reason": f"The agent has the task, as job {job_id}.", "jobId": job_id})
+            run.record_decision(f"The agent has the task, as job {job_id}.", jobId=job_id)
             run.state_revision += 1
-            await self._ledger.save(run)
+            await self.ledger.save(run)
         await self.agent.begin(job_id, run, approval)
-        timeout_ms = _AGENTS_TIMEOUT_MS if run.request.timeout_ms == _USUAL_TIMEOUT_MS else run.request.timeout_ms
+        timeout_ms = _AGENT_TIMEOUT_MS if run.request.timeout_ms == _DEFAULT_TIMEOUT_MS else run.request.timeout_ms
         cause = "The agent did not finish the task."
         try:
             async with within(timeout_ms):
@@ -97,69 +115,73 @@ class Delegator:
         except (TimeoutError, Cancelled):
             cause = f"The agent was stopped before it had finished (timeoutMs is {timeout_ms})."
         report = await self.agent.end(job_id)
-        await self._note(run, report)
+        await self._record_report(run, report)
+        summary = f"Its job {job_id} says: {excerpt(report.summary, 1000)}"
         if not report.is_complete or run.journal.doubted:
-            raise Problem("agent_stopped", f"{cause} Its job {job_id} says: {excerpt(report.summary, 1000)}")
-        tools = [await self._catalog.find(run.workspace_id, each["capability"]) for each in report.answers]
-        # One that is run again is checked by that. Several are taken as they came, from tools that have been proved.
-        is_checked = all(t and not t.harness.writes and (len(tools) == 1 or t.lifecycle in _PROVED) for t in tools)
-        if not (report.effects or (tools and is_checked)):
-            said = f"Its job {job_id} says: {excerpt(report.summary, 1000)}"
-            raise Problem("agent_stopped", f"No tool stands behind the agent's answer, so it is not checked. {said}")
-        if report.effects or len(tools) > 1:
-            only = (report.answers[0]["result"] or {}) if len(tools) == 1 else None
-            run.succeed({"parts": list(report.answers)} if only is None else only, len(tools))
-            return None
-        assert tools[0] is not None
-        reason = f"Ran {tools[0].id} with the agent's inputs, to check its answer."
-        run.record("DecisionRecorded", {"reason": reason, "inputs": report.answers[0]["input"]})
-        run.pin(tools[0])
-        return tools[0].harness
+            raise Problem("agent_stopped", f"{cause} {summary}")
+        answers = report.answers
+        if not report.effects:
+            tools = await self._checked_reads(run, answers)
+            if not tools:
+                message = f"No tool stands behind the agent's answer, so it is not checked. {summary}"
+                raise Problem("agent_stopped", message)
+            if len(tools) == 1:
+                reason = f"Ran {tools[0].id} with the agent's inputs, to check its answer."
+                run.record_decision(reason, inputs=answers[0]["input"])
+                run.pin(tools[0])
+                return tools[0].harness
+        if len(answers) == 1:
+            run.succeed(answers[0]["result"] or {}, checks=1)
+        else:
+            run.succeed({"parts": list(answers)}, checks=len(answers))
+        return None
 
     def is_chosen(self, run: Run) -> bool:
         return bool(run.handed_to) or run.answers("capability").get("capability") == _AGENT
 
-    async def offer(self, run: Run, asks: InputRequired) -> None:
-        """Beside the tools that may or may not fit."""
-        for asked in (each for each in asks.requirements if each.about == "capability"):
-            if await self.would_take(run):
-                asked.options.append(
-                    {"id": _AGENT, "label": "None of these: let the server's agent do it", "value": _AGENT}
-                )
-                asked.reason = f"{asked.situation} Choose one of the options."
+    async def offer(self, run: Run, required: InputRequired) -> None:
+        """Add the agent to a choice among tools that may or may not fit."""
+        for choice in required.requirements:
+            if choice.about == "capability" and await self.would_take(run):
+                label = "None of these: let the server's agent do it"
+                choice.options.append({"id": _AGENT, "label": label, "value": _AGENT})
+                choice.reason = f"{choice.situation} Choose one of the options."
+
+    async def _checked_reads(self, run: Run, answers: Sequence[Json]) -> list[Capability]:
+        """The tools that gave these answers, or none unless all can be trusted.
+
+        A single one is checked by being run again. Several answers are taken as they came, so from proved tools only.
+        """
+        tools = []
+        for answer in answers:
+            tool = await self.catalog.find(run.workspace_id, answer["capability"])
+            if tool is None or tool.harness.writes or (len(answers) > 1 and tool.lifecycle not in _PROVED):
+                return []
+            tools.append(tool)
+        return tools
 
     async def _approval(self, run: Run) -> Approval:
-        wish = ParsedQuery(run.request.task or "")
-        if not wish.plainly_changes_a_site:
+        query = ParsedQuery(run.request.task or "")
+        if not query.plainly_changes_a_site:
             return "suggest"
-        if not (run.handed_to or run.answers("write") or await self._permissions.policy_for(run) == "allow"):
-            raise InputRequired([self._requirement_factory.for_hand_over(_in_words(run.request))])
-        return "full-auto" if wish.is_drastic else "auto-edit"
+        if not (run.handed_to or run.answers("write") or await self.permissions.policy_for(run) == "allow"):
+            raise InputRequired([self.requirement_factory.for_hand_over(str(DelegatedTask.of(run.request)))])
+        return "full-auto" if query.is_drastic else "auto-edit"
 
-    async def _take_turn(self, run: Run) -> None:
-        """With no tool to compare, the same words stand for the same write."""
-        words = f"{run.workspace_id} {comparable(_in_words(run.request))}"
-        await self._ledger.save(run)
-        if holder := await self._ledger.claim(run, hashlib.sha256(words.encode()).hexdigest()):
-            advice = (
-                "is being done"
-                if holder.status in IN_PROGRESS
-                else "may have landed. Settle it with unbrowse_reconcile"
-            )
+    async def _lock(self, run: Run) -> None:
+        """Lock out other runs of the same task. With no tool to compare, the same words stand for the same write."""
+        words = f"{run.workspace_id} {comparable(str(DelegatedTask.of(run.request)))}"
+        await self.ledger.save(run)
+        if holder := await self.ledger.lock_write(run, hashlib.sha256(words.encode()).hexdigest()):
+            is_at_work = holder.status in IN_PROGRESS
+            advice = "is being done" if is_at_work else "may have landed. Settle it with unbrowse_reconcile"
             message = f"Nothing was sent: the same task, in {holder.id}, {advice}."
             raise Problem("write_blocked", message, {"blockedBy": holder.id})
 
-    async def _note(self, run: Run, report: JobReport) -> None:
+    async def _record_report(self, run: Run, report: JobReport) -> None:
         said = f"The agent's own words, which are not checked: {excerpt(report.summary, 2000)}"
-        run.record("DecisionRecorded", {"reason": said, "tokens": report.tokens})
+        run.record_decision(said, tokens=report.tokens)
         run.journal.effects = list(report.effects)
-        if report.learned and (tool := await self._catalog.find(run.workspace_id, report.learned)):
+        if report.learned and (tool := await self.catalog.find(run.workspace_id, report.learned)):
             made = {"capabilityId": tool.id, "harnessRevision": tool.revision, "lifecycle": tool.lifecycle}
             run.record("CandidateCompiled", made)
-
-
-def _in_words(request: RunRequest) -> str:
-    lines = [request.task or ""]
-    lines += [f"Start at {request.target_url}"] if request.target_url else []
-    lines += [f"Values: {json.dumps(request.input, ensure_ascii=False)}"] if request.input else []
-    return "\n".join(lines)

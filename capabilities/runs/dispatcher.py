@@ -1,4 +1,4 @@
-"""A run's way to its site: its inputs, its account, and its requests within the caller's limits."""
+"""Send a run's requests: with its inputs, as its account, and within its caller's limits."""
 
 import asyncio
 import random
@@ -29,10 +29,10 @@ from capabilities.web.rendering import Rendering
 from vault.login import Login
 
 RecordingSink = Callable[[Recording], None]
-PAUSES = (0.2, 0.6)
-"""Between the tries of a request that is safe to send again."""
-_PASSING = (429, 502, 503, 504)
-_LONGEST_RETRY_AFTER = 20
+RETRY_PAUSES = (0.2, 0.6)
+"""Seconds between the tries of a request that is safe to send again."""
+_TRANSIENT_STATUSES = (429, 502, 503, 504)
+_LONGEST_RETRY_AFTER_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -45,35 +45,36 @@ class RunContext:
     is_blocked: bool = False
     """The site has turned a request away, so a browser may send it."""
     keep: RecordingSink | None = None
-    """Is given what each visit in a browser recorded."""
+    """Receives what each visit in a browser recorded."""
 
 
 class Dispatcher:
     def __init__(
-        self, signed_in: AccountRunner, files: FileStore, send: Renderer, public_url: str, usage: UsageOptions
+        self, accounts: AccountRunner, files: FileStore, send: Renderer, public_url: str, usage: UsageOptions
     ) -> None:
         self.answers_given: Counter[str] = Counter()
-        """Logins and codes, by workspace. A run does not begin to wait for one that came while it was working."""
-        self._signed_in, self._files, self._send, self._public_url = signed_in, files, send, public_url
+        """How many logins and codes each workspace has been given."""
+        self._accounts, self._files, self._send, self._public_url = accounts, files, send, public_url
         self._price = {"value": usage.render_price, "currency": usage.currency}
 
     async def context_for(self, run: Run, harness: Harness) -> RunContext:
         inputs: dict[str, object] = dict(check_inputs(harness.inputs, run.inputs))
-        for name in (name for name in inputs if harness.slots[name].type == "file"):
-            inputs[name] = await self._files.use(run.workspace_id, str(inputs[name]), run.keys_site, "invalid_input")
+        for name, value in inputs.items():
+            if harness.slots[name].type == "file":
+                inputs[name] = await self._files.use(run.workspace_id, str(value), run.allowed_site, "invalid_input")
         return RunContext(run, harness, inputs | pages_within_budget(run.request, harness, inputs))
 
-    async def answer(self, context: RunContext) -> Trial:
-        """For a tool that reads."""
+    async def run_read(self, context: RunContext) -> Trial:
+        """Run a tool that reads. If the site turns its request away, try once more from a browser."""
         trial = await self.read(context, context.harness)
         if not was_blocked(trial, context.harness):
             return trial
-        context.run.record("DecisionRecorded", {"reason": "The site turned the request away, so a browser sent it."})
+        context.run.record_decision("The site turned the request away, so a browser sent it.")
         second = await self.read(replace(context, is_blocked=True), context.harness)
         return trial if second.code in NOT_ASKED else second
 
-    async def delivered(self, context: RunContext, trial: Trial) -> Json:
-        """The result, with its file stored."""
+    async def result_of(self, context: RunContext, trial: Trial) -> Json:
+        """The trial's result. A downloaded file is stored, and stands in it as a link."""
         if not (context.harness.answer.file and trial.answer):
             return trial.result
         (file,) = trial.result["files"]
@@ -82,27 +83,30 @@ class Dispatcher:
         return trial.result | {"files": [kept | {"url": f"{self._public_url}/api/v1/files/{kept['id']}"}]}
 
     async def account(self, context: RunContext) -> Login | None:
+        """Choose the login that the run signs in with, if its tool needs one."""
         run = context.run
         while context.harness.sign_in:
-            with self._unless_answered(run):
-                return await self._signed_in.choose(run.workspace_id, context.harness, run.account_refs)
+            with self._retry_if_answered(run):
+                return await self._accounts.choose(run.workspace_id, context.harness, run.account_refs)
         return None
 
     async def read(self, context: RunContext, reads: Harness | None, login: Login | None = None) -> Trial:
-        """`reads` is the errand's harness, or the part of it that opens a write."""
-        run, direct = context.run, partial(self.request, context.run, context.keep)
+        """Send the reads of `reads`, which is the context's harness or the part of it that opens a write."""
+        run = context.run
+        direct = partial(self.request, run, context.keep)
         send: Transport = BrowserFallback(direct) if context.is_blocked else direct
         decided = BindingDecisions(run.answers("binding"), run.journal.bindings if run.journal.has_begun else {})
         if not (reads and reads.sign_in):
             execution = Execution(reads or context.harness, context.inputs, send, run.record, decided=decided)
             return await run_trial(execution) if reads else Trial(None, execution=execution)
         while True:
-            with self._unless_answered(run):
-                account = login or await self._signed_in.choose(run.workspace_id, reads, run.account_refs)
+            with self._retry_if_answered(run):
+                account = login or await self._accounts.choose(run.workspace_id, reads, run.account_refs)
                 limit = partial(check_destination, run.request)
                 call = AccountCall(reads, context.inputs, account, send, run.id, run.record, limit, decided)
-                return await self._signed_in.run(call, also=context.harness)
-            login = login and await self.account(context)
+                return await self._accounts.run(call, also=context.harness)
+            if login:  # the answer may have changed it
+                login = await self.account(context)
 
     @asynccontextmanager
     async def keeping_cookies(
@@ -113,12 +117,13 @@ class Dispatcher:
             yield
         finally:
             if login and context.harness.sign_in:
-                await self._signed_in.keep_cookies(
+                await self._accounts.keep_cookies(
                     login, context.harness.sign_in.origin, before, execution.session_secrets
                 )
 
     @contextmanager
-    def _unless_answered(self, run: Run) -> Iterator[None]:
+    def _retry_if_answered(self, run: Run) -> Iterator[None]:
+        """Swallow the need for a login or a code if one was given meanwhile, so that the caller's loop tries again."""
         seen = self.answers_given[run.workspace_id]
         try:
             yield
@@ -129,38 +134,41 @@ class Dispatcher:
     async def _in_browser(
         self, run: Run, keep: RecordingSink | None, request: Request, rendering: Rendering
     ) -> Response:
-        began = time.perf_counter()
+        started = time.perf_counter()
         limited = replace(rendering, check_destination=partial(check_destination, run.request))
         run.calls += 1
         try:
             return await self._send(replace(request, rendering=limited), keep)
         finally:
-            spent = round((time.perf_counter() - began) * 1000)
+            spent = round((time.perf_counter() - started) * 1000)
             run.record("CaptureRecorded", {"via": "rendered", "browserMs": spent, "price": self._price})
 
     async def request(self, run: Run, keep: RecordingSink | None, request: Request) -> Response:
+        """Send one request. A read is tried again if the site is busy or out of reach, and a write never is."""
         try:
             check_destination(run.request, request.url)
         except Problem as refusal:
             raise NeverSent(*refusal.args) from None
         if request.rendering:
             return await self._in_browser(run, keep, request, request.rendering)
-        for usual in () if request.is_write else PAUSES:
-            pause = usual * random.uniform(1, 1.5)
+        pauses = () if request.is_write else RETRY_PAUSES
+        longest_pause = min(_LONGEST_RETRY_AFTER_SECONDS, run.request.timeout_ms / 1000)
+        for usual_pause in pauses:
+            pause = usual_pause * random.uniform(1, 1.5)
             try:
                 run.calls += 1
                 response = await self._send(request)
-                pause = max(pause, response.retry_after or 0) if response.status in _PASSING else 0
-                if not 0 < pause < min(_LONGEST_RETRY_AFTER, run.request.timeout_ms / 1000):
+                if response.status not in _TRANSIENT_STATUSES:
+                    return response
+                pause = max(pause, response.retry_after or 0)
+                if pause >= longest_pause:
                     return response
                 cause = f"answered {response.status}"
             except NeverSent as problem:
                 if problem.code != "site_unreachable":
                     raise
                 cause = "could not be reached"
-            run.record(
-                "DecisionRecorded", {"reason": f"The site {cause}, so the read was tried again in {pause:.1f} s."}
-            )
+            run.record_decision(f"The site {cause}, so the read was tried again in {pause:.1f} s.")
             await asyncio.sleep(pause)
         run.calls += 1
         return await self._send(request)

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class CancelScope:
-    """One stretch of a run's work, up to its end or its next question."""
+    """Lets a run's work be timed out or cancelled, up to its end or its next question."""
 
     run: Run | None = None
     timer: asyncio.Timeout | None = None
@@ -51,13 +51,16 @@ class CancelScope:
             self.timer = None
 
     def cancel(self) -> None:
-        """A write that has gone out is not cut off, since its answer is the best evidence of its fate."""
+        """Stop the work.
+
+        A write that has gone out is not cut off, since its answer is the best evidence of its fate.
+        """
         self.is_cancelled = True
         if self.run and self.timer and not self.timer.expired() and not self.run.journal.doubted:
             self.timer.reschedule(0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunExecutor:
     ledger: Ledger
     catalog: Catalog
@@ -65,15 +68,16 @@ class RunExecutor:
     permissions: WritePermissions
     writes: WriteExecutor
     reconciler: Reconciler
-    repairing: Repairer
+    repairer: Repairer
     requirement_factory: RequirementFactory
     router: TaskRouter
-    experience: SuccessRecorder
+    successes: SuccessRecorder
     delegator: Delegator
 
-    async def advance(self, run: Run, harness: Harness | None, turn: CancelScope) -> None:
-        """It is on disk, and no longer in motion, when this returns."""
-        turn.run, began = run, time.perf_counter()
+    async def advance(self, run: Run, harness: Harness | None, scope: CancelScope) -> None:
+        """Take the run from where it stands to its end or its next question, and store it."""
+        scope.run = run
+        started = time.perf_counter()
         if run.journal.doubted:
             await self.reconciler.conclude(run, "The server stopped before it was confirmed.", is_hurried=False)
         else:
@@ -81,37 +85,37 @@ class RunExecutor:
                 if run.status == "accepted":
                     run.move_to("working")
                 if harness is None:
-                    harness, began = await self._routed(run, turn), time.perf_counter()
+                    harness = await self._route(run, scope)
+                    started = time.perf_counter()
                 if harness:
-                    run.succeed(await self._work(run, harness, turn), len(harness.outcome))
+                    run.succeed(await self._execute(run, harness, scope), len(harness.outcome))
             except (StaleRevision, StoreUnavailable):  # the row is the truth, and it may not be what is in memory
                 raise
             except Exception as error:
-                await self._stop(run, harness, error, turn.is_cancelled)
-        run.duration_ms = round((run.duration_ms or 0) + (time.perf_counter() - began) * 1000, 1)
+                await self._handle_error(run, harness, error, scope.is_cancelled)
+        run.duration_ms = round((run.duration_ms or 0) + (time.perf_counter() - started) * 1000, 1)
         if harness and run.is_verified:
-            pinned = run.workspace_id, run.capability_id or "", run.harness_revision or 0
-            await self.experience.note_success(*pinned, run.result or {})
+            await self.successes.note_success(*run.pinned_revision, run.result or {})
         await self.ledger.save(run)
 
-    async def _routed(self, run: Run, turn: CancelScope) -> Harness | None:
-        """There is none if the agent has done all of it."""
+    async def _route(self, run: Run, scope: CancelScope) -> Harness | None:
+        """Choose the harness for a run that has none. Return None if the agent has done the whole task."""
         if run.capability_id:
             raise no_capability(run, f"{run.capability_id} has been deleted.")
         if not self.delegator.is_chosen(run):
             try:
-                async with turn.within(run.request.timeout_ms):
+                async with scope.within(run.request.timeout_ms):
                     return (await self.router.route(run)).harness
-            except InputRequired as asks:
-                await self.delegator.offer(run, asks)
+            except InputRequired as required:
+                await self.delegator.offer(run, required)
                 raise
             except Problem as problem:
                 if problem.code != "no_capability" or not await self.delegator.would_take(run):
                     raise
-        return await self.delegator.hand_over(run, turn.within)
+        return await self.delegator.hand_over(run, scope.within)
 
-    async def _stop(self, run: Run, harness: Harness | None, error: Exception, is_cancelled: bool) -> None:
-        """Whatever went wrong, a write in doubt decides the status."""
+    async def _handle_error(self, run: Run, harness: Harness | None, error: Exception, is_cancelled: bool) -> None:
+        """End the run, or make it wait. Whatever went wrong, a write in doubt decides the status."""
         if isinstance(error, TimeoutError):
             error = Problem("timeout", f"The run gave up after {run.request.timeout_ms} ms (timeoutMs).")
         elif not isinstance(error, Problem | InputRequired | Cancelled):
@@ -132,48 +136,49 @@ class RunExecutor:
             assert isinstance(error, Problem)
             if isinstance(error, SiteChanged) and not (await self._quarantine_of(run)):
                 run.record("QuarantineIssued", {"reason": error.sign})
-                await self.catalog.quarantine(
-                    run.workspace_id, run.capability_id or "", run.harness_revision or 0, error.sign
-                )
+                await self.catalog.quarantine(*run.pinned_revision, error.sign)
             run.move_to("failed", error.details if error.code in ("write_blocked", "no_capability") else None, error)
 
-    async def _work(self, run: Run, harness: Harness, turn: CancelScope) -> Json:
-        is_on_loan = holder_of(run.workspace_id, run.capability_id or "") != run.workspace_id
-        if is_on_loan and (sign := await self._quarantine_of(run)):
+    async def _execute(self, run: Run, harness: Harness, scope: CancelScope) -> Json:
+        is_public = holder_of(run.workspace_id, run.capability_id or "") != run.workspace_id
+        if is_public and (reason := await self._quarantine_of(run)):
             advice = "It is checked again within the hour, and comes back when it passes."
-            raise Problem("quarantined", f"{run.capability_id} has failed its checks: {sign} {advice}")
+            raise Problem("quarantined", f"{run.capability_id} has failed its checks: {reason} {advice}")
         if harness.writes:
-            if not run.journal.has_begun and (sign := await self._quarantine_of(run)):
-                raise SiteChanged(sign)
+            if not run.journal.has_begun and (reason := await self._quarantine_of(run)):
+                raise SiteChanged(reason)
             is_owners = await self.permissions.policy_for(run) == "owner"
-            harness = await self._explained(run, harness, is_owners) if harness.unexplained else harness
+            if harness.unexplained:
+                harness = await self._apply_explanations(run, is_owners)
         check_budget(run.request, harness)
         context = await self.dispatcher.context_for(run, harness)
-        if missing := [
-            name for name, slot in harness.inputs.items() if slot.is_required and name not in context.inputs
-        ]:
+        missing = [name for name, slot in harness.inputs.items() if slot.is_required and name not in context.inputs]
+        if missing:
             raise InputRequired(self.requirement_factory.for_slot(harness, name) for name in missing)
-        async with turn.within(run.request.timeout_ms):
+        async with scope.within(run.request.timeout_ms):
             if harness.writes:
-                return await self.writes.carry_out(context, lambda: turn.is_cancelled)
+                return await self.writes.execute(context, lambda: scope.is_cancelled)
             return await self._read(context)
 
     async def _read(self, context: RunContext) -> Json:
-        trial = await self.dispatcher.answer(context)
-        if successor := await self.repairing.successor(repair_request(self.dispatcher, context), trial):
+        trial = await self.dispatcher.run_read(context)
+        if successor := await self.repairer.successor(repair_request(self.dispatcher, context), trial):
             context.run.pin(successor)
             context = await self.dispatcher.context_for(context.run, successor.harness)
-            trial = await self.dispatcher.answer(context)
+            trial = await self.dispatcher.run_read(context)
         if trial.problem:
             raise trial.problem
-        return await self.dispatcher.delivered(context, trial)
+        return await self.dispatcher.result_of(context, trial)
 
     async def _quarantine_of(self, run: Run) -> str | None:
         current = await self.catalog.find(run.workspace_id, run.capability_id or "")
         return current.quarantine if current and current.revision == run.harness_revision else None
 
-    async def _explained(self, run: Run, harness: Harness, is_owners: bool) -> Harness:
-        """The answers make a new revision, unless someone has made one meanwhile. The run moves to it."""
+    async def _apply_explanations(self, run: Run, is_owners: bool) -> Harness:
+        """Ask about the values that the demonstration left unexplained.
+
+        The answers make a new revision, unless someone has made one meanwhile. The run moves to that revision.
+        """
         capability = await self.catalog.get(run.workspace_id, run.capability_id or "")
         answers, harness = run.answers("unexplained"), capability.harness
         if open_names := [name for name in harness.unexplained if name not in answers]:

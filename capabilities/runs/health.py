@@ -11,8 +11,10 @@ from capabilities.store.database import Database
 from capabilities.store.tables import runs
 
 RunRow = Row[*tuple[Any, ...]]
-_RECENT = 50
-_COOLING_MS = 60_000
+_RECENT_RUNS = 50
+_COOL_DOWN_MS = 60_000
+_FAILURES_IN_A_ROW = 3
+_HEALTHY_RATE = 0.9
 # A mistyped input, or a write that was not allowed, says nothing about the tool.
 _CALLERS_FAULTS = frozenset(
     {"invalid_input", "not_found", "ambiguous", "guard_failed", "budget_exceeded"}
@@ -21,13 +23,18 @@ _CALLERS_FAULTS = frozenset(
 
 
 async def recent_runs(database: Database, workspace_id: str, capability: Capability) -> list[RunRow]:
-    """Newest first. For a public tool, this workspace's and the schedule's."""
-    its_own = select(runs.c.id, runs.c.status, runs.c.error, runs.c.duration_ms, runs.c.requirements, runs.c.updated_at)
-    its_own = its_own.filter_by(capability_id=capability.id, harness_revision=capability.revision)
-    whose = {workspace_id, holder_of(workspace_id, capability.id)}
-    queries = [its_own.filter_by(workspace_id=each).order_by(runs.c.id.desc()).limit(_RECENT) for each in whose]
+    """List a capability's runs, newest first. For a public tool, these are this workspace's and the schedule's."""
+    of_this_revision = select(
+        runs.c.id, runs.c.status, runs.c.error, runs.c.duration_ms, runs.c.requirements, runs.c.updated_at
+    )
+    of_this_revision = of_this_revision.filter_by(capability_id=capability.id, harness_revision=capability.revision)
+    workspaces = {workspace_id, holder_of(workspace_id, capability.id)}
+    queries = [
+        of_this_revision.filter_by(workspace_id=each).order_by(runs.c.id.desc()).limit(_RECENT_RUNS)
+        for each in workspaces
+    ]
     rows = await database.read(lambda connection: [row for query in queries for row in connection.execute(query)])
-    return sorted(rows, key=lambda row: row.id, reverse=True)[:_RECENT]
+    return sorted(rows, key=lambda row: row.id, reverse=True)[:_RECENT_RUNS]
 
 
 def reflects_on_tool(run: RunRow) -> bool:
@@ -36,23 +43,41 @@ def reflects_on_tool(run: RunRow) -> bool:
 
 
 def hints(capability: Capability, rows: list[RunRow]) -> Json:
-    telling = list(filter(reflects_on_tool, rows))
-    times = sorted(row.duration_ms for row in telling if row.status == "succeeded")
-    rate = round(len(times) / len(telling), 2) if telling else None
-    is_failing = len(telling) >= 3 and all(row.status != "succeeded" for row in telling[:3])
-    health = "untested" if rate is None else "failing" if is_failing else "healthy" if rate >= 0.9 else "degraded"
-    is_busy = any(
-        r.error and r.error["code"] == "site_busy" and r.updated_at > now_ms() - _COOLING_MS for r in rows[:1]
-    )
-    health = "cooling_down" if is_busy else health
-    asked = rows[0].requirements[-1:] if rows else []
-    is_locked_out = any(each["kind"] == "authentication" and each["state"] != "answered" for each in asked)
+    """Sum up a capability's health and speed, for a caller who is choosing a tool."""
+    counted = [row for row in rows if reflects_on_tool(row)]
+    times = sorted(row.duration_ms for row in counted if row.status == "succeeded")
+    rate = round(len(times) / len(counted), 2) if counted else None
+    latest = counted[:_FAILURES_IN_A_ROW]
+    is_failing = len(latest) == _FAILURES_IN_A_ROW and all(row.status != "succeeded" for row in latest)
+    if capability.quarantine:
+        health = "excluded"
+    elif rows and _lacks_a_login(rows[0]):
+        health = "needs_sign_in"
+    elif rows and _has_just_met_a_busy_site(rows[0]):
+        health = "cooling_down"
+    elif rate is None:
+        health = "untested"
+    elif is_failing:
+        health = "failing"
+    else:
+        health = "healthy" if rate >= _HEALTHY_RATE else "degraded"
+    warmth = "warm" if times else "cold"
     return {
-        "health": "excluded" if capability.quarantine else "needs_sign_in" if is_locked_out else health,
-        "state": "rendered" if capability.harness.is_rendered else "warm" if times else "cold",
-        "latencyMs": {
-            name: times[int(share * len(times))] if times else None for name, share in (("p50", 0.5), ("p95", 0.95))
-        },
+        "health": health,
+        "state": "rendered" if capability.harness.is_rendered else warmth,
+        "latencyMs": {"p50": _percentile(times, 0.5), "p95": _percentile(times, 0.95)},
         "successRate": rate,
         "next": "unbrowse.browse.open" if is_failing or capability.quarantine else "unbrowse.run",
     }
+
+
+def _lacks_a_login(run: RunRow) -> bool:
+    return any(last["kind"] == "authentication" and last["state"] != "answered" for last in run.requirements[-1:])
+
+
+def _has_just_met_a_busy_site(run: RunRow) -> bool:
+    return bool(run.error and run.error["code"] == "site_busy" and run.updated_at > now_ms() - _COOL_DOWN_MS)
+
+
+def _percentile(ordered: list[float], share: float) -> float | None:
+    return ordered[int(share * len(ordered))] if ordered else None

@@ -17,11 +17,12 @@ def check_budget(request: RunRequest, harness: Harness) -> None:
 
 
 def pages_within_budget(request: RunRequest, harness: Harness, inputs: Mapping[str, object]) -> dict[str, object]:
-    """Fewer pages are gathered than were asked for, and the result says how to go on."""
+    """Lower the input that counts pages to what the budget allows. The result then says how to go on."""
     paging = harness.answer.paging
     if not (request.budget and paging):
         return {}
-    start, count = (as_text(inputs.get(each.slot)) if each else "" for each in (paging.start, paging.count))
+    start = as_text(inputs.get(paging.start.slot)) if paging.start else ""
+    count = as_text(inputs.get(paging.count.slot))
     skipped = int(start) - 1 if paging.by == "link" and start.isdecimal() else 0
     if (spare := request.budget.max_operations - len(harness.operations) - skipped) < 0:
         cause = f"Reaching that page takes {len(harness.operations) + skipped} operations."

@@ -1,99 +1,77 @@
-"""What the server does on its own: take up unfinished runs, end overdue waits, look again at doubt, and prune."""
+"""What the server does unasked: end overdue waits, check writes in doubt and public tools, index, and prune."""
 
 import asyncio
 import contextlib
-import logging
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
-from capabilities.basics import now_ms
-from capabilities.errors import StaleRevision, StoreUnavailable
-from capabilities.runs.engine import Chore
+from capabilities.basics import DAY_MS, cancel_all, now_ms
+from capabilities.errors import StaleRevision
+from capabilities.runs.engine import DurableEngine
 from capabilities.runs.ledger import Ledger
+from capabilities.runs.periodic import MAINTENANCE_SECONDS, PeriodicTask, repeat, run_logged
 from capabilities.runs.public_checks import PublicToolChecker
 from capabilities.runs.reconciler import Reconciler
-from capabilities.runs.runner import Runner
 from capabilities.store.files import FileStore
 
-log = logging.getLogger(__name__)
-_TIDYING_SECONDS = 60
-_OUTAGE_SECONDS = 3
-_LOOKS_AT_ONCE = 4
+_EXPIRED_AT_ONCE = 100
+_RECHECKED_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class Maintenance:
     ledger: Ledger
-    runner: Runner
+    engine: DurableEngine
     reconciler: Reconciler
     files: FileStore
     keep_days: float
     public_checks: PublicToolChecker
-    index_the_next: Chore
+    index_next_site: PeriodicTask
+    _local: list[tuple[PeriodicTask, float]] = field(init=False)
+    """What this node repeats by itself, each with the seconds between two calls."""
+
+    def __post_init__(self) -> None:
+        # The first three wait for their own work.
+        self._local = [
+            (self._expire_waits, 0),
+            (self._recheck_doubts, 0),
+            (self.index_next_site, 0),
+            (self._prune_uploads, MAINTENANCE_SECONDS),
+        ]
+        self._on_one_node("prune", self._prune, MAINTENANCE_SECONDS)
+        self._on_one_node("recheck", self.public_checks.check_those_due, self.public_checks.poll_seconds)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Each chore is called again when it returns. Those on a schedule are done by one node at a time."""
-        chores: list[tuple[Chore, float]] = [
-            (each, 0) for each in (self._expire, self._look_again, self.index_the_next)
-        ]
-        chores.append((self._recover, _TIDYING_SECONDS))
-        scheduled = {
-            "prune": (self._prune, _TIDYING_SECONDS),
-            "recheck": (self.public_checks.check_those_due, self.public_checks.seconds),
-        }
-        if (engine := self.runner.engine).is_shared:
-            for name, (chore, seconds) in scheduled.items():
-                engine.schedule(name, seconds, partial(_once, chore))
-            await engine.warm_up()
-        else:
-            chores += scheduled.values()
-        tasks = [asyncio.create_task(forever(*each)) for each in chores]
+        tasks = [asyncio.create_task(repeat(task, seconds)) for task, seconds in self._local]
         try:
             yield
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_all(tasks)
 
-    async def _recover(self) -> None:
-        await self.runner.recover()
+    def _on_one_node(self, name: str, task: PeriodicTask, seconds: float) -> None:
+        if self.engine.is_shared:
+            self.engine.add_schedule(name, seconds, partial(run_logged, task))
+        else:  # a schedule would make a server that only reads launch DBOS
+            self._local.append((task, seconds))
+
+    async def _prune_uploads(self) -> None:
         self.files.spool.prune()
 
     async def _prune(self) -> None:
         if self.keep_days:
-            before = now_ms() - int(self.keep_days * 86_400_000)
+            before = now_ms() - int(self.keep_days * DAY_MS)
             await self.ledger.prune(before)
             await self.files.prune(before)
-        await self.runner.engine.forget_finished()
+        await self.engine.delete_finished()
 
-    async def _expire(self) -> None:
-        for run in await self.ledger.when_due("input_required", most=100):
+    async def _expire_waits(self) -> None:
+        for run in await self.ledger.when_due("input_required", _EXPIRED_AT_ONCE):
             run.expire_if_late()
             with contextlib.suppress(StaleRevision):
                 await self.ledger.save(run)
 
-    async def _look_again(self) -> None:
-        await asyncio.gather(
-            *map(self.reconciler.look_again, await self.ledger.when_due("outcome_unknown", _LOOKS_AT_ONCE))
-        )
-
-
-async def forever(chore: Chore, seconds: float) -> None:
-    while True:
-        pause = await _once(chore)
-        await asyncio.sleep(seconds if pause is None else pause)
-
-
-async def _once(chore: Chore) -> float | None:
-    """After a failure, the seconds until the next try."""
-    try:
-        await chore()
-    except StoreUnavailable as problem:
-        log.warning("Housekeeping failed, and will be tried again. %s", problem.message.partition(".")[0])
-        return _OUTAGE_SECONDS
-    except Exception:
-        log.exception("housekeeping failed, and will be tried again")
-        return _TIDYING_SECONDS
-    return None
+    async def _recheck_doubts(self) -> None:
+        due = await self.ledger.when_due("outcome_unknown", _RECHECKED_AT_ONCE)
+        await asyncio.gather(*map(self.reconciler.recheck, due))

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, insert, or_, select
 
-from capabilities.basics import OPERATOR, OWNER, Json, Policy, new_id, now_ms
+from capabilities.basics import DAY_MS, OPERATOR, OWNER, Json, Policy, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.registry.catalog import Catalog
 from capabilities.runs.run import Run
@@ -12,7 +12,7 @@ from capabilities.store.database import Database
 from capabilities.store.tables import api_keys, grants, revisions
 
 
-def _listing() -> Select[Any]:
+def _current_grants() -> Select[Any]:
     return (
         select(
             grants.c.id.label("ref"), grants.c.key_id.label("keyId"), revisions.c.capability_id.label("capabilityId")
@@ -29,11 +29,14 @@ class WritePermissions:
         self._database, self._catalog = database, catalog
 
     async def policy_for(self, run: Run) -> Policy:
-        """As it stands now, which may be stricter than when the run began to wait. A denial is raised."""
+        """The policy for the run's write, or a Problem if it is denied.
+
+        It is read anew each time, since it may have become stricter while the run waited.
+        """
         query = select(api_keys.c.policy).filter_by(id=run.principal_id, revoked_at=None)
-        policy: Policy | None = (
-            "ask" if run.principal_id in (OPERATOR, OWNER) else await self._database.read(lambda db: db.scalar(query))
-        )
+        policy: Policy | None = "ask"
+        if run.principal_id not in (OPERATOR, OWNER):
+            policy = await self._database.read(lambda connection: connection.scalar(query))
         if policy is None:
             raise Problem("forbidden", "The key that began this run has been revoked.")
         if ref := run.request.authorization_ref:
@@ -46,34 +49,35 @@ class WritePermissions:
         return "ask" if run.by_job and policy == "allow" else policy
 
     async def grant(self, key_id: str, name: str, days: float | None) -> Json:
-        """For the tool as it is now. Whoever could edit it could otherwise make it send anything."""
+        """Let a key write with one revision of a tool. Whoever can edit the tool could otherwise send anything."""
         query = select(api_keys.c.workspace_id).filter_by(id=key_id, revoked_at=None)
         if not (workspace_id := await self._database.read(lambda connection: connection.scalar(query))):
             raise Problem("not_found", "No active key has that id. `unbrowse keys list` shows the ids.")
-        capability, ref = await self._catalog.get(workspace_id, name), new_id("grant")
+        capability = await self._catalog.get(workspace_id, name)
         if not capability.harness.writes:
             raise Problem("invalid_request", f"{capability.id} only reads, so it needs no grant.")
         if capability.lifecycle == "observed":
             raise Problem("invalid_request", f"{capability.id} has values to explain first. Run it once to be asked.")
-        its_own = {"workspace_id": workspace_id, "capability_id": capability.id, "number": capability.revision}
-        revision_id = select(revisions.c.id).filter_by(**its_own).scalar_subquery()
-        times = {"created_at": now_ms(), "expires_at": days and now_ms() + int(days * 86_400_000)}
+        revision = {"workspace_id": workspace_id, "capability_id": capability.id, "number": capability.revision}
+        revision_id = select(revisions.c.id).filter_by(**revision).scalar_subquery()
+        times = {"created_at": now_ms(), "expires_at": now_ms() + int(days * DAY_MS) if days else None}
+        ref = new_id("grant")
 
         def change(connection: Connection) -> Json:
             connection.execute(insert(grants).values(id=ref, key_id=key_id, revision_id=revision_id, **times))
-            return dict(connection.execute(_listing().where(grants.c.id == ref)).mappings().one())
+            return dict(connection.execute(_current_grants().where(grants.c.id == ref)).mappings().one())
 
         return await self._database.write(change)
 
     async def all_grants(self) -> list[Json]:
-        return await self._database.read(lambda db: [dict(row) for row in db.execute(_listing()).mappings()])
+        return await self._database.read(lambda db: [dict(row) for row in db.execute(_current_grants()).mappings()])
 
     async def revoke(self, ref: str) -> None:
         if not await self._database.write(lambda db: db.execute(delete(grants).filter_by(id=ref)).rowcount):
             raise Problem("not_found", "No grant has that ref. `unbrowse grants list` shows them.")
 
     async def _require_grant(self, ref: str, run: Run) -> None:
-        query = _listing().where(grants.c.id == ref, grants.c.key_id == run.principal_id)
+        query = _current_grants().where(grants.c.id == ref, grants.c.key_id == run.principal_id)
         found = await self._database.read(lambda connection: connection.execute(query).first())
         if not found or found.capabilityId != run.capability_id:
             cause = "authorizationRef is not a current grant for this key and this capability."

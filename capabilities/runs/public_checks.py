@@ -16,38 +16,41 @@ from capabilities.store.database import Database
 from capabilities.store.tables import publications
 
 _SCHEDULE = Caller(PUBLIC, "schedule")
-_LOOK_SECONDS = 30
+_LONGEST_POLL_SECONDS = 30
 # One failure may be a bad moment, so it is confirmed soon. After that, the tool is wanted back soon.
-_CONFIRMING_MS, _RESTORING_MS = 60_000, 3_600_000
+_AFTER_ONE_FAILURE_MS = 60_000
+_IN_QUARANTINE_MS = 3_600_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PublicToolChecker:
     database: Database
     catalog: Catalog
     runner: Runner
     every_ms: int
-    """0 is never."""
+    """How often a tool that works is checked. 0 is never."""
 
     @property
-    def seconds(self) -> float:
-        """Between two looks at what is due."""
-        return min(_LOOK_SECONDS, self.every_ms / 2000 or _LOOK_SECONDS)
+    def poll_seconds(self) -> float:
+        """The time between two looks at what is due."""
+        return min(_LONGEST_POLL_SECONDS, self.every_ms / 2000) if self.every_ms else _LONGEST_POLL_SECONDS
 
     async def check_those_due(self) -> None:
-        pauses = {0: self.every_ms, 1: min(self.every_ms, _CONFIRMING_MS)}
-        pause = case(pauses, value=publications.c.failures, else_=min(self.every_ms, _RESTORING_MS))
+        if not self.every_ms:
+            return
+        pauses = {0: self.every_ms, 1: min(self.every_ms, _AFTER_ONE_FAILURE_MS)}
+        pause = case(pauses, value=publications.c.failures, else_=min(self.every_ms, _IN_QUARANTINE_MS))
         due = select(publications).where(publications.c.checked_at + pause <= now_ms())
 
         def take_one(connection: Connection) -> Row[*tuple[Any, ...]] | None:
-            """It is marked first, so that a round that overlaps this one leaves it alone."""
+            """Mark the most overdue as checked, so that a round that overlaps this one leaves it alone."""
             if row := connection.execute(due.order_by(publications.c.checked_at).limit(1)).first():
                 connection.execute(
                     update(publications).filter_by(capability_id=row.capability_id).values(checked_at=now_ms())
                 )
             return row
 
-        for _ in await self.database.read(lambda db: db.execute(due).all()) if self.every_ms else ():
+        for _ in await self.database.read(lambda db: db.execute(due).all()):
             if row := await self.database.write(take_one):
                 with contextlib.suppress(Problem):  # it has been withdrawn
                     await self._check(row.capability_id, row.inputs, row.failures)
@@ -60,22 +63,20 @@ class PublicToolChecker:
         # With no inputs, an empty list may be the truth. Inputs that found something should do so still.
         is_empty = bool(inputs) and lists_nothing(run.result or {}, is_page=capability.gives_a_page)
         has_passed = run.is_verified and not is_empty
-        why = (
-            "Its example no longer finds anything."
-            if is_empty
-            else f"Its last check ended as {(run.error or {}).get('code', run.status)}."
-        )
-        state = (
-            {"lifecycle": "published", "quarantine": None}
-            if has_passed
-            else {"lifecycle": "quarantined", "quarantine": why}
-        )
-        is_moving = (has_passed or failures > 0) and state["lifecycle"] != capability.lifecycle
+        state: Json
+        if has_passed:
+            state = {"lifecycle": "published", "quarantine": None}
+        elif is_empty:
+            state = {"lifecycle": "quarantined", "quarantine": "Its example no longer finds anything."}
+        else:
+            ending = run.error["code"] if run.error else run.status
+            state = {"lifecycle": "quarantined", "quarantine": f"Its last check ended as {ending}."}
+        changes_lifecycle = (has_passed or failures > 0) and state["lifecycle"] != capability.lifecycle
 
         def change(connection: Connection) -> None:
             noted = {"checked_at": now_ms(), "failures": 0 if has_passed else failures + 1}
             connection.execute(update(publications).filter_by(capability_id=capability_id).values(noted))
-            if is_moving:
+            if changes_lifecycle:
                 connection.execute(if_current(PUBLIC, capability_id, capability.revision).values(state))
 
-        await self.catalog.change(change, PUBLIC if is_moving else None)
+        await self.catalog.change(change, PUBLIC if changes_lifecycle else None)

@@ -1,7 +1,7 @@
-"""Word what a run lacks as requirements."""
+"""Put what a run lacks into words, as requirements."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
 from capabilities.accounts.sign_in.required import Needs
@@ -22,7 +22,7 @@ _EXPLANATIONS = {"constant": "Always send this value", "input": "Make it an inpu
 
 
 class InputRequired(Exception):
-    """Ends a run's turn, which begins anew once these are answered."""
+    """Makes a run wait. Its work begins anew once these are answered."""
 
     def __init__(self, requirements: Iterable[Requirement]) -> None:
         self.requirements = list(requirements)
@@ -63,15 +63,17 @@ class RequirementFactory:
         return Requirement("choice", reason, situation, self.expiration, "capability", "capability", options=options)
 
     def for_slot(self, harness: Harness, name: str) -> Requirement:
-        slot, situation = harness.slots[name], f'The input "{name}" is missing.'
+        slot = harness.slots[name]
+        situation = f'The input "{name}" is missing.'
         feeds = bindings_fed_by(harness, slot=name)
         return Requirement(
             "data", situation, situation, self.expiration, "slot", name, slot=slot.to_document(), feeds=feeds
         )
 
     def for_choice(self, harness: Harness, found: AmbiguousBinding) -> Requirement:
-        name, reason = found.details["binding"], f"{found.message} Choose one of the options."
-        options, feeds = found.details["options"], bindings_fed_by(harness, binding=name)
+        name, options = found.details["binding"], found.details["options"]
+        reason = f"{found.message} Choose one of the options."
+        feeds = bindings_fed_by(harness, binding=name)
         return Requirement(
             "choice", reason, found.message, self.expiration, "binding", name, options=options, feeds=feeds
         )
@@ -79,30 +81,34 @@ class RequirementFactory:
     def for_explanation(self, harness: Harness, name: str, run_id: str, *, is_owners: bool) -> Requirement:
         recorded = excerpt(as_text(harness.slots[name].example))
         situation = f'The demonstration sent {recorded} as "{name}", and nothing in it says why.'
-        asked = Requirement("choice", f"{situation} Is it a constant or an input?", situation, self.expiration)
-        asked.about, asked.name = "unexplained", name
-        asked.options = [{"id": value, "label": label, "value": value} for value, label in _EXPLANATIONS.items()]
-        return self._for_owner(asked, run_id) if is_owners else asked
+        requirement = Requirement("choice", f"{situation} Is it a constant or an input?", situation, self.expiration)
+        requirement.about, requirement.name = "unexplained", name
+        requirement.options = [{"id": value, "label": label, "value": value} for value, label in _EXPLANATIONS.items()]
+        return self._for_owner(requirement, run_id) if is_owners else requirement
 
     def for_approval(
         self, run: Run, situation: str, writes: list[Json], digest: str, *, is_owners: bool
     ) -> Requirement:
-        """An address or an id says little of which record is meant, so the inputs and choices are shown too."""
-        chosen = (each for each in run.requirements if (each.about, each.state) == ("binding", "answered"))
+        """Ask for approval. An address says little of which record is meant, so inputs and choices are shown too."""
         lines = [f"  {name}: {excerpt(text, 200)}" for name, text in run.journal.inputs.items()]
-        lines += [
-            f"  chosen: {excerpt(o['label'], 200)}" for each in chosen for o in each.options if o["value"] == each.value
-        ]
-        details = "\n".join([*(["Inputs:"] if lines else []), *lines, "It will send:", preview_text(writes)])
-        asked = Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", value=digest)
-        asked.writes, asked.details = writes, details
-        return self._for_owner(asked, run.id) if is_owners else asked
+        for choice in run.requirements:
+            if choice.about == "binding" and choice.state == "answered":
+                labels = [option["label"] for option in choice.options if option["value"] == choice.value]
+                lines += [f"  chosen: {excerpt(label, 200)}" for label in labels]
+        if lines:
+            lines.insert(0, "Inputs:")
+        details = "\n".join([*lines, "It will send:", preview_text(writes)])
+        reason = f"{situation}\n{details}"
+        requirement = Requirement(
+            "approval", reason, situation, self.expiration, "write", value=digest, writes=writes, details=details
+        )
+        return self._for_owner(requirement, run.id) if is_owners else requirement
 
     def for_hand_over(self, task: str) -> Requirement:
         situation = "No tool does this task. The agent can do it in a browser, and needs approval to write."
         details = f"Task: {task}\nWhat it sends is not shown first."
         return Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", details=details)
 
-    def _for_owner(self, asked: Requirement, run_id: str) -> Requirement:
-        asked.is_owners, asked.url, asked.reason = True, self.run_page_url(run_id), f"{asked.reason}\n{_OWNER_ADVICE}"
-        return asked
+    def _for_owner(self, requirement: Requirement, run_id: str) -> Requirement:
+        reason = f"{requirement.reason}\n{_OWNER_ADVICE}"
+        return replace(requirement, is_owners=True, url=self.run_page_url(run_id), reason=reason)

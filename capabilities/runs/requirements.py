@@ -19,7 +19,10 @@ _LONGEST_CODE = 64
 
 @dataclass
 class Requirement:
-    """An answer that is secret is passed on, and never kept here."""
+    """One question that a run waits on. A secret answer is passed on, and never kept here.
+
+    A run's row holds these by their fields' names.
+    """
 
     kind: RequirementKind
     reason: str
@@ -28,7 +31,7 @@ class Requirement:
     expiration: int
     about: RequirementSubject = "login"
     name: str = ""
-    """Of the slot or the binding."""
+    """The slot or the binding that it is about."""
     id: str = field(default_factory=lambda: new_id("req"))
     revision: int = 1
     state: RequirementState = "open"
@@ -37,6 +40,7 @@ class Requirement:
     options: list[Json] = field(default_factory=list)
     url: str = ""
     is_owners: bool = False
+    """Only the server's owner may answer."""
     slot: Json = field(default_factory=dict)
     feeds: list[str] = field(default_factory=list)
     """The bindings that another answer would change."""
@@ -65,9 +69,12 @@ class Requirement:
         return {"type": {"authentication": "null", "verification": "string", "approval": "boolean"}[self.kind]}
 
     def describe(self) -> Json:
-        authority = (
-            ["owner"] if self.is_owners else ["person"] if self.kind == "authentication" else ["person", "caller"]
-        )
+        if self.is_owners:
+            authority = ["owner"]
+        elif self.kind == "authentication":
+            authority = ["person"]
+        else:
+            authority = ["person", "caller"]
         return {
             "id": self.id,
             "revision": self.revision,
@@ -85,7 +92,7 @@ class Requirement:
         }
 
     def check(self, given: object) -> Any:
-        """The answer as it is used. No message repeats a secret one."""
+        """Validate an answer, and return it as it is used. No message repeats a secret one."""
         match self.kind:
             case "authentication" if given is not None:
                 advice = "Have a person open signIn.url. Once a login is saved, accept with no value."

@@ -26,7 +26,8 @@ from capabilities.web.urls import identity, site_of
 
 _NONE_FITS = "No tool fits this task."
 _MOST_OPTIONS = 5
-_MOST_REQUESTS = 30
+_MOST_CANDIDATES = 4 * _MOST_OPTIONS  # some turn out to be quarantined, or to lack an input
+_MOST_INDEXING_REQUESTS = 30
 
 
 def no_capability(run: Run, cause: str, nearest: Sequence[ToolSummary] = ()) -> Problem:
@@ -41,7 +42,7 @@ def no_capability(run: Run, cause: str, nearest: Sequence[ToolSummary] = ()) -> 
     return Problem("no_capability", f"{cause} {advice}", result)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TaskRouter:
     catalog: Catalog
     directory: ToolDirectory
@@ -51,22 +52,22 @@ class TaskRouter:
     requirement_factory: RequirementFactory
 
     async def route(self, run: Run) -> Capability:
-        """Pins the run to it. A write is never picked here: it is only offered."""
+        """Choose a capability, and pin the run to it. A write is never picked here: it is only offered."""
         if chosen := run.answers("capability").get("capability"):
-            return await self._take(run, chosen, "The caller chose it.")
+            return await self._choose(run, chosen, "The caller chose it.")
         task, url = run.request.task or "", run.request.target_url
         matches = [] if url and is_about_the_page(task, url) else await self._matches(run)
         winner = clear_winner(matches) if matches else None
-        filled = winner and _filled(run, winner.tool)
+        extracted = _extract(run, winner.tool) if winner else None
+        names_a_page = bool(url and identity(url)[1:] != ("/", ()))
+        has_inputs = bool(run.request.input or (extracted and extracted.inputs))
         # A tool that takes nothing from the task has its own page, which is not the one that was named.
-        is_elsewhere = bool(url and identity(url)[1:] != ("/", ())) and not (
-            run.request.input or (filled and filled.inputs)
-        )
-        if winner and filled and not (filled.would_mislead or is_elsewhere):
+        is_for_another_page = names_a_page and not has_inputs
+        if winner and extracted and not (extracted.would_mislead or is_for_another_page):
             reason = f"It fits the task best (confidence {winner.confidence}): {winner.reason}."
-            return await self._take(run, winner.tool.id, reason)
+            return await self._choose(run, winner.tool.id, reason)
         cause = _NONE_FITS
-        if url and (is_elsewhere or not any(match.may_run for match in matches)):
+        if url and (is_for_another_page or not any(match.may_run for match in matches)):
             try:
                 return await self._index(run, url)
             except Problem as problem:
@@ -74,21 +75,23 @@ class TaskRouter:
                     raise
                 cause = f"{cause} {problem.message}"
         if not any(match.fits for match in matches):
-            _decide(run, cause)
+            run.record_decision(cause)
             raise no_capability(run, cause, [match.tool for match in matches[:_MOST_OPTIONS]])
         if url and cause != _NONE_FITS:
-            _decide(run, cause)
+            run.record_decision(cause)
         raise self._question(run, matches[:_MOST_OPTIONS])
 
     async def _matches(self, run: Run) -> list[Match]:
         request = run.request
         site = site_of(request.target_url) if request.target_url else None
         found = await self.tool_search.matches(run.workspace_id, request.task or "", site)
-        known = [
-            (match, await self.catalog.find(run.workspace_id, match.tool.id)) for match in found[: 4 * _MOST_OPTIONS]
-        ]
-        working = [match for match, capability in known if capability and not capability.quarantine]
-        return [match for match in working if request.input.keys() <= match.tool.slots.keys()] or working
+        working = []
+        for match in found[:_MOST_CANDIDATES]:
+            capability = await self.catalog.find(run.workspace_id, match.tool.id)
+            if capability and not capability.quarantine:
+                working.append(match)
+        taking_the_inputs = [match for match in working if request.input.keys() <= match.tool.slots.keys()]
+        return taking_the_inputs or working
 
     def _question(self, run: Run, matches: Sequence[Match]) -> InputRequired:
         if matches[0].tool.writes:
@@ -97,57 +100,55 @@ class TaskRouter:
             situation = "Several tools fit this task about as well."
         else:
             situation = "No tool is sure to do all of this task."
-        _decide(run, situation)
-        return InputRequired(
-            [self.requirement_factory.for_capability(situation, {m.tool.id: _label(run, m.tool) for m in matches})]
-        )
+        run.record_decision(situation)
+        labels = {match.tool.id: _label(run, match.tool) for match in matches}
+        return InputRequired([self.requirement_factory.for_capability(situation, labels)])
 
-    async def _take(self, run: Run, capability_id: str, reason: str) -> Capability:
+    async def _choose(self, run: Run, capability_id: str, reason: str) -> Capability:
         if not (capability := await self.catalog.find(run.workspace_id, capability_id)):
             raise no_capability(run, f"{capability_id} has been deleted.")
-        filled = _filled(run, ToolSummary.of(capability.id, capability.harness))
-        _pin(run, capability, f"Chose {capability.id}. {reason}", filled.inputs)
-        if filled.unused:
-            _decide(run, f"These words of the task were not used: {excerpt(', '.join(filled.unused), 200)}.")
+        extracted = _extract(run, ToolSummary.of(capability.id, capability.harness))
+        _pin(run, capability, f"Chose {capability.id}. {reason}", extracted.inputs)
+        if extracted.unused:
+            run.record_decision(f"These words of the task were not used: {excerpt(', '.join(extracted.unused), 200)}.")
         return capability
 
     async def _index(self, run: Run, url: str) -> Capability:
         budget = run.request.budget
         send = LimitedTransport(
-            partial(self.dispatcher.request, run, None), budget.max_operations if budget else _MOST_REQUESTS
+            partial(self.dispatcher.request, run, None), budget.max_operations if budget else _MOST_INDEXING_REQUESTS
         )
-        scout = SiteExplorer(self.learner.pipeline, run.workspace_id, send)
+        explorer = SiteExplorer(self.learner.pipeline, run.workspace_id, send)
         known = await self.directory.on_site(run.workspace_id, site_of(url))
-        served = await serve_first_request(scout, url, run.request.task or "", run.request.input, known)
-        if served.capability.id in scout.made:
+        served = await serve_first_request(explorer, url, run.request.task or "", run.request.input, known)
+        if served.capability.id in explorer.made:
             made = {"capabilityId": served.capability.id, "harnessRevision": served.capability.revision}
             run.record("CandidateCompiled", made)
         _pin(run, served.capability, served.reason, served.inputs)
         return served.capability
 
 
-def _filled(run: Run, card: ToolSummary) -> ExtractedInputs:
-    return extract_inputs(run.request.task or "", card, run.request.input)
+def _extract(run: Run, tool: ToolSummary) -> ExtractedInputs:
+    return extract_inputs(run.request.task or "", tool, run.request.input)
 
 
-def _decide(run: Run, reason: str) -> None:
-    run.record("DecisionRecorded", {"reason": reason})
-
-
-def _listed(inputs: Mapping[str, object]) -> str:
+def _inputs_as_text(inputs: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {excerpt(as_text(value), 200)}" for name, value in inputs.items())
 
 
 def _pin(run: Run, capability: Capability, reason: str, inputs: Json) -> None:
-    _decide(run, reason)
+    run.record_decision(reason)
     if inputs:
-        run.record("DecisionRecorded", {"reason": f"Took from the task: {_listed(inputs)}.", "inputs": inputs})
+        run.record_decision(f"Took from the task: {_inputs_as_text(inputs)}.", inputs=inputs)
     run.pin(capability)
 
 
-def _label(run: Run, card: ToolSummary) -> str:
-    """With the inputs that it would take, so that to choose it is to confirm them."""
-    filled = _filled(run, card)
-    label = f"{card.title} ({'writes to' if card.writes else 'reads'} {card.site})"
-    label += f", with {_listed(filled.inputs)}" if filled.inputs else ""
-    return label + (f", ignoring {excerpt(', '.join(filled.unused))}" if filled.would_mislead else "")
+def _label(run: Run, tool: ToolSummary) -> str:
+    """Name a tool as an option, with the inputs that it would take, so that to choose it is to confirm them."""
+    extracted = _extract(run, tool)
+    label = f"{tool.title} ({'writes to' if tool.writes else 'reads'} {tool.site})"
+    if extracted.inputs:
+        label += f", with {_inputs_as_text(extracted.inputs)}"
+    if extracted.would_mislead:
+        label += f", ignoring {excerpt(', '.join(extracted.unused))}"
+    return label

@@ -18,7 +18,7 @@ _PHASES = {"accepted": "routing", "working": "executing", "input_required": "wai
 
 @dataclass(frozen=True)
 class StoredVersion:
-    """How much of a run its row has. With no events, there is no row yet."""
+    """How much of a run has been stored."""
 
     revision: int = 0
     events: int = 0
@@ -54,13 +54,23 @@ class Run:
     journal: Journal = field(default_factory=Journal)
     is_cancelled: bool = False
     due_at: int | None = None
-    """When the server must look at it unasked: to end a wait, or to read the site again."""
-    is_held: bool = False
+    """When the server must act on it unasked: to end a wait, or to read the site again."""
+    is_claimed: bool = False
     """This node is advancing it, so no other may."""
     stored: StoredVersion = field(default_factory=StoredVersion)
 
     @property
+    def has_a_row(self) -> bool:
+        return self.stored.events > 0
+
+    @property
+    def pinned_revision(self) -> tuple[str, str, int]:
+        """The workspace, capability id and revision by which the catalogue finds the run's harness."""
+        return self.workspace_id, self.capability_id or "", self.harness_revision or 0
+
+    @property
     def open_requirements(self) -> list[Requirement]:
+        """What the run waits for. Once one of these has expired, none can be answered."""
         found = [each for each in self.requirements if each.state == "open"]
         return found if all(each.expiration > now_ms() for each in found) else []
 
@@ -70,14 +80,15 @@ class Run:
 
     @property
     def account_refs(self) -> list[str]:
-        """A login that was named in an answer takes the place of those in the request. A write stays with its own."""
+        """The logins to choose from: that of a write that has begun, one named in an answer, or the request's."""
         if self.journal.has_begun and self.journal.account:
             return [self.journal.account]
-        return [each.account for each in self.requirements if each.account][-1:] or self.request.account_refs
+        answered = [each.account for each in self.requirements if each.account]
+        return answered[-1:] or self.request.account_refs
 
     @property
-    def keys_site(self) -> str | None:
-        """If the key that began it reaches only one."""
+    def allowed_site(self) -> str | None:
+        """The only site that the run's key may reach, if it is limited to one."""
         return next((event.payload.get("site") for event in self.events if event.type == "RunAccepted"), None)
 
     @property
@@ -96,27 +107,27 @@ class Run:
 
     @property
     def via(self) -> str:
-        return "rendered" if any(event.type == "CaptureRecorded" for event in self.events) else "http"
+        return "rendered" if self._payloads("CaptureRecorded") else "http"
 
     @property
     def passthrough(self) -> Json | None:
-        """What a rendered run costs, at the price of its own time. One that was not verified costs nothing."""
-        prices = (event.payload.get("price") for event in self.events if event.type == "CaptureRecorded")
-        return next(prices, None) if self.is_verified else None
+        """What a rendered run costs, at the price when it ran. One that was not verified costs nothing."""
+        captures = self._payloads("CaptureRecorded")
+        return captures[0].get("price") if captures and self.is_verified else None
 
     @property
     def inputs(self) -> Json:
-        """Those from the task's words, from the request, and from answers. The later outweigh the earlier."""
-        from_words: Json = next((event.payload["inputs"] for event in self.events if "inputs" in event.payload), {})
-        given = {
-            name: value for name, value in self.request.input.items() if value is not None or name not in from_words
-        }
-        # The agent was told what the request gave, and chose the names itself.
-        return {**from_words, **({} if self.handed_to else given), **self.answers("slot")}
+        """The inputs from the task's words, from the request, and from answers. The later outweigh the earlier."""
+        inputs: Json = dict(next((event.payload["inputs"] for event in self.events if "inputs" in event.payload), {}))
+        if not self.handed_to:  # the agent was told what the request gave, and chose the names itself
+            for name, value in self.request.input.items():
+                if value is not None or name not in inputs:
+                    inputs[name] = value
+        return inputs | self.answers("slot")
 
     @property
-    def holds_its_turn(self) -> bool:
-        """Whether another run of the same write must keep off."""
+    def blocks_the_same_write(self) -> bool:
+        """Whether another run of the same write must wait for this one, or be refused."""
         return self.status in IN_PROGRESS or (self.status not in FINAL and self.journal.has_begun)
 
     def answers(self, about: RequirementSubject) -> dict[str, Any]:
@@ -125,12 +136,17 @@ class Run:
     def record(self, kind: str, payload: Json, actor: str = "server") -> None:
         self.events.append(Event(len(self.events) + 1, kind, now_ms(), actor, __version__, payload))
 
+    def record_decision(self, reason: str, actor: str = "server", **details: object) -> None:
+        """Record a choice of the server's, which callers read in `routingExplanation`."""
+        self.record("DecisionRecorded", {"reason": reason, **details}, actor)
+
     def pin(self, capability: Capability) -> None:
         self.capability_id, self.harness_revision = capability.id, capability.revision
         self.journal = Journal.for_harness(capability.harness)
         self.record("PackagePinned", {"capabilityId": capability.id, "harnessRevision": capability.revision})
 
     def require(self, *requirements: Requirement) -> None:
+        """Make the run wait for these answers."""
         for asked in requirements:
             for earlier in self.requirements:
                 if asked.name and (earlier.about, earlier.name, earlier.state) == (asked.about, asked.name, "answered"):
@@ -157,12 +173,12 @@ class Run:
         self.move_to("succeeded", result)
 
     def declare(self, *, has_landed: bool, actor: str) -> None:
-        """Someone's word settles the doubt, and verifies nothing."""
+        """Settle the write in doubt on someone's word, which verifies nothing."""
         effect = self.journal.doubted
         if self.status != "outcome_unknown" or effect is None:
             raise IllegalMove(f"{self.id} is not in doubt")
         word = "landed" if has_landed else "not_landed"
-        self.record("DecisionRecorded", {"reason": f"The write was declared {word}. No read has shown that."}, actor)
+        self.record_decision(f"The write was declared {word}. No read has shown that.", actor)
         if not has_landed:
             effect.state, effect.is_acknowledged = "rejected", False
             self.move_to("failed", problem=Problem("not_landed", "The write did not land, so it can be sent again."))
@@ -174,27 +190,28 @@ class Run:
             self.move_to("failed", problem=Problem("interrupted", "The writes after the one in doubt were never sent."))
 
     def move_to(self, status: RunStatus, result: Json | None = None, problem: Problem | None = None) -> None:
-        effects, is_in_doubt = self.journal.effects, self.journal.doubted is not None
-        is_unearned = status == "succeeded" and any(effect.state != "confirmed" for effect in effects)
-        if status not in TRANSITIONS[self.status] or is_unearned or is_in_doubt != (status == "outcome_unknown"):
+        """Change the status. A write in doubt allows only `outcome_unknown`, and success needs all confirmed."""
+        effects = self.journal.effects
+        is_in_doubt = self.journal.doubted is not None
+        is_unconfirmed = status == "succeeded" and any(effect.state != "confirmed" for effect in effects)
+        if status not in TRANSITIONS[self.status] or is_unconfirmed or is_in_doubt != (status == "outcome_unknown"):
             raise IllegalMove(f"{self.id} cannot go from {self.status} to {status}")
         self.status, self.result, self.due_at = status, result, None
         self.error = {"code": problem.code, "message": problem.message} if problem else None
         self.state_revision += 1
-        if (
-            self.error
-            and status in FINAL
-            and (done := [effect.request for effect in effects if effect.may_have_landed])
-        ):
-            self.error["message"] += f" (Sent before that, and not undone: {', '.join(done)})"
-        if status not in UNFINISHED:
-            for left in (each for each in self.requirements if each.state == "open"):
-                self.close(left, "expired" if status == "expired" else "superseded", "server")
-            self.record("RunFinalized", {"status": status} | ({"code": problem.code} if problem else {}))
+        sent = [effect.request for effect in effects if effect.may_have_landed]
+        if self.error and status in FINAL and sent:
+            self.error["message"] += f" (Sent before that, and not undone: {', '.join(sent)})"
+        if status in UNFINISHED:
+            return
+        for requirement in self.requirements:
+            if requirement.state == "open":
+                self.close(requirement, "expired" if status == "expired" else "superseded", "server")
+        self.record("RunFinalized", {"status": status} | ({"code": problem.code} if problem else {}))
 
     def describe_events(self) -> list[Json]:
-        whose = {"runId": self.id, "workspaceId": self.workspace_id}
-        return [{"eventId": f"{self.id}.{event.seq}", **whose, **vars(event)} for event in self.events]
+        owner = {"runId": self.id, "workspaceId": self.workspace_id}
+        return [{"eventId": f"{self.id}.{event.seq}", **owner, **vars(event)} for event in self.events]
 
     def describe(self, selection: list[str] | None = None, *, with_events: bool = True) -> Json:
         evidence = (event for event in self.events if event.type == "OutcomeVerified")
@@ -217,16 +234,14 @@ class Run:
             },
             "verified": self.is_verified,
             "evidenceRefs": [f"{self.id}.{event.seq}" for event in evidence],
-            "routingExplanation": [
-                event.payload["reason"] for event in self.events if event.type == "DecisionRecorded"
-            ],
+            "routingExplanation": [decision["reason"] for decision in self._payloads("DecisionRecorded")],
             "createdAt": self.created_at,
             "durationMs": self.duration_ms,
             "events": self.describe_events() if with_events else [],
         }
         if self.capability_id:
             view |= {"capabilityId": self.capability_id, "harnessRevision": self.harness_revision, "via": self.via}
-        for made in (event.payload for event in self.events if event.type == "CandidateCompiled"):
+        for made in self._payloads("CandidateCompiled"):
             view["candidateSkill"] = {"id": made["capabilityId"], "lifecycle": made.get("lifecycle", "validated")}
         if job_id := self.handed_to:
             view["jobId"] = job_id
@@ -244,3 +259,6 @@ class Run:
             if unmatched:
                 view["warning"] = f"select found nothing at {'; '.join(unmatched[:5])}."
         return view
+
+    def _payloads(self, event_type: str) -> list[Json]:
+        return [event.payload for event in self.events if event.type == event_type]

@@ -8,13 +8,17 @@ from capabilities.basics import Json
 _SelectStep = str | slice
 _SelectPath = tuple[_SelectStep, ...]
 _NOTHING: Any = object()
+_LONGEST_EXPRESSION = 500
 _TOKEN = re.compile(r"\.?(?:([^.\[\]{},]+)|\[(\*|-?\d{0,9}:-?\d{0,9}|-?\d{0,9})\]|\{([^{}]+)\}$)")
 
 
 def _slice(text: str) -> slice:
     if ":" in text:
         return slice(*(int(bound) if bound else None for bound in text.split(":")))
-    return slice(None) if text in ("", "*") else slice(int(text), int(text) + 1 or None)
+    if text in ("", "*"):
+        return slice(None)
+    index = int(text)
+    return slice(index, None if index == -1 else index + 1)
 
 
 def _parse(expression: str) -> list[_SelectPath]:
@@ -28,7 +32,7 @@ def _parse(expression: str) -> list[_SelectPath]:
             return [(*path, *rest) for member in group.split(",") for rest in _parse(member)]
         path.append(name.strip() if name else _slice(bounds))
         text = text[token.end() :]
-    if text or not path or len(expression) > 500:
+    if text or not path or len(expression) > _LONGEST_EXPRESSION:
         raise ValueError(
             f"cannot read {expression[:80]!r}; write paths such as title, items[].{{name,price}} or text[0:2000]"
         )
@@ -45,10 +49,12 @@ def _pick(data: Any, paths: list[_SelectPath]) -> Any:
     if () in paths:
         return data
     if isinstance(data, dict):
-        picked = {
-            key: _pick(value, rest) for key, value in data.items() if (rest := [p[1:] for p in paths if p[0] == key])
-        }
-        return {key: value for key, value in picked.items() if value is not _NOTHING} or _NOTHING
+        picked = {}
+        for key, value in data.items():
+            rest = [path[1:] for path in paths if path[0] == key]
+            if rest and (part := _pick(value, rest)) is not _NOTHING:
+                picked[key] = part
+        return picked or _NOTHING
     if isinstance(data, str):
         return next((data[path[0]] for path in paths if len(path) == 1 and isinstance(path[0], slice)), _NOTHING)
     if not isinstance(data, list):
@@ -65,8 +71,8 @@ def _pick(data: Any, paths: list[_SelectPath]) -> Any:
     return [{} if item is _NOTHING else item for item in items]
 
 
-def _miss(result: Json, path: _SelectPath) -> str:
-    """The first name on the path that is not there, and the names that are."""
+def _describe_miss(result: Json, path: _SelectPath) -> str:
+    """Give the first name on the path that is not there, and the names that are."""
     level: list[Any] = [result]
     names = [step for step in path if isinstance(step, str)]
     for name in names:
@@ -80,7 +86,8 @@ def _miss(result: Json, path: _SelectPath) -> str:
 
 
 def select(result: Json, expressions: list[str]) -> tuple[Json, list[str]]:
-    """The trimmed result, and a remark on each path that found nothing."""
+    """Return the trimmed result, and a remark on each path that found nothing."""
     paths = [path for expression in expressions for path in _parse(expression)]
     picked = _pick(result, paths)
-    return ({} if picked is _NOTHING else picked), [_miss(result, p) for p in paths if _pick(result, [p]) is _NOTHING]
+    misses = [_describe_miss(result, path) for path in paths if _pick(result, [path]) is _NOTHING]
+    return ({} if picked is _NOTHING else picked), misses

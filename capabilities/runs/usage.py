@@ -27,16 +27,24 @@ def _this_month() -> str:
 
 
 def debit(connection: Connection, run: Run) -> None:
-    """In the transaction that stores its success."""
-    amounts = 1, int(run.via == "rendered"), round(Decimal(str((run.passthrough or {}).get("value", 0))) * _MICROS)
-    month, counts = _this_month(), dict(zip(_COUNTS, amounts, strict=True))
+    """Count a verified run, in the transaction that stores its success."""
+    month = _this_month()
+    price = Decimal(str(run.passthrough["value"])) if run.passthrough else 0
+    counts = {
+        "verified_calls": 1,
+        "rendered_runs": int(run.via == "rendered"),
+        "passthrough_micros": round(price * _MICROS),
+    }
     more = {f"more_{name}": amount for name, amount in counts.items()}
     if not connection.execute(_DEBIT, {"whose": run.workspace_id, "when": month, **more}).rowcount:
         connection.execute(insert(usage).values(workspace_id=run.workspace_id, month=month, **counts))
 
 
-def hold_to_quota(connection: Connection, workspace_id: str, quota: int) -> None:
-    """In the transaction that stores a new run. Each run that may yet succeed keeps a place."""
+def check_quota(connection: Connection, workspace_id: str, quota: int) -> None:
+    """Refuse a new run, in the transaction that stores it, if the quota has no room.
+
+    Each run that may yet succeed keeps a place.
+    """
     used = connection.scalar(select(usage.c.verified_calls).filter_by(workspace_id=workspace_id, month=_this_month()))
     # Apart from the workspace, so that the index on the status is used: few runs have one of these.
     unfinished = select(runs.c.workspace_id).where(runs.c.status.in_(TRANSITIONS.keys() - FINAL))
@@ -58,19 +66,19 @@ class UsageOptions:
 
 
 class Meter:
-    def __init__(self, node: ClusterNode, tariff: UsageOptions) -> None:
-        self._node, self._database, self._tariff = node, node.database, tariff
+    def __init__(self, node: ClusterNode, options: UsageOptions) -> None:
+        self._node, self._database, self._options = node, node.database, options
         self._quotas: dict[str, int | None] = {PUBLIC: None}
-        node.on("quotas", self._forget)
+        node.on("quotas", self._clear_cache)
 
-    async def _forget(self, _: str = "") -> None:
+    async def _clear_cache(self, _: str = "") -> None:
         self._quotas = {PUBLIC: None}
 
     async def quota_of(self, workspace_id: str) -> int | None:
         if workspace_id not in (known := self._quotas):
             query = select(workspaces.c.quota).filter_by(id=workspace_id)
             own = await self._database.read(lambda connection: connection.scalar(query))
-            known[workspace_id] = self._tariff.quota if own is None else own
+            known[workspace_id] = self._options.quota if own is None else own
         return known[workspace_id]
 
     async def set_quota(self, workspace: str, quota: int | None) -> Json:
@@ -79,7 +87,7 @@ class Meter:
             raise Problem("not_found", "No workspace has that name. `unbrowse keys list` shows them.")
         change = update(workspaces).filter_by(id=workspace_id).values(quota=quota)
         await self._node.write(lambda connection: connection.execute(change), "quotas")
-        await self._forget()
+        await self._clear_cache()
         return await self.describe(workspace_id)
 
     async def describe(self, workspace_id: str) -> Json:
@@ -90,7 +98,7 @@ class Meter:
             "month": month,
             "verifiedCalls": calls,
             "renderedRuns": rendered,
-            "passthrough": {"value": micros / _MICROS, "currency": self._tariff.currency},
+            "passthrough": {"value": micros / _MICROS, "currency": self._options.currency},
             "quota": quota,
             "remaining": None if quota is None else max(0, quota - calls),
         }

@@ -8,7 +8,7 @@ from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.errors import Problem, StaleRevision
-from capabilities.runs.answers import Answers, CheckedAnswer, apply, replies_to
+from capabilities.runs.answers import Answers, CheckedAnswer, apply, check_answers
 from capabilities.runs.executor import RunExecutor
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
@@ -16,43 +16,47 @@ from capabilities.runs.runner import Runner
 from capabilities.runs.states import IN_PROGRESS, UNFINISHED
 from vault.login import REF_PREFIX, Login
 
-_ANSWER_MS = 50_000
-_CANCEL_MS = 2_000
+_WAIT_AFTER_ANSWER_MS = 50_000
+_WAIT_AFTER_CANCEL_MS = 2_000
 _PERSON = "person"
 
 
 class WaitingRuns:
-    def __init__(self, executor: RunExecutor, runner: Runner, vault: Vault, authenticator: SignInCoordinator) -> None:
-        self._ledger, self._dispatcher, self._requirement_factory = (
+    def __init__(self, executor: RunExecutor, runner: Runner, vault: Vault, sign_ins: SignInCoordinator) -> None:
+        self._ledger, self._dispatcher, self._requirements = (
             executor.ledger,
             executor.dispatcher,
             executor.requirement_factory,
         )
-        self._runner, self._vault, self._authenticator = runner, vault, authenticator
+        self._runner, self._vault, self._sign_ins = runner, vault, sign_ins
         self._links_in_use: set[str] = set()
         vault.logins.listeners.append(self._on_login)
 
-    async def respond(self, caller: Caller, run_id: str, answers: Answers, deadline_ms: int = _ANSWER_MS) -> Run:
+    async def respond(
+        self, caller: Caller, run_id: str, answers: Answers, deadline_ms: int = _WAIT_AFTER_ANSWER_MS
+    ) -> Run:
         run = await self._runner.get(caller.workspace_id, run_id)
-        replies = replies_to(run, answers, caller)
-        if len(replies) == 1 and (replies[0].requirement.about, replies[0].action) == ("login", "accept"):
-            await self._accept_login(run, replies[0].requirement, replies[0].value, caller.principal_id)
-        elif any(reply.requirement.about == "login" and reply.action == "accept" for reply in replies):
-            raise Problem("invalid_request", "Answer the question about the login by itself.")
+        checked = check_answers(run, answers, caller)
+        if not any(answer.requirement.about == "login" and answer.action == "accept" for answer in checked):
+            await self._apply(run, checked, caller.principal_id)
+        elif len(checked) == 1:
+            await self._accept_login(run, checked[0].requirement, checked[0].value, caller.principal_id)
         else:
-            await self._apply(run, replies, caller.principal_id)
+            raise Problem("invalid_request", "Answer the question about the login by itself.")
         return await self._runner.get(caller.workspace_id, run_id, deadline_ms)
 
     async def cancel(self, caller: Caller, run_id: str) -> Run:
-        """A write that is out cannot be called back. The run then stays `working` until the site has answered."""
+        """Cancel a run. A write that is out cannot be called back, so its run stays `working` until it is answered."""
         run = await self._runner.get(caller.workspace_id, run_id)
         while run.status in UNFINISHED:
             if run.status in IN_PROGRESS:
                 await self._runner.interrupt(caller.workspace_id, run_id)
-                if (run := await self._runner.get(caller.workspace_id, run_id, _CANCEL_MS)).status in IN_PROGRESS:
+                if (
+                    run := await self._runner.get(caller.workspace_id, run_id, _WAIT_AFTER_CANCEL_MS)
+                ).status in IN_PROGRESS:
                     break
                 continue
-            run.record("DecisionRecorded", {"reason": "The run was cancelled while it waited."}, caller.principal_id)
+            run.record_decision("The run was cancelled while it waited.", caller.principal_id)
             run.move_to("cancelled")
             with contextlib.suppress(StaleRevision):
                 await self._ledger.save(run)
@@ -68,7 +72,7 @@ class WaitingRuns:
         return run, requirement
 
     async def answer_link(self, token: str, typed: dict[str, str]) -> Run:
-        """What a person typed on the sign-in page. Returns the run once it has ended or needs something else."""
+        """Take what a person typed on the sign-in page. Return the run once it has ended or needs something else."""
         run, requirement = await self.find_by_link(token)
         if token in self._links_in_use:
             raise Problem("not_found", "This link is being used. Go back to where you started the task.")
@@ -77,16 +81,17 @@ class WaitingRuns:
             if requirement.kind == "verification":
                 answer = requirement.check(typed.get("code"))
             else:
-                answer = (await self._save_typed(run, requirement, typed)).ref
+                answer = (await self._save_login(run, requirement, typed)).ref
             with contextlib.suppress(Problem):  # something else has answered it meanwhile
                 await self._accept_login(*await self.find_by_link(token), answer, _PERSON)
         finally:
             self._links_in_use.discard(token)
-        return await self._runner.get(run.workspace_id, run.id, _ANSWER_MS)
+        return await self._runner.get(run.workspace_id, run.id, _WAIT_AFTER_ANSWER_MS)
 
-    async def _save_typed(self, run: Run, requirement: Requirement, typed: dict[str, str]) -> Login:
-        """A run that has an account keeps it. Only a name that has never worked can be corrected."""
-        person, origin, logins = Caller(run.workspace_id, _PERSON), requirement.login_origin, self._vault.logins
+    async def _save_login(self, run: Run, requirement: Requirement, typed: dict[str, str]) -> Login:
+        """Save a typed login. A run that has an account keeps it: only a name that never worked can be corrected."""
+        person = Caller(run.workspace_id, _PERSON)
+        origin, logins = requirement.login_origin, self._vault.logins
         given = NewLogin.parse({"origin": origin, **typed})
         if requirement.login_field not in given.secrets:
             raise Problem("invalid_request", f"Give the {requirement.login_field.replace('totp', 'setup key')}.")
@@ -103,31 +108,35 @@ class WaitingRuns:
         return (await self._vault.save(person, given, announce=False))[0]
 
     async def _accept_login(self, run: Run, requirement: Requirement, answer: str, actor: str) -> None:
-        """A login or a code serves every run that was waiting for it."""
+        """Give a login or a code to this run, and to every other that was waiting for it."""
         if requirement.kind == "verification":
             login_id = requirement.options[0]["value"].removeprefix(REF_PREFIX)
-            await self._authenticator.give_code(login_id, requirement.origin, answer)
-        others = await self._to_wake(run.workspace_id) if answer and requirement.is_sign_in else []
+            await self._sign_ins.give_code(login_id, requirement.origin, answer)
+        others = await self._waiting_for_sign_in(run.workspace_id) if answer and requirement.is_sign_in else []
         requirement.account = "" if requirement.kind == "verification" else answer
         await self._apply(run, [CheckedAnswer(requirement)], actor)
         question = requirement.kind, requirement.origin, requirement.options
-        for other, its in others:
-            if other.id != run.id and (its.kind, its.origin, its.options) == question:
-                its.account = requirement.account if not other.request.account_refs else ""
+        for other, asked in others:
+            if other.id != run.id and (asked.kind, asked.origin, asked.options) == question:
+                asked.account = requirement.account if not other.request.account_refs else ""
                 with contextlib.suppress(StaleRevision):
-                    await self._apply(other, [CheckedAnswer(its)], actor)
+                    await self._apply(other, [CheckedAnswer(asked)], actor)
 
     async def _on_login(self, login: Login) -> None:
-        for run, its in await self._to_wake(login.workspace_id):
-            is_for_it = not its.options or its.options[0]["value"] == login.ref
-            if is_for_it and its.kind == "authentication" and {its.origin, its.login_origin} & set(login.origins):
+        for run, asked in await self._waiting_for_sign_in(login.workspace_id):
+            is_for_it = not asked.options or asked.options[0]["value"] == login.ref
+            if is_for_it and asked.kind == "authentication" and {asked.origin, asked.login_origin} & set(login.origins):
                 with contextlib.suppress(StaleRevision):
-                    await self._apply(run, [CheckedAnswer(its)], _PERSON)
+                    await self._apply(run, [CheckedAnswer(asked)], _PERSON)
 
-    async def _to_wake(self, workspace_id: str) -> list[tuple[Run, Requirement]]:
+    async def _waiting_for_sign_in(self, workspace_id: str) -> list[tuple[Run, Requirement]]:
+        """List the runs that wait for a login or a code, and have those still at work look again before they wait."""
         self._dispatcher.answers_given[workspace_id] += 1
-        return [(run, its) for run in await self._ledger.waiting(workspace_id) if (its := run.sign_in_requirement)]
+        return [(run, asked) for run in await self._ledger.waiting(workspace_id) if (asked := run.sign_in_requirement)]
 
-    async def _apply(self, run: Run, replies: list[CheckedAnswer], actor: str) -> None:
-        apply(run, replies, actor, self._requirement_factory.expiration)
-        await (self._runner.take_up(run) if run.status == "working" else self._ledger.save(run))
+    async def _apply(self, run: Run, checked: list[CheckedAnswer], actor: str) -> None:
+        apply(run, checked, actor, self._requirements.expiration)
+        if run.status == "working":
+            await self._runner.resume(run)
+        else:
+            await self._ledger.save(run)

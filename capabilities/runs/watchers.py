@@ -13,7 +13,9 @@ class Watchers:
         self._by_subject: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
     def wake(self, subjects: str) -> None:
-        for subject in list(self._by_subject) if subjects == ANY else subjects.split():
+        """Wake the watchers of these subjects, which are separated by spaces."""
+        woken = list(self._by_subject) if subjects == ANY else subjects.split()
+        for subject in woken:
             for watcher in self._by_subject.get(subject, ()):
                 watcher.set()
 
@@ -29,7 +31,8 @@ class Watchers:
                 del self._by_subject[subject]
 
 
-async def within(changed: asyncio.Event, deadline: float | None) -> bool:
+async def wait_until_set(changed: asyncio.Event, deadline: float | None) -> bool:
+    """Wait for the event, and say whether it came before the deadline, which is on the loop's clock."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout_at(deadline):
             await changed.wait()

@@ -1,4 +1,4 @@
-"""Carry out a run that writes: take its turn, get its approval, and send it."""
+"""Execute a run that writes: lock out the same write, get the approval, and send it."""
 
 import asyncio
 import hashlib
@@ -17,7 +17,7 @@ from capabilities.replay.preview import preview
 from capabilities.replay.site_changes import SiteChanged, detect_site_change
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.replay.write_sender import WriteSender, mark_confirmed
-from capabilities.runs.dispatcher import PAUSES, Dispatcher, RunContext
+from capabilities.runs.dispatcher import RETRY_PAUSES, Dispatcher, RunContext
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.limits import check_destination
 from capabilities.runs.permissions import WritePermissions
@@ -35,6 +35,8 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True)
 class _LedgerJournal:
+    """Commits a write's progress to its run's row."""
+
     run: Run
     ledger: Ledger
     is_cancelled: Callable[[], bool]
@@ -51,89 +53,90 @@ class _LedgerJournal:
         await self.ledger.save(self.run)
 
 
+@dataclass(frozen=True, kw_only=True)
 class WriteExecutor:
-    def __init__(
-        self,
-        ledger: Ledger,
-        dispatcher: Dispatcher,
-        permissions: WritePermissions,
-        reconciler: Reconciler,
-        requirement_factory: RequirementFactory,
-    ) -> None:
-        self._ledger, self._dispatcher, self._permissions = ledger, dispatcher, permissions
-        self._reconciler, self._requirement_factory = reconciler, requirement_factory
+    ledger: Ledger
+    dispatcher: Dispatcher
+    permissions: WritePermissions
+    reconciler: Reconciler
+    requirement_factory: RequirementFactory
 
-    async def carry_out(self, context: RunContext, is_cancelled: Callable[[], bool]) -> Json:
+    async def execute(self, context: RunContext, is_cancelled: Callable[[], bool]) -> Json:
         run = context.run
         for url in context.harness.urls:  # now, and not when the write has gone and only its check is refused
             check_destination(run.request, url)
-        login = await self._dispatcher.account(context)
+        login = await self.dispatcher.account(context)
         if not run.journal.has_begun:
             run.journal.account = login.ref if login else ""
-            await self._take_turn(run, _sameness(context))
-        clerk = _LedgerJournal(run, self._ledger, is_cancelled)
-        for pause in PAUSES:
+            await self._lock(run, _write_key(context))
+        journal = _LedgerJournal(run, self.ledger, is_cancelled)
+        for pause in RETRY_PAUSES:
             try:
-                return await self._attempt(context, login, clerk)
+                return await self._attempt(context, login, journal)
             except NeverSent as problem:
                 has_intent = any(effect.request and effect.state == "unstarted" for effect in run.journal.effects)
                 if problem.code != "site_unreachable" or not has_intent or run.journal.doubted:
                     raise
-            run.record("DecisionRecorded", {"reason": "No connection was made, so the write got a new intent."})
+            run.record_decision("No connection was made, so the write got a new intent.")
             await asyncio.sleep(pause)
-        return await self._attempt(context, login, clerk)
+        return await self._attempt(context, login, journal)
 
-    async def _attempt(self, context: RunContext, login: Login | None, clerk: _LedgerJournal) -> Json:
+    async def _attempt(self, context: RunContext, login: Login | None, journal: _LedgerJournal) -> Json:
         run, harness = context.run, context.harness
-        opened = await self._dispatcher.read(context, opening_of(harness), login)
+        opened = await self.dispatcher.read(context, opening_of(harness), login)
         assert opened.execution is not None
         if opened.problem:
-            raise _unless_changed(opened.problem, context, opened.execution)
-        writing = WriteSender(harness, opened.execution, run.journal, clerk)
-        async with self._dispatcher.keeping_cookies(context, login, opened.execution):
+            raise _as_site_change(opened.problem, context, opened.execution)
+        sender = WriteSender(harness, opened.execution, run.journal, journal)
+        async with self.dispatcher.keeping_cookies(context, login, opened.execution):
             if not run.journal.has_begun:
-                await writing.prepare()
-            policy = await self._permissions.policy_for(run)
+                await sender.prepare()
+            policy = await self.permissions.policy_for(run)
             if not run.journal.has_begun:
-                self._require_approval(context, policy, preview(harness, writing.execution), login)
+                self._require_approval(context, policy, preview(harness, sender.execution), login)
             try:
-                evidence = await writing.send(partial(self._reconciler.is_alone, run))
+                evidence = await sender.send(partial(self.reconciler.is_alone, run))
             except Problem as problem:
-                raise (
-                    _unless_changed(problem, context, writing.execution) if problem.code == "rejected" else problem
-                ) from None
+                if problem.code == "rejected":
+                    raise _as_site_change(problem, context, sender.execution) from None
+                raise
         return mark_confirmed(run.journal, evidence)
 
     def _require_approval(self, context: RunContext, policy: Policy, writes: list[Json], login: Login | None) -> None:
-        """An approval is for exactly what was shown. If the site now offers something else, it is asked for again."""
+        """Ask for approval unless the write has it.
+
+        An approval is for exactly what was shown. If the site now offers something else, it is asked for again.
+        """
         run = context.run
         if policy == "allow":
             source = "The standing grant" if run.request.authorization_ref else "The key's policy"
-            run.record("DecisionRecorded", {"reason": f"{source} allows this write without approval."})
+            run.record_decision(f"{source} allows this write without approval.")
             return
-        picks = {name: value for name, value in run.journal.bindings.items() if context.harness.bindings[name].each}
-        digest = _digest(writes, picks, _sameness(context))
+        chosen_items = {
+            name: value for name, value in run.journal.bindings.items() if context.harness.bindings[name].each
+        }
+        digest = _digest(writes, chosen_items, _write_key(context))
         given = [each for each in run.requirements if each.about == "write" and each.state == "answered"]
         if any(each.value == digest and (each.is_owners or policy != "owner") for each in given):
             return
         for each in given:
             run.close(each, "superseded", "server")
-            run.record("DecisionRecorded", {"reason": "The write has changed since it was approved."})
+            run.record_decision("The write has changed since it was approved.")
         title = excerpt(context.harness.metadata.title, 200)
-        situation = (
-            f"The tool {title} needs approval to write{f', with the login {excerpt(login.caption)}' if login else ''}."
-        )
+        with_login = f", with the login {excerpt(login.caption)}" if login else ""
+        situation = f"The tool {title} needs approval to write{with_login}."
         raise InputRequired(
-            [self._requirement_factory.for_approval(run, situation, writes, digest, is_owners=policy == "owner")]
+            [self.requirement_factory.for_approval(run, situation, writes, digest, is_owners=policy == "owner")]
         )
 
-    async def _take_turn(self, run: Run, sameness: str) -> None:
-        while holder := await self._ledger.claim(run, sameness):
+    async def _lock(self, run: Run, write_key: str) -> None:
+        """Wait until no other run of the same write is in progress. Refuse if one is waiting or in doubt."""
+        while holder := await self.ledger.lock_write(run, write_key):
             if holder.status in IN_PROGRESS:
-                await self._ledger.wait_for_stop(holder.workspace_id, holder.id, seconds=None)
+                await self.ledger.wait_for_stop(holder.workspace_id, holder.id, seconds=None)
                 continue
             if holder.status == "outcome_unknown":
-                holder = await self._reconciler.look_again(holder)
+                holder = await self.reconciler.recheck(holder)
             if holder.status == "failed":  # declared not_landed just now
                 continue
             if holder.status == "succeeded":
@@ -146,22 +149,22 @@ class WriteExecutor:
             raise Problem("write_blocked", message, {"blockedBy": holder.id})
 
 
-def _unless_changed(problem: Problem, context: RunContext, execution: Execution) -> Problem:
-    if problem.code in NOT_ASKED or not (
-        sign := detect_site_change(context.harness, execution.responses, context.inputs)
-    ):
+def _as_site_change(problem: Problem, context: RunContext, execution: Execution) -> Problem:
+    """SiteChanged if the responses show that the site has changed, and otherwise the problem itself."""
+    if problem.code in NOT_ASKED:
         return problem
-    return SiteChanged(execution.session_secrets.shown(sign))
+    change = detect_site_change(context.harness, execution.responses, context.inputs)
+    return SiteChanged(execution.session_secrets.shown(change)) if change else problem
 
 
-def _sameness(context: RunContext) -> str:
-    """Equal for the same write: its workspace, account, capability and inputs, however those are spelled."""
-    inputs = {
-        name: [value, hashlib.sha256(value.content).hexdigest()]
-        if isinstance(value, FileInput)
-        else comparable(as_text(value))
-        for name, value in context.inputs.items()
-    }
+def _write_key(context: RunContext) -> str:
+    """A digest of the workspace, account, capability and inputs. It is equal for the same write, however spelled."""
+    inputs: Json = {}
+    for name, value in context.inputs.items():
+        if isinstance(value, FileInput):
+            inputs[name] = [value, hashlib.sha256(value.content).hexdigest()]
+        else:
+            inputs[name] = comparable(as_text(value))
     return _digest(context.run.workspace_id, context.run.journal.account, context.run.capability_id, inputs)
 
 

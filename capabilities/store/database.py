@@ -24,7 +24,7 @@ from capabilities.store.engines import as_problem, engines_for, is_disconnect, i
 
 T = TypeVar("T")
 _LARGEST_GROUP = 200
-_LOCKS = 0x756E62  # the first half of each advisory lock's key
+_LOCK_NAMESPACE = 0x756E62  # the first half of each advisory lock's key
 
 
 @dataclass(frozen=True)
@@ -36,23 +36,24 @@ class _QueuedWrite:
 
 class Database:
     def __init__(self, url: URL) -> None:
-        self.url, self.is_shared = url, is_postgres(url)
-        self._reading, self._writing = engines_for(url)
+        self.url = url
+        self.is_shared = is_postgres(url)
+        self._read_engine, self._write_engine = engines_for(url)
         self._migrate()
-        self._jobs: queue.SimpleQueue[_QueuedWrite | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[_QueuedWrite | None] = queue.SimpleQueue()
         self._writer = threading.Thread(target=self._write_until_closed, name="database-writer", daemon=True)
         self._writer.start()
 
     def close(self) -> None:
-        self._jobs.put(None)
+        self._queue.put(None)
         self._writer.join()
-        self._reading.dispose()
-        self._writing.dispose()
+        self._read_engine.dispose()
+        self._write_engine.dispose()
 
     async def read(self, query: Callable[[Connection], T]) -> T:
         def run(is_first_try: bool = True) -> T:
             try:
-                with self._reading.connect() as connection:
+                with self._read_engine.connect() as connection:
                     return query(connection)
             except Exception as error:
                 if is_first_try and is_disconnect(error):
@@ -62,26 +63,26 @@ class Database:
         return await asyncio.to_thread(run)
 
     async def write(self, change: Callable[[Connection], T], within: str | None = None) -> T:
-        """Returns once the change is on disk. It may be run twice, so it must touch nothing but the connection.
+        """Return once the change is on disk. It may be run twice, so it must touch nothing but the connection.
 
         A change `within` one workspace, or one site, need not wait for another node's changes within another.
         """
         return await asyncio.wrap_future(self.queue(change, within))
 
     def queue(self, change: Callable[[Connection], T], within: str | None = None) -> Future[T]:
-        """Without waiting. It is on disk no later than any change that is queued after it."""
+        """Queue a change without waiting. It is on disk no later than any change that is queued after it."""
         done: Future[T] = Future()
         done.set_running_or_notify_cancel()  # a caller that goes away does not take its change back
-        self._jobs.put(_QueuedWrite(change, within, done))
+        self._queue.put(_QueuedWrite(change, within, done))
         return done
 
     def _migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         try:
-            with self._writing.begin() as connection:
+            with self._write_engine.begin() as connection:
                 if self.is_shared:
-                    take_time(connection)
+                    allow_long_transaction(connection)
                     _lock(connection, {None})
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
@@ -95,12 +96,12 @@ class Database:
             ) from None
 
     def _write_until_closed(self) -> None:
-        with self._writing.connect() as connection:
+        with self._write_engine.connect() as connection:
             while True:
-                waiting = [self._jobs.get()]
-                while len(waiting) < _LARGEST_GROUP and not self._jobs.empty():
-                    waiting.append(self._jobs.get())
-                if group := [job for job in waiting if job]:
+                waiting = [self._queue.get()]
+                while len(waiting) < _LARGEST_GROUP and not self._queue.empty():
+                    waiting.append(self._queue.get())
+                if group := [write for write in waiting if write]:
                     self._commit(connection, group)
                 if None in waiting:
                     return
@@ -110,31 +111,33 @@ class Database:
         try:
             with connection.begin():
                 if self.is_shared:
-                    _lock(connection, {job.within for job in group})
-                results = [job.change(connection) for job in group]
+                    _lock(connection, {write.within for write in group})
+                results = [write.change(connection) for write in group]
         except Exception as error:
             problem = as_problem(error)
             # A commit whose answer was lost may have happened, so only what never got that far is tried again.
             if is_first_try and is_disconnect(error) and results is None:
                 self._commit(connection, group, is_first_try=False)
             elif len(group) == 1 or (self.is_shared and isinstance(problem, StoreUnavailable)):
-                for job in group:
-                    job.done.set_exception(as_problem(error))
+                for write in group:
+                    write.done.set_exception(as_problem(error))
             else:
-                for job in group:  # one bad change must not fail its neighbours
-                    self._commit(connection, [job])
+                for write in group:  # one bad change must not fail its neighbours
+                    self._commit(connection, [write])
             return
-        for job, result in zip(group, results, strict=True):
-            job.done.set_result(result)
+        for write, result in zip(group, results, strict=True):
+            write.done.set_result(result)
 
 
-def take_time(connection: Connection) -> None:
-    """For a transaction on PostgreSQL that is long by nature."""
+def allow_long_transaction(connection: Connection) -> None:
+    """Lift PostgreSQL's timeouts for the current transaction."""
     connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL lock_timeout = 0")
 
 
 def _lock(connection: Connection, scopes: set[str | None]) -> None:
-    """Always in one order, so that no two nodes wait for each other."""
+    """Take the scopes' advisory locks, always in one order, so that no two nodes wait for each other."""
     keys = sorted({zlib.crc32(scope.encode()) >> 1 | 1 for scope in scopes if scope is not None})
-    whole = f"pg_advisory_xact_lock{'' if None in scopes else '_shared'}({_LOCKS}, 0)"
-    connection.exec_driver_sql(f"SELECT {whole}" + "".join(f", pg_advisory_xact_lock({_LOCKS}, {key})" for key in keys))
+    whole = f"pg_advisory_xact_lock{'' if None in scopes else '_shared'}({_LOCK_NAMESPACE}, 0)"
+    connection.exec_driver_sql(
+        f"SELECT {whole}" + "".join(f", pg_advisory_xact_lock({_LOCK_NAMESPACE}, {key})" for key in keys)
+    )

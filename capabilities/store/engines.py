@@ -18,7 +18,7 @@ POSTGRES_OPTIONS: dict[str, Any] = {
     "tcp_user_timeout": 15_000,
 }
 # A node that is paused inside a transaction must not keep the others waiting.
-IMPATIENT = "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '20s'"
+TRANSACTION_TIMEOUTS = "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '20s'"
 
 
 def is_postgres(url: URL) -> bool:
@@ -26,6 +26,7 @@ def is_postgres(url: URL) -> bool:
 
 
 def shown(url: URL) -> str:
+    """The database's address for a message, without its password."""
     return url.set(drivername="postgresql", query={}).render_as_string() if is_postgres(url) else url.database or ""
 
 
@@ -52,7 +53,7 @@ def postgres_engine(url: URL, settings: str, **options: Any) -> Engine:
     from psycopg.types.string import StrDumperUnknown
 
     class WithoutNul(StrDumperUnknown):
-        """PostgreSQL's text cannot hold one, and a caller may send one in any name."""
+        """Replaces NUL, which PostgreSQL's text cannot hold and a caller may send in any name."""
 
         def dump(self, obj: str) -> bytes:
             return obj.replace("\0", "\ufffd").encode(errors="replace")
@@ -70,13 +71,15 @@ def postgres_engine(url: URL, settings: str, **options: Any) -> Engine:
 
 
 def engines_for(url: URL) -> tuple[Engine, Engine]:
-    """For reading, where a transaction sees one moment, and for writing."""
+    """Create the engine for reading, where a transaction sees one moment, and the one for writing."""
     if is_postgres(url):
         reading = postgres_engine(url, "SET jit = off", isolation_level="REPEATABLE READ", pool_size=4, max_overflow=8)
         durably = (
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
-        return reading, postgres_engine(url, f"{IMPATIENT}; {durably}", isolation_level="READ COMMITTED", pool_size=1)
+        return reading, postgres_engine(
+            url, f"{TRANSACTION_TIMEOUTS}; {durably}", isolation_level="READ COMMITTED", pool_size=1
+        )
     engine = sqlite_engine(url)
     # The driver's own transaction handling leaves DDL and reads outside the transaction.
     event.listen(engine, "connect", lambda connection, _: setattr(connection, "isolation_level", None))
@@ -89,7 +92,7 @@ def is_disconnect(error: Exception) -> bool:
 
 
 def as_problem(error: Exception) -> Exception:
-    """A fault of the database itself is the operator's to mend. Any other stays what it is."""
+    """Turn a fault of the database itself into StoreUnavailable. Any other error stays what it is."""
     if isinstance(error, OperationalError | PoolTimeout) or is_disconnect(error):
         return StoreUnavailable.because(getattr(error, "orig", error))
     return error

@@ -33,7 +33,7 @@ class FileStore:
         self._database = database
 
     async def add(self, workspace_id: str, name: str, media_type: str, content: bytes, site: str | None) -> Json:
-        """`site` is where it was downloaded from, or the one of the key that uploaded it."""
+        """Store a file. `site` is where it was downloaded from, or the site of the key that uploaded it."""
         if media_type in _CLIENT_DEFAULTS or not _MEDIA_TYPE.fullmatch(media_type):
             media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
         row = {"id": new_id("file"), "name": name, "media_type": media_type, "content": content, "used_at": now_ms()}
@@ -43,16 +43,16 @@ class FileStore:
         digest = hashlib.sha256(content).hexdigest()
         return {"id": row["id"], "name": name, "mediaType": media_type, "size": len(content), "sha256": digest}
 
-    async def use(self, workspace_id: str, file_id: str, only_of: str | None, code: str = "not_found") -> FileInput:
-        """A file is kept for as long after its last use as a run is."""
+    async def use(self, workspace_id: str, file_id: str, only_site: str | None, code: str = "not_found") -> FileInput:
+        """Load a file and mark it as used. It is kept for as long after its last use as a run is."""
         if self.spool.find(workspace_id, file_id):
             raise Problem(code, "That file is kept only to be learned from. Upload it again with purpose=input.")
-        which = {"workspace_id": workspace_id, "id": file_id} | ({"site": only_of} if only_of else {})
-        query = select(files.c.name, files.c.media_type, files.c.content).filter_by(**which)
+        columns = {"workspace_id": workspace_id, "id": file_id} | ({"site": only_site} if only_site else {})
+        query = select(files.c.name, files.c.media_type, files.c.content).filter_by(**columns)
         if not (row := await self._database.read(lambda connection: connection.execute(query).first())):
             advice = "Upload it with POST /api/v1/files?name=…, and give the id that comes back."
             raise Problem(code, f"No file has the id {excerpt(file_id, 60)}. {advice}")
-        self._database.queue(lambda db: db.execute(update(files).filter_by(**which).values(used_at=now_ms())))
+        self._database.queue(lambda db: db.execute(update(files).filter_by(**columns).values(used_at=now_ms())))
         return FileInput(*row)
 
     async def prune(self, before: int) -> None:

@@ -9,9 +9,12 @@ from sqlalchemy.exc import DBAPIError
 
 from capabilities.basics import PUBLIC
 from capabilities.errors import Problem
-from capabilities.store.database import Database, take_time
+from capabilities.store.database import Database, allow_long_transaction
 from capabilities.store.engines import engines_for, is_postgres, shown
 from capabilities.store.tables import TRANSIENT_TABLES, kept_sessions, logins, metadata, workspaces
+
+_ROWS_AT_ONCE = 500
+_BLOB_ROWS_AT_ONCE = 10  # one may hold a whole trace or file
 
 
 def url_of(file: Path) -> URL:
@@ -20,20 +23,21 @@ def url_of(file: Path) -> URL:
 
 @contextlib.contextmanager
 def _opened(url: URL, *, to_write: bool = False) -> Iterator[Connection]:
-    engines = engines_for(url)
+    reading, writing = engines_for(url)
+    engine = writing if to_write else reading
     try:
-        with engines[to_write].connect() as connection:
+        with engine.connect() as connection:
             yield connection
     except DBAPIError as error:
         cause = str(error.orig).partition("\n")[0]
         raise Problem("database_error", f"{shown(url)} cannot be read or copied: {cause}.") from None
     finally:
-        for engine in engines:
-            engine.dispose()
+        reading.dispose()
+        writing.dispose()
 
 
 def copy_to_file(url: URL, target: Path) -> None:
-    """As it was at one moment."""
+    """Copy the database, as it is at one moment, to a SQLite file."""
     if is_postgres(url):
         copy_rows(url, url_of(target))
         return
@@ -45,7 +49,7 @@ def copy_to_file(url: URL, target: Path) -> None:
 
 
 def copy_rows(source_url: URL, target_url: URL) -> int:
-    """Into a database that no server has used, all or nothing. Returns how many."""
+    """Copy all rows, or none, into a database that no server has used. Return how many."""
     Database(target_url).close()  # which makes its tables
     with _opened(source_url) as source, _opened(target_url, to_write=True) as target, target.begin():
         if _version(source) != _version(target):
@@ -53,11 +57,14 @@ def copy_rows(source_url: URL, target_url: URL) -> int:
         if target.scalar(select(func.count()).where(workspaces.c.id != PUBLIC)):
             raise Problem("invalid_request", f"{shown(target_url)} has been used. Make a new, empty database.")
         if is_postgres(target_url):
-            take_time(target)
+            allow_long_transaction(target)
         target.execute(delete(workspaces))
         count = 0
-        for table in (each for each in metadata.sorted_tables if each not in TRANSIENT_TABLES):
-            at_once = 10 if any(isinstance(column.type, LargeBinary) for column in table.c) else 500
+        for table in metadata.sorted_tables:
+            if table in TRANSIENT_TABLES:
+                continue
+            has_blobs = any(isinstance(column.type, LargeBinary) for column in table.c)
+            at_once = _BLOB_ROWS_AT_ONCE if has_blobs else _ROWS_AT_ONCE
             for rows in source.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions():
                 target.execute(insert(table), list(map(dict, rows)))
                 count += len(rows)

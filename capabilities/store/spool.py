@@ -14,7 +14,7 @@ from capabilities.basics import node_local_id
 from capabilities.errors import Problem, StoreUnavailable
 
 _KEPT_SECONDS = 3600
-_MOST_KEPT = 20
+_MOST_PER_WORKSPACE = 20
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class Spool:
                 raise StoreUnavailable.because(error) from None
             raise
         self._kept[spooled.id] = spooled
-        for oldest in [each for each in self._kept.values() if each.workspace_id == workspace_id][:-_MOST_KEPT]:
+        of_the_workspace = [each for each in self._kept.values() if each.workspace_id == workspace_id]
+        for oldest in of_the_workspace[:-_MOST_PER_WORKSPACE]:
             self.discard(oldest.id)
         return spooled
 

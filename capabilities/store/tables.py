@@ -23,7 +23,7 @@ metadata = MetaData()
 
 
 def _where_set(column: str) -> dict[str, Any]:
-    """Most runs have none, and then cost this index nothing."""
+    """Options for an index that leaves out null. Most runs have no such value, and then cost it nothing."""
     return dict.fromkeys(("sqlite_where", "postgresql_where"), text(f"{column} IS NOT NULL"))
 
 
@@ -131,7 +131,7 @@ runs = Table(
     Column("created_at", BigInteger, nullable=False),
     Column("requirements", JSON, nullable=False, server_default="[]"),
     Column("journal", JSON, nullable=False, server_default="{}"),
-    Column("claim", Text),
+    Column("claim", Text),  # the lock that runs of the same write share
     Column("is_cancelled", Boolean, nullable=False, server_default=false()),
     Column("updated_at", BigInteger, nullable=False, server_default="0"),
     Column("due_at", BigInteger),

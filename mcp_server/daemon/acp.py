@@ -9,10 +9,9 @@ from starlette.routing import Route
 from capabilities import __version__
 from capabilities.agent.arguments import LenientArguments
 from capabilities.agent.job import Job, JobRequest
-from capabilities.agent.tools import FUNCTIONS
 from capabilities.basics import Json
 from capabilities.codecs.json import as_json
-from mcp_server.daemon.common import ACP_PREFIX, daemon_of, job_of, route
+from mcp_server.daemon.common import ACP_PREFIX, agent_of, job_of, root_route
 from mcp_server.rest.endpoints import ApiCall
 
 
@@ -32,16 +31,18 @@ def _as_task(job: Job) -> Json:
     }
 
 
-async def capabilities(_: Request) -> Response:
+async def capabilities(request: Request) -> Response:
     about = {"protocol_version": "1.0", "agent_name": "unbrowse", "agent_version": __version__}
-    return JSONResponse({**about, "supported_tools": [each.name for each in FUNCTIONS], "features": ["streaming"]})
+    return JSONResponse(
+        {**about, "supported_tools": [each.name for each in agent_of(request).functions], "features": ["streaming"]}
+    )
 
 
 async def create_task(call: ApiCall) -> Json:
     asked = NewTask.parse(await call.json())
     context = asked.context if isinstance(asked.context, str) else as_json(asked.context)
     request = JobRequest.parse({"task": asked.task, "context": context, "approval": "full-auto"})
-    return _as_task(await daemon_of(call).start(call.caller, request))
+    return _as_task(await agent_of(call.request).start(call.caller, request))
 
 
 async def get_task(call: ApiCall) -> Json:
@@ -50,6 +51,6 @@ async def get_task(call: ApiCall) -> Json:
 
 ROUTES = [
     Route("/acp/v1/capabilities", capabilities),
-    route("POST", "/acp/v1/tasks", create_task, 201),
-    route("GET", "/acp/v1/tasks/{id}", get_task),
+    root_route("POST", "/acp/v1/tasks", create_task, status=201),
+    root_route("GET", "/acp/v1/tasks/{id}", get_task),
 ]

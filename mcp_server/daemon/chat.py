@@ -13,7 +13,7 @@ from capabilities.agent.models.chat import ChatMessage, ModelError, ModelReply
 from capabilities.agent.models.gateway import Retry
 from capabilities.basics import Json
 from capabilities.errors import Problem
-from mcp_server.daemon.common import daemon_of, event, event_stream, route
+from mcp_server.daemon.common import agent_of, event, event_stream, root_route
 from mcp_server.errors import error_response
 from mcp_server.rest.endpoints import ApiCall
 
@@ -27,8 +27,8 @@ class ChatRequest(ModelArguments):
     messages: list[ChatTurn] = Field(min_length=1)
 
 
-async def _asked(call: ApiCall) -> AsyncGenerator[str | Retry | ModelReply, None]:
-    chat, models = ChatRequest.parse(await call.json()), daemon_of(call).models
+async def _ask_model(call: ApiCall) -> AsyncGenerator[str | Retry | ModelReply, None]:
+    chat, models = ChatRequest.parse(await call.json()), agent_of(call.request).models
     choice = models.choose(chat.provider, chat.model)
     if not any(each.role == "user" and each.content.strip() for each in chat.messages):
         raise Problem("invalid_request", "messages: at least one must be the user's, with some text.")
@@ -37,7 +37,7 @@ async def _asked(call: ApiCall) -> AsyncGenerator[str | Retry | ModelReply, None
 
 async def chat(call: ApiCall) -> Json | Response:
     try:
-        return {"content": "".join([part async for part in await _asked(call) if isinstance(part, str)])}
+        return {"content": "".join([part async for part in await _ask_model(call) if isinstance(part, str)])}
     except ModelError as error:
         if error.status != 429:
             raise
@@ -46,7 +46,7 @@ async def chat(call: ApiCall) -> Json | Response:
 
 
 async def chat_stream(call: ApiCall) -> Response:
-    parts = await _asked(call)
+    parts = await _ask_model(call)
 
     async def events() -> AsyncIterator[ServerSentEvent]:
         try:
@@ -62,4 +62,4 @@ async def chat_stream(call: ApiCall) -> Response:
     return event_stream(events())
 
 
-ROUTES = [route("POST", "/chat", chat), route("POST", "/chat/stream", chat_stream)]
+ROUTES = [root_route("POST", "/chat", chat), root_route("POST", "/chat/stream", chat_stream)]

@@ -8,7 +8,7 @@ from capabilities.agent.arguments import ModelArguments
 from capabilities.agent.embedding_indexes import EmbeddingIndexes
 from capabilities.agent.models.provider_embedding import TextKind
 from capabilities.basics import Json
-from mcp_server.daemon.common import route
+from mcp_server.daemon.common import root_route
 from mcp_server.rest.endpoints import ApiCall
 
 
@@ -41,8 +41,8 @@ async def build(call: ApiCall) -> Json:
 
 
 ROUTES = [
-    route("GET", "/embeddings/models", models),
-    route("POST", "/embeddings/embed", embed),
-    route("GET", "/index/status", status),
-    route("POST", "/index/build", build),
+    root_route("GET", "/embeddings/models", models),
+    root_route("POST", "/embeddings/embed", embed),
+    root_route("GET", "/index/status", status),
+    root_route("POST", "/index/build", build),
 ]

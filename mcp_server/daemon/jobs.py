@@ -7,11 +7,11 @@ from sse_starlette import ServerSentEvent
 from starlette.responses import Response
 
 from capabilities.agent.arguments import LenientArguments
-from capabilities.agent.job import ACTIVE, Job, JobRequest, ResumeJobRequest
+from capabilities.agent.job import ACTIVE, JobRequest, ResumeJobRequest
 from capabilities.basics import Json
 from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
-from mcp_server.daemon.common import daemon_of, event, event_stream, job_of, route
+from mcp_server.daemon.common import agent_of, event, event_stream, job_of, root_route
 from mcp_server.rest.endpoints import ApiCall
 
 _ENDINGS = ("complete", "partial", "error")
@@ -23,16 +23,15 @@ class JobListQuery(LenientArguments):
 
 
 async def start(call: ApiCall) -> Json:
-    return {"session_id": (await daemon_of(call).start(call.caller, JobRequest.parse(await call.json()))).id}
-
-
-async def listed(call: ApiCall) -> list[Job]:
-    asked = JobListQuery.parse(call.query)
-    return await daemon_of(call).store.page(call.workspace_id, asked.before, asked.limit)
+    job = await agent_of(call.request).start(call.caller, JobRequest.parse(await call.json()))
+    return {"session_id": job.id}
 
 
 async def list_jobs(call: ApiCall) -> list[Json]:
-    return [job.describe() for job in await listed(call)]
+    query = JobListQuery.parse(call.query)
+    return [
+        job.describe() for job in await agent_of(call.request).store.page(call.workspace_id, query.before, query.limit)
+    ]
 
 
 async def get_job(call: ApiCall) -> Json:
@@ -40,17 +39,17 @@ async def get_job(call: ApiCall) -> Json:
 
 
 async def cancel(call: ApiCall) -> Json:
-    return (await daemon_of(call).cancel(await job_of(call))).describe()
+    return (await agent_of(call.request).cancel(await job_of(call))).describe()
 
 
 async def resume(call: ApiCall) -> Json:
     job = await job_of(call)
-    return (await daemon_of(call).resume(call.caller, job, ResumeJobRequest.parse(await call.json()))).describe()
+    return (await agent_of(call.request).resume(call.caller, job, ResumeJobRequest.parse(await call.json()))).describe()
 
 
 async def stream(call: ApiCall) -> Response:
-    """Only what is on disk is sent, so an id means the same after a restart, and on any node."""
-    job, store = await job_of(call), daemon_of(call).store
+    """Stream a job's events. Only what is on disk is sent, so an id means the same after a restart, and on any node."""
+    job, store = await job_of(call), agent_of(call.request).store
     if job.status == "cancelled":
         raise Problem("not_found", "That job was cancelled, and has no stream.")
     last_id = call.request.headers.get("last-event-id", "0")
@@ -64,7 +63,8 @@ async def stream(call: ApiCall) -> Response:
         seen = first
         async for _ in store.changes(job.id):
             for entry in await store.entries(job.id, "event", seen):
-                yield event(as_json(entry.content), seq=(seen := entry.seq))
+                seen = entry.seq
+                yield event(as_json(entry.content), seq=seen)
                 if entry.content["type"] in _ENDINGS:
                     return
 
@@ -72,11 +72,11 @@ async def stream(call: ApiCall) -> Response:
 
 
 ROUTES = [
-    route("POST", "/agent", start),
-    route("GET", "/stream/{id}", stream),
-    route("GET", "/jobs", list_jobs),
-    route("GET", "/sessions.json", list_jobs),
-    route("GET", "/jobs/{id}", get_job),
-    route("POST", "/jobs/{id}/cancel", cancel),
-    route("POST", "/jobs/{id}/resume", resume),
+    root_route("POST", "/agent", start),
+    root_route("GET", "/stream/{id}", stream),
+    root_route("GET", "/jobs", list_jobs),
+    root_route("GET", "/sessions.json", list_jobs),
+    root_route("GET", "/jobs/{id}", get_job),
+    root_route("POST", "/jobs/{id}/cancel", cancel),
+    root_route("POST", "/jobs/{id}/resume", resume),
 ]

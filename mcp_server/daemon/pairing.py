@@ -49,12 +49,12 @@ async def _new_link(request: Request, keys: Keys) -> Json:
     }
 
 
-async def _collect(keys: Keys, token: str, *, is_a_look: bool) -> Json:
-    """The key is made only now, so that no secret waits in the database."""
+async def _collect_key(keys: Keys, token: str, *, is_head: bool) -> Json:
+    """Give a confirmed device its key. The key is made only now, so that no secret waits in the database."""
     ticket = await keys.tickets.find("pairing", code := _code_of(token))
     if not ticket or ticket.used_at or not hmac.compare_digest(ticket.content["digest"], digest(token)):
         raise Problem("not_found", _SPENT)
-    if is_a_look or "key" not in ticket.content:
+    if is_head or "key" not in ticket.content:
         return {"status": "waiting", "code": code}
     if not await keys.tickets.use("pairing", code):
         raise Problem("not_found", _SPENT)
@@ -63,14 +63,15 @@ async def _collect(keys: Keys, token: str, *, is_a_look: bool) -> Json:
 
 
 async def pair(request: Request) -> Response:
-    keys, is_a_browser = request.app.state.keys, "text/html" in request.headers.get("accept", "")
+    keys = request.app.state.keys
+    is_a_browser = "text/html" in request.headers.get("accept", "")
     if (token := request.query_params.get("token")) is None:
         link = await _new_link(request, keys)
         if is_a_browser:
             return Response(status_code=303, headers=HEADERS | {"Location": f"/pair?token={link['token']}"})
         return JSONResponse(link, headers=HEADERS)
     try:
-        state = await _collect(keys, token, is_a_look=request.method == "HEAD")
+        state = await _collect_key(keys, token, is_head=request.method == "HEAD")
     except Problem as problem:
         if is_a_browser and problem.code == "not_found":
             return render("problem.html", 404, fault=problem.message)
@@ -79,7 +80,8 @@ async def pair(request: Request) -> Response:
     if not is_a_browser:
         return JSONResponse(state, 202 if is_waiting else 200, HEADERS)
     shown = render("pairing.html", url=request.app.state.public_url, state=state)
-    shown.headers.update({"Refresh": "3"} if is_waiting else {})
+    if is_waiting:
+        shown.headers["Refresh"] = "3"
     return shown
 
 

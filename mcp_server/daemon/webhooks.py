@@ -7,11 +7,11 @@ from capabilities.errors import Problem
 from capabilities.harness.slots import fit
 from capabilities.registry.capability import Capability
 from capabilities.runs.request import RunRequest
-from mcp_server.daemon.common import route
+from mcp_server.daemon.common import root_route
 from mcp_server.errors import sanitised
-from mcp_server.rest.endpoints import ApiCall
+from mcp_server.rest.endpoints import ApiCall, always
 
-_PATIENCE_MS = 5000  # senders give up after about ten seconds, and then send it again
+_DEADLINE_MS = 5000  # senders give up after about ten seconds, and then send it again
 
 
 async def _tool_for(call: ApiCall) -> Capability:
@@ -27,7 +27,7 @@ async def _tool_for(call: ApiCall) -> Capability:
 
 
 def _inputs_for(tool: Capability, body: Json) -> Json:
-    """A sender's payload has fields of its own too."""
+    """Take the tool's inputs from the body, which has fields of the sender's own too."""
     for name, slot in tool.harness.inputs.items():
         if body.get(name) is None and slot.is_required:
             raise Problem("invalid_request", f"The body lacks {name}, which {tool.id} needs.")
@@ -40,12 +40,15 @@ def _inputs_for(tool: Capability, body: Json) -> Json:
 
 
 async def trigger(call: ApiCall) -> Json:
-    tool, body, headers = await _tool_for(call), await call.json(), call.request.headers
+    tool = await _tool_for(call)
+    body = await call.json()
     if not isinstance(body, dict):
         raise Problem("invalid_request", "The body must be a JSON object of the tool's inputs.")
-    inputs, delivery = _inputs_for(tool, body), headers.get("idempotency-key") or headers.get("webhook-id")
-    key = delivery and "webhook." + hashlib.sha256(f"{call.id} {delivery}".encode()).hexdigest()
-    options = {"idempotency_key": key, "deadline_ms": _PATIENCE_MS, "interaction_mode": "unattended"}
+    inputs = _inputs_for(tool, body)
+    key = delivery = call.request.headers.get("idempotency-key") or call.request.headers.get("webhook-id")
+    if delivery:
+        key = "webhook." + hashlib.sha256(f"{call.id} {delivery}".encode()).hexdigest()
+    options = {"idempotency_key": key, "deadline_ms": _DEADLINE_MS, "interaction_mode": "unattended"}
     run = await call.core.runner.start(
         call.caller, RunRequest.parse({"capability": tool.id, "input": inputs, **options})
     )
@@ -58,4 +61,4 @@ async def trigger(call: ApiCall) -> Json:
     }
 
 
-ROUTES = [route("POST", "/webhook/skill/{id}", trigger, for_site_keys=True)]
+ROUTES = [root_route("POST", "/webhook/skill/{id}", trigger, site_key=always)]

@@ -46,7 +46,7 @@ def _operator_route(
             )
         return await handler(call)
 
-    return route(method, f"/operator{path}", guarded, None, status)
+    return route(method, f"/operator{path}", guarded, status=status)
 
 
 async def who_am_i(call: ApiCall) -> Json:
@@ -88,7 +88,7 @@ async def revoke_grant(call: ApiCall) -> Json:
 
 
 async def create_console_link(call: ApiCall) -> Json:
-    """The operator's makes a browser the owner's. A key's gives it that key's rights."""
+    """Issue a link that signs a browser in: as the owner for the operator, and otherwise with the key's rights."""
     key_id = None if call.caller.principal_id == OPERATOR else call.caller.principal_id
     token = await call.keys.tickets.issue("link", {"workspaceId": call.workspace_id}, key_id)
     return {"url": f"{call.public_url}{CONSOLE_PATH}/enter/{token}"}

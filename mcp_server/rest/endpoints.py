@@ -1,17 +1,16 @@
-"""What the REST routes share."""
+"""The one way to declare a route that needs a key, for the REST API and the daemon alike."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-import pydantic_core
 from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from capabilities.basics import Arguments, Caller, Json
-from capabilities.codecs.json import parse_document
+from capabilities.basics import Arguments, Caller
+from capabilities.codecs.json import as_json, parse_document
 from capabilities.core import Core
 from capabilities.web.urls import as_site
 from mcp_server.auth.keys import Keys
@@ -50,13 +49,13 @@ class ApiCall:
         return dict(self.request.query_params)
 
     async def json(self) -> Any:
-        """No body is an empty object."""
+        """Parse the body. No body counts as an empty object."""
         return parse_document(await self.request.body() or b"{}", "The request's body")
 
 
 @dataclass(frozen=True)
 class Contract:
-    """For the OpenAPI document. A body is a type, or the media type of one that is not JSON."""
+    """What the OpenAPI document says of a route. A body is a type, or the media type of one that is not JSON."""
 
     summary: str
     gives: object
@@ -69,7 +68,7 @@ class Contract:
 
 class ApiRoute(Route):
     contract: Contract | None = None
-    """The operator's routes have none."""
+    """The operator's and the daemon's routes have none."""
 
 
 async def never(call: ApiCall, site: str) -> None:
@@ -77,7 +76,7 @@ async def never(call: ApiCall, site: str) -> None:
 
 
 async def always(call: ApiCall, site: str) -> None:
-    """For a handler that holds the key to its site by itself."""
+    """Admit a site's key, for a handler that holds it to its site by itself."""
 
 
 async def for_its_runs(call: ApiCall, site: str) -> None:
@@ -92,13 +91,17 @@ async def for_its_site(call: ApiCall, site: str) -> None:
 def route(
     method: str,
     path: str,
-    handler: Callable[[ApiCall], Awaitable[Json | Response]],
-    contract: Contract | None,
-    status: int = 200,
+    handler: Callable[[ApiCall], Awaitable[object]],
+    contract: Contract | None = None,
     *,
+    status: int = 200,
     site_key: Callable[[ApiCall, str], Awaitable[None]] = never,
+    prefix: str = API,
 ) -> ApiRoute:
-    """`site_key` says whether a key that is for one site may make the call."""
+    """Route to a handler that returns a Response, or data for a JSON one.
+
+    `site_key` raises unless a key that is limited to one site may make the call.
+    """
     status = contract.status if contract else status
 
     async def endpoint(request: Request) -> Response:
@@ -108,9 +111,9 @@ def route(
         answer = await handler(call)
         if isinstance(answer, Response):
             return answer
-        # A site's number can overflow a float, which JSON then has no way to write.
-        return Response(pydantic_core.to_json(answer, inf_nan_mode="null"), status, media_type="application/json")
+        return Response(as_json(answer), status, media_type="application/json")
 
-    made = ApiRoute(f"{API}{path}", endpoint, methods=[method], name=handler.__name__)
-    made.contract = contract
-    return made
+    # The name becomes the operation's id in OpenAPI.
+    api_route = ApiRoute(prefix + path, endpoint, methods=[method], name=handler.__name__ if contract else None)
+    api_route.contract = contract
+    return api_route

@@ -35,8 +35,10 @@ def _definition(tool: types.Tool, style: str) -> Json:
     if style == "anthropic":
         return named | {"input_schema": tool.input_schema}
     function = named | {"parameters": tool.input_schema}
+    if style == "chat":
+        return {"type": "function", "function": function}
     # The Responses API is strict unless told, and would then demand every optional argument.
-    return {"type": "function", **({"function": function} if style == "chat" else function | {"strict": False})}
+    return {"type": "function", **function, "strict": False}
 
 
 async def list_functions(call: ApiCall) -> Json:
@@ -50,7 +52,7 @@ async def list_functions(call: ApiCall) -> Json:
 
 
 async def call_function(call: ApiCall) -> Json:
-    """What the model got wrong is an answer like any other, for the model to read."""
+    """Make a model's function call. What the model got wrong is an answer like any other, for it to read."""
     toolbox = ToolDispatcher(call.core, call.caller, await _site(call, _FunctionCallQuery.parse(call.query)))
     try:
         if not isinstance(arguments := await call.json(), dict):

@@ -25,10 +25,10 @@ class RunListQuery(PageQuery):
 
 
 async def start_run(call: ApiCall) -> Json:
-    return await started(call, RunRequest.parse(await call.json()))
+    return await start_and_describe(call, RunRequest.parse(await call.json()))
 
 
-async def started(call: ApiCall, request: RunRequest) -> Json:
+async def start_and_describe(call: ApiCall, request: RunRequest) -> Json:
     if key := call.request.headers.get("idempotency-key"):
         if request.idempotency_key not in (None, key):
             raise Problem("invalid_request", "The Idempotency-Key header and idempotencyKey differ. Send one of them.")
@@ -76,15 +76,15 @@ _EVENTS = Contract(
     headers=("Last-Event-ID",),
     also_gives=((200, "text/event-stream"), (204, None)),
 )
-_of_a_run = partial(route, site_key=for_its_runs)
+_run_route = partial(route, site_key=for_its_runs)
 _START = Contract("Start a run", shapes.Run, RunRequest, headers=("Idempotency-Key",))
 ROUTES = [
     route("POST", "/runs", start_run, _START, site_key=always),
     route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunListQuery)),
-    _of_a_run("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
-    _of_a_run("GET", "/runs/{id}/events", get_events, _EVENTS),
-    _of_a_run("POST", "/runs/{id}/responses", respond, Contract("Answer what a run waits for", shapes.Run, Answers)),
-    _of_a_run("POST", "/runs/{id}/cancel", cancel_run, Contract("Stop a run from sending anything more", shapes.Run)),
-    _of_a_run("POST", "/runs/{id}/reconcile", reconcile, Contract("Settle a write", shapes.Run, Reconciliation)),
+    _run_route("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
+    _run_route("GET", "/runs/{id}/events", get_events, _EVENTS),
+    _run_route("POST", "/runs/{id}/responses", respond, Contract("Answer what a run waits for", shapes.Run, Answers)),
+    _run_route("POST", "/runs/{id}/cancel", cancel_run, Contract("Stop a run from sending anything more", shapes.Run)),
+    _run_route("POST", "/runs/{id}/reconcile", reconcile, Contract("Settle a write", shapes.Run, Reconciliation)),
     route("GET", "/usage", get_usage, Contract("Get this month's usage", shapes.Usage)),
 ]

@@ -14,7 +14,7 @@ from mcp_server.descriptions.site_api import CALL_HEADERS, site_document
 from mcp_server.descriptions.skills import site_skill
 from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of, run_request
 from mcp_server.rest.endpoints import MARKDOWN, ApiCall, Contract, for_its_site, route
-from mcp_server.rest.runs import started
+from mcp_server.rest.runs import start_and_describe
 from unbrowse_client import shapes
 
 
@@ -74,15 +74,15 @@ async def call_tool(call: ApiCall) -> Json:
     if not isinstance(arguments, dict):
         raise Problem("invalid_request", "Give the tool's inputs as a JSON object.")
     deadline = call.request.headers.get("x-unbrowse-deadline-ms")
-    return await started(call, run_request(capability, arguments, deadlineMs=deadline))
+    return await start_and_describe(call, run_request(capability, arguments, deadlineMs=deadline))
 
 
 _CALL = Contract("Run a site's tool", shapes.Run, shapes.Object, headers=CALL_HEADERS)
-_of_a_site = partial(route, site_key=for_its_site)
+_site_route = partial(route, site_key=for_its_site)
 ROUTES = [
     route("GET", "/sites", list_sites, Contract("List the sites that have tools", shapes.Sites, query=_SiteListQuery)),
-    _of_a_site("GET", "/sites/{host}", get_site, Contract("List a site's tools", shapes.Site)),
-    _of_a_site("GET", "/sites/{host}/openapi.json", get_site_openapi, Contract("Get a site's OpenAPI", shapes.Object)),
-    _of_a_site("GET", "/sites/{host}/skill.md", get_site_skill, Contract("Get a site as an Agent Skill", MARKDOWN)),
-    _of_a_site("POST", "/sites/{host}/call/{tool}", call_tool, _CALL),
+    _site_route("GET", "/sites/{host}", get_site, Contract("List a site's tools", shapes.Site)),
+    _site_route("GET", "/sites/{host}/openapi.json", get_site_openapi, Contract("Get a site's OpenAPI", shapes.Object)),
+    _site_route("GET", "/sites/{host}/skill.md", get_site_skill, Contract("Get a site as an Agent Skill", MARKDOWN)),
+    _site_route("POST", "/sites/{host}/call/{tool}", call_tool, _CALL),
 ]

@@ -9,9 +9,10 @@ from capabilities.agent.attempts import Attempt, unresolved
 from capabilities.agent.destinations import is_among, sites_in
 from capabilities.agent.models.providers import providers_in
 from capabilities.registry.discovery.query import ParsedQuery
+from mcp_server.daemon.agent import model_options
 from mcp_server.settings import Settings
 
-deeds = st.builds(
+attempts = st.builds(
     Attempt,
     kind=st.sampled_from(["run", "visit", "page_write", "lesson"]),
     state=st.sampled_from(["done", "sent", "in_doubt", "waiting", "failed", "misformed", "aside"]),
@@ -25,17 +26,19 @@ deeds = st.builds(
 )
 
 
-@given(st.lists(deeds, max_size=8))
+@given(st.lists(attempts, max_size=8))
 def test_doubt_always_stands_and_a_failure_stands_unless_its_site_later_did_the_same(history):
     left = " ".join(unresolved(history))
-    for place, deed in enumerate(history):
-        later = [each for each in history[place + 1 :] if each.state == "done" and each.site == deed.site]
-        same = [e for e in later if e.writes == deed.writes and set(deed.inputs.values()) <= set(e.inputs.values())]
-        if deed.state in ("sent", "in_doubt") or (deed.state in ("failed", "waiting", "misformed") and not later):
-            assert deed.what in left
-        elif (deed.kind, deed.state) == ("run", "failed") and all(each.kind != "page_write" for each in later):
-            assert same or deed.what in left
-        assert deed.state != "done" or deed.what not in left
+    for place, attempt in enumerate(history):
+        later = [each for each in history[place + 1 :] if each.state == "done" and each.site == attempt.site]
+        same = [
+            e for e in later if e.writes == attempt.writes and set(attempt.inputs.values()) <= set(e.inputs.values())
+        ]
+        if attempt.state in ("sent", "in_doubt") or (attempt.state in ("failed", "waiting", "misformed") and not later):
+            assert attempt.what in left
+        elif (attempt.kind, attempt.state) == ("run", "failed") and all(each.kind != "page_write" for each in later):
+            assert same or attempt.what in left
+        assert attempt.state != "done" or attempt.what not in left
 
 
 def write(url="https://a.test/notes", method="POST", **body):
@@ -98,6 +101,10 @@ def test_a_jobs_sites_are_those_that_its_task_names():
 
 def test_a_makers_key_in_the_shell_goes_only_to_that_maker_and_only_when_chosen(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-shell")
-    assert providers_in(Settings(provider="openai"))["openai"].key == "sk-shell"
-    assert providers_in(Settings(provider="openai", openai_url="http://127.0.0.1:9/v1"))["openai"].key == ""
-    assert providers_in(Settings(provider="ollama"))["openai"].lacks == "UNBROWSE_OPENAI_KEY"
+
+    def openai(**settings):
+        return providers_in(model_options(Settings(**settings)))["openai"]
+
+    assert openai(provider="openai").key == "sk-shell"
+    assert openai(provider="openai", openai_url="http://127.0.0.1:9/v1").key == ""
+    assert openai(provider="ollama").missing_setting == "UNBROWSE_OPENAI_KEY"

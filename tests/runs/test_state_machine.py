@@ -18,9 +18,8 @@ from capabilities.harness.yaml_format import load_harness
 from capabilities.registry.capability import Revision
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.successes import SuccessRecorder
-from capabilities.runs import answers, writes
-from capabilities.runs import dispatcher as dispatch
-from capabilities.runs import reconciler as settling
+from capabilities.runs import answers, reconciler, writes
+from capabilities.runs.dispatcher import Dispatcher
 from capabilities.runs.executor import CancelScope, RunExecutor
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.permissions import WritePermissions
@@ -63,7 +62,7 @@ class Runs(RuleBasedStateMachine):
         self.runs, self.sent, self.posts, self.faults, self.fuse, self.current = {}, Counter(), {}, [], 0, None
         row = {"id": self.caller.workspace_id, "name": self.caller.workspace_id, "created_at": 0}
         self.wait(database.write(lambda db: db.execute(insert(workspaces).values(row))))
-        machine, catalog, asking = self, Catalog(ClusterNode(database)), RequirementFactory("", 900)
+        machine, catalog = self, Catalog(ClusterNode(database))
 
         class Mortal(Ledger):
             async def save(self, run):
@@ -72,25 +71,22 @@ class Runs(RuleBasedStateMachine):
                 machine.observe(await self.get(run.workspace_id, run.id))
                 machine.burn()
 
-        self.ledger, rights, way = (
-            Mortal(ClusterNode(database)),
-            WritePermissions(database, catalog),
-            dispatch.Dispatcher(None, None, self.site, "", UsageOptions(None, 0, "USD")),
-        )
-        self.settling = settling.Reconciler(self.ledger, catalog, way, asking)
-        writing = writes.WriteExecutor(self.ledger, way, rights, self.settling, asking)
-        self.advancing = RunExecutor(
-            self.ledger,
-            catalog,
-            way,
-            rights,
-            writing,
-            self.settling,
-            None,
-            asking,
-            None,
-            SuccessRecorder(catalog),
-            None,
+        self.ledger, permissions = Mortal(ClusterNode(database)), WritePermissions(database, catalog)
+        shared = {
+            "ledger": self.ledger,
+            "dispatcher": Dispatcher(None, None, self.site, "", UsageOptions(None, 0, "USD")),
+            "requirement_factory": RequirementFactory("", 900),
+        }
+        self.reconciler = reconciler.Reconciler(catalog=catalog, **shared)
+        shared |= {"permissions": permissions, "reconciler": self.reconciler}
+        self.executor = RunExecutor(
+            catalog=catalog,
+            writes=writes.WriteExecutor(**shared),
+            successes=SuccessRecorder(catalog),
+            repairer=None,
+            router=None,
+            delegator=None,
+            **shared,
         )
         self.capability = self.wait(catalog.save(self.caller.workspace_id, Revision(HARNESS, "validated")))
 
@@ -144,7 +140,7 @@ class Runs(RuleBasedStateMachine):
         run = self.pick(which, *IN_PROGRESS)
         self.current, self.faults, self.fuse = run.id, list(faults), fuse
         with contextlib.suppress(Crash):
-            self.wait(self.advancing.advance(run, HARNESS, CancelScope(is_cancelled=cancels)))
+            self.wait(self.executor.advance(run, HARNESS, CancelScope(is_cancelled=cancels)))
             assert self.runs[run.id].status not in IN_PROGRESS
         self.fuse = 0
 
@@ -162,7 +158,7 @@ class Runs(RuleBasedStateMachine):
         saved = 0
         for copy in (run, twin):
             with contextlib.suppress(Problem):
-                answers.apply(copy, answers.replies_to(copy, reply, self.caller), OPERATOR, 1 << 62)
+                answers.apply(copy, answers.check_answers(copy, reply, self.caller), OPERATOR, 1 << 62)
                 is_change = copy.state_revision != copy.stored.revision
                 self.wait(self.ledger.save(copy))
                 saved += is_change
@@ -174,7 +170,7 @@ class Runs(RuleBasedStateMachine):
     def reconcile(self, which, declares):
         run = self.pick(which, "outcome_unknown")
         truth = "landed" if run.id in self.posts else "not_landed"
-        self.wait(self.settling.reconcile(self.caller, run.id, truth if declares else None))
+        self.wait(self.reconciler.reconcile(self.caller, run.id, truth if declares else None))
 
     @invariant()
     def statuses_are_true(self):
@@ -193,8 +189,8 @@ class Runs(RuleBasedStateMachine):
 
 @pytest.fixture
 def without_pauses(monkeypatch):
-    monkeypatch.setattr(settling, "_FIRST_LOOKS", (0,))
-    monkeypatch.setattr(writes, "PAUSES", (0,))
+    monkeypatch.setattr(reconciler, "_FIRST_CHECK_PAUSES", (0,))
+    monkeypatch.setattr(writes, "RETRY_PAUSES", (0,))
 
 
 @pytest.mark.usefixtures("without_pauses")

@@ -12,7 +12,7 @@ from capabilities.agent.models.chat import ChatMessage, FunctionDefinition, Mode
 from capabilities.agent.models.providers import CONNECT_SECONDS, SILENCE_SECONDS, ModelProvider
 from capabilities.basics import Json
 
-_LONGEST_REPLY = 8192
+_MOST_REPLY_TOKENS = 8192
 
 
 def _blocks(message: ChatMessage) -> list[Json]:
@@ -24,11 +24,14 @@ def _blocks(message: ChatMessage) -> list[Json]:
 
 
 def _turns(messages: Sequence[ChatMessage]) -> Any:
-    """The API refuses an empty turn, and wants all the results of one turn's calls in the next."""
-    said = [each for each in messages if each.role != "system" and _blocks(each)]
+    """Group the messages into turns.
+
+    The API refuses an empty one, and wants all results of a turn's calls in the next.
+    """
+    spoken = [each for each in messages if each.role != "system" and _blocks(each)]
     return [
         {"role": role, "content": [block for each in turn for block in _blocks(each)]}
-        for role, turn in groupby(said, lambda each: "assistant" if each.role == "assistant" else "user")
+        for role, turn in groupby(spoken, lambda each: "assistant" if each.role == "assistant" else "user")
     ]
 
 
@@ -51,23 +54,23 @@ class AnthropicClient:
         try:
             async with self._client.messages.stream(
                 model=model,
-                max_tokens=_LONGEST_REPLY,
+                max_tokens=_MOST_REPLY_TOKENS,
                 system=system or anthropic.omit,
                 messages=_turns(messages),
                 tools=tools or anthropic.omit,
             ) as stream:
                 async for piece in stream.text_stream:
                     yield piece
-                whole = await stream.get_final_message()
+                reply = await stream.get_final_message()
         except anthropic.APIStatusError as error:
             if error.status_code < 400:  # an error event within the stream
-                raise self._provider.breakdown(error.body) from None
+                raise self._provider.stream_error(error.body) from None
             wait = error.response.headers.get("retry-after", "")
-            raise self._provider.refusal(error.status_code, error.body, wait) from None
+            raise self._provider.status_error(error.status_code, error.body, wait) from None
         except anthropic.APIConnectionError:
-            raise self._provider.silence() from None
+            raise self._provider.connection_error() from None
         except httpx2.HTTPError:
-            raise self._provider.breakdown() from None
+            raise self._provider.stream_error() from None
         except (
             anthropic.AnthropicError,
             AssertionError,
@@ -77,13 +80,13 @@ class AnthropicClient:
             TypeError,
             ValueError,
         ):  # how the SDK meets a bad stream
-            raise self._provider.breakdown("it is not in Anthropic's format") from None
-        if whole.stop_reason is None:
-            raise self._provider.breakdown()
-        text = "".join(block.text for block in whole.content if block.type == "text")
-        calls = tuple(ToolCall(b.id, b.name, json.dumps(b.input)) for b in whole.content if b.type == "tool_use")
-        is_cut = whole.stop_reason not in ("end_turn", "tool_use", "stop_sequence")
-        used = whole.usage
+            raise self._provider.stream_error("it is not in Anthropic's format") from None
+        if reply.stop_reason is None:
+            raise self._provider.stream_error()
+        text = "".join(block.text for block in reply.content if block.type == "text")
+        calls = tuple(ToolCall(b.id, b.name, json.dumps(b.input)) for b in reply.content if b.type == "tool_use")
+        is_cut = reply.stop_reason not in ("end_turn", "tool_use", "stop_sequence")
+        used = reply.usage
         counts = used.input_tokens, used.output_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens
         yield ModelReply(ChatMessage("assistant", text, calls), sum(filter(None, counts)), is_cut)
 

@@ -57,7 +57,7 @@ class ModelError(Problem):
         """There is no status if the connection failed, or the stream broke."""
         super().__init__("model_error", cause)
         self.status = status
-        self.is_passing = status is None or status in (408, 409, 429) or status >= 500
+        self.is_transient = status is None or status in (408, 409, 429) or status >= 500
         self.wait_seconds = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else 0
 
 
@@ -65,6 +65,6 @@ class ModelClient(Protocol):
     def ask(
         self, model: str, messages: Sequence[ChatMessage], functions: Sequence[FunctionDefinition]
     ) -> AsyncGenerator[str | ModelReply, None]:
-        """The text as it comes, and then the whole reply. Raises ModelError."""
+        """Yield the text as it comes, and then the whole reply. Raises ModelError."""
 
     async def close(self) -> None: ...

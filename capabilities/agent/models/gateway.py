@@ -1,4 +1,4 @@
-"""Which model answers a request, and asking it again when its provider has a passing fault."""
+"""Choose the model that answers a request, and ask it again when its provider has a transient fault."""
 
 import asyncio
 import contextlib
@@ -14,13 +14,13 @@ from capabilities.agent.models.chat import (
     ModelReply,
     ToolCall,
 )
-from capabilities.agent.models.providers import ModelProvider, providers_in
+from capabilities.agent.models.providers import ModelOptions, ModelProvider, providers_in
 from capabilities.errors import Problem
-from mcp_server.settings import Settings
 
 _LONGEST_WAIT_SECONDS = 120
 _LONGEST_TEXT = 1 << 20
 _REPLY_SECONDS = 1800
+_PROVIDER_ALIASES = {"claude": "anthropic", "grok": "xai", "llama.cpp": "llamacpp"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Retry:
     backoff_ms: int
 
 
-def _wire_for(provider: ModelProvider) -> ModelClient:
-    """Each SDK takes a second to import, and tens of megabytes."""
+def _client_for(provider: ModelProvider) -> ModelClient:
+    """Create a provider's client. Its SDK is imported only now, since that takes a second and tens of megabytes."""
     if provider.name == "anthropic":
         from capabilities.agent.models.anthropic_client import AnthropicClient
 
@@ -49,39 +49,39 @@ def _wire_for(provider: ModelProvider) -> ModelClient:
     return OpenAiClient(provider)
 
 
-def _whole(text: str) -> str:
-    """JSON can carry half a character, which no store or stream can."""
+def _valid_text(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry and no store or stream can."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _mended(message: ChatMessage) -> ChatMessage:
-    calls = tuple(ToolCall(*map(_whole, (call.id, call.name, call.arguments))) for call in message.calls)
-    return replace(message, content=_whole(message.content), calls=calls)
+def _valid_message(message: ChatMessage) -> ChatMessage:
+    calls = tuple(ToolCall(*map(_valid_text, (call.id, call.name, call.arguments))) for call in message.calls)
+    return replace(message, content=_valid_text(message.content), calls=calls)
 
 
 class ModelGateway:
-    def __init__(self, settings: Settings) -> None:
-        self.providers = providers_in(settings)
-        self.default = ModelChoice(settings.provider, settings.model) if settings.provider and settings.model else None
-        self._first_pause = settings.model_retry_seconds
-        self._wires: dict[str, ModelClient] = {}
+    def __init__(self, options: ModelOptions) -> None:
+        self.providers = providers_in(options)
+        self.default = ModelChoice(options.provider, options.model) if options.provider and options.model else None
+        self._first_pause = options.retry_seconds
+        self._clients: dict[str, ModelClient] = {}
         self._importing = asyncio.Lock()
 
     @property
-    def lacks(self) -> str:
-        """What to set, unless there is a model for the requests that name none."""
+    def missing_setting(self) -> str:
+        """What the operator must set, unless there is a model for the requests that name none."""
         if self.default is None:
             return f"UNBROWSE_PROVIDER (one of {', '.join(self.providers)}) and UNBROWSE_MODEL"
-        return self.providers[self.default.provider].lacks
+        return self.providers[self.default.provider].missing_setting
 
     def choose(self, provider: str | None = None, model: str | None = None) -> ModelChoice:
-        """A request's choice counts only whole, and for a provider that is set up. Otherwise the server's stands."""
+        """Take the request's choice if it is complete and its provider is set up, and otherwise the server's."""
         name, model = (provider or "").strip().lower(), (model or "").strip()
-        name = {"claude": "anthropic", "grok": "xai", "llama.cpp": "llamacpp"}.get(name, name)
-        if model and name in self.providers and not self.providers[name].lacks:
+        name = _PROVIDER_ALIASES.get(name, name)
+        if model and name in self.providers and not self.providers[name].missing_setting:
             return ModelChoice(name, model)
-        if self.default is None or self.lacks:
-            raise Problem("no_model", f"No model is configured. Set {self.lacks}, and restart the server.")
+        if self.default is None or self.missing_setting:
+            raise Problem("no_model", f"No model is configured. Set {self.missing_setting}, and restart the server.")
         return self.default
 
     async def ask(
@@ -92,27 +92,32 @@ class ModelGateway:
         attempts: int = 1,
     ) -> AsyncGenerator[str | Retry | ModelReply, None]:
         async with self._importing:
-            if choice.provider not in self._wires:
-                self._wires[choice.provider] = await asyncio.to_thread(_wire_for, self.providers[choice.provider])
+            if choice.provider not in self._clients:
+                self._clients[choice.provider] = await asyncio.to_thread(_client_for, self.providers[choice.provider])
         for attempt in range(1, attempts + 1):
-            length, deadline = 0, asyncio.get_running_loop().time() + _REPLY_SECONDS
+            length = 0
+            deadline = asyncio.get_running_loop().time() + _REPLY_SECONDS
             try:
                 async with contextlib.aclosing(
-                    self._wires[choice.provider].ask(choice.model, messages, functions)
+                    self._clients[choice.provider].ask(choice.model, messages, functions)
                 ) as parts:
                     async for part in parts:
                         length += len(part) if isinstance(part, str) else 0
                         if length > _LONGEST_TEXT or asyncio.get_running_loop().time() > deadline:
                             raise Problem("model_error", f"The reply from {choice.provider} did not end.")
-                        yield _whole(part) if isinstance(part, str) else replace(part, message=_mended(part.message))
+                        yield (
+                            _valid_text(part)
+                            if isinstance(part, str)
+                            else replace(part, message=_valid_message(part.message))
+                        )
                 return
             except ModelError as error:
                 pause = max(error.wait_seconds, self._first_pause * 2 ** (attempt - 1) * random.uniform(1, 1.25))
-                if not error.is_passing or attempt == attempts or error.wait_seconds > _LONGEST_WAIT_SECONDS:
+                if not error.is_transient or attempt == attempts or error.wait_seconds > _LONGEST_WAIT_SECONDS:
                     raise
                 yield Retry(error.message, attempt, attempts, round(pause * 1000))
                 await asyncio.sleep(pause)
 
-    async def close(self) -> None:
-        for wire in self._wires.values():
-            await wire.close()
+    async def aclose(self) -> None:
+        for client in self._clients.values():
+            await client.close()

@@ -21,39 +21,44 @@ _PREFIXES = {
     "embeddinggemma": ("title: none | text: ", "task: search result | query: "),
 }
 """What these families were trained to find before a document, and before a query."""
-_UNRELATED = (
+_UNRELATED_TEXTS = (
     "find a recipe for soup", "list my open invoices", "book a dentist appointment", "show tomorrow's trains",
     "rename the photo album", "who won the match", "compare laptop prices", "read the latest poem",
     "add water to the list", "what is this bird", "track my parcel", "delete the old backup",
     "look up a statute", "check the server's load", "play some jazz", "how tall is the mountain",
 )  # fmt: skip
-_LIKENESS, _LIKENESS_OF_WORDS = 0.07, 0.27
-"""Of those texts, and of their last words, to the local model."""
-_MOST_REMEMBERED = 8192
+# How similar the local model finds those texts, and their last words. The ranking is tuned to that.
+_TEXT_SIMILARITY = 0.07
+_WORD_SIMILARITY = 0.27
+_MOST_CACHED = 8192
 
 
 class ProviderEmbedding:
     def __init__(self, provider: ModelProvider, model: str) -> None:
         self.name, self.provider, self.model = f"{provider.name}/{model}", provider, model
         self.seen_dimension: int | None = None
-        self._remembered: dict[str, Vectors] = {}
+        self._cache: dict[str, Vectors] = {}
         self._centres: dict[tuple[TextKind, bool], Vectors] = {}
         self._lock = threading.Lock()
 
     @cached_property
-    def wire(self) -> "OpenAiEmbeddings":
+    def client(self) -> "OpenAiEmbeddings":
         from capabilities.agent.models.openai_client import OpenAiEmbeddings
 
         return OpenAiEmbeddings(self.provider)
 
-    def siblings(self) -> list[str]:
+    def provider_models(self) -> list[str]:
         """The names of all its provider's models."""
-        return self.wire.models()
+        return self.client.models()
 
     def embed(self, texts: Sequence[str], kind: TextKind) -> list[list[float]]:
-        """As the provider gives them."""
-        prefixes = next((each for family, each in _PREFIXES.items() if family in self.model.lower()), ("", ""))
-        vectors = self.wire.embed(self.model, [prefixes[kind == "query"] + text for text in texts])
+        """Return the vectors as the provider gives them."""
+        prefix = ""
+        for family, (for_documents, for_queries) in _PREFIXES.items():
+            if family in self.model.lower():
+                prefix = for_queries if kind == "query" else for_documents
+                break
+        vectors = self.client.embed(self.model, [prefix + text for text in texts])
         if self.seen_dimension not in (None, len(vectors[0])):
             raise Problem("model_error", f"{self.name} now gives vectors of another length. Restart the server.")
         self.seen_dimension = len(vectors[0])
@@ -67,10 +72,10 @@ class ProviderEmbedding:
         import numpy as np
 
         with self._lock:
-            if len(self._remembered) > _MOST_REMEMBERED:
-                self._remembered.clear()
-            self._remembered |= self._centred([text for text in texts if text not in self._remembered], "query")
-            return np.array([self._remembered[text] for text in texts])
+            if len(self._cache) > _MOST_CACHED:
+                self._cache.clear()
+            self._cache |= self._centred([text for text in texts if text not in self._cache], "query")
+            return np.array([self._cache[text] for text in texts])
 
     def means_of(self, groups: Sequence[Sequence[str]]) -> list[bytes]:
         import numpy as np
@@ -79,17 +84,21 @@ class ProviderEmbedding:
         return [packed_mean(np.array([vectors[text] for text in texts])) for texts in groups]
 
     def _centred(self, texts: Sequence[str], kind: TextKind) -> "dict[str, Vectors]":
-        """Many models put any two texts close together. Unrelated ones are made as alike as the ranking expects."""
-        texts, centred = list(dict.fromkeys(texts)), {}
-        for text, vector in zip(texts, self._units(texts, kind) if texts else (), strict=True):
+        """Embed texts so that unrelated ones are as similar as the ranking expects. Many models put any two close."""
+        texts = list(dict.fromkeys(texts))
+        if not texts:
+            return {}
+        centred = {}
+        for text, vector in zip(texts, self._units(texts, kind), strict=True):
             is_a_word = " " not in text
-            centre, shared = self._centre(kind, is_a_word=is_a_word), _LIKENESS_OF_WORDS if is_a_word else _LIKENESS
+            centre = self._centre(kind, is_a_word=is_a_word)
+            shared = _WORD_SIMILARITY if is_a_word else _TEXT_SIMILARITY
             centred[text] = _unit((1 - shared) ** 0.5 * _unit(vector - centre) + shared**0.5 * _unit(centre))
         return centred
 
     def _centre(self, kind: TextKind, *, is_a_word: bool) -> "Vectors":
         if (kind, is_a_word) not in self._centres:
-            texts = [text.split()[-1] if is_a_word else text for text in _UNRELATED]
+            texts = [text.split()[-1] if is_a_word else text for text in _UNRELATED_TEXTS]
             self._centres[kind, is_a_word] = self._units(texts, kind).mean(axis=0)
         return self._centres[kind, is_a_word]
 

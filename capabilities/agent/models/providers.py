@@ -1,14 +1,13 @@
 """Where each provider is, and whether this server can use it."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import get_args
 
 from capabilities.agent.models.chat import ModelError
 from capabilities.egress.policy import as_address
 from capabilities.web.text import squeeze
 from capabilities.web.urls import endpoint_of
-from mcp_server.settings import ProviderName, Settings
 
 SILENCE_SECONDS = 300
 """A local model may read a long prompt for minutes before its first word."""
@@ -18,7 +17,22 @@ _HOSTED = {
     "anthropic": "https://api.anthropic.com",
     "xai": "https://api.x.ai/v1",
 }
-_SELF_RUN = {"ollama": "http://127.0.0.1:11434/v1", "llamacpp": "http://127.0.0.1:8080/v1"}
+_SELF_HOSTED = {"ollama": "http://127.0.0.1:11434/v1", "llamacpp": "http://127.0.0.1:8080/v1"}
+
+
+PROVIDER_NAMES = (*_HOSTED, *_SELF_HOSTED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    provider: str | None
+    model: str | None
+    retry_seconds: float
+    embedding_provider: str
+    embedding_model: str | None
+    urls: Mapping[str, str | None]
+    """As the operator has set them, by the provider's name. So are the keys."""
+    keys: Mapping[str, str | None] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -26,23 +40,23 @@ class ModelProvider:
     name: str
     url: str
     key: str = field(repr=False)
-    lacks: str
-    """The setting without which it is never called."""
+    missing_setting: str
+    """What the operator must set before it is ever called. Empty if it is ready."""
 
     @property
     def is_local(self) -> bool:
         host = endpoint_of(self.url)[0]
         return host == "localhost" or bool((address := as_address(host)) and address.is_loopback)
 
-    def refusal(self, status: int, body: object, retry_after: str) -> ModelError:
+    def status_error(self, status: int, body: object, retry_after: str) -> ModelError:
         advice = {401: f" Check UNBROWSE_{self.name.upper()}_KEY.", 404: " Check the model's name and the URL."}
         cause = f"{self.name} answered {status}: {self._quoted(body)}.{advice.get(status, '')}"
         return ModelError(cause, status, retry_after)
 
-    def breakdown(self, said: object = "it ended early") -> ModelError:
+    def stream_error(self, said: object = "it ended early") -> ModelError:
         return ModelError(f"The answer from {self.name} broke off: {self._quoted(said)}.")
 
-    def silence(self) -> ModelError:
+    def connection_error(self) -> ModelError:
         return ModelError(f"{self.name} did not answer. Is it running at UNBROWSE_{self.name.upper()}_URL?")
 
     def _quoted(self, body: object) -> str:
@@ -52,17 +66,20 @@ class ModelProvider:
         return (text.replace(self.key, "***") if self.key else text)[:300].rstrip(".")
 
 
-def providers_in(settings: Settings) -> dict[str, ModelProvider]:
-    return {name: _provider(settings, name) for name in get_args(ProviderName)}
+def providers_in(options: ModelOptions) -> dict[str, ModelProvider]:
+    return {name: _provider(options, name) for name in PROVIDER_NAMES}
 
 
-def _provider(settings: Settings, name: str) -> ModelProvider:
-    url, key = getattr(settings, f"{name}_url"), getattr(settings, f"{name}_key")
-    is_chosen = name in (settings.provider, settings.embedding_provider)
-    if name in _SELF_RUN:
-        base = (url or _SELF_RUN[name]).removesuffix("/v1") + "/v1"
-        return ModelProvider(name, base, key or "", "" if url or is_chosen else f"UNBROWSE_{name.upper()}_URL")
+def _provider(options: ModelOptions, name: str) -> ModelProvider:
+    url, key = options.urls[name], options.keys[name] or ""
+    is_chosen = name in (options.provider, options.embedding_provider)
+    if name in _SELF_HOSTED:
+        base = (url or _SELF_HOSTED[name]).removesuffix("/v1") + "/v1"
+        return ModelProvider(name, base, key, "" if url or is_chosen else f"UNBROWSE_{name.upper()}_URL")
     # A key that happens to be in the shell is not spent unasked, and is sent to nobody but its maker.
-    key = key or (os.environ.get(f"{name.upper()}_API_KEY", "").strip() if is_chosen and not url else "")
-    base = (url or _HOSTED[name]).removesuffix("/v1") if name == "anthropic" else url or _HOSTED[name]
+    if is_chosen and not key and not url:
+        key = os.environ.get(f"{name.upper()}_API_KEY", "").strip()
+    base = url or _HOSTED[name]
+    if name == "anthropic":  # its SDK adds this itself
+        base = base.removesuffix("/v1")
     return ModelProvider(name, base, key, "" if key or url else f"UNBROWSE_{name.upper()}_KEY")
