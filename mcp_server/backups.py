@@ -33,7 +33,7 @@ class Restored:
 
 
 def back_up(settings: Settings, target: Path, *, with_key: bool) -> bool:
-    """Whether it has logins. The file appears whole, or not at all."""
+    """Write a backup, whole or not at all, and return whether it has logins."""
     if not settings.has_a_database:
         raise Problem("not_found", f"There is no {settings.database_file}. Is UNBROWSE_HOME the server's?")
     if with_key and settings.vault_key:
@@ -49,8 +49,9 @@ def back_up(settings: Settings, target: Path, *, with_key: bool) -> bool:
                 raise Problem("vault_unavailable", f"{settings.key_source.file} does not open the vault. {advice}")
         with (folder / "backup.zip").open("xb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for part in (_DATABASE, *[_KEY] * with_key):
-                    archive.write(folder / part, part)
+                archive.write(folder / _DATABASE, _DATABASE)
+                if with_key:
+                    archive.write(folder / _KEY, _KEY)
             file.flush()
             os.fsync(file.fileno())
         move_durably(folder / "backup.zip", target)
@@ -58,7 +59,7 @@ def back_up(settings: Settings, target: Path, *, with_key: bool) -> bool:
 
 
 def restore(settings: Settings, backup: Path) -> Restored:
-    """Nothing is touched until the backup has been checked, and what was there is moved aside."""
+    """Put a backup in place once it has been checked. What was there is moved aside."""
     file, key_file, target = settings.database_file, settings.key_source.file, settings.database
     with home.occupy(settings.home), tempfile.TemporaryDirectory(dir=file.parent, prefix=".unbrowse-") as name:
         staged, staged_key = _unpack(backup, Path(name))
@@ -79,7 +80,10 @@ def restore(settings: Settings, backup: Path) -> Restored:
 
 
 def move(settings: Settings, target: URL) -> tuple[int, Path | None]:
-    """How many rows, and where the old files are. Left in place, they could send their unfinished writes again."""
+    """Copy the data to PostgreSQL. Return the count of rows, and where the old files are now.
+
+    Left in place, those could send their unfinished writes again.
+    """
     if settings.is_on_postgres or not settings.has_a_database:
         advice = (
             "It may have been moved already. If not, give the server's UNBROWSE_HOME, and no UNBROWSE_DATABASE_URL."
@@ -98,7 +102,8 @@ def _put_aside(settings: Settings) -> Path | None:
     found = [each for each in map(file.with_name, names) if each.exists()]
     if not (found or key_file.exists()):
         return None
-    (aside := settings.home / f"before-{datetime.now():%Y%m%d-%H%M%S-%f}").mkdir()
+    aside = settings.home / f"before-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    aside.mkdir()
     for each in found:
         shutil.move(each, aside)
     if key_file.exists():

@@ -66,17 +66,17 @@ def _cursor(target: ConnectionTarget) -> ClientSetup:
 
 
 def _claude_desktop(target: ConnectionTarget) -> ClientSetup:
-    """Its file takes only programs to start. A connector is called from Anthropic's network."""
+    """Give a program to start, which is all that its file takes, or a connector, which Anthropic's network calls."""
     connector = "In Settings, Connectors, add a custom connector with this address"
     if not target.key:
         return ClientSetup(
             "Claude Desktop", connector, target.endpoint, () if target.is_public else (_NEEDS_AN_ADDRESS,)
         )
-    place = dict(target.variables) if target.variables else {"UNBROWSE_BASE_URL": target.url}
+    variables = dict(target.variables) if target.variables else {"UNBROWSE_BASE_URL": target.url}
     program = {
         "command": sys.executable,
         "args": ["-P", "-m", "mcp_server", "stdio", *(["--site", target.site] if target.site else [])],
-        "env": place | {"UNBROWSE_API_KEY": target.key},
+        "env": variables | {"UNBROWSE_API_KEY": target.key},
     }
     notes = (
         "That command is this machine's. On another, install Unbrowse and run `unbrowse connect` there.",
@@ -89,7 +89,8 @@ def _claude_desktop(target: ConnectionTarget) -> ClientSetup:
 
 def _grok(target: ConnectionTarget) -> ClientSetup:
     # Grok joins the server's name and the tool's with two underscores, and drops a tool that has two of its own.
-    endpoint, unreachable = f"{target.endpoint}?names=flat", () if target.is_public else (_NEEDS_AN_ADDRESS,)
+    endpoint = f"{target.endpoint}?names=flat"
+    unreachable = () if target.is_public else (_NEEDS_AN_ADDRESS,)
     command = f"grok mcp add --transport http {target.name} {shlex.quote(endpoint)}{target.header_flag}"
     in_a_terminal = f"Grok's command line needs no public address:\n  {command}"
     if not target.key:

@@ -10,10 +10,13 @@ FILE_ID = re.compile("file_[0-9a-f]{24}(_[0-9a-f]{8})?")
 
 
 def downloads_in(run: Mapping[str, Any]) -> list[Json]:
-    """A site's own JSON may have a `files` too."""
-    listed = run["result"].get("files") if "runId" in run and isinstance(run.get("result"), dict) else None
-    return [
-        each for each in (listed if isinstance(listed, list) else ())
-        if isinstance(each, dict) and FILE_ID.fullmatch(str(each.get("id")))
-        and all(isinstance(each.get(key), str) for key in ("name", "mediaType"))
-    ]  # fmt: skip
+    result = run.get("result") if "runId" in run else None
+    files = result.get("files") if isinstance(result, dict) else None
+    return list(filter(_is_download, files)) if isinstance(files, list) else []
+
+
+def _is_download(entry: object) -> bool:
+    """Whether an entry is one of ours, since a site's own JSON may have a `files` too."""
+    if not (isinstance(entry, dict) and FILE_ID.fullmatch(str(entry.get("id")))):
+        return False
+    return isinstance(entry.get("name"), str) and isinstance(entry.get("mediaType"), str)

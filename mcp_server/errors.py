@@ -45,10 +45,10 @@ def sanitised(text: str) -> str:
 
 
 def error_response(problem: Problem, headers: dict[str, str] | None = None, path: str = "") -> JSONResponse:
-    """Any code that is not listed says what was wrong with the request's content."""
+    """Answer with a problem. A code that is not listed says what was wrong with the request's content."""
     wait = _SECONDS_TO_WAIT.get(problem.code)
     headers = headers or ({"Retry-After": str(wait)} if wait else None)
     if is_daemon_path(path):
-        said = _DAEMON_TEXTS.get(problem.code, problem.message)
-        return JSONResponse({"error": said}, _STATUSES.get(problem.code, 400), headers)
+        message = _DAEMON_TEXTS.get(problem.code, problem.message)
+        return JSONResponse({"error": message}, _STATUSES.get(problem.code, 400), headers)
     return JSONResponse({"error": problem.to_json()}, _STATUSES.get(problem.code, 422), headers)

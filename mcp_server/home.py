@@ -22,7 +22,7 @@ class ServerAddress:
 
 
 def read_address(home: Path) -> ServerAddress | None:
-    """It may be left over from a server that was killed, so the reader must ask for proof."""
+    """Read the server's address. A killed server may have left it, so the reader must ask for proof."""
     try:
         return ServerAddress(**json.loads((home / _ADDRESS_FILE).read_text()))
     except (OSError, ValueError, TypeError):

@@ -10,6 +10,6 @@ LARGEST_FILE = 32 << 20
 
 
 def is_recording(query: Mapping[str, str]) -> bool:
-    """For an upload, which may then be larger, and is never stored in clear."""
+    """Whether an upload is a recording, which may be larger, and is never stored in clear."""
     is_a_har = query.get("name", "").lower().endswith((".har", ".har.zip", ".har.gz"))
     return query.get("purpose", "recording" if is_a_har else "input") == "recording"

@@ -14,8 +14,8 @@ _BUILT_IN = frozenset({*vars(logging.makeLogRecord({})), "message", "color_messa
 _LARGEST_FILE = 10 << 20
 
 
-class _Fields(logging.Formatter):
-    """A record's `extra` are its fields."""
+class _FieldFormatter(logging.Formatter):
+    """Writes a record with its `extra` as fields."""
 
     def __init__(self, *, as_json: bool) -> None:
         super().__init__()
@@ -35,9 +35,9 @@ class _Fields(logging.Formatter):
 
 
 def start_logging(settings: Settings, file: Path | None) -> None:
-    """The level is for our own lines. A library's may hold addresses with their tokens, so they stay at warnings."""
+    """Set up the log. Libraries stay at warnings, since their lines may hold addresses with tokens."""
     handler = RotatingFileHandler(file, maxBytes=_LARGEST_FILE, backupCount=1) if file else logging.StreamHandler()
-    handler.setFormatter(_Fields(as_json=settings.log_format == "json"))
+    handler.setFormatter(_FieldFormatter(as_json=settings.log_format == "json"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for package in ("mcp_server", "capabilities"):
         logging.getLogger(package).setLevel(settings.log_level.upper())

@@ -18,32 +18,36 @@ _BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 
 
 class Monitor:
     def __init__(self, core: Core) -> None:
-        self._core, self._registry = core, CollectorRegistry()
-        own = self._registry
-        ProcessCollector(registry=own)
-        Info("unbrowse_build", "The server's version.", registry=own).info({"version": __version__})
-        self._ended = Counter("unbrowse_runs", "Runs that ended.", ["status", "via", "code"], registry=own)
+        self._core = core
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        Info("unbrowse_build", "The server's version.", registry=registry).info({"version": __version__})
+        self._ended = Counter("unbrowse_runs", "Runs that ended.", ["status", "via", "code"], registry=registry)
         self._seconds = Histogram(
             "unbrowse_run_duration_seconds",
             "The time that succeeded runs worked.",
             ["via"],
             buckets=_BUCKETS,
-            registry=own,
+            registry=registry,
         )
         self._unfinished = Gauge(
-            "unbrowse_unfinished_runs", "Runs that work, wait or are in doubt.", ["status"], registry=own
+            "unbrowse_unfinished_runs", "Runs that work, wait or are in doubt.", ["status"], registry=registry
         )
-        self._nodes = Gauge("unbrowse_nodes", "Nodes that share the database, with this one.", registry=own)
-        Gauge("unbrowse_browser_sessions", "Open browser sessions.", registry=own).set_function(core.sessions.count)
-        core.ledger.listeners.append(self._note)
+        self._nodes = Gauge("unbrowse_nodes", "Nodes that share the database, with this one.", registry=registry)
+        Gauge("unbrowse_browser_sessions", "Open browser sessions.", registry=registry).set_function(
+            core.sessions.count
+        )
+        core.ledger.listeners.append(self._on_run)
 
-    def _note(self, run: Run) -> None:
-        code, via, is_waiting = run.error["code"] if run.error else None, run.via, run.status == "input_required"
-        whose = {"runId": run.id, "workspaceId": run.workspace_id, "principalId": run.principal_id}
-        what = {"capabilityId": run.capability_id, "status": run.status, "code": code, "via": via}
+    def _on_run(self, run: Run) -> None:
+        code = run.error["code"] if run.error else None
+        via = run.via
+        is_waiting = run.status == "input_required"
+        ids = {"runId": run.id, "workspaceId": run.workspace_id, "principalId": run.principal_id}
+        outcome = {"capabilityId": run.capability_id, "status": run.status, "code": code, "via": via}
         level = logging.WARNING if run.status == "outcome_unknown" else logging.INFO
         log.log(
-            level, "run waits" if is_waiting else "run ended", extra={**whose, **what, "durationMs": run.duration_ms}
+            level, "run waits" if is_waiting else "run ended", extra={**ids, **outcome, "durationMs": run.duration_ms}
         )
         if not is_waiting:
             self._ended.labels(run.status, via, code or "").inc()

@@ -218,11 +218,9 @@ class Settings(BaseSettings):
 
     @property
     def database_file(self) -> Path:
-        return (
-            Path(unquote(self.database_url.removeprefix("sqlite:///")))
-            if self.database_url and not self.is_on_postgres
-            else self.home / "unbrowse.db"
-        )
+        if self.database_url and not self.is_on_postgres:
+            return Path(unquote(self.database_url.removeprefix("sqlite:///")))
+        return self.home / "unbrowse.db"
 
     @property
     def key_source(self) -> KeySource:
@@ -248,6 +246,7 @@ def load_settings(**flags: Any) -> Settings:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
         faults = (
-            f"UNBROWSE_{str(f['loc'][0]).upper()}: {f['msg'].removeprefix('Value error, ')}" for f in error.errors()
+            f"UNBROWSE_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}"
+            for each in error.errors()
         )
         raise Problem("invalid_settings", "; ".join(faults)) from None

@@ -7,7 +7,7 @@ from capabilities.egress.policy import as_address
 from capabilities.web.urls import as_site, endpoint_of, is_web_url, origin_of
 
 METADATA_PATH = "/.well-known/oauth-protected-resource"
-_OF_A_SITE = re.compile(r"/api/v1/sites/([\w.:\[\]-]+)/mcp")
+_SITE_ENDPOINT = re.compile(r"/api/v1/sites/([\w.:\[\]-]+)/mcp")
 
 
 def mcp_path(site: str | None) -> str:
@@ -15,12 +15,14 @@ def mcp_path(site: str | None) -> str:
 
 
 def site_at(path: str) -> str | None:
-    return as_site(named[1]) if (named := _OF_A_SITE.fullmatch(unquote(path))) else None
+    return as_site(named[1]) if (named := _SITE_ENDPOINT.fullmatch(unquote(path))) else None
 
 
 def audience_at(path: str) -> str | None:
-    """One spelling for each endpoint, or None if the path is not an endpoint's."""
-    return path if path in ("/mcp", "/api/mcp") else mcp_path(site) if (site := site_at(path)) else None
+    """Return the one spelling of the endpoint at this path, or None if there is none."""
+    if path in ("/mcp", "/api/mcp"):
+        return path
+    return mcp_path(site) if (site := site_at(path)) else None
 
 
 def is_loopback(url: str) -> bool:
@@ -29,12 +31,12 @@ def is_loopback(url: str) -> bool:
 
 
 def offers_oauth(public_url: str) -> bool:
-    """Tokens never cross a network in clear."""
+    """Whether OAuth is on. It is off where tokens would cross a network in clear."""
     return public_url.startswith("https:") or is_loopback(public_url)
 
 
 def is_ours(url: str, public_url: str) -> bool:
-    """On this machine, a server goes by any name for loopback."""
+    """Whether a URL is this server's. On this machine, a server goes by any name for loopback."""
     if not is_web_url(url):
         return False
     is_local = is_loopback(public_url) and is_loopback(url) and endpoint_of(url)[1] == endpoint_of(public_url)[1]
@@ -42,7 +44,7 @@ def is_ours(url: str, public_url: str) -> bool:
 
 
 def audience_named(resource: str | None, public_url: str) -> str | None:
-    """It is "" for the server as a whole, which is what clients from before resource indicators get."""
+    """Return a resource's audience, or None. It is "" for the whole server, which older clients ask for."""
     if not resource:
         return ""
     if not is_ours(resource, public_url):

@@ -17,7 +17,9 @@ from mcp_server.auth.tickets import Tickets
 from vault.tokens import KEY_PREFIX, digest, mint
 
 DEFAULT_WORKSPACE = "default"
-_MOST_REMEMBERED = 10_000
+_MOST_CACHED = 10_000
+# The last characters of a shorter key would give too much of it away.
+_LONGEST_KEY_WITHOUT_HINT = 30
 
 
 class NewKey(Arguments):
@@ -43,7 +45,7 @@ def _workspace_id(connection: Connection, name: str) -> str:
     return workspace_id
 
 
-def _listing() -> Select[Any]:
+def _select_keys() -> Select[Any]:
     key = api_keys.c
     columns = (key.id, key.name, workspaces.c.name.label("workspace"), key.hint, key.policy, key.site)
     others = (key.client_id.label("clientId"), key.created_at.label("createdAt"), key.revoked_at.label("revokedAt"))
@@ -54,28 +56,30 @@ class Keys:
     """The operator's token lasts as long as the process, and acts in the default workspace."""
 
     def __init__(self, node: ClusterNode, operator_token: str, default_workspace_id: str) -> None:
-        self.tickets, self.default_workspace_id = Tickets(node.database), default_workspace_id
-        self._node, self._database = node, node.database
+        self.tickets = Tickets(node.database)
+        self.default_workspace_id = default_workspace_id
+        self._node = node
+        self._database = node.database
         self._operator_digest = digest(operator_token)
         self._operator = Bearer(Caller(default_workspace_id, OPERATOR))
-        self._known: dict[str, Bearer] = {}
-        node.on("keys", self._forget)
+        self._cache: dict[str, Bearer] = {}
+        node.on("keys", self._clear_cache)
 
     @classmethod
     async def open(cls, node: ClusterNode, operator_token: str) -> "Keys":
         return cls(node, operator_token, await node.database.write(lambda db: _workspace_id(db, DEFAULT_WORKSPACE)))
 
     async def bearer(self, token: str) -> Bearer | None:
-        """Of the operator's token, a key, or an OAuth access token."""
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known = {}
-        hashed, known = digest(token), self._known
+        """Look up the operator's token, a key, or an OAuth access token."""
+        if len(self._cache) > _MOST_CACHED:
+            self._cache = {}
+        hashed, cache = digest(token), self._cache
         if hmac.compare_digest(hashed, self._operator_digest):
             return self._operator
-        if hashed not in known and (found := await self._look_up(token)):
+        if hashed not in cache and (found := await self._look_up(token)):
             # A revocation during the read replaced the cache, so a stale row lands in the old one.
-            known[hashed] = found
-        return bearer if (bearer := known.get(hashed)) and bearer.expires_at > now_ms() else None
+            cache[hashed] = found
+        return bearer if (bearer := cache.get(hashed)) and bearer.expires_at > now_ms() else None
 
     async def _look_up(self, token: str) -> Bearer | None:
         if token.startswith(KEY_PREFIX):
@@ -86,7 +90,7 @@ class Keys:
         return None
 
     async def holder_of(self, key: str) -> Caller | None:
-        """For a key that a person has typed."""
+        """Look up a key that a person has typed."""
         return await self._active(digest=digest(key.strip()))
 
     async def with_id(self, key_id: str | None) -> Caller | None:
@@ -105,11 +109,11 @@ class Keys:
 
     async def create(self, wanted: NewKey, key: str | None = None) -> Json:
         secret = key or mint(KEY_PREFIX)
-        hint = f"{KEY_PREFIX}…{secret[-4:] if len(secret) > 30 else ''}"
+        hint = f"{KEY_PREFIX}…{secret[-4:] if len(secret) > _LONGEST_KEY_WITHOUT_HINT else ''}"
         return await self._insert(wanted, digest=digest(secret), hint=hint) | {"key": secret}
 
     async def admit_client(self, wanted: NewKey, client_id: str, parent_id: str | None) -> str:
-        """An OAuth client gets a key whose secret nobody has, so that it is listed, limited and revoked like any."""
+        """Give an OAuth client a key whose secret nobody has, so that it is listed, limited and revoked like any."""
         made = await self._insert(
             wanted, digest=digest(mint("")), hint="OAuth", client_id=client_id, parent_id=parent_id
         )
@@ -120,13 +124,13 @@ class Keys:
 
         def change(connection: Connection) -> Json:
             connection.execute(insert(api_keys).values(workspace_id=_workspace_id(connection, wanted.workspace), **row))
-            return dict(connection.execute(_listing().where(api_keys.c.id == row["id"])).mappings().one())
+            return dict(connection.execute(_select_keys().where(api_keys.c.id == row["id"])).mappings().one())
 
         return await self._database.write(change)
 
     async def all(self) -> list[Json]:
         return await self._database.read(
-            lambda connection: [dict(row) for row in connection.execute(_listing()).mappings()]
+            lambda connection: [dict(row) for row in connection.execute(_select_keys()).mappings()]
         )
 
     async def workspace_names(self) -> dict[str, str]:
@@ -141,11 +145,11 @@ class Keys:
         await self._change(key_id, policy=policy)
 
     async def _change(self, key_id: str, **columns: object) -> None:
-        """The clients that a key has let in go with it."""
+        """Change a key, and with it the OAuth clients that it has let in."""
         change = update(api_keys).where(or_(api_keys.c.id == key_id, api_keys.c.parent_id == key_id)).values(columns)
         if not await self._node.write(lambda connection: connection.execute(change).rowcount, "keys"):
             raise Problem("not_found", "No key has that id. `unbrowse keys list` shows the ids.")
-        await self._forget()
+        await self._clear_cache()
 
-    async def _forget(self, _: str = "") -> None:
-        self._known = {}
+    async def _clear_cache(self, _: str = "") -> None:
+        self._cache = {}

@@ -1,4 +1,4 @@
-"""What every request passes before any route sees it: room, Host, Origin, key, rate and size, in that order."""
+"""Check every request before any route sees it: capacity, Host, Origin, key, rate and size, in that order."""
 
 import asyncio
 import contextlib
@@ -44,8 +44,8 @@ _BODY_LIMITS = {
     **dict.fromkeys(("/authorize", "/register", "/token", "/revoke"), LARGEST_OAUTH_BODY),
 }
 # These go by no cookie, so a client that runs in any page may call them.
-_FOR_ANY_PAGE = ("/.well-known/", "/register/", "/token/", "/revoke/")
-_KEYLESS = (
+_CROSS_ORIGIN_PATHS = ("/.well-known/", "/register/", "/token/", "/revoke/")
+_KEYLESS_PATHS = (
     "//",
     "/health/",
     "/ready/",
@@ -56,24 +56,33 @@ _KEYLESS = (
     f"{SIGN_IN_PATH}/",
     f"{CONSOLE_PATH}/",
     f"{recordings.PATH}/",
-    *_FOR_ANY_PAGE,
+    *_CROSS_ORIGIN_PATHS,
 )
 _JOB_PAGE = re.compile(r"/sessions|/(view|share)/(?:acp-)?([0-9a-f]{32})")
 
 
+def _body_limit(scope: Scope) -> int:
+    is_console_upload = scope["path"].startswith(f"{CONSOLE_PATH}/files/")
+    limit = LARGEST_FILE if is_console_upload else _BODY_LIMITS.get(scope["path"], LARGEST_BODY)
+    return LARGEST_UPLOAD if limit == LARGEST_FILE and is_recording(QueryParams(scope["query_string"])) else limit
+
+
 def _too_large(limit: int) -> Problem:
-    advice = (
-        " Send a large HAR with `unbrowse learn`, or POST it to /api/v1/learn." if limit == LARGEST_MCP_BODY else ""
-    )
+    advice = ""
+    if limit == LARGEST_MCP_BODY:
+        advice = " Send a large HAR with `unbrowse learn`, or POST it to /api/v1/learn."
     size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
     return Problem("too_large", f"A request to this route may be {size} at most.{advice}")
 
 
 class AccessMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings, keys: Keys, node: ClusterNode, public_url: str) -> None:
-        self._app, self._keys, self._node, self._public_url = app, keys, node, public_url
-        self._room = settings.max_requests
-        self._names = {
+        self._app = app
+        self._keys = keys
+        self._node = node
+        self._public_url = public_url
+        self._free_slots = settings.max_requests
+        self._own_hosts = {
             "localhost",
             normal_host(settings.host),
             *(urlsplit(url).hostname for url in (public_url, settings.node_url) if url),
@@ -85,9 +94,9 @@ class AccessMiddleware:
         async def refuse(problem: Problem) -> None:
             await error_response(problem, path=scope["path"])(scope, receive, send)
 
-        if self._room <= 0 and scope["path"] != "/health":
+        if self._free_slots <= 0 and scope["path"] != "/health":
             return await refuse(overloaded("open requests (UNBROWSE_MAX_REQUESTS)"))
-        self._room -= 1
+        self._free_slots -= 1
         try:
             await self._serve(scope, receive, send)
         except Problem as problem:  # from before the routes, which answer their own
@@ -96,18 +105,15 @@ class AccessMiddleware:
             with contextlib.suppress(RuntimeError):  # its answer had begun
                 await refuse(Problem("stopping", "The server stopped before this was done."))
         finally:
-            self._room += 1
+            self._free_slots += 1
         return None
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         # The router would redirect, and behind a proxy it does not know to which address.
-        headers, scope["path"] = Headers(scope=scope), scope["path"].rstrip("/") or "/"
-        is_from_console = scope["path"].startswith(f"{CONSOLE_PATH}/files/")
-        limit = LARGEST_FILE if is_from_console else _BODY_LIMITS.get(scope["path"], LARGEST_BODY)
-        if limit == LARGEST_FILE and is_recording(QueryParams(scope["query_string"])):
-            limit = LARGEST_UPLOAD
-        self._check_addressing(scope["path"], headers)
-        if refusal := await self._admit(scope, headers):
+        scope["path"] = scope["path"].rstrip("/") or "/"
+        headers, limit = Headers(scope=scope), _body_limit(scope)
+        self._check_host_and_origin(scope["path"], headers)
+        if refusal := await self._authenticate(scope, headers):
             return await refusal(scope, receive, send)
         if int(headers.get("content-length") or 0) > limit:
             raise _too_large(limit)
@@ -123,18 +129,19 @@ class AccessMiddleware:
 
         return await self._app(scope, receive_within_limit, send)
 
-    def _check_addressing(self, path: str, headers: Headers) -> None:
-        """A web page can aim its own name at this port, but it cannot pose as an address or as one of our names."""
-        host, quoted = headers.get("host", "").lower(), sanitised if is_daemon_path(path) else repr
+    def _check_host_and_origin(self, path: str, headers: Headers) -> None:
+        """Refuse DNS rebinding: a page can aim its own name here, but cannot pose as an address or as our name."""
+        host = headers.get("host", "").lower()
+        quoted = sanitised if is_daemon_path(path) else repr
         name = normal_host(host if host.endswith("]") else host.rsplit(":", 1)[0])
-        if name not in self._names and not as_address(name):
+        if name not in self._own_hosts and not as_address(name):
             advice = "If that name is this server's, set UNBROWSE_PUBLIC_URL."
             raise Problem("misdirected", f"This server does not answer to the Host {quoted(host[:100])}. {advice}")
-        origin = None if f"{path}/".startswith(_FOR_ANY_PAGE) else headers.get("origin")
+        origin = None if f"{path}/".startswith(_CROSS_ORIGIN_PATHS) else headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}", self._public_url):
             raise Problem("forbidden", f"Pages from {quoted(origin[:100])} may not call this server.")
 
-    async def _admit(self, scope: Scope, headers: Headers) -> Response | None:
+    async def _authenticate(self, scope: Scope, headers: Headers) -> Response | None:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scope["path"] == "/health":
             scheme = ""  # it answers even without the database
@@ -142,9 +149,9 @@ class AccessMiddleware:
             await self._node.catch_up()
         bearer = await self._keys.bearer(token.strip()) if scheme.lower() == "bearer" else None
         caller = bearer.caller if bearer and _is_meant_for(bearer, scope["path"]) else None
-        who = caller.principal_id if caller else (scope.get("client") or ("unknown",))[0]
-        if self._rate and not self._limiter.hit(self._rate, who):
-            wait = max(1, math.ceil(self._limiter.get_window_stats(self._rate, who).reset_time - time.time()))
+        rate_key = caller.principal_id if caller else (scope.get("client") or ("unknown",))[0]
+        if self._rate and not self._limiter.hit(self._rate, rate_key):
+            wait = max(1, math.ceil(self._limiter.get_window_stats(self._rate, rate_key).reset_time - time.time()))
             message = (
                 f"More than {self._rate.amount} requests in a minute (UNBROWSE_RATE_LIMIT). Try again in {wait} s."
             )
@@ -155,29 +162,31 @@ class AccessMiddleware:
             scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.principal_id, scopes=[]))
         elif not token and "text/html" in headers.get("accept", "") and (page := _JOB_PAGE.fullmatch(scope["path"])):
             # A browser has no key, and its cookie is for the console's paths alone.
-            inside = "/jobs" + (f"/{page[2]}" if page[2] else "") + "/shared" * (page[1] == "share")
-            return RedirectResponse(CONSOLE_PATH + inside, 303)
-        elif not f"{scope['path']}/".startswith(_KEYLESS):
+            target = f"{CONSOLE_PATH}/jobs/{page[2]}" if page[2] else f"{CONSOLE_PATH}/jobs"
+            return RedirectResponse(f"{target}/shared" if page[1] == "share" else target, 303)
+        elif not f"{scope['path']}/".startswith(_KEYLESS_PATHS):
             return self._challenge(scope["path"], bool(token), bearer)
         return None
 
     def _challenge(self, path: str, has_token: bool, bearer: Bearer | None) -> Response:
-        cause = (
-            "That key is unknown, revoked or expired."
-            if has_token
-            else "Send a key as `Authorization: Bearer ub_live_…`."
-        )
+        challenge = 'Bearer realm="unbrowse"'
+        cause = "Send a key as `Authorization: Bearer ub_live_…`."
+        if has_token:
+            challenge += ', error="invalid_token"'
+            cause = "That key is unknown, revoked or expired."
         message = f"{cause} The operator makes one with `unbrowse keys create`."
         if bearer:
             message = f"That OAuth token is for {bearer.audience or 'MCP'} alone."
-        challenge = 'Bearer realm="unbrowse"' + ', error="invalid_token"' * has_token
         if audience_at(path) and offers_oauth(self._public_url):
             challenge += f', resource_metadata="{self._public_url}{METADATA_PATH}{quote(path, "/:")}"'
         return error_response(Problem("unauthorized", message), {"WWW-Authenticate": challenge}, path)
 
 
 def _is_meant_for(bearer: Bearer, path: str) -> bool:
-    return bearer.audience is None or bool((here := audience_at(path)) and bearer.audience in ("", here))
+    if bearer.audience is None:
+        return True
+    audience = audience_at(path)
+    return audience is not None and bearer.audience in ("", audience)
 
 
 def caller_of(scope: Scope) -> Caller:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from capabilities.basics import Json, now_ms
 from capabilities.store.database import Database
@@ -16,8 +16,8 @@ SECONDS: dict[TicketKind, int] = {
     "link": 300, "session": 7 * _DAY, "applicant": _DAY, "client": 365 * _DAY,
     "consent": 900, "code": 120, "access": _HOUR, "refresh": 90 * _DAY, "pairing": 600,
 }  # fmt: skip
-_FOR_ANYONE: tuple[TicketKind, ...] = ("applicant", "consent", "pairing")
-_MOST_FOR_ANYONE = 1000
+_ANONYMOUS_KINDS: tuple[TicketKind, ...] = ("applicant", "consent", "pairing")
+_MOST_ANONYMOUS = 1000
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Tickets:
         self._database = database
 
     async def issue(self, kind: TicketKind, content: Json, key_id: str | None = None, token: str = "") -> str:
-        """Given a token, this replaces whatever that token stood for."""
+        """Store a ticket and return its token. A token that is given stops standing for whatever it did."""
         token, now = token or mint(f"ub_{kind}_"), now_ms()
         row = {"digest": _digest(kind, token), "kind": kind, "key_id": key_id, "content": content}
         of_its_kind = tickets.c.kind == kind
@@ -46,34 +46,34 @@ class Tickets:
             connection.execute(delete(tickets).where(of_its_kind, tickets.c.expires_at <= now))
             connection.execute(delete(tickets).filter_by(digest=row["digest"]))
             connection.execute(insert(tickets).values(expires_at=now + SECONDS[kind] * 1000, **row))
-            if kind in _FOR_ANYONE:  # strangers must not be able to fill the disk
+            if kind in _ANONYMOUS_KINDS:  # strangers must not be able to fill the disk
                 newest = select(tickets.c.digest).where(of_its_kind).order_by(tickets.c.expires_at.desc())
-                connection.execute(delete(tickets).where(tickets.c.digest.in_(newest.offset(_MOST_FOR_ANYONE))))
+                connection.execute(delete(tickets).where(tickets.c.digest.in_(newest.offset(_MOST_ANONYMOUS))))
 
         await self._database.write(change)
         return token
 
     async def find(self, kind: TicketKind, token: str) -> Ticket | None:
-        """A used one is found too, so that a second use can be told from a guess."""
+        """Look up a ticket, also a used one, so that a second use can be told from a guess."""
         query = select(tickets.c.key_id, tickets.c.content, tickets.c.expires_at, tickets.c.used_at)
         query = query.where(tickets.c.digest == _digest(kind, token), tickets.c.expires_at > now_ms())
         row = await self._database.read(lambda connection: connection.execute(query).first())
         return Ticket(*row) if row else None
 
     async def use(self, kind: TicketKind, token: str) -> Ticket | None:
-        """Of any number of tries, one gets it."""
+        """Mark a ticket as used, and return it. Of any number of tries, one gets it."""
         mark = update(tickets).filter_by(digest=_digest(kind, token), used_at=None).values(used_at=now_ms())
         is_first = await self._database.write(lambda connection: connection.execute(mark).rowcount)
         return await self.find(kind, token) if is_first else None
 
     async def amend(self, kind: TicketKind, token: str, content: Json) -> bool:
-        """One that is still unused. It lasts no longer for that."""
+        """Replace the content of a ticket that is still unused. It lasts no longer for that."""
         unused = update(tickets).filter_by(digest=_digest(kind, token), used_at=None).values(content=content)
         return bool(await self._database.write(lambda connection: connection.execute(unused).rowcount))
 
     async def withdraw(self, kind: TicketKind, token: str | None = None) -> int:
-        """One, or all of a kind."""
-        which: ColumnElement[bool] = (
-            tickets.c.kind == kind if token is None else tickets.c.digest == _digest(kind, token)
-        )
-        return await self._database.write(lambda connection: connection.execute(delete(tickets).where(which)).rowcount)
+        """Delete one ticket, or all of a kind."""
+        change = delete(tickets).filter_by(kind=kind)
+        if token is not None:
+            change = delete(tickets).filter_by(digest=_digest(kind, token))
+        return await self._database.write(lambda connection: connection.execute(change).rowcount)

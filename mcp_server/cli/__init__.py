@@ -10,21 +10,21 @@ from capabilities.errors import Problem
 from mcp_server.cli import (
     access,
     backups,
-    by_hand,
-    connecting,
+    connect,
     doctor,
     harnesses,
     jobs,
+    learn,
+    local_browser,
     logins,
     registry,
     runs,
     server,
-    tasks,
 )
 from unbrowse_client import UnbrowseError
 
 
-class _Commands(click.Group):
+class _CommandGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -32,7 +32,7 @@ class _Commands(click.Group):
             raise click.ClickException(f"{problem.message} [{problem.code}]") from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=_CommandGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="unbrowse")
 @click.option("--home", type=Path, metavar="DIR", help="The data folder (UNBROWSE_HOME).")
 @click.option("--base-url", metavar="URL", help="Use this server, not the one on this machine (UNBROWSE_BASE_URL).")
@@ -46,6 +46,19 @@ def main(context: click.Context, /, **flags: object) -> None:
     context.obj = flags
 
 
-for _module in (server, connecting, doctor, backups, access, logins, tasks, by_hand, runs, jobs, harnesses, registry):
+for _module in (
+    server,
+    connect,
+    doctor,
+    backups,
+    access,
+    logins,
+    learn,
+    local_browser,
+    runs,
+    jobs,
+    harnesses,
+    registry,
+):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -1,12 +1,11 @@
 """The operator's commands: keys, what they may write and use, and the allow list."""
 
-from datetime import datetime
 from typing import get_args
 
 import click
 
 from capabilities.basics import Policy
-from mcp_server.cli.client import connect, json_flag, operator, print_json, print_table, report, segment
+from mcp_server.cli.client import connect, json_flag, local_time, operator, print_json, print_table, report, segment
 from mcp_server.client_setup import ConnectionTarget, connection_advice
 from unbrowse_client import shapes
 
@@ -44,7 +43,7 @@ def list_keys(as_json: bool) -> None:
         (
             key["id"],
             key["hint"],
-            str(datetime.fromtimestamp(key["createdAt"] / 1000).date()),
+            str(local_time(key["createdAt"]).date()),
             "revoked" if key["revokedAt"] else "active",
             key["policy"],
             key["site"] or "all",
@@ -113,13 +112,13 @@ def list_grants(as_json: bool) -> None:
         return
     rows = [
         (
-            g["ref"],
-            g["keyId"],
-            g["capabilityId"],
-            str(g["revision"]),
-            str(datetime.fromtimestamp(g["expiresAt"] / 1000).date()) if g["expiresAt"] else "",
+            grant["ref"],
+            grant["keyId"],
+            grant["capabilityId"],
+            str(grant["revision"]),
+            str(local_time(grant["expiresAt"]).date()) if grant["expiresAt"] else "",
         )
-        for g in listed["grants"]
+        for grant in listed["grants"]
     ]
     print_table(("REF", "KEY", "CAPABILITY", "REVISION", "ENDS"), rows)
 
@@ -148,10 +147,8 @@ def allow(hosts: tuple[str, ...], remove: bool, as_json: bool) -> None:
 
 
 def _print_usage(used: shapes.Usage) -> None:
-    cost, quota = (
-        used["passthrough"],
-        "none" if used["quota"] is None else f"{used['quota']} ({used['remaining']} left)",
-    )
+    cost = used["passthrough"]
+    quota = "none" if used["quota"] is None else f"{used['quota']} ({used['remaining']} left)"
     click.echo(f"Month:          {used['month']}\nVerified calls: {used['verifiedCalls']}")
     click.echo(f"Rendered runs:  {used['renderedRuns']}, costing {cost['value']:g} {cost['currency']}")
     click.echo(f"Quota:          {quota}")

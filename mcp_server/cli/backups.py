@@ -10,12 +10,12 @@ import click
 
 from capabilities.errors import Problem
 from mcp_server.cli.client import current_settings, json_flag, report
-from mcp_server.cli.tasks import FILE
+from mcp_server.cli.learn import FILE
 from mcp_server.settings import Settings
 
 
 @contextlib.contextmanager
-def _own_files() -> Iterator[Settings]:
+def _local_settings() -> Iterator[Settings]:
     if (settings := current_settings()).base_url:
         raise Problem(
             "forbidden", "Run this on the server's machine, with its UNBROWSE_HOME and without UNBROWSE_BASE_URL."
@@ -39,15 +39,14 @@ def backup(given: Path, with_key: bool, as_json: bool) -> None:
     if target.exists() or not target.parent.is_dir():
         cause = f"{target} exists already" if target.exists() else f"There is no folder {target.parent}"
         raise Problem("invalid_request", f"{cause}. Give a folder that exists, or a new name that ends in .zip.")
-    with _own_files() as settings:
+    with _local_settings() as settings:
         needs_key = back_up(settings, target, with_key=with_key) and not with_key
-    key, size = "UNBROWSE_VAULT_KEY" if settings.vault_key else settings.key_source.file, target.stat().st_size
-    remark = f" Its logins open only with {key}, which is not in it: keep a copy of that elsewhere." * needs_key
-    report(
-        {"file": str(target), "size": size, "needsKey": needs_key},
-        f"Wrote {target} ({size // 1000:,} kB).{remark}",
-        as_json,
-    )
+    size = target.stat().st_size
+    message = f"Wrote {target} ({size // 1000:,} kB)."
+    if needs_key:
+        key = "UNBROWSE_VAULT_KEY" if settings.vault_key else settings.key_source.file
+        message += f" Its logins open only with {key}, which is not in it: keep a copy of that elsewhere."
+    report({"file": str(target), "size": size, "needsKey": needs_key}, message, as_json)
 
 
 @click.command()
@@ -57,7 +56,7 @@ def restore(file: Path, as_json: bool) -> None:
     """Put a backup in place of the data, which is moved aside. The server must be stopped."""
     from mcp_server import backups
 
-    with _own_files() as settings:
+    with _local_settings() as settings:
         done = backups.restore(settings, file)
     lines = [f"Restored {file}."]
     if done.earlier_data:
@@ -68,7 +67,7 @@ def restore(file: Path, as_json: bool) -> None:
         lines.append(
             f"These writes were open, and may have landed since. None will be sent now. Look at the site: {writes}"
         )
-    earlier = done.earlier_data and str(done.earlier_data)
+    earlier = str(done.earlier_data) if done.earlier_data else None
     answer = {"unfinishedWrites": done.unfinished_writes, "opensVault": done.opens_vault, "earlierData": earlier}
     report(answer, "\n".join(lines), as_json)
 
@@ -88,7 +87,7 @@ def move(url: str, as_json: bool) -> None:
         target = current_settings(database_url=url)
     if not (target and target.is_on_postgres):
         raise Problem("invalid_request", "Give postgresql://user@host/name, with any password in it percent-encoded.")
-    with _own_files() as settings:
+    with _local_settings() as settings:
         rows, aside = backups.move(settings, target.database)
     key = "" if settings.vault_key else f", and UNBROWSE_VAULT_KEY to the text of {settings.key_source.file}"
     advice = f"Before you start a node, set UNBROWSE_DATABASE_URL to that address{key}."

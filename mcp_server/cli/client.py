@@ -1,4 +1,4 @@
-"""The commands' way to a server: the one that the settings name, or the one on this machine."""
+"""What the commands share: printing, and a client of the server that the settings name or of this machine's."""
 
 import functools
 import hmac
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,6 +40,10 @@ def segment(text: str) -> str:
 
 def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def local_time(unix_ms: int) -> datetime:
+    return datetime.fromtimestamp(unix_ms / 1000)
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -85,8 +90,9 @@ def proves_to_be(settings: Settings, url: str, address: home.ServerAddress) -> b
 def find_local(settings: Settings) -> Unbrowse | None:
     """The server that holds this data folder, if whoever listens at its address can prove to be it."""
     address = home.read_address(settings.home)
-    is_genuine = address and proves_to_be(settings, address.url, address)
-    return _client(settings, address.url, address.operator_token) if address and is_genuine else None
+    if address and proves_to_be(settings, address.url, address):
+        return _client(settings, address.url, address.operator_token)
+    return None
 
 
 def _is_free(host: str, port: int) -> bool:
@@ -129,12 +135,10 @@ def _start_local(settings: Settings) -> Unbrowse:
             if (address := home.read_address(settings.home)) and address.pid == process.pid:
                 click.echo(f"Started a server in the background at {client.url}; `unbrowse stop` ends it.", err=True)
             return client
-        last_words = (
-            log_path.read_text(errors="replace").strip().rpartition("\n")[2] if process.poll() is not None else None
-        )
-        # Another command may have won the race to start one.
-        if last_words is not None and "already_running" not in last_words:
-            raise Problem("server_unreachable", f"The server did not start. {last_words.removeprefix('Error: ')}")
+        if process.poll() is not None:
+            last_line = log_path.read_text(errors="replace").strip().rpartition("\n")[2]
+            if "already_running" not in last_line:  # another command may have won the race to start one
+                raise Problem("server_unreachable", f"The server did not start. {last_line.removeprefix('Error: ')}")
         time.sleep(0.05)
     raise Problem("server_unreachable", f"The server did not start within {_START_SECONDS} s. See {log_path}.")
 

@@ -19,12 +19,12 @@ from mcp_server.settings import Settings
 from unbrowse_client import UnbrowseError
 from vault.sealing import VaultError
 
-Finding = tuple[Literal["ok", "note", "fail"], str]
+CheckResult = tuple[Literal["ok", "note", "fail"], str]
 _LEAST_FREE_BYTES = 500 << 20
-_TRIES = 20  # a proxy may lead to the other nodes first
+_ADDRESS_TRIES = 20  # a proxy may lead to the other nodes first
 
 
-def _folder(settings: Settings) -> Finding:
+def _folder(settings: Settings) -> CheckResult:
     if not (folder := settings.home).exists():
         return "note", f"{folder} does not exist yet. The first start makes it."
     if not (folder.is_dir() and os.access(folder, os.R_OK | os.W_OK | os.X_OK)):
@@ -35,7 +35,7 @@ def _folder(settings: Settings) -> Finding:
     return "ok" if free > _LEAST_FREE_BYTES else "fail", f"{folder}, with {free / 1e9:.1f} GB free"
 
 
-def _database(settings: Settings) -> Finding:
+def _database(settings: Settings) -> CheckResult:
     from capabilities.store.engines import shown
     from capabilities.store.snapshots import check_database
 
@@ -46,10 +46,11 @@ def _database(settings: Settings) -> Finding:
     return "ok", shown(settings.database) + size
 
 
-def _vault(settings: Settings) -> Finding:
+def _vault(settings: Settings) -> CheckResult:
     from capabilities.store.snapshots import master_keys_used
 
-    if not (used := master_keys_used(settings.database) if settings.has_a_database else set()):
+    used = master_keys_used(settings.database) if settings.has_a_database else set()
+    if not used:
         return "ok", "It holds nothing yet."
     source = "UNBROWSE_VAULT_KEY" if settings.vault_key else settings.key_source.file
     if settings.key_source.opens(used):
@@ -60,7 +61,7 @@ def _vault(settings: Settings) -> Finding:
     )
 
 
-def _server(settings: Settings) -> Finding:
+def _server(settings: Settings) -> CheckResult:
     if not (settings.base_url or find_local(settings)):
         return "note", "It is not running. `unbrowse serve` starts it."
     client = connect(settings)
@@ -69,12 +70,13 @@ def _server(settings: Settings) -> Finding:
         return "note", f"{client.url} runs {version}, and this command is {__version__}."
     if not offers_oauth(client.url):
         return "note", f"{client.url} answers, but in plain HTTP, so keys and logins cross the network in clear."
-    log = f" Its log is {file}." if (file := settings.home / "server.log").exists() and not settings.base_url else ""
+    log_file = settings.home / "server.log"
+    log = f" Its log is {log_file}." if log_file.exists() and not settings.base_url else ""
     return "ok", f"{client.url} runs {version}, and knows you as {me['principalId']}.{log}"
 
 
-def _address(settings: Settings) -> Finding:
-    """The running server's own, which this shell's settings need not match."""
+def _address(settings: Settings) -> CheckResult:
+    """Check the running server's own public address, which this shell's settings need not match."""
     local, address = find_local(settings), home.read_address(settings.home)
     url = connect(settings).me()["serverUrl"] if local or settings.base_url else settings.public_url
     if settings.base_url and url and is_loopback(url) and not is_loopback(settings.base_url):
@@ -83,16 +85,14 @@ def _address(settings: Settings) -> Finding:
         return "ok", "It is local. Only hosted clients, such as claude.ai, need a public one."
     if not (local and address) or settings.base_url:
         return "ok", url
-    if not any(proves_to_be(settings, url, address) for _ in range(_TRIES if settings.is_on_postgres else 1)):
+    if not any(proves_to_be(settings, url, address) for _ in range(_ADDRESS_TRIES if settings.is_on_postgres else 1)):
         return "fail", f"{url} does not lead to this server from here. Check its name, certificate and proxy."
-    return (
-        ("ok", f"{url} leads to this server.")
-        if offers_oauth(url)
-        else ("note", f"{url} is not HTTPS, so OAuth is off.")
-    )
+    if not offers_oauth(url):
+        return "note", f"{url} is not HTTPS, so OAuth is off."
+    return "ok", f"{url} leads to this server."
 
 
-def _browser(settings: Settings) -> Finding:
+def _browser(settings: Settings) -> CheckResult:
     from capabilities.browser.chromium import Chromium
     from capabilities.egress.gate import Gate
     from mcp_server.outbound import browser_for, dialer_for
@@ -110,7 +110,7 @@ def _browser(settings: Settings) -> Finding:
     return "ok", f"Version {asyncio.run(version())} starts."
 
 
-def _model(settings: Settings) -> Finding:
+def _model(settings: Settings) -> CheckResult:
     from capabilities.registry.discovery import embedding
 
     if embedding.is_installed(settings.model_path):
@@ -118,11 +118,11 @@ def _model(settings: Settings) -> Finding:
     return "note", "Discovery goes by words alone. With `unbrowse install-model`, it goes by meaning too."
 
 
-_ANYWHERE = {"server": _server, "address": _address, "browser": _browser}
-_AT_HOME = {"folder": _folder, "database": _database, "vault": _vault, **_ANYWHERE, "model": _model}
+_REMOTE_CHECKS = {"server": _server, "address": _address, "browser": _browser}
+_LOCAL_CHECKS = {"folder": _folder, "database": _database, "vault": _vault, **_REMOTE_CHECKS, "model": _model}
 
 
-def _try(check: Callable[[Settings], Finding], settings: Settings) -> Finding:
+def _try(check: Callable[[Settings], CheckResult], settings: Settings) -> CheckResult:
     try:
         return check(settings)
     except (Problem, UnbrowseError, VaultError, OSError) as error:
@@ -134,8 +134,10 @@ def _try(check: Callable[[Settings], Finding], settings: Settings) -> Finding:
 def doctor(as_json: bool) -> None:
     """Check the data, the vault's key, the server, its public address and the browser. It exits with 1 on a failure."""
     settings = current_settings()
-    found = {name: _try(check, settings) for name, check in (_ANYWHERE if settings.base_url else _AT_HOME).items()}
-    checks = [{"name": name, "status": status, "message": said} for name, (status, said) in found.items()]
+    found = {
+        name: _try(check, settings) for name, check in (_REMOTE_CHECKS if settings.base_url else _LOCAL_CHECKS).items()
+    }
+    checks = [{"name": name, "status": status, "message": message} for name, (status, message) in found.items()]
     report({"checks": checks}, "\n".join("{status:5} {name:9} {message}".format(**each) for each in checks), as_json)
     sys.exit(any(status == "fail" for status, _ in found.values()))
 

@@ -1,17 +1,16 @@
-"""Commands for looking into a capability, and mending it."""
+"""Commands that explain a capability, and edit it."""
 
 import sys
-from datetime import datetime
 from pathlib import Path
 
 import click
 
 from capabilities.errors import Problem
-from mcp_server.cli.client import connect, json_flag, print_json, segment
-from mcp_server.cli.tasks import FILE, print_capability
+from mcp_server.cli.client import connect, json_flag, local_time, print_json, segment
+from mcp_server.cli.learn import FILE, print_capability
 
 
-def _sound_source(file: Path) -> bytes | None:
+def _valid_source(file: Path) -> bytes | None:
     """The file's content, or None once its mistakes have been printed."""
     from capabilities.harness.yaml_format import LARGEST_HARNESS, load_harness
 
@@ -30,10 +29,10 @@ def _sound_source(file: Path) -> bytes | None:
 @click.argument("files", nargs=-1, required=True, type=FILE)
 def check(files: tuple[Path, ...]) -> None:
     """Check harness files, and report each mistake with its line and column. It needs no server."""
-    sound = [file for file in files if _sound_source(file)]
-    for file in sound:
+    valid = [file for file in files if _valid_source(file)]
+    for file in valid:
         click.echo(f"{file}: ok")
-    sys.exit(len(sound) < len(files))
+    sys.exit(len(valid) < len(files))
 
 
 @click.command()
@@ -48,7 +47,7 @@ def export(capability: str) -> None:
 @json_flag
 def import_harness(file: Path, as_json: bool) -> None:
     """Add a harness. If one has the same site and name, this becomes its next revision."""
-    source = _sound_source(file) or sys.exit(1)
+    source = _valid_source(file) or sys.exit(1)
     print_capability(connect().import_harness(source), as_json)
 
 
@@ -62,25 +61,28 @@ def explain(capability: str, as_json: bool) -> None:
         print_json(explained)
         return
     click.echo(f"{explained['id']}  ({explained['lifecycle']}, revision {explained['revision']})")
-    sections = {
-        f"{each['operation']}: {each['method']} {each['url']}" + " (writes)" * (each["effect"] == "write"): [
-            *(f"{place}: {source}" for place, source in each.get("values", {}).items()),
-            *each.get("actions", ()),
-            *(f"checked: {check}" for check in each.get("checks", ())),
+    sections = {}
+    for request in explained["requests"]:
+        heading = f"{request['operation']}: {request['method']} {request['url']}"
+        if request["effect"] == "write":
+            heading += " (writes)"
+        sections[heading] = [
+            *(f"{place}: {source}" for place, source in request.get("values", {}).items()),
+            *request.get("actions", ()),
+            *(f"checked: {check}" for check in request.get("checks", ())),
         ]
-        for each in explained["requests"]
-    }
     more = {
-        "Quarantined": list(filter(None, [explained.get("quarantine")])),
+        "Quarantined": [explained["quarantine"]] if explained.get("quarantine") else [],
         "If the site changes, in a browser": explained["repair"],
         "Notes": explained["notes"],
         "Dropped": [f"{each['request']} ({each['times']}): {each['reason']}" for each in explained["dropped"]],
         "Revisions": [
-            f"{each['revision']}  {datetime.fromtimestamp(each['createdAt'] / 1000):%Y-%m-%d %H:%M}  {each['note']}"
+            f"{each['revision']}  {local_time(each['createdAt']):%Y-%m-%d %H:%M}  {each['note']}"
             for each in explained["revisions"]
         ],
     }
-    for heading, lines in (*sections.items(), *(each for each in more.items() if each[1])):
+    sections |= {heading: lines for heading, lines in more.items() if lines}
+    for heading, lines in sections.items():
         click.echo("\n  ".join([f"\n{heading}", *lines]))
 
 
@@ -90,7 +92,7 @@ def explain(capability: str, as_json: bool) -> None:
 @json_flag
 def update(capability: str, file: Path, as_json: bool) -> None:
     """Make an edited harness the capability's next revision."""
-    source = _sound_source(file) or sys.exit(1)
+    source = _valid_source(file) or sys.exit(1)
     print_capability(connect().call("PUT", f"/learned/{segment(capability)}/harness.yaml", content=source), as_json)
 
 

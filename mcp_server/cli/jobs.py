@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NoReturn
 
 import click
@@ -15,6 +14,7 @@ from mcp_server.cli.client import (
     current_settings,
     http_for,
     json_flag,
+    local_time,
     print_json,
     print_table,
     report,
@@ -32,7 +32,7 @@ _approval_option = click.option(
 
 
 def _events(client: Unbrowse, job_id: str) -> Iterator[Json]:
-    """The client reads whole answers, so the stream borrows the headers of one."""
+    """Stream a job's events. The SDK reads only whole answers, so this borrows the headers of one request."""
     asked = client.send("GET", f"/jobs/{segment(job_id)}")
     if asked.json()["status"] != "cancelled":
         http, url = http_for(client.url, current_settings().ca_bundle), f"{client.url}/stream/{segment(job_id)}"
@@ -48,8 +48,10 @@ def _follow(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
         if event["type"] == "step":
             failure = "" if event["success"] else f" failed: {event['content']}"
             click.echo(f"{event['step_num']}. {event['tool_name']}{failure}", err=True)
-        elif event["type"] in ("system", "retry"):
-            click.echo(event["content"] + " Trying again." * (event["type"] == "retry"), err=True)
+        elif event["type"] == "system":
+            click.echo(event["content"], err=True)
+        elif event["type"] == "retry":
+            click.echo(f"{event['content']} Trying again.", err=True)
     job = client.send("GET", f"/jobs/{segment(job_id)}").json()
     if as_json:
         print_json(job)
@@ -86,11 +88,10 @@ def list_jobs(limit: int, as_json: bool) -> None:
     if as_json:
         print_json(listed)
         return
-    begun = (f"{datetime.fromtimestamp(each['started_at'] / 1000):%Y-%m-%d %H:%M:%S}" for each in listed)
-    rows = [
-        (j["session_id"], at, j["status"], " ".join(j["task"].split())[:80])
-        for j, at in zip(listed, begun, strict=True)
-    ]
+    rows = []
+    for job in listed:
+        begun = f"{local_time(job['started_at']):%Y-%m-%d %H:%M:%S}"
+        rows.append((job["session_id"], begun, job["status"], " ".join(job["task"].split())[:80]))
     print_table(("ID", "BEGUN", "STATUS", "TASK"), rows)
 
 
@@ -112,8 +113,9 @@ def follow(job_id: str, as_json: bool) -> None:
 @json_flag
 def resume(job_id: str, message: tuple[str, ...], approval: str | None, outcome: str | None, as_json: bool) -> None:
     """Go on with a partial or failed job. The message is for the model."""
-    client, terms = connect(), {"message": " ".join(message), "approval": approval, "outcome": outcome}
-    client.send("POST", f"/jobs/{segment(job_id)}/resume", json=terms)
+    client = connect()
+    options = {"message": " ".join(message), "approval": approval, "outcome": outcome}
+    client.send("POST", f"/jobs/{segment(job_id)}/resume", json=options)
     _follow(client, job_id, as_json)
 
 

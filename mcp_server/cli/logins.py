@@ -2,19 +2,18 @@
 
 import os
 import sys
-from datetime import datetime
 from typing import Any
 
 import click
 
 from capabilities.errors import Problem
-from mcp_server.cli.by_hand import in_a_window, origin_given
-from mcp_server.cli.client import connect, json_flag, operator, print_json, print_table, report
+from mcp_server.cli.client import connect, json_flag, local_time, operator, print_json, print_table, report
+from mcp_server.cli.local_browser import in_a_window, origin_given
 from vault.redaction import is_distinctive
 
 
 def _ask(question: str, *, is_secret: bool = False) -> str:
-    """Without a terminal, each answer is one line of standard input."""
+    """Prompt for a value. Without a terminal, each answer is one line of standard input."""
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n").removeprefix("\ufeff")
     return str(
@@ -59,8 +58,12 @@ def login(
     given: dict[str, Any] = {"origin": origins[0], "otherOrigins": origins[1:] or None, "username": username, **rest}
     if username is None and not (rest["email"] or token or browser):
         given["username"] = _ask("Username or email (empty if the site has none)")
-    questions = {} if browser else {"token": "API token"} if token else {"password": "Password"}
-    for name, question in (questions | ({"totp": "Setup key"} if totp else {})).items():
+    questions = {}
+    if not browser:
+        questions = {"token": "API token"} if token else {"password": "Password"}
+    if totp:
+        questions["totp"] = "Setup key"
+    for name, question in questions.items():
         if not (answer := _ask(question, is_secret=True)):
             raise click.UsageError(
                 f"No {question.lower()} was given, so nothing was saved. Give each answer on its own line."
@@ -95,7 +98,7 @@ def list_logins(as_json: bool) -> None:
             each["ref"],
             " ".join([each["origin"], *each.get("otherOrigins", [])]),
             _account(each),
-            ", ".join([*each["fields"], *["session"] * bool(each["sessions"])]),
+            ", ".join([*each["fields"], "session"] if each["sessions"] else each["fields"]),
             each["status"],
         )
         for each in listed["logins"]
@@ -119,14 +122,14 @@ def audit(limit: int, as_json: bool) -> None:
         return
     rows = [
         (
-            f"{datetime.fromtimestamp(e['at'] / 1000):%Y-%m-%d %H:%M:%S}",
-            e["ref"],
-            e["action"],
-            ",".join(e["fields"]),
-            e["origin"],
-            e["actor"],
+            f"{local_time(entry['at']):%Y-%m-%d %H:%M:%S}",
+            entry["ref"],
+            entry["action"],
+            ",".join(entry["fields"]),
+            entry["origin"],
+            entry["actor"],
         )
-        for e in shown["audit"]
+        for entry in shown["audit"]
     ]
     print_table(("TIME", "REF", "ACTION", "FIELDS", "ORIGIN", "BY"), rows)
 
@@ -143,7 +146,7 @@ def remove(which: str, yes: bool, as_json: bool) -> None:
         click.confirm(f"Delete {what}? A generated password has no other copy.", abort=True)
     if not (count := connect().call("POST", "/logins/remove", json=request)["removed"]):
         raise Problem("not_found", f"No login is saved as {which}. `unbrowse vault list` shows them.")
-    report({"removed": count}, f"Removed {count} login{'s' * (count > 1)}.", as_json)
+    report({"removed": count}, f"Removed {count} logins." if count > 1 else "Removed 1 login.", as_json)
 
 
 @vault.command()

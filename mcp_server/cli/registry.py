@@ -11,11 +11,14 @@ from capabilities.errors import Problem
 from capabilities.harness.pack_files import read_pack, write_pack
 from capabilities.web.urls import as_site
 from mcp_server.cli.client import connect, json_flag, print_json, print_table, report, segment
-from mcp_server.cli.tasks import named_values, print_capability
+from mcp_server.cli.learn import named_values, print_capability
 
 
 def _print_capabilities(found: list[Json]) -> None:
-    rows = [(c["id"], ", ".join(c["inputSchema"]["required"]), c["hints"]["health"], c["title"]) for c in found]
+    rows = [
+        (tool["id"], ", ".join(tool["inputSchema"]["required"]), tool["hints"]["health"], tool["title"])
+        for tool in found
+    ]
     print_table(("ID", "NEEDS", "HEALTH", "TITLE"), rows)
 
 
@@ -31,11 +34,11 @@ def discover(task: tuple[str, ...], site: str | None, as_json: bool) -> None:
     elif found["capabilities"]:
         _print_capabilities(found["capabilities"])
     if found["abstained"]:
-        hint = " `unbrowse install-model` lets other words match too." * (found["method"] == "words")
-        click.echo(
-            f"No tool fits{' well' * bool(found['capabilities'])}. Try `unbrowse index URL`, or teach the task.{hint}",
-            err=True,
-        )
+        message = "No tool fits well." if found["capabilities"] else "No tool fits."
+        message += " Try `unbrowse index URL`, or teach the task."
+        if found["method"] == "words":
+            message += " `unbrowse install-model` lets other words match too."
+        click.echo(message, err=True)
     sys.exit(found["abstained"])
 
 
@@ -44,14 +47,15 @@ def discover(task: tuple[str, ...], site: str | None, as_json: bool) -> None:
 @json_flag
 def index(url: str, as_json: bool) -> None:
     """Find a site's search and its kinds of page, and make them tools. It obeys robots.txt, and only reads."""
-    client, told = connect(), 0
+    client = connect()
+    printed = 0
     job = client.call("POST", "/index", json={"url": url})
     while job["status"] in ("queued", "running"):
         time.sleep(0.2)
         job = client.call("GET", f"/index/{job['id']}")
-        for each in job["capabilities"][told:]:
+        for each in job["capabilities"][printed:]:
             click.echo(f"Found {each['id']}", err=True)
-        told = job["indexed"]
+        printed = job["indexed"]
     for note in job["notes"]:
         click.echo(note, err=True)
     if as_json:
@@ -73,7 +77,10 @@ def sites(host: str | None, as_json: bool) -> None:
     if as_json:
         print_json(found)
     elif host:
-        rows = [(t["id"], ", ".join(t["inputSchema"]["required"]), t["lifecycle"], t["title"]) for t in found["tools"]]
+        rows = [
+            (tool["id"], ", ".join(tool["inputSchema"]["required"]), tool["lifecycle"], tool["title"])
+            for tool in found["tools"]
+        ]
         print_table(("ID", "NEEDS", "LIFECYCLE", "TITLE"), rows)
         click.echo(f"\nAs a server of its own: unbrowse connect CLIENT --site {found['host']}", err=True)
     else:
@@ -113,8 +120,8 @@ def unpublish(capability: str, as_json: bool) -> None:
     report(withdrawn, f"Withdrew {withdrawn['removed']}.", as_json)
 
 
-def _say_the_same(old: str | None, new: str) -> bool:
-    """Such a file keeps its comments."""
+def _is_same_harness(old: str | None, new: str) -> bool:
+    """Whether a file holds this harness already. It is then left alone, and keeps its comments."""
     from capabilities.harness.yaml_format import load_harness
 
     try:
@@ -136,10 +143,10 @@ def export_pack(folder: Path, site: str | None, as_json: bool) -> None:
     """Write each harness to FOLDER/SITE/NAME.yaml, over any file there that says something else."""
     if not (files := connect().call("GET", "/pack", params={"site": site} if site else {})["files"]):
         raise Problem("not_found", "The workspace has no such tools of its own. `unbrowse list` shows them.")
-    had = read_pack(folder)
-    write_pack(folder, {name: new for name, new in files.items() if not _say_the_same(had.get(name), new)})
-    said = f"Wrote {len(files)} to {folder}. They hold no logins, but they do hold your examples."
-    report({"files": list(files)}, said, as_json)
+    existing = read_pack(folder)
+    write_pack(folder, {name: new for name, new in files.items() if not _is_same_harness(existing.get(name), new)})
+    message = f"Wrote {len(files)} to {folder}. They hold no logins, but they do hold your examples."
+    report({"files": list(files)}, message, as_json)
 
 
 @pack.command("import")

@@ -5,17 +5,16 @@ import shlex
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 import click
 
 from capabilities.basics import Json
 from capabilities.errors import Problem
-from mcp_server.cli.client import connect, json_flag, print_json, print_table, report, segment
-from mcp_server.cli.tasks import FILE, named_values, upload_recording
+from mcp_server.cli.client import connect, json_flag, local_time, print_json, print_table, report, segment
+from mcp_server.cli.learn import FILE, named_values, upload_recording
 from mcp_server.downloads import downloads_in
 from mcp_server.limits import LARGEST_FILE, is_recording
 from unbrowse_client import Unbrowse
@@ -29,6 +28,7 @@ EXIT_CODES = {
 _EXITS = (
     "Exit codes: 0 succeeded, 1 failed, 3 input_required, 4 outcome_unknown, 5 cancelled or expired, 6 still working."
 )
+_OUTCOMES: dict[bool, Literal["landed", "not_landed"]] = {True: "landed", False: "not_landed"}
 _pairs_argument = click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
 _select_option = click.option(
     "--select", multiple=True, metavar="PATH", help="Keep only this part, e.g. 'items[].{name,price}'."
@@ -40,7 +40,7 @@ _out_option = click.option(
 _yes_flag = click.option("-y", "--yes", is_flag=True, help="Approve the write.")
 
 
-def _open(run: Run) -> list[Requirement]:
+def _open_requirements(run: Run) -> list[Requirement]:
     return [each for each in run["requirements"] if each["state"] == "open"]
 
 
@@ -60,43 +60,41 @@ def _values(client: Unbrowse, pairs: Sequence[str], files: Sequence[str]) -> dic
 def _follow(
     client: Unbrowse, run: Run, select: Sequence[str], out: Path | None, *, yes: bool, as_json: bool
 ) -> NoReturn:
-    """Until it ends, or needs something that cannot be had here. `--yes` approves once, and never a changed write."""
-    has_person, told = sys.stdin.isatty() and not as_json, None
+    """Follow a run until it ends or needs what cannot be had here. `--yes` approves once, and no changed write."""
+    is_interactive = sys.stdin.isatty() and not as_json
+    shown_id = None
     while True:
-        asked = next(iter(_open(run)), None)
-        if asked and asked["kind"] == "approval" and "interactionUrl" not in asked and (yes or has_person):
-            is_approved, yes = yes or click.confirm(f"{asked['reason']}\nSend it?", err=True), False
+        asked = next(iter(_open_requirements(run)), None)
+        if asked and asked["kind"] == "approval" and "interactionUrl" not in asked and (yes or is_interactive):
+            is_approved = yes or click.confirm(f"{asked['reason']}\nSend it?", err=True)
+            yes = False
             run = client.answer(run, {asked["affectedAction"]: is_approved})
             continue
-        if asked and "interactionUrl" in asked and has_person:
-            if asked["id"] != told:
-                told = asked["id"]
+        if asked and "interactionUrl" in asked and is_interactive:
+            if asked["id"] != shown_id:
+                shown_id = asked["id"]
                 click.echo(f"{asked['reason']}\nWaiting. The page: {asked['interactionUrl']}", err=True)
             time.sleep(0.5)
         elif run["status"] not in ("accepted", "working"):
             break
         run = client.wait(run["runId"])
-    _deliver(client, run, select, out, as_json)
+    _finish(client, run, select, out, as_json)
 
 
-def _deliver(client: Unbrowse, run: Run, select: Sequence[str], out: Path | None, as_json: bool) -> NoReturn:
+def _finish(client: Unbrowse, run: Run, select: Sequence[str], out: Path | None, as_json: bool) -> NoReturn:
     files = downloads_in(client.get_run(run["runId"]) if select else run)
-    for file in files if out else ():
-        assert out is not None
-        content = client.download(file["id"])
-        click.echo(f"Saved {_save(content, out, file['name'])}", err=True)
-    if run["status"] == "succeeded" and bool(files) != bool(out):
-        click.echo(
-            f"To save the file: unbrowse inspect {run['runId']} --out DIR"
-            if files
-            else "The result has no file to save.",
-            err=True,
-        )
+    if out:
+        for file in files:
+            click.echo(f"Saved {_save(client.download(file['id']), out, file['name'])}", err=True)
+    if run["status"] == "succeeded" and files and not out:
+        click.echo(f"To save the file: unbrowse inspect {run['runId']} --out DIR", err=True)
+    elif run["status"] == "succeeded" and out and not files:
+        click.echo("The result has no file to save.", err=True)
     _report(client.get_run(run["runId"], select=select) if select else run, as_json)
 
 
 def _save(content: bytes, folder: Path, name: str) -> Path:
-    """The site chose the name, so nothing is overwritten."""
+    """Save a download under a free name: the site chose it, so nothing is overwritten."""
     given = Path(Path(name.replace("\\", "/")).name.lstrip(".") or "download")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -121,35 +119,36 @@ def _report(run: Run, as_json: bool) -> NoReturn:
 
 def _remarks(run: Run) -> Iterator[str]:
     run_id, status, error = run["runId"], run["status"], run["error"]
-    yield from (
-        run["routingExplanation"] if status == "succeeded" or (status != "outcome_unknown" and "via" in run) else ()
-    )
+    if status == "succeeded" or (status != "outcome_unknown" and "via" in run):
+        yield from run["routingExplanation"]
     if "warning" in run:
         yield f"Warning: {run['warning']}"
     if status != "succeeded" or run["knownEffects"]:
-        how = (
-            f": {error['message']} [{error['code']}]"
-            if error
-            else ", on someone's word." * (status == "succeeded" and not run["verified"])
-        )
-        yield f"{run_id} {status}{how}"
-    for effect in run["knownEffects"] if status != "input_required" else ():
-        yield f"  {effect['state']}: {effect.get('request', effect['operation'])}"
+        if error:
+            yield f"{run_id} {status}: {error['message']} [{error['code']}]"
+        elif status == "succeeded" and not run["verified"]:
+            yield f"{run_id} {status}, on someone's word."
+        else:
+            yield f"{run_id} {status}"
+    if status != "input_required":
+        for effect in run["knownEffects"]:
+            yield f"  {effect['state']}: {effect.get('request', effect['operation'])}"
     if status == "outcome_unknown":
         yield f"Read the site again: unbrowse reconcile {run_id}"
         yield "If you have looked yourself, add --landed or --not-landed."
-    for asked in _open(run):
+    for asked in _open_requirements(run):
         yield asked["reason"]
         yield from (f"  {shlex.quote(option['value'])}  ({option['label']})" for option in asked.get("options", ()))
         if "interactionUrl" in asked:
             yield f"The page: {asked['interactionUrl']}"
-    if own := [each for each in _open(run) if "interactionUrl" not in each]:
-        blanks = {"choice": "OPTION"}
-        answers = (
-            "--yes" if each["kind"] == "approval" else f"{each['affectedAction']}={blanks.get(each['kind'], 'VALUE')}"
-            for each in own
-        )
+    if answers := [_answer_hint(each) for each in _open_requirements(run) if "interactionUrl" not in each]:
         yield f"Answer with: unbrowse resume {run_id} {' '.join(answers)}"
+
+
+def _answer_hint(asked: Requirement) -> str:
+    if asked["kind"] == "approval":
+        return "--yes"
+    return f"{asked['affectedAction']}={'OPTION' if asked['kind'] == 'choice' else 'VALUE'}"
 
 
 @click.command(epilog=_EXITS)
@@ -190,7 +189,9 @@ def run(
     If no tool serves a task and the server has a model, its agent does the task and learns one.
     """
     client = connect()
-    kind = "task" if len(what.split()) > 1 or url else "targetUrl" if "://" in what else "capability"
+    kind = "targetUrl" if "://" in what else "capability"
+    if url or len(what.split()) > 1:
+        kind = "task"
     request = {"targetUrl": url, kind: what, "input": _values(client, pairs + more_pairs, files), "select": select}
     options = {"accountRefs": account, "idempotencyKey": idempotency_key, "authorizationRef": grant}
     _follow(client, client.call("POST", "/runs", json=request | options), select, out, yes=yes, as_json=as_json)
@@ -210,12 +211,12 @@ def runs(status: str | None, limit: int, as_json: bool) -> None:
     else:
         rows = [
             (
-                r["runId"],
-                f"{datetime.fromtimestamp(r['createdAt'] / 1000):%Y-%m-%d %H:%M:%S}",
-                r["status"],
-                r.get("capabilityId", ""),
+                each["runId"],
+                f"{local_time(each['createdAt']):%Y-%m-%d %H:%M:%S}",
+                each["status"],
+                each.get("capabilityId", ""),
             )
-            for r in listed["runs"]
+            for each in listed["runs"]
         ]
         print_table(("ID", "BEGUN", "STATUS", "CAPABILITY"), rows)
 
@@ -228,7 +229,7 @@ def runs(status: str | None, limit: int, as_json: bool) -> None:
 def inspect(run_id: str, select: tuple[str, ...], out: Path | None, as_json: bool) -> None:
     """Show a run as it stands: its result, or why it has none. With --json, also its events."""
     client = connect()
-    _deliver(client, client.get_run(run_id), select, out, as_json)
+    _finish(client, client.get_run(run_id), select, out, as_json)
 
 
 @click.command(epilog=_EXITS)
@@ -266,11 +267,10 @@ def resume(
             raise Problem("invalid_request", f"The run has no answer called {clear!r} to take back.")
         answer = {"responses": [{"requirementId": given[-1]["id"], "action": "clear"}]}
     elif decline or (yes and not answer["answers"]):
-        asked = [each for each in _open(waiting) if decline or each["kind"] == "approval"][:1]
-        answer, yes = (
-            {"responses": [{"requirementId": e["id"], "action": "decline" if decline else "accept"} for e in asked]},
-            False,
-        )
+        asked = [each for each in _open_requirements(waiting) if decline or each["kind"] == "approval"][:1]
+        action = "decline" if decline else "accept"
+        answer = {"responses": [{"requirementId": each["id"], "action": action} for each in asked]}
+        yes = False
     answered = client.call(
         "POST", f"/runs/{segment(run_id)}/responses", json=answer | {"expectedStateRevision": waiting["stateRevision"]}
     )
@@ -296,7 +296,7 @@ def cancel(run_id: str, as_json: bool) -> None:
 @json_flag
 def reconcile(run_id: str, landed: bool | None, as_json: bool) -> None:
     """Settle a run that is outcome_unknown, by reading the site again."""
-    _report(connect().reconcile(run_id, None if landed is None else "landed" if landed else "not_landed"), as_json)
+    _report(connect().reconcile(run_id, None if landed is None else _OUTCOMES[landed]), as_json)
 
 
 @click.command()

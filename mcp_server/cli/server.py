@@ -15,9 +15,9 @@ from mcp_server.settings import Settings
 
 def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
     for name, field in reversed(Settings.model_fields.items()):
-        default = (
-            "" if field.default_factory or field.default in (None, "") else f" Default: {str(field.default).lower()}."
-        )
+        default = ""
+        if not field.default_factory and field.default not in (None, ""):
+            default = f" Default: {str(field.default).lower()}."
         option = click.option(f"--{name.replace('_', '-')}", metavar="VALUE", help=f"{field.description}{default}")
         command = option(command)
     return command
@@ -84,7 +84,8 @@ def install_browser() -> None:
     configured = current_settings().browser_path
     with sync_playwright() as playwright:
         downloaded = playwright.chromium.executable_path
-    for commands in [] if configured else install_commands():
+    installers = [] if configured else install_commands()
+    for commands in installers:
         try:
             find_browser(None, downloaded)
             break

@@ -16,12 +16,12 @@ from mcp_server.cli.client import connect, find_local, segment
 from mcp_server.settings import Settings
 from mcp_server.tools.elicitation import call_and_ask
 from mcp_server.tools.notifications import Context, McpServer, ToolListNotifier
-from mcp_server.tools.progress import reporting
+from mcp_server.tools.progress import report_progress
 from mcp_server.tools.resources import list_none
 from unbrowse_client import UnbrowseError
 
 _WATCH_SECONDS = 5
-_TEACHING = ("finish", "close", "learn", "manage", "discover")
+_LIST_CHANGING_TOOLS = ("finish", "close", "learn", "manage", "discover")
 _ONE_CLIENT = "stdio"
 
 
@@ -29,15 +29,15 @@ class _Bridge:
     def __init__(self, settings: Settings, site: str | None) -> None:
         self._settings = settings
         self._path = f"/api/v1/sites/{segment(site)}/mcp" if site else "/api/mcp"
-        self._announcer = ToolListNotifier()
+        self._notifier = ToolListNotifier()
         self._listed: Any = None
 
     def _post(self, method: str, params: Any) -> Any:
-        """Connects anew each time: a local server's token and port change when it restarts."""
+        """Send one request, connecting anew each time: a local server's token and port change when it restarts."""
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         return connect(self._settings).send("POST", self._path, json=message).json()
 
-    async def _ask(self, method: str, params: Any) -> Any:
+    async def _request(self, method: str, params: Any) -> Any:
         try:
             answer = await anyio.to_thread.run_sync(self._post, method, params, abandon_on_cancel=True)
         except (Problem, UnbrowseError) as problem:
@@ -47,59 +47,58 @@ class _Bridge:
         return answer["result"]
 
     async def list_tools(self, context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        self._announcer.remember(_ONE_CLIENT, _ONE_CLIENT, context)
+        self._notifier.remember(_ONE_CLIENT, _ONE_CLIENT, context)
         if params and params.cursor:
-            return types.ListToolsResult.model_validate(await self._ask("tools/list", {"cursor": params.cursor}))
+            return types.ListToolsResult.model_validate(await self._request("tools/list", {"cursor": params.cursor}))
         self._listed = await self._pages()
         return types.ListToolsResult.model_validate(self._listed[0])
 
     async def _pages(self) -> list[Json]:
-        pages = [await self._ask("tools/list", {})]
+        pages = [await self._request("tools/list", {})]
         while cursor := pages[-1].get("nextCursor"):
-            pages.append(await self._ask("tools/list", {"cursor": cursor}))
+            pages.append(await self._request("tools/list", {"cursor": cursor}))
         return pages
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        with reporting(context, params):
+        with report_progress(context, params):
             result = await call_and_ask(context, params, self._call)
-        if params.name.endswith(_TEACHING):
+        if params.name.endswith(_LIST_CHANGING_TOOLS):
             await self._announce_changes()
         return result
 
     async def _call(self, name: str, arguments: Json) -> Json:
-        answer: Json = (await self._ask("tools/call", {"name": name, "arguments": arguments}))["structuredContent"]
+        answer: Json = (await self._request("tools/call", {"name": name, "arguments": arguments}))["structuredContent"]
         return answer
 
     async def read_resource(self, _: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        return types.ReadResourceResult.model_validate(await self._ask("resources/read", {"uri": str(params.uri)}))
+        return types.ReadResourceResult.model_validate(await self._request("resources/read", {"uri": str(params.uri)}))
 
     async def listen(
         self, context: Context, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
-        return await self._announcer.listen(_ONE_CLIENT, context, params)
+        return await self._notifier.listen(_ONE_CLIENT, context, params)
 
     async def watch(self) -> None:
-        """Tools are also learned elsewhere. Watching never starts a server that its operator has stopped."""
+        """Poll for tools that were learned elsewhere. This never starts a server that its operator has stopped."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             with contextlib.suppress(Problem):
-                local = None if self._settings.base_url else await asyncio.to_thread(find_local, self._settings)
-                if local or self._settings.base_url:
+                if self._settings.base_url or await asyncio.to_thread(find_local, self._settings) is not None:
                     await self._announce_changes()
 
     async def _announce_changes(self) -> None:
         with contextlib.suppress(MCPError):
             if self._listed is not None and (listed := await self._pages()) != self._listed:
                 self._listed = listed
-                await self._announcer.announce(_ONE_CLIENT)
+                await self._notifier.announce(_ONE_CLIENT)
 
 
 async def bridge(settings: Settings, site: str | None) -> None:
     client = connect(settings)  # a wrong setting should show at the start, not at the first call
     site = site or client.me()["site"]
-    tools = _Bridge(settings, site and client.site(as_site(site))["host"])
+    tools = _Bridge(settings, client.site(as_site(site))["host"] if site else None)
     server = McpServer(
         for_a_site=bool(site),
         on_list_tools=tools.list_tools,

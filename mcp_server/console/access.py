@@ -14,52 +14,52 @@ from mcp_server.console.responses import go_to
 from mcp_server.rest.logins import show_vault
 
 
-async def show_logins(visit: PageRequest, status: int = 200, fault: str = "") -> Response:
-    return visit.show("logins.html", status, fault=fault, vault=await show_vault(visit))
+async def show_logins(call: PageRequest, status: int = 200, fault: str = "") -> Response:
+    return call.show("logins.html", status, fault=fault, vault=await show_vault(call))
 
 
-async def save_login(visit: PageRequest) -> Response:
+async def save_login(call: PageRequest) -> Response:
     try:
-        await visit.core.vault.save(visit.caller, NewLogin.parse(visit.form))
+        await call.core.vault.save(call.caller, NewLogin.parse(call.form))
     except Problem as problem:
-        return await show_logins(visit, 422, problem.message)
+        return await show_logins(call, 422, problem.message)
     return go_to("/logins")
 
 
-async def remove_login(visit: PageRequest) -> Response:
-    await visit.core.vault.remove(visit.caller, Removal.parse(visit.form))
+async def remove_login(call: PageRequest) -> Response:
+    await call.core.vault.remove(call.caller, Removal.parse(call.form))
     return go_to("/logins")
 
 
-async def show_keys(visit: PageRequest, status: int = 200, fault: str = "", made: Json | None = None) -> Response:
-    is_owner = visit.caller.is_owner
-    keys = [each for each in await visit.keys.all() if is_owner or each["id"] == visit.caller.principal_id]
-    usage = {name: await visit.core.meter.describe(workspace_id) for workspace_id, name in visit.workspaces.items()}
-    target = made and ConnectionTarget(visit.public_url, made["key"], made["site"])
+async def show_keys(call: PageRequest, status: int = 200, fault: str = "", made: Json | None = None) -> Response:
+    is_owner = call.caller.is_owner
+    keys = [each for each in await call.keys.all() if is_owner or each["id"] == call.caller.principal_id]
+    usage = {name: await call.core.meter.describe(workspace_id) for workspace_id, name in call.workspaces.items()}
+    target = ConnectionTarget(call.public_url, made["key"], made["site"]) if made else None
     setups = [setup_for(target) for setup_for in CLIENTS.values()] if target else []
     shown = {"keys": sorted(keys, key=lambda key: bool(key["revokedAt"])), "usage": usage, "setups": setups}
-    return visit.show("keys.html", status, fault=fault, made=made, **shown)
+    return call.show("keys.html", status, fault=fault, made=made, **shown)
 
 
-async def create_key(visit: PageRequest) -> Response:
-    visit.require_owner()
+async def create_key(call: PageRequest) -> Response:
+    call.require_owner()
     try:
-        made = await visit.keys.create(NewKey.parse(visit.form))
+        made = await call.keys.create(NewKey.parse(call.form))
     except Problem as problem:
-        return await show_keys(visit, 422, problem.message)
-    return await show_keys(visit, 201, made=made)
+        return await show_keys(call, 422, problem.message)
+    return await show_keys(call, 201, made=made)
 
 
-async def change_key(visit: PageRequest) -> Response:
-    visit.require_owner()
-    if policy := next((each for each in get_args(Policy) if each == visit.form.get("policy")), None):
-        await visit.keys.set_policy(visit.id, policy)
+async def change_key(call: PageRequest) -> Response:
+    call.require_owner()
+    if policy := next((each for each in get_args(Policy) if each == call.form.get("policy")), None):
+        await call.keys.set_policy(call.id, policy)
     return go_to("/keys")
 
 
-async def revoke_key(visit: PageRequest) -> Response:
-    visit.require_owner()
-    await visit.keys.revoke(visit.id)
+async def revoke_key(call: PageRequest) -> Response:
+    call.require_owner()
+    await call.keys.revoke(call.id)
     return go_to("/keys")
 
 

@@ -21,39 +21,39 @@ def _inputs_in(lines: str) -> dict[str, str]:
     return inputs
 
 
-async def show_form(visit: PageRequest) -> Response:
-    return visit.show("learn.html")
+async def show_form(call: PageRequest) -> Response:
+    return call.show("learn.html")
 
 
-async def learn(visit: PageRequest) -> Response:
-    form, core = visit.form, visit.core
-    said = {name: form.get(name) for name in ("title", "goal", "effect")}
+async def learn(call: PageRequest) -> Response:
+    form, core = call.form, call.core
+    texts = {name: form.get(name) for name in ("title", "goal", "effect")}
     given = {"inputs": _inputs_in(form.get("inputs", "")), "fileIds": form.get("recordings", "").split()}
-    lesson = dict(LearnRequest.parse(said | given))
+    lesson = dict(LearnRequest.parse(texts | given))
 
     async def work(progress: ProgressFile) -> Json:
-        return {"page": CONSOLE_PATH + path_of((await core.learner.learn_upload(visit.caller, lesson, progress)).id)}
+        return {"page": CONSOLE_PATH + path_of((await core.learner.learn_upload(call.caller, lesson, progress)).id)}
 
     return JSONResponse(
-        core.learning_jobs.describe(visit.workspace_id, core.learning_jobs.start(visit.workspace_id, work))
+        core.learning_jobs.describe(call.workspace_id, core.learning_jobs.start(call.workspace_id, work))
     )
 
 
-async def follow(visit: PageRequest) -> Response:
-    return JSONResponse(visit.core.learning_jobs.describe(visit.workspace_id, visit.id))
+async def follow(call: PageRequest) -> Response:
+    return JSONResponse(call.core.learning_jobs.describe(call.workspace_id, call.id))
 
 
-async def upload(visit: PageRequest) -> Response:
-    return JSONResponse(await files.upload(visit.within(_workspace_named(visit))))
+async def upload(call: PageRequest) -> Response:
+    return JSONResponse(await files.upload(call.within(_workspace_named(call))))
 
 
-async def download(visit: PageRequest) -> Response:
-    return await files.download(visit.within(_workspace_named(visit)))
+async def download(call: PageRequest) -> Response:
+    return await files.download(call.within(_workspace_named(call)))
 
 
-def _workspace_named(visit: PageRequest) -> str:
-    """The owner may be looking at a run of any workspace."""
-    if (workspace_id := visit.request.path_params["workspace"]) not in visit.workspaces:
+def _workspace_named(call: PageRequest) -> str:
+    """The workspace in the path, since the owner may be looking at a run of any."""
+    if (workspace_id := call.request.path_params["workspace"]) not in call.workspaces:
         raise Problem("not_found", "There is no such workspace.")
     return str(workspace_id)
 

@@ -14,7 +14,7 @@ from mcp_server.console.page_request import PageRequest, cookie_name, page
 from mcp_server.console.responses import form_of, go_to, render
 
 
-async def _admit(request: Request, content: Json, key_id: str | None, path: str = "") -> Response:
+async def _start_session(request: Request, content: Json, key_id: str | None, path: str = "") -> Response:
     session = await request.app.state.keys.tickets.issue("session", content, key_id)
     is_secure = request.app.state.public_url.startswith("https:")
     response = go_to(path)
@@ -27,7 +27,7 @@ async def _admit(request: Request, content: Json, key_id: str | None, path: str 
 async def by_link(request: Request) -> Response:
     keys: Keys = request.app.state.keys
     if request.method == "GET" and (link := await keys.tickets.use("link", request.path_params["token"])):
-        return await _admit(request, link.content, link.key_id)
+        return await _start_session(request, link.content, link.key_id)
     return render("stranger.html", 403, fault="This link has been used, or has expired.")
 
 
@@ -39,21 +39,21 @@ async def by_key(request: Request) -> Response:
         fault = f"That key is for the tools of {caller.site} alone." if caller else "That key is unknown or revoked."
         return render("stranger.html", 403, fault=fault, back=back)
     path = re.fullmatch(rf"{CONSOLE_PATH}((?:/[\w:%-][\w.:%-]*)+)", back)
-    return await _admit(request, {}, caller.principal_id, path[1] if path else "")
+    return await _start_session(request, {}, caller.principal_id, path[1] if path else "")
 
 
-async def switch_workspace(visit: PageRequest) -> Response:
-    visit.require_owner()
-    if (workspace_id := visit.form.get("workspace")) not in visit.workspaces:
+async def switch_workspace(call: PageRequest) -> Response:
+    call.require_owner()
+    if (workspace_id := call.form.get("workspace")) not in call.workspaces:
         raise Problem("not_found", "There is no such workspace.")
-    await visit.keys.tickets.issue("session", {"workspaceId": workspace_id}, token=visit.session)
+    await call.keys.tickets.issue("session", {"workspaceId": workspace_id}, token=call.session)
     return go_to("")
 
 
-async def leave(visit: PageRequest) -> Response:
-    await visit.keys.tickets.withdraw("session", visit.session)
+async def sign_out(call: PageRequest) -> Response:
+    await call.keys.tickets.withdraw("session", call.session)
     response = go_to("")
-    response.delete_cookie(cookie_name(visit.request), CONSOLE_PATH)
+    response.delete_cookie(cookie_name(call.request), CONSOLE_PATH)
     return response
 
 
@@ -66,5 +66,5 @@ ROUTES = [
     Route(f"{CONSOLE_PATH}/enter/{{token}}", by_link),
     Route(f"{CONSOLE_PATH}/enter", by_key, methods=["POST"]),
     page("POST", "/workspace", switch_workspace),
-    page("POST", "/leave", leave),
+    page("POST", "/leave", sign_out),
 ]

@@ -21,7 +21,7 @@ from vault.tokens import proof_of
 class PageRequest(ApiCall):
     session: str
     workspaces: dict[str, str]
-    """The names of those that the visitor may see, by id."""
+    """The names of those that the viewer may see, by id."""
     form: dict[str, str]
 
     @property
@@ -40,11 +40,11 @@ class PageRequest(ApiCall):
 
 
 def cookie_name(request: Request) -> str:
-    """Servers on one host share its cookies."""
+    """Name the cookie after the port, since servers on one host share its cookies."""
     return f"unbrowse_{endpoint_of(request.app.state.public_url)[1]}"
 
 
-async def visit_of(request: Request) -> PageRequest | None:
+async def page_request_of(request: Request) -> PageRequest | None:
     keys: Keys = request.app.state.keys
     session = request.cookies.get(cookie_name(request), "")
     if not (ticket := await keys.tickets.find("session", session)):
@@ -55,19 +55,18 @@ async def visit_of(request: Request) -> PageRequest | None:
     names = await keys.workspace_names()
     shown = names if caller.is_owner else {caller.workspace_id: names[caller.workspace_id]}
     is_a_form = request.method == "POST" and "workspace" not in request.path_params  # the others are files
-    visit = PageRequest(
-        request, caller, request.app.state.core, keys, session, shown, await form_of(request) if is_a_form else {}
-    )
-    given = visit.form.pop("csrf", "") or request.headers.get("x-csrf-token", "")
-    if request.method == "POST" and not hmac.compare_digest(given.encode(), visit.csrf.encode()):
+    form = await form_of(request) if is_a_form else {}
+    call = PageRequest(request, caller, request.app.state.core, keys, session, shown, form)
+    given = call.form.pop("csrf", "") or request.headers.get("x-csrf-token", "")
+    if request.method == "POST" and not hmac.compare_digest(given.encode(), call.csrf.encode()):
         raise Problem("forbidden", "That form is from an earlier sign-in, or from another site. Load the page again.")
-    return visit
+    return call
 
 
 def page(method: str, path: str, handler: Callable[[PageRequest], Awaitable[Response]]) -> Route:
     async def endpoint(request: Request) -> Response:
-        if visit := await visit_of(request):
-            return await handler(visit)
+        if call := await page_request_of(request):
+            return await handler(call)
         if "x-csrf-token" in request.headers:
             raise Problem("forbidden", "You have been signed out. Load the page again.")
         return render("stranger.html", 403, back=request.url.path if method == "GET" else "")

@@ -4,12 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from capabilities.harness.descriptions import describe_requests
-from capabilities.harness.model import Harness
+from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import checks_on
 from capabilities.harness.values import bindings_in, secrets_in, slots_in
 
-WIDTH, LEFT, BOX_HEIGHT, _STEP = 440, 70, 50, 88
-_LETTERS = 46
+WIDTH = 440
+LEFT = 70
+BOX_HEIGHT = 50
+_ROW_HEIGHT = 88
+_LONGEST_LINE = 46
 # No operation has such an id.
 _INPUTS, _RESULT = "(inputs)", "(result)"
 
@@ -43,8 +46,8 @@ class RequestDiagram:
         return self.boxes[-1].y + BOX_HEIGHT + 2
 
 
-def _short(text: str, letters: int = _LETTERS) -> str:
-    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_LINE else f"{text[: _LONGEST_LINE - 1]}…"
 
 
 def _passed_to(harness: Harness, part: object) -> dict[str, set[str]]:
@@ -52,9 +55,9 @@ def _passed_to(harness: Harness, part: object) -> dict[str, set[str]]:
     passed: defaultdict[str, set[str]] = defaultdict(set)
     pending, seen = [part], set[str]()
     while pending:
-        taker = pending.pop()
-        passed[_INPUTS] |= slots_in(taker) | {"login" for _ in secrets_in(taker)}
-        for name in bindings_in(taker) - seen:
+        consumer = pending.pop()
+        passed[_INPUTS] |= slots_in(consumer) | {"login" for _ in secrets_in(consumer)}
+        for name in bindings_in(consumer) - seen:
             seen.add(name)
             pending.append(harness.bindings[name])
             passed[harness.bindings[name].source or _INPUTS].add(name)
@@ -63,29 +66,35 @@ def _passed_to(harness: Harness, part: object) -> dict[str, set[str]]:
 
 def _arrow(start: int, end: int, names: set[str]) -> Arrow:
     label = ", ".join(sorted(names))
-    if end - start == _STEP:
+    if end - start == _ROW_HEIGHT:
         return Arrow(f"M{LEFT + 40} {start + BOX_HEIGHT}V{end - 2}", label, end - 15)
-    out = max(-10, LEFT - 20 - 14 * (end - start) // _STEP)
+    out = max(-10, LEFT - 20 - 14 * (end - start) // _ROW_HEIGHT)
     leaves, arrives = start + BOX_HEIGHT - 14, end + 14
     return Arrow(f"M{LEFT} {leaves}C{out} {leaves} {out} {arrives} {LEFT - 2} {arrives}", label, end - 15)
 
 
-def chain_of(harness: Harness) -> RequestDiagram:
-    given = [*harness.inputs, *["login"] * bool(harness.sign_in)]
+def _heading(harness: Harness, operation: Operation) -> str:
+    parts = ["Browser" if operation.actions else operation.method, operation.id]
+    if operation.effect == "write":
+        parts.append("writes")
+    if checks := len(checks_on(harness, operation)):
+        parts.append("1 check" if checks == 1 else f"{checks} checks")
+    return " · ".join(parts)
+
+
+def diagram_of(harness: Harness) -> RequestDiagram:
+    given = [*harness.inputs, "login"] if harness.sign_in else list(harness.inputs)
     nodes = {_INPUTS: ("end", "Inputs", ", ".join(given))} if given else {}
     edges = {}
-    for operation, said in zip(harness.operations, describe_requests(harness), strict=True):
-        checks = len(checks_on(harness, operation))
-        heading = f"{'Browser' if operation.actions else operation.method} · {operation.id}"
-        heading += " · writes" * (operation.effect == "write") + f" · {checks} check{'s' * (checks > 1)}" * bool(checks)
-        nodes[operation.id] = operation.effect, heading, said["url"].split("://")[-1]
+    for operation, described in zip(harness.operations, describe_requests(harness), strict=True):
+        nodes[operation.id] = operation.effect, _heading(harness, operation), described["url"].split("://")[-1]
         edges[operation.id] = _passed_to(harness, operation)
         if operation.prefill:
             edges[operation.id].setdefault(operation.prefill.source, set()).add("form fields")
     nodes[_RESULT] = "end", "Result", "given once every check holds"
     parts = (harness.answer, *harness.answer.also.values())
     edges[_RESULT] = {part.source: {"answer"} for part in parts}
-    tops = {name: 2 + place * _STEP for place, name in enumerate(nodes)}
+    tops = {name: 2 + place * _ROW_HEIGHT for place, name in enumerate(nodes)}
     boxes = [Box(tops[name], kind, _short(heading), _short(detail)) for name, (kind, heading, detail) in nodes.items()]
     arrows = [
         _arrow(tops[source], tops[target], names)

@@ -19,7 +19,7 @@ from capabilities.replay.preview import preview_text
 
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 STATIC = Mount(f"{CONSOLE_PATH}/static", StaticFiles(directory=Path(__file__).with_name("static")))
-_POLICY = (
+_CONTENT_POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
@@ -31,7 +31,11 @@ def _moment(unix_ms: int) -> Markup:
 
 
 def duration(ms: float | None) -> str:
-    return "" if ms is None else f"{ms:.2g} ms" if ms < 10 else f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
+    if ms is None:
+        return ""
+    if ms < 10:
+        return f"{ms:.2g} ms"
+    return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
 
 
 _LOADER = ChoiceLoader([PackageLoader("mcp_server.console"), PackageLoader("mcp_server.daemon")])
@@ -47,8 +51,8 @@ _TEMPLATES.filters |= {
 
 
 def render(template: str, status: int = 200, *, leads_elsewhere: bool = False, **content: object) -> Response:
-    """A browser holds every redirect after a form to `form-action`, so a page that leads elsewhere goes without."""
-    policy = _POLICY + "; form-action 'self'" * (not leads_elsewhere)
+    """Render a page. One whose form leads elsewhere has no `form-action`, which binds its redirects too."""
+    policy = _CONTENT_POLICY if leads_elsewhere else f"{_CONTENT_POLICY}; form-action 'self'"
     html = _TEMPLATES.get_template(template).render(**content).encode(errors="replace")
     return HTMLResponse(html, status, HEADERS | {"Content-Security-Policy": policy})
 
@@ -58,6 +62,6 @@ def go_to(path: str) -> Response:
 
 
 async def form_of(request: Request) -> dict[str, str]:
-    """Without its empty fields. A browser sends each line break as CRLF."""
+    """Read a form, without its empty fields. A browser sends each line break as CRLF."""
     fields = parse_qsl((await request.body()).decode(errors="replace"))
     return {name: value.replace("\r\n", "\n") for name, value in fields}

@@ -21,10 +21,12 @@ from mcp_server.console.timeline import timeline_of
 from mcp_server.downloads import downloads_in
 from mcp_server.rest.runs import RunListQuery
 
-PATIENCE_MS = 1000
+RUN_WAIT_MS = 1000
 """After this, the run's page is shown, and follows it."""
 _MOST_WAITING = 50
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 100, 8, 200
+_MOST_ROWS = 100
+_MOST_COLUMNS = 8
+_LONGEST_CELL = 200
 
 
 @dataclass(frozen=True)
@@ -35,46 +37,48 @@ class PendingDecision:
     inputs: Json | None = None
 
 
-async def waiting_for(visit: PageRequest) -> list[PendingDecision]:
-    """The owner is shown what waits in every workspace."""
-    whose, ledger = None if visit.caller.is_owner else visit.workspace_id, visit.core.ledger
+async def pending_decisions(call: PageRequest) -> list[PendingDecision]:
+    """List what waits for a person. The owner is shown that of every workspace."""
+    workspace_id = None if call.caller.is_owner else call.workspace_id
     found = []
-    for run in await ledger.page(whose, None, _MOST_WAITING, "input_required"):
-        if asked := run.open_requirements:
-            what = "Sign in" if asked[0].is_sign_in else "Approve" if asked[0].kind == "approval" else "Answer"
+    for run in await call.core.ledger.page(workspace_id, None, _MOST_WAITING, "input_required"):
+        if run.open_requirements:
+            first = run.open_requirements[0]
+            what = "Approve" if first.kind == "approval" else "Answer"
+            subject = run.capability_id or run.request.task or ""
             found.append(
-                PendingDecision(f"/runs/{run.id}", what, run.capability_id or run.request.task or "", run.inputs)
+                PendingDecision(f"/runs/{run.id}", "Sign in" if first.is_sign_in else what, subject, run.inputs)
             )
-    held = [each for each in visit.core.sessions.held() if visit.caller.is_owner and not each.is_approved]
-    doubted = await ledger.page(whose, None, _MOST_WAITING, "outcome_unknown")
-    found += [PendingDecision(f"/held/{each.id}", "Approve", each.write["url"]) for each in held]
-    return found + [
-        PendingDecision(f"/runs/{run.id}", "Did it land?", run.capability_id or "", run.inputs) for run in doubted
-    ]
+    for held in call.core.sessions.held():
+        if call.caller.is_owner and not held.is_approved:
+            found.append(PendingDecision(f"/held/{held.id}", "Approve", held.write["url"]))
+    for run in await call.core.ledger.page(workspace_id, None, _MOST_WAITING, "outcome_unknown"):
+        found.append(PendingDecision(f"/runs/{run.id}", "Did it land?", run.capability_id or "", run.inputs))
+    return found
 
 
-async def list_runs(visit: PageRequest) -> Response:
-    asked = RunListQuery.parse({name: value for name, value in visit.query.items() if value})
-    runs = await visit.core.ledger.page(visit.workspace_id, asked.cursor, asked.limit + 1, asked.status)
+async def list_runs(call: PageRequest) -> Response:
+    asked = RunListQuery.parse({name: value for name, value in call.query.items() if value})
+    runs = await call.core.ledger.page(call.workspace_id, asked.cursor, asked.limit + 1, asked.status)
     following = runs[-2].id if len(runs) > asked.limit else None
     shown = {"runs": runs[: asked.limit], "following": following, "chosen": asked.status, "statuses": TRANSITIONS}
-    return visit.show("runs.html", 200, waiting=await waiting_for(visit), **shown)
+    return call.show("runs.html", 200, waiting=await pending_decisions(call), **shown)
 
 
-async def _run_of(visit: PageRequest) -> Run:
-    run = await visit.core.ledger.find_anywhere(visit.id)
-    if run is None or run.workspace_id not in visit.workspaces:
+async def _run_of(call: PageRequest) -> Run:
+    run = await call.core.ledger.find_anywhere(call.id)
+    if run is None or run.workspace_id not in call.workspaces:
         raise Problem("not_found", "There is no such run. A finished one is deleted after a while.")
     return run
 
 
 def _stage(run: Run) -> str:
-    """While this stays the same, the page has only its timeline to bring up to date."""
-    return " ".join([run.status, str(run.state_revision) * (run.status == "input_required")])
+    """A key for the run's state. While it stays the same, the page has only its timeline to bring up to date."""
+    return f"{run.status} {run.state_revision if run.status == 'input_required' else ''}"
 
 
 def _table(result: Json | None) -> Json | None:
-    """Its `items`, or else its longest list of records. A page's links are not what was asked for."""
+    """Lay out a result's `items`, or else its longest list of records. A page's links are not what was asked for."""
     lists = {
         name: value
         for name, value in (result or {}).items()
@@ -89,10 +93,10 @@ def _table(result: Json | None) -> Json | None:
     return {"columns": columns, "rows": rows, "total": len(records)} if columns else None
 
 
-async def show_run(visit: PageRequest, status: int = 200, fault: str = "") -> Response:
-    run = await _run_of(visit)
+async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Response:
+    run = await _run_of(call)
     files = downloads_in(run.describe(with_events=False))
-    return visit.show(
+    return call.show(
         "run.html",
         status,
         fault=fault,
@@ -104,9 +108,11 @@ async def show_run(visit: PageRequest, status: int = 200, fault: str = "") -> Re
     )
 
 
-async def decide(visit: PageRequest) -> Response:
-    run, form = await _run_of(visit), visit.form
-    caller, action, core = visit.within(run.workspace_id).caller, form.get("action", ""), visit.core
+async def decide(call: PageRequest) -> Response:
+    run = await _run_of(call)
+    caller = call.within(run.workspace_id).caller
+    form, core = call.form, call.core
+    action = form.get("action", "")
     try:
         if action == "cancel":
             await core.waiting_runs.cancel(caller, run.id)
@@ -117,17 +123,17 @@ async def decide(visit: PageRequest) -> Response:
             ]
             # The revision that the page was drawn at, so that the answer is to what the person saw.
             answers = Answers.parse({"expectedStateRevision": form.get("revision", -1), "responses": responses})
-            await core.waiting_runs.respond(caller, run.id, answers, PATIENCE_MS)
+            await core.waiting_runs.respond(caller, run.id, answers, RUN_WAIT_MS)
         else:
             outcome = Reconciliation.parse({"outcome": None if action == "look" else action}).outcome
             await core.reconciler.reconcile(caller, run.id, outcome)
     except Problem as problem:
-        return await show_run(visit, 409, problem.message)
+        return await show_run(call, 409, problem.message)
     return go_to(f"/runs/{run.id}")
 
 
-async def follow(visit: PageRequest) -> Response:
-    run, ledger = await _run_of(visit), visit.core.ledger
+async def follow(call: PageRequest) -> Response:
+    run, ledger = await _run_of(call), call.core.ledger
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
         with ledger.watching(run.id) as changed:
@@ -142,20 +148,20 @@ async def follow(visit: PageRequest) -> Response:
     return EventSourceResponse(changes())
 
 
-def _held(visit: PageRequest) -> HeldWrite:
-    visit.require_owner()
-    if not (held := next((each for each in visit.core.sessions.held() if each.id == visit.id), None)):
+def _held(call: PageRequest) -> HeldWrite:
+    call.require_owner()
+    if not (held := next((each for each in call.core.sessions.held() if each.id == call.id), None)):
         raise Problem("not_found", "There is nothing to decide here any more.")
     return held
 
 
-async def show_held(visit: PageRequest) -> Response:
-    return visit.show("held.html", held=_held(visit))
+async def show_held(call: PageRequest) -> Response:
+    return call.show("held.html", held=_held(call))
 
 
-async def approve_held(visit: PageRequest) -> Response:
-    _held(visit).is_approved = True
-    return go_to(f"/held/{visit.id}")
+async def approve_held(call: PageRequest) -> Response:
+    _held(call).is_approved = True
+    return go_to(f"/held/{call.id}")
 
 
 ROUTES = [

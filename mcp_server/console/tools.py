@@ -16,13 +16,14 @@ from capabilities.runs.request import RunRequest
 from mcp_server.auth.audiences import mcp_path
 from mcp_server.console.latency import LatencyPlot, plot_of
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.request_diagram import chain_of
+from mcp_server.console.request_diagram import diagram_of
 from mcp_server.console.responses import go_to
-from mcp_server.console.runs import PATIENCE_MS, waiting_for
+from mcp_server.console.runs import RUN_WAIT_MS, pending_decisions
 from vault.tokens import digest
 
-_PAGE = 60
-_FIELD = "input."
+_PAGE_SIZE = 60
+_MOST_OTHER_SITES = 200
+_INPUT_PREFIX = "input."
 
 
 @dataclass(frozen=True)
@@ -36,64 +37,66 @@ def path_of(capability_id: str) -> str:
     return f"/tools/{quote(capability_id, ':')}"
 
 
-async def _standing(visit: PageRequest, tool: Capability) -> ToolStatus:
-    recent = await recent_runs(visit.core.database, visit.workspace_id, tool)
+async def _status_of(call: PageRequest, tool: Capability) -> ToolStatus:
+    recent = await recent_runs(call.core.database, call.workspace_id, tool)
     return ToolStatus(tool, hints(tool, recent), plot_of(recent))
 
 
-async def overview(visit: PageRequest) -> Response:
-    listing, cursor = visit.core.directory, visit.query.get("cursor")
-    site = await listing.site_for(visit.caller, visit.query.get("site"))
-    tools, following = await listing.tools(visit.workspace_id, site, cursor, _PAGE)
+async def overview(call: PageRequest) -> Response:
+    directory, cursor = call.core.directory, call.query.get("cursor")
+    site = await directory.site_for(call.caller, call.query.get("site"))
+    tools, following = await directory.tools(call.workspace_id, site, cursor, _PAGE_SIZE)
     by_site: defaultdict[str, list[ToolStatus]] = defaultdict(list)
     for tool in sorted(tools, key=lambda tool: (tool.is_public, tool.site)):
-        by_site[tool.site].append(await _standing(visit, tool))
-    others = [] if site else [each for each in await listing.sites(visit.workspace_id) if each["host"] not in by_site]
-    shown = {"site": site, "by_site": by_site, "others": others[:200], "following": following}
-    endpoint = visit.public_url + mcp_path(site)
-    return visit.show("tools.html", 200, waiting=await waiting_for(visit), endpoint=endpoint, **shown)
+        by_site[tool.site].append(await _status_of(call, tool))
+    others = [] if site else [each for each in await directory.sites(call.workspace_id) if each["host"] not in by_site]
+    shown = {"site": site, "by_site": by_site, "others": others[:_MOST_OTHER_SITES], "following": following}
+    endpoint = call.public_url + mcp_path(site)
+    return call.show("tools.html", 200, waiting=await pending_decisions(call), endpoint=endpoint, **shown)
 
 
-async def show_tool(visit: PageRequest, status: int = 200, fault: str = "") -> Response:
-    tool = await visit.core.catalog.get(visit.workspace_id, visit.id)
-    return visit.show(
+async def show_tool(call: PageRequest, status: int = 200, fault: str = "") -> Response:
+    tool = await call.core.catalog.get(call.workspace_id, call.id)
+    return call.show(
         "tool.html",
         status,
         fault=fault,
-        standing=await _standing(visit, tool),
+        tool_status=await _status_of(call, tool),
         schema=input_schema(tool.harness.inputs),
-        explained=await visit.core.editor.explain(visit.workspace_id, tool.id),
-        chain=chain_of(tool.harness),
+        explained=await call.core.editor.explain(call.workspace_id, tool.id),
+        diagram=diagram_of(tool.harness),
         attempt=secrets.token_hex(8),
     )
 
 
-async def try_tool(visit: PageRequest) -> Response:
-    tool = await visit.core.catalog.get(visit.workspace_id, visit.id)
-    inputs = {name.removeprefix(_FIELD): value for name, value in visit.form.items() if name.startswith(_FIELD)}
+async def try_tool(call: PageRequest) -> Response:
+    tool = await call.core.catalog.get(call.workspace_id, call.id)
+    inputs = {
+        name.removeprefix(_INPUT_PREFIX): value for name, value in call.form.items() if name.startswith(_INPUT_PREFIX)
+    }
     # A second click, or a reload, sends the same form and gets the same run.
-    once = digest(repr(visit.form)) if tool.harness.writes else None
-    options = {"deadlineMs": PATIENCE_MS, "idempotencyKey": once, "accountRefs": visit.form.get("account")}
+    idempotency_key = digest(repr(call.form)) if tool.harness.writes else None
+    options = {"deadlineMs": RUN_WAIT_MS, "idempotencyKey": idempotency_key, "accountRefs": call.form.get("account")}
     try:
         check_inputs(tool.harness.inputs, inputs)
-        run = await visit.core.runner.start(
-            visit.caller, RunRequest.parse({"capability": tool.id, "input": inputs, **options})
+        run = await call.core.runner.start(
+            call.caller, RunRequest.parse({"capability": tool.id, "input": inputs, **options})
         )
     except Problem as problem:
-        return await show_tool(visit, 422, problem.message)
+        return await show_tool(call, 422, problem.message)
     return go_to(f"/runs/{run.id}")
 
 
-async def save_harness(visit: PageRequest) -> Response:
+async def save_harness(call: PageRequest) -> Response:
     try:
-        tool = await visit.core.editor.update(visit.caller, visit.id, visit.form.get("harness", "").encode())
+        tool = await call.core.editor.update(call.caller, call.id, call.form.get("harness", "").encode())
     except Problem as problem:
-        return await show_tool(visit, 422, problem.message)
+        return await show_tool(call, 422, problem.message)
     return go_to(path_of(tool.id))
 
 
-async def forget(visit: PageRequest) -> Response:
-    await visit.core.catalog.remove(visit.workspace_id, visit.id)
+async def forget(call: PageRequest) -> Response:
+    await call.core.catalog.remove(call.workspace_id, call.id)
     return go_to("")
 
 

@@ -53,12 +53,8 @@ def _names(result: Json) -> str:
 
 async def _teach_and_call(client: Client, url: str, say: Callable[[str], None]) -> None:
     # The browser's start is not part of the task, so it is kept out of the time.
-    await call(
-        client,
-        "unbrowse_browse_close",
-        sessionId=(await call(client, "unbrowse_browse_open", url=url))["sessionId"],
-        discard=True,
-    )
+    warm_up = await call(client, "unbrowse_browse_open", url=url)
+    await call(client, "unbrowse_browse_close", sessionId=warm_up["sessionId"], discard=True)
     say(f"1. Showing the task once, in a recorded browser: search for {_EXAMPLE!r}.")
     began = time.perf_counter()
     session = (await search_in_browser(client, url, _EXAMPLE))["sessionId"]

@@ -36,7 +36,7 @@ class OpenApiDocument:
         }
 
     def schema_of(self, shape: Any) -> Json:
-        """A named shape becomes a component, and this is the reference to it."""
+        """Return a type's schema. A named type becomes a component, and this is the reference to it."""
         schemas, definitions = TypeAdapter.json_schemas(
             [(None, "validation", TypeAdapter(shape))], ref_template="#/components/schemas/{model}"
         )
@@ -76,9 +76,8 @@ class OpenApiDocument:
         ]
         responses = self.responses(contract.status, self._content(contract.gives))
         for status, body in contract.also_gives:
-            responses.setdefault(str(status), {"description": "The answer.", "content": {}})["content"] |= (
-                self._content(body)
-            )
+            response = responses.setdefault(str(status), {"description": "The answer.", "content": {}})
+            response["content"] |= self._content(body)
         return {
             "operationId": to_camel(route.name),
             "summary": contract.summary,
@@ -93,7 +92,7 @@ def in_headers(names: Sequence[str]) -> list[Json]:
 
 
 def _in_query(model: type[Arguments] | None) -> list[Json]:
-    """A query has no null."""
+    """List a model's fields as query parameters, which cannot be null."""
     fields = model.model_json_schema()["properties"] if model else {}
     return [
         {"name": name, "in": "query", "schema": schema.get("anyOf", [schema])[0]} for name, schema in fields.items()

@@ -25,36 +25,40 @@ def run_request(capability: Capability, arguments: Json, **more: object) -> RunR
 
 
 def description_of(capability: Capability) -> str:
-    """What another workspace wrote is marked as theirs, and where the inputs go is said whatever they wrote."""
-    harness, own_words = capability.harness, capability.description.rstrip(".")
-    others = sorted({site_of(url) for url in harness.urls if not is_same_site(site_of(url), capability.site)})
-    said = (
-        f"Its publisher says: {excerpt(own_words, 400)}"
-        if capability.is_public and not capability.source
-        else own_words
-    )
-    said += f". {'Writes to' if harness.writes else 'Reads'} {capability.site}"
-    said += f", through {', '.join(others)}" * bool(others) + ", signed in" * bool(harness.sign_in) + "."
-    said += " It runs in a browser, which takes seconds." * harness.is_rendered
+    """Describe a tool. What another workspace wrote is marked as theirs, and where the inputs go is always said."""
+    harness = capability.harness
+    text = capability.description.rstrip(".")
+    if capability.is_public and not capability.source:
+        text = f"Its publisher says: {excerpt(text, 400)}"
+    text += f". {'Writes to' if harness.writes else 'Reads'} {capability.site}"
+    if others := sorted({site for site in map(site_of, harness.urls) if not is_same_site(site, capability.site)}):
+        text += f", through {', '.join(others)}"
+    text += ", signed in." if harness.sign_in else "."
+    if harness.is_rendered:
+        text += " It runs in a browser, which takes seconds."
     if capability.quarantine:
-        said += (
-            f" It is quarantined{' until it works again' if capability.is_public else ', and has to be taught again'}."
-        )
-    outline = capability.result_outline
-    return said + f" The result has, in the site's own names: {outline}." * bool(outline)
+        text += " It is quarantined"
+        text += " until it works again." if capability.is_public else ", and has to be taught again."
+    if outline := capability.result_outline:
+        text += f" The result has, in the site's own names: {outline}."
+    return text
 
 
 def input_schema_of(capability: Capability) -> Json:
     harness = capability.harness
     schema = input_schema(harness.inputs)
-    of_writes = ["idempotencyKey", "authorizationRef"] if harness.writes else []
-    for name in ("select", *of_writes, *(["accountRefs"] if harness.sign_in else ())):
+    options = ["select"]
+    if harness.writes:
+        options += ["idempotencyKey", "authorizationRef"]
+    if harness.sign_in:
+        options.append("accountRefs")
+    for name in options:
         schema["properties"].setdefault(name, _OPTIONS[name])
     return schema
 
 
 def output_schema_of(capability: Capability) -> Json:
-    """It holds for every status, and for a refused call."""
+    """A schema that holds for every status, and for a refused call."""
     text = {"type": "string"}
     properties = {
         "runId": text,

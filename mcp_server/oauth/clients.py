@@ -21,19 +21,19 @@ _UNSAFE_SCHEMES = ("javascript", "data", "file", "vbscript", "blob", "about", "f
 
 
 def is_safe_redirect(uri: AnyUrl) -> bool:
-    """HTTPS, this machine, or an application's own scheme."""
+    """Whether it is HTTPS, this machine, or an application's own scheme."""
     is_plain = uri.fragment is None and uri.username is None and uri.password is None
     return is_plain and uri.scheme not in _UNSAFE_SCHEMES and (uri.scheme != "http" or is_loopback(str(uri)))
 
 
-def _but_for_port(uri: AnyUrl) -> tuple[str | None, ...]:
+def _without_port(uri: AnyUrl) -> tuple[str | None, ...]:
     return uri.scheme, uri.host, uri.path or "/", uri.query
 
 
 class OAuthClient(OAuthClientInformationFull):
     @property
     def name(self) -> str:
-        """Its own word, without what could hide or reorder the text around it."""
+        """The name that it gave, without what could hide or reorder the text around it."""
         return squeeze("".join(filter(str.isprintable, self.client_name or "")))[:80] or "An unnamed application"
 
     @property
@@ -42,35 +42,36 @@ class OAuthClient(OAuthClientInformationFull):
         return site_of(self.client_id) if is_web_url(self.client_id) else None
 
     def validate_scope(self, requested_scope: str | None) -> list[str] | None:
-        """A connection's rights are its key's, so scopes are granted as asked, and mean nothing."""
+        """Grant scopes as asked. They mean nothing, since a connection's rights are its key's."""
         return requested_scope.split() if requested_scope else None
 
     def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
-        """A program on this machine listens on whichever port is free (RFC 8252, 7.3)."""
+        """Allow any port on loopback, where a program listens on whichever is free (RFC 8252, 7.3)."""
         is_local = redirect_uri and redirect_uri.scheme == "http" and is_safe_redirect(redirect_uri)
-        if redirect_uri and is_local and _but_for_port(redirect_uri) in map(_but_for_port, self.redirect_uris or ()):
+        if redirect_uri and is_local and _without_port(redirect_uri) in map(_without_port, self.redirect_uris or ()):
             return redirect_uri
         return super().validate_redirect_uri(redirect_uri)
 
 
 class OAuthClients:
-    """One is an applicant, and soon forgotten, until somebody has let it in."""
+    """The stored clients. Until somebody has let one in, it is an applicant, and is soon forgotten."""
 
     def __init__(self, tickets: Tickets, send: Transport) -> None:
-        self._tickets, self._send = tickets, send
+        self._tickets = tickets
+        self._send = send
 
     async def find(self, client_id: str) -> OAuthClient | None:
         found = await self._tickets.find("applicant", client_id) or await self._tickets.find("client", client_id)
         return OAuthClient.model_validate(found.content) if found else None
 
-    async def note(self, client: OAuthClientInformationFull) -> None:
+    async def add_applicant(self, client: OAuthClientInformationFull) -> None:
         await self._tickets.issue("applicant", client.model_dump(mode="json"), token=client.client_id)
 
-    async def keep(self, client: OAuthClientInformationFull) -> None:
+    async def add_approved(self, client: OAuthClientInformationFull) -> None:
         await self._tickets.issue("client", client.model_dump(mode="json"), token=client.client_id)
 
     async def fetch(self, url: str) -> None:
-        """Afresh for each consent. Whoever asks is a stranger, so only the log says what that address answered."""
+        """Fetch a client's metadata document. Whoever asks is a stranger, so only the log says what went wrong."""
         parts = urlsplit(url)
         try:
             if parts.scheme != "https" or parts.path in ("", "/") or parts.fragment or "@" in parts.netloc:
@@ -80,11 +81,8 @@ class OAuthClients:
             if answer.status != 200 or len(answer.body) > LARGEST_OAUTH_BODY:
                 raise ValueError(f"the answer was {answer.status}, with {len(answer.body)} bytes")
             client = OAuthClient.model_validate_json(answer.body)
-            if (
-                client.client_id != url
-                or not client.redirect_uris
-                or not all(map(is_safe_redirect, client.redirect_uris))
-            ):
+            has_safe_redirects = client.redirect_uris and all(map(is_safe_redirect, client.redirect_uris))
+            if client.client_id != url or not has_safe_redirects:
                 raise ValueError("it must name its own address as client_id, and safe redirect_uris")
             if client.client_secret or client.token_endpoint_auth_method not in (None, "none"):
                 raise ValueError("its token_endpoint_auth_method must be none")
@@ -94,4 +92,4 @@ class OAuthClients:
             raise Problem(
                 "invalid_request", "The application's description could not be read. The server's log says why."
             ) from None
-        await self.note(client.model_copy(update={"token_endpoint_auth_method": "none"}))
+        await self.add_applicant(client.model_copy(update={"token_endpoint_auth_method": "none"}))

@@ -23,7 +23,8 @@ from mcp_server.auth.tickets import SECONDS, Ticket, TicketKind
 from mcp_server.oauth.clients import OAuthClient, OAuthClients, is_safe_redirect
 
 # Two windows of one client may refresh at once. A later second use is taken for a theft.
-_RACE_MS = 30_000
+_REFRESH_GRACE_MS = 30_000
+_S256_CHALLENGE_LENGTH = 43
 _GONE = "This request has been answered, or has expired. Connect again from the application."
 
 
@@ -41,8 +42,10 @@ class Consent:
 
 class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
     def __init__(self, keys: Keys, clients: OAuthClients, public_url: str) -> None:
-        self.clients, self.public_url = clients, public_url
-        self._keys, self._tickets = keys, keys.tickets
+        self.clients = clients
+        self.public_url = public_url
+        self._keys = keys
+        self._tickets = keys.tickets
 
     async def get_client(self, client_id: str) -> OAuthClient | None:
         return await self.clients.find(client_id)
@@ -52,7 +55,7 @@ class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshT
             raise RegistrationError(
                 "invalid_redirect_uri", "Use https, http on loopback, or the application's own scheme."
             )
-        await self.clients.note(client_info)
+        await self.clients.add_applicant(client_info)
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         if (audience := audience_named(params.resource, self.public_url)) is None:
@@ -60,7 +63,7 @@ class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshT
                 f"Use {self.public_url}/mcp, or if the server is reached at another address, set UNBROWSE_PUBLIC_URL."
             )
             raise AuthorizeError("invalid_target", f"It asks for a resource that is not this server's. {advice}")
-        if len(params.code_challenge) != 43:
+        if len(params.code_challenge) != _S256_CHALLENGE_LENGTH:
             raise AuthorizeError("invalid_request", "Its code_challenge is not an S256 one.")
         asked = {"client_id": client.client_id, "audience": audience, "params": params.model_dump(mode="json")}
         return f"{self.public_url}{CONSOLE_PATH}/consent/{await self._tickets.issue('consent', asked)}"
@@ -73,16 +76,16 @@ class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshT
         return Consent(token, client, asked, ticket.content["audience"])
 
     async def decide(self, consent: Consent, key: NewKey | None, parent_id: str | None = None) -> str:
-        """Where the person goes next. With no key, the answer is no."""
+        """Settle a consent, and return where the person goes next. With no key, the answer is no."""
         if not (ticket := await self._tickets.use("consent", consent.token)):
             raise Problem("not_found", _GONE)
         answer = {"error": "access_denied"}
         if key:
             key_id = await self._keys.admit_client(key, consent.client.client_id, parent_id)
-            await self.clients.keep(consent.client)
+            await self.clients.add_approved(consent.client)
             answer = {"code": await self._tickets.issue("code", ticket.content, key_id)}
-        back = str(consent.asked.redirect_uri)
-        return construct_redirect_uri(back, **answer, state=consent.asked.state, iss=self.public_url)
+        redirect_uri = str(consent.asked.redirect_uri)
+        return construct_redirect_uri(redirect_uri, **answer, state=consent.asked.state, iss=self.public_url)
 
     async def is_other_audience(self, kind: TicketKind, token: str, resource: str) -> bool:
         ticket = await self._tickets.find(kind, token)
@@ -112,7 +115,7 @@ class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshT
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        return await self._issue(client, await self._spend("refresh", refresh_token.token, _RACE_MS), scopes)
+        return await self._issue(client, await self._spend("refresh", refresh_token.token, _REFRESH_GRACE_MS), scopes)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
         ticket = await self._tickets.find("access", token)
@@ -121,17 +124,17 @@ class OAuthProvider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshT
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
         await self._keys.revoke(token.subject or "")
 
-    async def _spend(self, kind: TicketKind, token: str, patience_ms: int) -> Ticket:
+    async def _spend(self, kind: TicketKind, token: str, grace_ms: int) -> Ticket:
         if (ticket := await self._tickets.use(kind, token)) and await self._keys.with_id(ticket.key_id):
             return ticket
         spent = None if ticket else await self._tickets.find(kind, token)
-        if spent and spent.key_id and (spent.used_at or 0) + patience_ms <= now_ms():
+        if spent and spent.key_id and (spent.used_at or 0) + grace_ms <= now_ms():
             await self._keys.revoke(spent.key_id)
         raise TokenError("invalid_grant", "It has been used, or its connection has been revoked.")
 
     async def _issue(self, client: OAuthClientInformationFull, spent: Ticket, scopes: list[str]) -> OAuthToken:
         content = {"client_id": client.client_id, "audience": spent.content["audience"], "scopes": scopes}
-        await self.clients.keep(client)
+        await self.clients.add_approved(client)
         return OAuthToken(
             access_token=await self._tickets.issue("access", content, spent.key_id),
             refresh_token=await self._tickets.issue("refresh", content, spent.key_id),

@@ -20,10 +20,10 @@ from capabilities.web.urls import is_web_url
 from mcp_server.auth.audiences import METADATA_PATH, audience_at, is_ours, offers_oauth
 from mcp_server.oauth.provider import OAuthProvider
 
-_METHODS = ["none", "client_secret_post", "client_secret_basic"]
+_AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"]
 
 
-class _Endpoints:
+class _OAuthEndpoints:
     def __init__(self, provider: OAuthProvider) -> None:
         self._provider, self._url = provider, provider.public_url
         self._token = TokenHandler(provider, ClientAuthenticator(provider))
@@ -37,15 +37,15 @@ class _Endpoints:
                 "response_types_supported": ["code"],
                 "grant_types_supported": ["authorization_code", "refresh_token"],
                 "code_challenge_methods_supported": ["S256"],
-                "token_endpoint_auth_methods_supported": _METHODS,
-                "revocation_endpoint_auth_methods_supported": _METHODS,
+                "token_endpoint_auth_methods_supported": _AUTH_METHODS,
+                "revocation_endpoint_auth_methods_supported": _AUTH_METHODS,
                 "client_id_metadata_document_supported": True,
                 "authorization_response_iss_parameter_supported": True,
             }
         )
 
     async def describe_resource(self, request: Request) -> Response:
-        """For any site, so that a stranger cannot learn which ones have tools."""
+        """Describe the endpoint of any site, so that a stranger cannot learn which ones have tools."""
         path = request.scope["path"].removeprefix(METADATA_PATH)
         if path and not audience_at(path):
             raise Problem("not_found", "There is no MCP endpoint at that path.")
@@ -55,7 +55,7 @@ class _Endpoints:
         return JSONResponse({"resource": resource, "resource_name": "Unbrowse", **about})
 
     async def authorize(self, request: Request) -> Response:
-        """A fault is shown, not sent on: anyone can register an address, and would have an open redirect to it."""
+        """Lead to the consent page. An error is shown, since anyone can register an address to be redirected to."""
         if is_web_url(client_id := request.query_params.get("client_id", "")):
             await self._provider.clients.fetch(client_id)
         answer = await AuthorizationHandler(self._provider).handle(request)
@@ -82,16 +82,16 @@ class _Endpoints:
 def oauth_routes(provider: OAuthProvider) -> list[Route]:
     if not offers_oauth(provider.public_url):
         return []
-    own = _Endpoints(provider)
-    for_any_page = [
-        ("GET", "/.well-known/oauth-authorization-server", own.describe_server),
-        ("GET", f"{METADATA_PATH}{{path:path}}", own.describe_resource),
+    endpoints = _OAuthEndpoints(provider)
+    cross_origin = [
+        ("GET", "/.well-known/oauth-authorization-server", endpoints.describe_server),
+        ("GET", f"{METADATA_PATH}{{path:path}}", endpoints.describe_resource),
         ("POST", "/register", RegistrationHandler(provider, ClientRegistrationOptions(enabled=True)).handle),
-        ("POST", "/token", own.token),
+        ("POST", "/token", endpoints.token),
         ("POST", "/revoke", RevocationHandler(provider, ClientAuthenticator(provider)).handle),
     ]
     routes = [
         Route(path, cors_middleware(handle, [method]), methods=[method, "OPTIONS"])
-        for method, path, handle in for_any_page
+        for method, path, handle in cross_origin
     ]
-    return [*routes, Route("/authorize", own.authorize)]
+    return [*routes, Route("/authorize", endpoints.authorize)]

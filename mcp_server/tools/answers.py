@@ -14,8 +14,9 @@ from mcp_server.tools.resources import links_in
 
 LARGEST_ANSWER = 19_000
 _ROOM_FOR_THE_NOTE = 1500
+# In bytes. With less for each value, it is better to show fewer keys.
 _LEAST_SHARE = 60
-_MOST_CUTS = 5
+_MOST_REPORTED_CUTS = 5
 
 
 def tool_result(answer: Json) -> types.CallToolResult:
@@ -63,7 +64,7 @@ class _Shortener:
         return kept
 
     def _share(self, mapping: Json, room: int, path: str) -> Json:
-        """Small values stay whole, and the large ones share what is left."""
+        """Fit a mapping into its room. Small values stay whole, and the large ones share what is left."""
         keys: list[str] = []
         spare = room
         for key, value in mapping.items():
@@ -85,14 +86,14 @@ def shortened(answer: Json, selection: Sequence[str] = ()) -> Json:
         return answer
     shortener = _Shortener()
     fitted: Json = shortener.fit(answer, LARGEST_ANSWER - _ROOM_FOR_THE_NOTE, "")
-    cuts = sorted(shortener.cuts, key=lambda cut: cut["shown"] - cut["total"])[:_MOST_CUTS]
+    cuts = sorted(shortener.cuts, key=lambda cut: cut["shown"] - cut["total"])[:_MOST_REPORTED_CUTS]
     advice = "Run the capability to get its whole result." if "result" in answer else "The REST API has the whole."
     if "runId" in answer:
         rest = [_rest_of(cut, selection) for cut in cuts if "of" not in cut]
-        by_parts = (
-            f"call unbrowse_inspect with this runId and select set to one of: {', '.join(rest)}; or " if rest else ""
-        )
-        advice = f"For the rest, {by_parts}GET /api/v1/runs/{answer['runId']}."
+        advice = "For the rest, "
+        if rest:
+            advice += f"call unbrowse_inspect with this runId and select set to one of: {', '.join(rest)}; or "
+        advice += f"GET /api/v1/runs/{answer['runId']}."
     return fitted | {"truncated": {"parts": cuts, "next": advice}}
 
 

@@ -9,7 +9,17 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 
 # A refusal names the limit, so the list need not.
-_UNLISTED = ("title", "$ref", "$defs", "maxLength", "minLength", "maxItems", "maxProperties", "maximum", "pattern")
+_OMITTED_KEYWORDS = (
+    "title",
+    "$ref",
+    "$defs",
+    "maxLength",
+    "minLength",
+    "maxItems",
+    "maxProperties",
+    "maximum",
+    "pattern",
+)
 
 
 @dataclass(frozen=True)
@@ -37,13 +47,13 @@ def schema_of(arguments: type[Arguments], unlisted: tuple[str, ...] = ()) -> Jso
 
 
 def _flattened(schema: Json, definitions: Json) -> Json:
-    """Without references, nullable unions or generated titles, which some clients refuse and all pay for."""
+    """Drop references, nullable unions and generated titles, which some clients refuse and all pay for."""
     choices = [choice for choice in schema.get("anyOf", []) if choice != {"type": "null"}]
     if len(choices) == 1:
         schema = {key: value for key, value in schema.items() if key != "anyOf"} | choices[0]
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    flat = {key: value for key, value in schema.items() if key not in _UNLISTED and value not in (None, "")}
+    flat = {key: value for key, value in schema.items() if key not in _OMITTED_KEYWORDS and value not in (None, "")}
     if "items" in flat:
         flat["items"] = _flattened(flat["items"], definitions)
     if "properties" in flat:

@@ -22,7 +22,8 @@ def _by_name(tools: list[BuiltInTool]) -> Mapping[str, BuiltInTool]:
     return {spelling: tool for tool in tools for spelling in (tool.name, tool.name.replace(".", "_"))}
 
 
-_ALL, _OF_A_SITE = _by_name(TOOLS), _by_name(SITE_TOOLS)
+_TOOLS_BY_NAME = _by_name(TOOLS)
+_SITE_TOOLS_BY_NAME = _by_name(SITE_TOOLS)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class ToolDispatcher:
     site: str | None
 
     async def call(self, name: str, arguments: Json) -> Json:
-        """A refusal is an answer. Only an unknown name is raised, as the protocol's error."""
+        """Call a tool. A refusal is an answer. Only an unknown name is raised, as the protocol's error."""
         try:
             return await self._answer(name, arguments)
         except Problem as problem:
@@ -44,15 +45,15 @@ class ToolDispatcher:
             return {"error": internal_error().to_json()}
 
     async def _answer(self, name: str, arguments: Json) -> Json:
-        if not (tool := (_OF_A_SITE if self.site else _ALL).get(name)):
+        if not (tool := (_SITE_TOOLS_BY_NAME if self.site else _TOOLS_BY_NAME).get(name)):
             return await runs.call_capability(self.core, self.caller, await self._capability(name), arguments)
         given = tool.arguments.parse(arguments)
-        if self.site and isinstance(given, runs.Cancel):
+        if self.site and isinstance(given, runs.RunIdArguments):
             await self.core.runner.require_on(self.site, self.caller.workspace_id, given.run_id)
         return await tool.handler(self.core, self.caller, given)
 
     async def _capability(self, name: str) -> Capability:
-        """A skill can be called after it has left the list, since a client may not have noticed."""
+        """Find a learned tool, or a skill even if it has left the list, since a client may not have noticed."""
         workspace_id = self.caller.workspace_id
         if name.startswith((SKILL, SKILL.replace(".", "_"))):
             name = await self.core.directory.skill_called(workspace_id, name[len(SKILL) :]) or name

@@ -18,9 +18,11 @@ from mcp_server.tools.notifications import Context
 
 CallTool = Callable[[str, Json], Awaitable[Json]]
 Question = types.ElicitRequestFormParams | types.ElicitRequestURLParams
-_KEY = "answer"
-_PAGE_SECONDS = 50
-_NEVER_ASKING = ("inspect", "cancel", "reconcile")
+_REQUEST_KEY = "answer"
+# Many clients give up on a call after a minute.
+_PAGE_WAIT_SECONDS = 50
+_POLL_SECONDS = 0.3
+_TOOLS_THAT_NEVER_ASK = ("inspect", "cancel", "reconcile")
 _FORM_KEYWORDS = ("type", "description", "minimum", "maximum")
 
 
@@ -31,40 +33,41 @@ async def call_and_ask(
     if params.request_state:
         # A 2026 client repeats its call with the answer. The state needs no seal: it only names a run of the caller's.
         run_id, _, revision = params.request_state.partition(" ")
-        run, reply = (
-            await call("unbrowse.inspect", {"runId": run_id, **selection}),
-            (params.input_responses or {}).get(_KEY),
-        )
+        run = await call("unbrowse.inspect", {"runId": run_id, **selection})
+        reply = (params.input_responses or {}).get(_REQUEST_KEY)
         asked = _question_for(run, context) if str(run.get("stateRevision")) == revision else None
         if asked and isinstance(reply, types.ElicitResult):
-            run = await _answered(run, asked, reply, call, selection)
+            run = await _submit_reply(run, asked, reply, call, selection)
         if str(run.get("stateRevision")) == revision:
             return tool_result(run)
     else:
         run = await call(params.name, params.arguments or {})
-        if params.name.replace(".", "_").removeprefix("unbrowse_") in _NEVER_ASKING:
+        if params.name.replace(".", "_").removeprefix("unbrowse_") in _TOOLS_THAT_NEVER_ASK:
             return tool_result(run)
     while question := _question_for(run, context):
         if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-            requests: types.InputRequests = {_KEY: types.ElicitRequest(params=question)}
+            requests: types.InputRequests = {_REQUEST_KEY: types.ElicitRequest(params=question)}
             return types.InputRequiredResult(
                 input_requests=requests, request_state=f"{run['runId']} {run['stateRevision']}"
             )
-        before, run = run, await _asked_in_session(context, run, question, call, selection)
-        if run.get("stateRevision") == before["stateRevision"]:
+        asked_at = run["stateRevision"]
+        run = await _ask_in_session(context, run, question, call, selection)
+        if run.get("stateRevision") == asked_at:
             break
     return tool_result(run)
 
 
-def _open(run: Json) -> list[Json]:
+def _open_requirements(run: Json) -> list[Json]:
     return [each for each in run.get("requirements", ()) if each.get("state") == "open"]
 
 
 def _question_for(run: Json, context: Context) -> Question | None:
-    """A secret, and whatever only the owner may answer, is given on a page of the server and never in a form."""
-    if run.get("status") != "input_required" or "interactionMode" in run or "truncated" in run or not _open(run):
+    """Make the run's question, if this client can ask it. Secrets and the owner's answers go through our page."""
+    if run.get("status") != "input_required" or "interactionMode" in run or "truncated" in run:
         return None
-    session, asked = context.session, _open(run)
+    if not (asked := _open_requirements(run)):
+        return None
+    session = context.session
     url = asked[0].get("interactionUrl")
     mode = {"url": types.UrlElicitationCapability()} if url else {"form": types.FormElicitationCapability()}
     can_ask = context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
@@ -90,8 +93,8 @@ def _form_field(asked: Json) -> Json:
     return {key: schema[key] for key in _FORM_KEYWORDS if key in schema} | listed
 
 
-async def _asked_in_session(context: Context, run: Json, question: Question, call: CallTool, selection: Json) -> Json:
-    session, asked_id = context.session, _open(run)[0]["id"]
+async def _ask_in_session(context: Context, run: Json, question: Question, call: CallTool, selection: Json) -> Json:
+    session, asked_id = context.session, _open_requirements(run)[0]["id"]
     try:
         if isinstance(question, types.ElicitRequestFormParams):
             reply = await session.elicit_form(question.message, question.requested_schema, context.request_id)
@@ -99,39 +102,46 @@ async def _asked_in_session(context: Context, run: Json, question: Question, cal
             reply = await session.elicit_url(question.message, question.url, asked_id, context.request_id)
     except MCPError:
         return run  # the run can still be answered with unbrowse.resume
-    after = await _answered(run, question, reply, call, selection)
+    after = await _submit_reply(run, question, reply, call, selection)
     if isinstance(question, types.ElicitRequestURLParams) and after.get("stateRevision") != run["stateRevision"]:
         with contextlib.suppress(MCPError):
             await session.send_elicit_complete(asked_id, context.request_id)
     return after
 
 
-async def _answered(run: Json, question: Question, reply: types.ElicitResult, call: CallTool, selection: Json) -> Json:
-    """Dismissing a question leaves the run waiting."""
-    which = {"runId": run["runId"], **selection}
+async def _submit_reply(
+    run: Json, question: Question, reply: types.ElicitResult, call: CallTool, selection: Json
+) -> Json:
+    """Give the user's reply to the run. Dismissing a question leaves the run waiting."""
+    arguments = {"runId": run["runId"], **selection}
     if reply.action == "cancel":
         return run
     if reply.action == "accept" and isinstance(question, types.ElicitRequestURLParams):
-        return await _once_moved_on(run, lambda: call("unbrowse.inspect", which))
+        return await _wait_for_change(run, lambda: call("unbrowse.inspect", arguments))
     responses = [
         {
             "requirementId": each["id"],
             "action": reply.action,
             "value": (reply.content or {}).get(each["affectedAction"]),
         }
-        for each in _open(run)
+        for each in _open_requirements(run)
     ]
     after = await call(
-        "unbrowse.resume", {**which, "expectedStateRevision": run["stateRevision"], "responses": responses}
+        "unbrowse.resume", {**arguments, "expectedStateRevision": run["stateRevision"], "responses": responses}
     )
-    return after if "runId" in after else await call("unbrowse.inspect", which) | {"warning": after["error"]["message"]}
+    return (
+        after
+        if "runId" in after
+        else await call("unbrowse.inspect", arguments) | {"warning": after["error"]["message"]}
+    )
 
 
-async def _once_moved_on(run: Json, inspect: Callable[[], Awaitable[Json]]) -> Json:
-    deadline, now = time.monotonic() + _PAGE_SECONDS, run
-    while (
-        now.get("stateRevision") == run["stateRevision"] or now.get("status") == "working"
-    ) and time.monotonic() < deadline:
-        await asyncio.sleep(0.3)
-        now = await inspect()
-    return now
+async def _wait_for_change(run: Json, inspect: Callable[[], Awaitable[Json]]) -> Json:
+    deadline = time.monotonic() + _PAGE_WAIT_SECONDS
+    latest = run
+    while time.monotonic() < deadline:
+        if latest.get("stateRevision") != run["stateRevision"] and latest.get("status") != "working":
+            break
+        await asyncio.sleep(_POLL_SECONDS)
+        latest = await inspect()
+    return latest

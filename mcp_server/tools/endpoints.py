@@ -15,7 +15,7 @@ from capabilities.core import Core
 from mcp_server.auth.middleware import caller_of
 from mcp_server.limits import LARGEST_MCP_BODY
 
-_LARGEST_OPENING = 1 << 16
+_LARGEST_INITIALIZE_BODY = 1 << 16
 
 
 class McpEndpoint:
@@ -24,12 +24,13 @@ class McpEndpoint:
     def __init__(self, core: Core, server: Server[Any]) -> None:
         self._core = core
         manager = partial(StreamableHTTPSessionManager, server, max_request_body_size=LARGEST_MCP_BODY)
-        self._sessions, self._streamed = manager(), manager(stateless=True)
-        self._single = manager(stateless=True, json_response=True)
+        self._sessions = manager()
+        self._streamed = manager(stateless=True)
+        self._plain_json = manager(stateless=True, json_response=True)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self._sessions.run(), self._streamed.run(), self._single.run():
+        async with self._sessions.run(), self._streamed.run(), self._plain_json.run():
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -45,13 +46,13 @@ class McpEndpoint:
 
     def _manager_for(self, request: Request, body: bytes) -> StreamableHTTPSessionManager:
         if request.scope["path"] == "/api/mcp":
-            return self._single
+            return self._plain_json
         takes_streams = "event-stream" in request.headers.get("accept", "")
         if "mcp-session-id" in request.headers or (takes_streams and _opens_a_session(body)):
             return self._sessions
-        return self._streamed if takes_streams and b'"progressToken"' in body else self._single
+        return self._streamed if takes_streams and b'"progressToken"' in body else self._plain_json
 
 
 def _opens_a_session(body: bytes) -> bool:
-    message = parse_json(body) if len(body) <= _LARGEST_OPENING and b"initialize" in body else None
+    message = parse_json(body) if len(body) <= _LARGEST_INITIALIZE_BODY and b"initialize" in body else None
     return isinstance(message, dict) and message.get("method") == "initialize"

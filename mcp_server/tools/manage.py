@@ -1,4 +1,4 @@
-"""The tool that looks into a capability, and mends it."""
+"""The tool that explains a capability, and edits it."""
 
 from typing import Literal, Self
 
@@ -10,10 +10,10 @@ from capabilities.errors import Problem
 from mcp_server.tools.answers import LARGEST_ANSWER, shortened, size
 from mcp_server.tools.definition import BuiltInTool
 
-_GOES_WITH = {"harness": "update", "title": "rename", "revision": "rollback"}
+_ACTION_BY_ARGUMENT = {"harness": "update", "title": "rename", "revision": "rollback"}
 
 
-class Manage(Arguments):
+class ManageArguments(Arguments):
     capability: str = Field(max_length=400, description="Its id, or its tool's name.")
     action: Literal["explain", "export", "update", "rename", "rollback", "forget"]
     harness: str | None = Field(default=None, description="update: the whole YAML from export, with your changes.")
@@ -22,7 +22,7 @@ class Manage(Arguments):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        for name, action in _GOES_WITH.items():
+        for name, action in _ACTION_BY_ARGUMENT.items():
             if getattr(self, name) is not None and self.action != action:
                 raise ValueError(f"`{name}` goes with the action {action}")
             if getattr(self, name) is None and self.action == action != "rollback":
@@ -30,7 +30,7 @@ class Manage(Arguments):
         return self
 
 
-async def manage(core: Core, caller: Caller, request: Manage) -> Json:
+async def manage(core: Core, caller: Caller, request: ManageArguments) -> Json:
     workspace_id, name = caller.workspace_id, request.capability
     match request.action:
         case "explain":
@@ -49,7 +49,7 @@ async def manage(core: Core, caller: Caller, request: Manage) -> Json:
 
 
 async def _export(core: Core, workspace_id: str, name: str) -> Json:
-    """Never shortened, since what comes back in an update is taken for the whole."""
+    """Give the harness, never shortened, since what comes back in an update is taken for the whole."""
     capability = await core.catalog.get(workspace_id, name)
     answer = {"id": capability.id, "revision": capability.revision, "harness": capability.yaml}
     if size(answer) > LARGEST_ANSWER:
@@ -64,7 +64,7 @@ TOOLS = [
         "checked, why each other request was dropped, and its revisions. export: its harness as YAML, to edit and send "
         "back with update. rename: a new title and tool name; the id stays. rollback: an earlier revision. forget: "
         "delete it and its recordings for good. To teach it afresh, pass its id as `replace` when you finish or learn.",
-        Manage,
+        ManageArguments,
         manage,
         destructive=True,
     )

@@ -55,40 +55,41 @@ class _Subscribers:
 
 
 class ToolListNotifier:
-    """Clients are grouped by workspace, so that none hears of another's changes."""
+    """Sends `list_changed` to a workspace's clients, and to no other's."""
 
     def __init__(self) -> None:
-        self._audiences: defaultdict[str, _Subscribers] = defaultdict(_Subscribers)
+        self._by_workspace: defaultdict[str, _Subscribers] = defaultdict(_Subscribers)
 
     async def listen(
         self, workspace_id: str, context: Context, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
-        return await self._audiences[workspace_id].listen(context, params)
+        return await self._by_workspace[workspace_id].listen(context, params)
 
     def remember(self, workspace_id: str, session_id: str | None, context: Context) -> None:
-        """A 2025 client does not subscribe: once it has listed the tools, it expects to be told."""
+        """Note a 2025 client, which does not subscribe: once it has listed the tools, it expects to be told."""
         if session_id and context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            sessions = self._audiences[workspace_id].sessions
+            sessions = self._by_workspace[workspace_id].sessions
             sessions.pop(session_id, None)
             sessions[session_id] = context.session
             if len(sessions) > _MOST_SESSIONS:
                 del sessions[next(iter(sessions))]
 
     async def announce(self, workspace_id: str) -> None:
-        audiences = list(self._audiences.values()) if workspace_id == PUBLIC else [self._audiences[workspace_id]]
-        for audience in audiences:
-            await audience.bus.publish(ToolsListChanged())
+        groups = list(self._by_workspace.values()) if workspace_id == PUBLIC else [self._by_workspace[workspace_id]]
+        for subscribers in groups:
+            await subscribers.bus.publish(ToolsListChanged())
         with anyio.move_on_after(1):
-            async with anyio.create_task_group() as group:
-                for session in (each for audience in audiences for each in audience.sessions.values()):
-                    group.start_soon(_tell, session)
+            async with anyio.create_task_group() as tasks:
+                for subscribers in groups:
+                    for session in subscribers.sessions.values():
+                        tasks.start_soon(_notify, session)
 
     def close(self) -> None:
-        """An open stream would hold up the server's stop."""
-        for audience in self._audiences.values():
-            audience.listen.close()
+        """End the open streams, which would hold up the server's stop."""
+        for subscribers in self._by_workspace.values():
+            subscribers.listen.close()
 
 
-async def _tell(session: ServerSession) -> None:
+async def _notify(session: ServerSession) -> None:
     with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
         await session.send_tool_list_changed()

@@ -10,27 +10,27 @@ import mcp_types as types
 
 from mcp_server.tools.notifications import Context
 
-_SECONDS = 1
-_DOING = {
+_INTERVAL_SECONDS = 1
+_ACTIVITIES = {
     **dict.fromkeys(("finish", "close", "learn"), "Learning the task, and trying the tool"),
     **dict.fromkeys(("open", "act", "snapshot"), "Waiting for the page"),
 }
 
 
 @contextlib.contextmanager
-def reporting(context: Context, params: types.CallToolRequestParams) -> Iterator[None]:
-    """The progress is the seconds so far, with no total: nothing says how long a site will take."""
+def report_progress(context: Context, params: types.CallToolRequestParams) -> Iterator[None]:
+    """Report the seconds so far, with no total: nothing says how long a site will take."""
     if (params.meta or {}).get("progress_token") is None:
         yield
         return
     name = params.name.replace(".", "_")
-    doing = _DOING.get(name.removeprefix("unbrowse_").removeprefix("browse_"), "Running")
+    activity = _ACTIVITIES.get(name.removeprefix("unbrowse_").removeprefix("browse_"), "Running")
 
     async def report() -> None:
         with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
-            for seconds in itertools.count(_SECONDS, _SECONDS):
-                await asyncio.sleep(_SECONDS)
-                await context.session.report_progress(seconds, message=f"{doing} ({seconds} s)")
+            for seconds in itertools.count(_INTERVAL_SECONDS, _INTERVAL_SECONDS):
+                await asyncio.sleep(_INTERVAL_SECONDS)
+                await context.session.report_progress(seconds, message=f"{activity} ({seconds} s)")
 
     reporter = asyncio.create_task(report())
     try:

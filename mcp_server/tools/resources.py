@@ -15,7 +15,8 @@ _PREFIX = "unbrowse://files/"
 
 def links_in(run: Json) -> list[types.ResourceLink]:
     return [
-        types.ResourceLink(uri=_PREFIX + e["id"], name=e["name"], mime_type=e["mediaType"]) for e in downloads_in(run)
+        types.ResourceLink(uri=_PREFIX + file["id"], name=file["name"], mime_type=file["mediaType"])
+        for file in downloads_in(run)
     ]
 
 

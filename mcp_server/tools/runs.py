@@ -13,32 +13,35 @@ from mcp_server.descriptions.tool_schemas import run_request
 from mcp_server.tools.answers import shortened
 from mcp_server.tools.definition import BuiltInTool
 
-_OF_A_CLOSED_REQUIREMENT = ("id", "revision", "kind", "affectedAction", "state")
+_CLOSED_REQUIREMENT_KEYS = ("id", "revision", "kind", "affectedAction", "state")
 
 
-class Cancel(Arguments):
+class RunIdArguments(Arguments):
     run_id: str
 
 
-class Inspect(Cancel):
+class InspectArguments(RunIdArguments):
     select: Selection = Field(default_factory=list, description="Keep only these parts of the result.")
 
 
-class Resume(Answers, Inspect):
+class ResumeArguments(Answers, InspectArguments):
     pass
 
 
-class Reconcile(Reconciliation, Cancel):
+class ReconcileArguments(Reconciliation, RunIdArguments):
     pass
+
+
+def _brief_requirement(requirement: Json) -> Json:
+    if requirement["state"] != "open":
+        return {key: requirement[key] for key in _CLOSED_REQUIREMENT_KEYS}
+    # An approval's `reason` says in words what its `writes` would repeat.
+    return {key: value for key, value in requirement.items() if key != "writes"}
 
 
 def answer_of(run: Run, selection: list[str]) -> Json:
     view = run.describe(selection, with_events=False)
-    # An open approval's `reason` says in words what its `writes` would repeat.
-    view["requirements"] = [
-        {key: each[key] for key in (each if each["state"] == "open" else _OF_A_CLOSED_REQUIREMENT) if key != "writes"}
-        for each in view["requirements"]
-    ]
+    view["requirements"] = [_brief_requirement(each) for each in view["requirements"]]
     return shortened({key: value for key, value in view.items() if value is not None and value != []}, selection)
 
 
@@ -46,19 +49,19 @@ async def start(core: Core, caller: Caller, request: RunRequest) -> Json:
     return answer_of(await core.runner.start(caller, request), request.select)
 
 
-async def inspect(core: Core, caller: Caller, request: Inspect) -> Json:
+async def inspect(core: Core, caller: Caller, request: InspectArguments) -> Json:
     return answer_of(await core.runner.get(caller.workspace_id, request.run_id), request.select)
 
 
-async def cancel(core: Core, caller: Caller, request: Cancel) -> Json:
+async def cancel(core: Core, caller: Caller, request: RunIdArguments) -> Json:
     return answer_of(await core.waiting_runs.cancel(caller, request.run_id), [])
 
 
-async def resume(core: Core, caller: Caller, request: Resume) -> Json:
+async def resume(core: Core, caller: Caller, request: ResumeArguments) -> Json:
     return answer_of(await core.waiting_runs.respond(caller, request.run_id, request), request.select)
 
 
-async def reconcile(core: Core, caller: Caller, request: Reconcile) -> Json:
+async def reconcile(core: Core, caller: Caller, request: ReconcileArguments) -> Json:
     return answer_of(await core.reconciler.reconcile(caller, request.run_id, request.outcome), [])
 
 
@@ -85,7 +88,7 @@ TOOLS = [
         "unbrowse.inspect",
         "Get a run's status and result. Use it for a run that was still working, or with `select` to read the rest "
         "of a result that was shortened.",
-        Inspect,
+        InspectArguments,
         inspect,
         read_only=True,
     ),
@@ -95,21 +98,21 @@ TOOLS = [
         "approval of a write. Approve only what the user has asked for. An earlier answer can be given anew. Never "
         "send a password: the user types it at `signIn.url`, the run then goes on by itself, and unbrowse.inspect "
         "has its result.",
-        Resume,
+        ResumeArguments,
         resume,
         destructive=True,
     ),
     BuiltInTool(
         "unbrowse.cancel",
         "Stop a run from sending anything more. Its `knownEffects` say what it has sent, which is not undone.",
-        Cancel,
+        RunIdArguments,
         cancel,
     ),
     BuiltInTool(
         "unbrowse.reconcile",
         "Settle an `outcome_unknown` run by reading the site again. It sends no write. Until the run is settled, "
         "the same write is refused. Never guess `outcome`: a wrong not_landed lets the write be made twice.",
-        Reconcile,
+        ReconcileArguments,
         reconcile,
     ),
 ]

@@ -12,7 +12,7 @@ from mcp_server.tools import resources
 from mcp_server.tools.dispatch import ToolDispatcher
 from mcp_server.tools.elicitation import call_and_ask
 from mcp_server.tools.notifications import Context, McpServer, ToolListNotifier
-from mcp_server.tools.progress import reporting
+from mcp_server.tools.progress import report_progress
 from mcp_server.tools.tool_list import ToolList
 
 
@@ -21,35 +21,34 @@ def _request_of(context: Context) -> Request:
     return context.request
 
 
-def build_server(core: Core, announcer: ToolListNotifier, *, for_a_site: bool) -> McpServer:
-    def who(context: Context) -> Caller:
+def build_server(core: Core, notifier: ToolListNotifier, *, for_a_site: bool) -> McpServer:
+    def caller_in(context: Context) -> Caller:
         return caller_of(_request_of(context).scope)
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        request, caller = _request_of(context), who(context)
-        announcer.remember(caller.workspace_id, request.headers.get("mcp-session-id"), context)
+        request, caller = _request_of(context), caller_in(context)
+        notifier.remember(caller.workspace_id, request.headers.get("mcp-session-id"), context)
         style, query = request.query_params.get("names"), request.query_params.get("q", "")[:2000]
+        tool_list = ToolList(core, caller, request.scope.get("site"), style, query)
         try:
-            return await ToolList(core, caller, request.scope.get("site"), style, query).page(
-                params.cursor if params else None
-            )
+            return await tool_list.page(params.cursor if params else None)
         except Problem as problem:
             raise MCPError(types.INVALID_PARAMS, problem.message) from None
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        toolbox = ToolDispatcher(core, who(context), _request_of(context).scope.get("site"))
-        with reporting(context, params):
-            return await call_and_ask(context, params, toolbox.call)
+        dispatcher = ToolDispatcher(core, caller_in(context), _request_of(context).scope.get("site"))
+        with report_progress(context, params):
+            return await call_and_ask(context, params, dispatcher.call)
 
     async def listen(
         context: Context, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
-        return await announcer.listen(who(context).workspace_id, context, params)
+        return await notifier.listen(caller_in(context).workspace_id, context, params)
 
     async def read_resource(context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        return await resources.read(core.files, who(context), str(params.uri))
+        return await resources.read(core.files, caller_in(context), str(params.uri))
 
     return McpServer(
         for_a_site=for_a_site,

@@ -12,8 +12,9 @@ from capabilities.web.text import fold, squeeze
 from mcp_server.tools.answers import LARGEST_ANSWER, items_within, prefix_within, shortened, size
 from mcp_server.tools.definition import BuiltInTool
 
-_TEXT_BYTES = 7000
-_LONGEST_NAME = 1000
+_SNAPSHOT_TEXT_BYTES = 7000
+_LONGEST_ELEMENT_NAME = 1000
+_ROOM_FOR_THE_NOTE = 300
 
 
 class Open(Arguments):
@@ -45,7 +46,7 @@ class Close(Finish):
 
 async def snapshot_of(session: BrowserSession, wanted: Look) -> Json:
     view, extras = await session.look()
-    text = prefix_within(view.text[wanted.text_offset :], _TEXT_BYTES)
+    text = prefix_within(view.text[wanted.text_offset :], _SNAPSHOT_TEXT_BYTES)
     snapshot: Json = {
         "sessionId": session.id,
         "url": view.url[:2000],
@@ -57,11 +58,11 @@ async def snapshot_of(session: BrowserSession, wanted: Look) -> Json:
         snapshot["nextTextOffset"] = wanted.text_offset + len(text)
     sought = fold(squeeze(wanted.find or ""))
     elements = [
-        element | {"name": element["name"][:_LONGEST_NAME]}
+        element | {"name": element["name"][:_LONGEST_ELEMENT_NAME]}
         for element in view.elements
         if element["role"] == (wanted.role or element["role"]).lower() and sought in fold(element["name"])
     ][wanted.element_offset :]
-    snapshot["elements"] = shown = items_within(elements, LARGEST_ANSWER - size(snapshot) - 300)
+    snapshot["elements"] = shown = items_within(elements, LARGEST_ANSWER - size(snapshot) - _ROOM_FOR_THE_NOTE)
     if len(shown) < len(elements):
         snapshot["nextElementOffset"] = wanted.element_offset + len(shown)
         snapshot["truncated"] = (
@@ -76,13 +77,8 @@ async def look(core: Core, caller: Caller, request: Look) -> Json:
 
 
 async def open_session(core: Core, caller: Caller, request: Open) -> Json:
-    return await look(
-        core,
-        caller,
-        Look(
-            session_id=await core.sessions.open(caller, request.url, request.task, request.account_refs, request.fresh)
-        ),
-    )
+    session_id = await core.sessions.open(caller, request.url, request.task, request.account_refs, request.fresh)
+    return await look(core, caller, Look(session_id=session_id))
 
 
 async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:

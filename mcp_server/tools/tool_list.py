@@ -10,17 +10,14 @@ from capabilities.core import Core
 from capabilities.registry.capability import Capability
 from capabilities.registry.tool_names import flat
 from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of
-from mcp_server.tools import discovery as finding
-from mcp_server.tools import manage as managing
-from mcp_server.tools import runs
-from mcp_server.tools import teach as teaching
+from mcp_server.tools import discovery, manage, runs, teach
 from mcp_server.tools.definition import BuiltInTool
 
-TOOLS = [*runs.TOOLS, *finding.TOOLS, *teaching.TOOLS, *managing.TOOLS]
+TOOLS = [*runs.TOOLS, *discovery.TOOLS, *teach.TOOLS, *manage.TOOLS]
 SITE_TOOLS = [tool for tool in runs.TOOLS if tool.name != "unbrowse.run"]
 SKILL = "unbrowse.skill."
 # Large, since some clients read only the first page.
-_PAGE = 200
+_PAGE_SIZE = 200
 
 
 @dataclass(frozen=True)
@@ -32,21 +29,22 @@ class ToolList:
     query: str | None
 
     async def page(self, cursor: str | None) -> types.ListToolsResult:
-        """Skills change most often, so they come after the first page's other tools."""
-        found, following = await self.core.directory.tools(self.caller.workspace_id, self.site, cursor, _PAGE)
+        """List one page. Skills change most often, so they come after the first page's other tools."""
+        found, next_cursor = await self.core.directory.tools(self.caller.workspace_id, self.site, cursor, _PAGE_SIZE)
         tools = [
-            _of_capability(each, flat(each.tool_name) if self.style == "flat" else each.tool_name) for each in found
+            _capability_tool(each, flat(each.tool_name) if self.style == "flat" else each.tool_name) for each in found
         ]
         if not cursor:
             built_in = [self._built_in(tool) for tool in (SITE_TOOLS if self.site else TOOLS)]
-            tools = [*built_in, *tools, *([] if self.site else await self._skills())]
-        return types.ListToolsResult(tools=tools, next_cursor=following)
+            skills = [] if self.site else await self._skills()
+            tools = [*built_in, *tools, *skills]
+        return types.ListToolsResult(tools=tools, next_cursor=next_cursor)
 
     async def _skills(self) -> list[types.Tool]:
         listed = []
         for each in await self.core.tool_search.skills(self.caller, self.query):
             name = SKILL + await self.core.directory.skill_name(self.caller.workspace_id, each.id)
-            listed.append(_of_capability(each, name if self.style == "dotted" else name.replace(".", "_"), name))
+            listed.append(_capability_tool(each, name if self.style == "dotted" else name.replace(".", "_"), name))
         return listed
 
     def _built_in(self, tool: BuiltInTool) -> types.Tool:
@@ -67,7 +65,7 @@ def _undotted(text: str) -> str:
     return text
 
 
-def _of_capability(capability: Capability, name: str, title: str = "") -> types.Tool:
+def _capability_tool(capability: Capability, name: str, title: str = "") -> types.Tool:
     is_read = not capability.harness.writes
     return types.Tool(
         name=name,

@@ -55,21 +55,23 @@ def print_capability(capability: Mapping[str, Any], as_json: bool) -> None:
 
 @dataclass
 class _ProgressLine:
-    """A line now and then, so that a quick lesson prints none."""
+    """Prints a line now and then, so that a quick lesson prints none."""
 
-    told_at: float = field(default_factory=time.monotonic)
+    printed_at: float = field(default_factory=time.monotonic)
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() > self.told_at + _PROGRESS_SECONDS:
-            self.told_at = time.monotonic()
+        if time.monotonic() > self.printed_at + _PROGRESS_SECONDS:
+            self.printed_at = time.monotonic()
             click.echo(f"{stage.capitalize()}…" + (f" {100 * done // total}%" if total > 1 else ""), err=True)
 
 
-def upload_recording(client: Unbrowse, file: Path, tell: Callable[[str, int, int], None] = lambda *_: None) -> str:
+def upload_recording(
+    client: Unbrowse, file: Path, on_progress: Callable[[str, int, int], None] = lambda *_: None
+) -> str:
     def chunks() -> Iterator[bytes]:
         with file.open("rb") as stream:
             while chunk := stream.read(1 << 20):
-                tell("sending", stream.tell(), file.stat().st_size)
+                on_progress("sending", stream.tell(), file.stat().st_size)
                 yield chunk
 
     return str(
@@ -96,8 +98,8 @@ def lesson_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def learn_uploaded(client: Unbrowse, file_ids: list[str], lesson: Mapping[str, Any]) -> Mapping[str, Any]:
-    tell = _ProgressLine()
-    return client.learn(file_ids=file_ids, on_progress=lambda progress: tell(**progress), **lesson)
+    progress_line = _ProgressLine()
+    return client.learn(file_ids=file_ids, on_progress=lambda progress: progress_line(**progress), **lesson)
 
 
 @click.command()
@@ -115,8 +117,10 @@ def learn(names: tuple[str, ...], inputs: tuple[str, ...], as_json: bool, **less
         raise Problem(
             "too_large", f"Recordings may be {LARGEST_UPLOAD >> 20} MiB at most. Record only the task itself."
         )
-    lesson, client, tell = lesson | {"inputs": named_values(inputs)}, connect(), _ProgressLine()
-    ids += [upload_recording(client, file, tell) for file in files]
+    lesson["inputs"] = named_values(inputs)
+    client = connect()
+    progress_line = _ProgressLine()
+    ids += [upload_recording(client, file, progress_line) for file in files]
     print_capability(learn_uploaded(client, ids, lesson), as_json)
 
 
@@ -128,7 +132,10 @@ def list_capabilities(as_json: bool) -> None:
     if as_json:
         print_json(listed)
         return
-    rows = [(c["id"], ", ".join(c["inputs"]), c["hints"]["health"], c["title"]) for c in listed["capabilities"]]
+    rows = [
+        (each["id"], ", ".join(each["inputs"]), each["hints"]["health"], each["title"])
+        for each in listed["capabilities"]
+    ]
     if not rows:
         click.echo("Nothing has been learned yet.", err=True)
         return

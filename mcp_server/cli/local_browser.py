@@ -14,7 +14,7 @@ import click
 from capabilities.errors import Problem
 from capabilities.web.urls import as_origin
 from mcp_server.cli.client import connect, current_settings, find_local, json_flag
-from mcp_server.cli.tasks import learn_uploaded, lesson_options, named_values, print_capability
+from mcp_server.cli.learn import learn_uploaded, lesson_options, named_values, print_capability
 from unbrowse_client import Unbrowse, UnbrowseError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def origin_given(given: str) -> str:
 
 
 def in_a_window(url: str, origins: list[str], work: "Callable[[Window, str], Awaitable[T]]", prompt: str) -> T:
-    """The origins are opened to this browser, whether or not they are private: the person has named them."""
+    """Do `work` in a visible browser. It may reach these origins even if private, since the person named them."""
     import asyncio
 
     from capabilities.browser.window import open_window
@@ -57,7 +57,7 @@ def in_a_window(url: str, origins: list[str], work: "Callable[[Window, str], Awa
 
 
 def _upload(client: Unbrowse, trace: bytes) -> str:
-    """The task may have been a write, which cannot simply be shown again."""
+    """Upload a trace, or else keep it in a file: the task may have been a write, which cannot be shown again."""
     try:
         return str(
             client.call("POST", "/files", params={"name": "recording", "purpose": "recording"}, content=trace)["id"]
@@ -83,7 +83,9 @@ def record(url: str, inputs: tuple[str, ...], as_json: bool, **lesson: object) -
     from capabilities.browser.recorder import record_by_hand
     from capabilities.recording.trace import write_trace
 
-    origin, lesson, client = origin_given(url), lesson | {"inputs": named_values(inputs)}, connect()
+    origin = origin_given(url)
+    lesson["inputs"] = named_values(inputs)
+    client = connect()
     client.learned()  # a wrong key should show before the task has been done
     prompt = "Do the task once in the window that opens, and end on the page that shows its answer."
     recording = in_a_window(url.strip(), [origin], record_by_hand, prompt)

@@ -28,7 +28,8 @@ def connect_client(name: str, site: str | None, oauth: bool, as_json: bool) -> N
     """
     settings = current_settings()
     client = connect(settings)
-    me, remarks = client.me(), []
+    me = client.me()
+    remarks = []
     site = client.site(as_site(site))["host"] if site else me["site"]
     # A server that knows only its loopback address may still have been reached, through a tunnel or a published port.
     url = client.url if is_loopback(me["serverUrl"]) else me["serverUrl"]
