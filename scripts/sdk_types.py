@@ -33,5 +33,6 @@ for shape in filter(is_typeddict, vars(shapes).values()):
     print(f"\nexport interface {typescript(shape)}{''.join(f' extends {typescript(base)}' for base in bases)} {{")
     for name, kind in get_type_hints(shape).items():
         if name not in inherited:
-            print(f"  {name}{'?' * (name in shape.__optional_keys__)}: {typescript(kind)};")
+            optional = "?" if name in shape.__optional_keys__ else ""
+            print(f"  {name}{optional}: {typescript(kind)};")
     print("}")

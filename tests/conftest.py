@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support import servers
 from tests.support.cluster import cluster
 from tests.support.desk import open_desk
-from tests.support.forking import Forked
+from tests.support.fork_server import Forked
 from tests.support.gazette import open_gazette
 from tests.support.library import Library
 from tests.support.market import open_market

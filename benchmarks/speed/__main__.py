@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.speed import acting, full_store, lab_reads, large_har, memory, small_reads
+from benchmarks.speed import browser_actions, full_store, lab_reads, large_har, memory, small_reads
 from benchmarks.speed.options import APPS, Options
 from benchmarks.speed.report import print_report
 
@@ -14,7 +14,7 @@ ROWS = {
     "small": small_reads.one_client,
     "throughput": small_reads.many_clients,
     "lab": lab_reads.measure,
-    "act": acting.measure,
+    "act": browser_actions.measure,
     "har": large_har.measure,
     "memory": memory.measure,
     "store": full_store.measure,  # last, since the disk is busy for a while afterwards

@@ -3,10 +3,10 @@
 import os
 from functools import partial
 
-from benchmarks.speed.filling import fill, title_of
 from benchmarks.speed.report import Row, Section, ms, table
-from benchmarks.speed.searching import GOAL, learn_search, searcher, small_site
+from benchmarks.speed.searchers import GOAL, learn_search, searcher, small_site
 from benchmarks.speed.small_site import RARE
+from benchmarks.speed.store_rows import fill, title_of
 from benchmarks.speed.timing import in_turns, medians, timed
 from tests.support.servers import unbrowse
 

@@ -7,11 +7,11 @@ from statistics import median
 
 from benchmarks.lab_access import http_reads, running_app
 from benchmarks.speed.client import Client
-from benchmarks.speed.driving import do_task, sign_in
 from benchmarks.speed.lab_tools import teach_all
+from benchmarks.speed.peer_tasks import do_task, sign_in
 from benchmarks.speed.peers import AgentBrowser, Playwright, running
 from benchmarks.speed.report import Row, Section, ms, table
-from benchmarks.speed.searching import floor_of
+from benchmarks.speed.searchers import floor_of
 from benchmarks.speed.timing import medians
 from tests.support.servers import unbrowse
 

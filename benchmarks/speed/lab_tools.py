@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from benchmarks.lab_access import is_right, teach_task
 from benchmarks.speed.client import Client, text_in
-from benchmarks.speed.selecting import selection_for
-from benchmarks.speed.tap import tapping
+from benchmarks.speed.logging_proxy import tapping
+from benchmarks.speed.selection import selection_for
 from benchmarks.speed.timing import timed
 from capabilities.codecs.json import NOT_JSON, parse_json
 from capabilities.codecs.tree import as_text

@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks.speed.processes import megabytes
 from benchmarks.speed.report import Row, Section, ms
-from benchmarks.speed.searching import learn_search, searcher, small_site
+from benchmarks.speed.searchers import learn_search, searcher, small_site
 from benchmarks.speed.timing import timed
 from tests.support.hars import entry, har
 from tests.support.servers import unbrowse

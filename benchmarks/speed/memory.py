@@ -5,7 +5,7 @@ import contextlib
 from benchmarks.speed.client import calls_a_second
 from benchmarks.speed.processes import megabytes
 from benchmarks.speed.report import Row, Section
-from benchmarks.speed.searching import learn_search, searcher, small_site
+from benchmarks.speed.searchers import learn_search, searcher, small_site
 from benchmarks.speed.small_reads import CLIENTS
 from tests.support.servers import unbrowse
 

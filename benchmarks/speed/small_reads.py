@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks.speed.client import calls_a_second
 from benchmarks.speed.processes import cpu_seconds
 from benchmarks.speed.report import Row, Section, ms
-from benchmarks.speed.searching import floor_searcher, learn_search, searcher, small_site
+from benchmarks.speed.searchers import floor_searcher, learn_search, searcher, small_site
 from benchmarks.speed.timing import in_turns, medians, p99
 from tests.support.servers import unbrowse
 

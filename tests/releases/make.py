@@ -14,7 +14,8 @@ from pathlib import Path
 
 from tests.releases import folders
 from tests.releases.folders import CLUB, DESK
-from tests.support import clerks, jobs, members, servers
+from tests.support import clerks, jobs, servers
+from tests.support.members import save_login, teach_signed_in
 from tests.support.models import Reply, act, call
 from tests.support.postgres import open_postgres
 from tests.support.servers import wait_until
@@ -34,8 +35,8 @@ def teach_at_the_desk(server, desk, task):
 
 
 def add_tools(server, sites):
-    members.save_login(server, sites.club)
-    loans = members.teach_signed_in(server, sites.club)["id"]
+    save_login(server, sites.club)
+    loans = teach_signed_in(server, sites.club)["id"]
     note = teach_at_the_desk(server, sites.desk, clerks.add_note)
     move = teach_at_the_desk(server, sites.desk, clerks.move_customer)
     for title in ("Tickets", "Open tickets"):
@@ -102,7 +103,6 @@ def add_job(server, sites, tools):
 def add_work_under_way(server, sites):
     """A write that the site has not answered yet, and a job whose model has not. Both are in a workspace apart."""
     server = replace(server, workspace="interrupted").with_policy("allow")
-    sites.desk.fault = lambda request: None
     tool = teach_at_the_desk(server, sites.desk, clerks.add_note)
     sites.desk.fault = lambda request: "after_hold"
     sites.model.script(Reply("Hm", ending="held"))

@@ -188,8 +188,8 @@ class Club:
             <input name="member" aria-label="Member"> <input type="password" name="word" aria-label="Password">
             <button type="button" onclick="word.type = 'text'; shown.textContent = word.value">Reveal</button>
             <output name="shown"></output> <button>Log in</button>
-            {'<input type="hidden" name="proof">' * (self.style == "signed")}
-            </form>{_SIGNING * (self.style == "signed")}""",
+            {'<input type="hidden" name="proof">' if self.style == "signed" else ""}
+            </form>{_SIGNING if self.style == "signed" else ""}""",
             "Log in",
         )
         response.set_cookie("csrf", csrf)

@@ -33,7 +33,7 @@ def route(method, pattern):
 class Desk:
     def __init__(self):
         self.url, self.lock, self.released = "", threading.Lock(), threading.Event()
-        self.handler = _Request
+        self.handler = _DeskHandler
         self.reset()
 
     def reset(self):
@@ -52,7 +52,7 @@ class Desk:
         self.token, self.flash, self.needs_login, self.error_class, self.only_last_token = "", "", False, "error", True
         self.page_size = 60
         self.fault = self.read_fault = lambda request: None
-        """See `_Request._serve` for what they may return."""
+        """See `_DeskHandler._serve` for what they may return."""
         self.released.clear()
 
     def titles(self):
@@ -65,12 +65,12 @@ class Desk:
 
     def page(self, title, body, status=200):
         flash, self.flash = self.flash and f"<p role=status>{escape(self.flash)}</p>", ""
-        way_out = '<a href="/logout">Log out</a>' * self.needs_login
+        way_out = '<a href="/logout">Log out</a>' if self.needs_login else ""
         return status, f"<!doctype html><title>{escape(title)}</title><nav>{way_out}</nav><main>{flash}{body}</main>"
 
     def ticket_form(self, action, ticket, complaint=""):
         options = "".join(
-            f"<option value={n}{' selected' * (ticket.get('priority') == str(n))}>{label}"
+            f"<option value={n}{' selected' if ticket.get('priority') == str(n) else ''}>{label}"
             for n, label in enumerate(("Low", "Normal", "High"), 1)
         )
         return self.page(
@@ -80,7 +80,7 @@ class Desk:
             f'<label>Title <input name=title value="{escape(ticket.get("title", ""))}"></label>'
             f"<label>Priority <select name=priority>{options}</select></label>"
             f"<label>Body <textarea name=body>{escape(ticket.get('body', ''))}</textarea></label>"
-            f"<label>Urgent <input type=checkbox name=urgent{' checked' * ('urgent' in ticket)}></label>"
+            f"<label>Urgent <input type=checkbox name=urgent{' checked' if 'urgent' in ticket else ''}></label>"
             "<button name=go value=Save>Save</button></form>",
         )
 
@@ -174,7 +174,7 @@ def _customers(desk, request):
 def _change_customer(desk, request, number):
     index = next(index for index, each in enumerate(desk.customers) if each["id"] == int(number))
     if request.stores:
-        desk.customers[index : index + 1] = [request.data] * (request.command == "PUT")
+        desk.customers[index : index + 1] = [request.data] if request.command == "PUT" else []
     return 200, {"ok": True}
 
 
@@ -188,7 +188,8 @@ def _add_note(desk, request):
     if not request.data["body"].strip():
         return 422, {"errors": {"body": ["may not be blank"]}}
     note = {"id": next(desk.ids), **request.data}
-    desk.notes += [note] * request.stores
+    if request.stores:
+        desk.notes.append(note)
     return 201, note
 
 
@@ -205,7 +206,8 @@ def _folders(desk, request):
 @route("POST", "/api/folders")
 def _add_folder(desk, request):
     folder = {"key": secrets.token_hex(8) + "0a", "name": "Untitled", **request.data}
-    desk.folders += [folder] * request.stores
+    if request.stores:
+        desk.folders.append(folder)
     return 201, folder
 
 
@@ -226,11 +228,12 @@ def _graphql(desk, request):
     if any(each["name"] == given["name"] for each in desk.customers):
         return 200, {"data": {"addCustomer": {"__typename": "ConflictError", "message": "The name is in use."}}}
     customer = {"id": next(desk.ids), **given}
-    desk.customers += [customer] * request.stores
+    if request.stores:
+        desk.customers.append(customer)
     return 200, {"data": {"addCustomer": {"__typename": "Customer", "id": str(customer["id"])}}}
 
 
-class _Request(BaseHTTPRequestHandler):
+class _DeskHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -318,7 +321,7 @@ class _Request(BaseHTTPRequestHandler):
 
 @contextlib.contextmanager
 def open_desk(port=0, desk=None):
-    with ThreadingHTTPServer(("127.0.0.1", port), _Request, bind_and_activate=False) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), _DeskHandler, bind_and_activate=False) as server:
         server.site, server.request_queue_size = desk or Desk(), 128
         server.server_bind()
         server.server_activate()

@@ -19,7 +19,7 @@ def pipe(one, other):
             opposite[ready[0]].sendall(data)
 
 
-class _Tunnel(socketserver.StreamRequestHandler):
+class _ConnectHandler(socketserver.StreamRequestHandler):
     rbufsize = 0
 
     def handle(self):
@@ -32,7 +32,7 @@ class _Tunnel(socketserver.StreamRequestHandler):
 @contextlib.contextmanager
 def forwarding_proxy(real_urls):
     """Yields the proxy's URL. `real_urls` says where each fixed origin is really served."""
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Tunnel) as proxy:
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _ConnectHandler) as proxy:
         proxy.daemon_threads = True
         proxy.ports = {urlsplit(fixed).netloc: urlsplit(real).port for fixed, real in real_urls.items()}
         threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()

@@ -72,7 +72,7 @@ def _search(market, request):
     words, number = request.query.get(market.search_field), int(request.query.get("page", 1))
     found = matching(words) if words is not None else market.without_words
     onward = urlencode({market.search_field: words, "page": number + 1})
-    more = f'<a rel=next href="?{escape(onward)}">Next</a>' * (len(found) > number * 4)
+    more = f'<a rel=next href="?{escape(onward)}">Next</a>' if len(found) > number * 4 else ""
     return page(
         "Results", table(found[number * 4 - 4 : number * 4], RATES[request.cookies.get("currency", "GBP")]) + more
     )
@@ -205,13 +205,14 @@ def _packed(market, request):
 
 @route(r"/(tabs|veiled)/(\d+)")
 def _hidden_at_first(market, request, kind, number):
-    role, facts = "role=tabpanel" * (kind == "tabs"), f"Sold as {one(number)['code']} since {one(number)['added']:%A}"
+    role = "role=tabpanel" if kind == "tabs" else ""
+    facts = f"Sold as {one(number)['code']} since {one(number)['added']:%A}"
     return page(f"Good {number}", f"<div id=facts {role} hidden>{facts}</div><script>facts.hidden = false</script>")
 
 
 @route("/filter")
 def _filter(market, request):
-    options = "".join(f"<option{' selected' * (name == request.query['name'])}>{escape(name)}" for name in CODE)
+    options = "".join(f"<option{' selected' if name == request.query['name'] else ''}>{escape(name)}" for name in CODE)
     fields = f"<tr><th>Name<td><select name=name>{options}</select><tr><th>Depot<td><input name=depot value=All>"
     menu = '<div id=mainnav><a href="/">Home</a> <a href="/invoices">Invoices</a></div>'
     found = table(matching(request.query["name"]))
@@ -237,7 +238,8 @@ def _wish_form(market, request, number):
         market.wishes.append(typed)
         return 303, "", {"location": f"/wishes/{len(market.wishes)}"}
     form = f'<form method=post action=/wishes><input name=wish value="{escape(typed)}"></form>'
-    return page(market.wishes[int(number) - 1] if number else "New wish", "<p>Zu lang.</p>" * bool(typed) + form)
+    complaint = "<p>Zu lang.</p>" if typed else ""
+    return page(market.wishes[int(number) - 1] if number else "New wish", complaint + form)
 
 
 @route("/japanese")
@@ -330,7 +332,8 @@ def _signed(market, request):
     asked = request.query | request.body
     if asked["sig"] != signature(asked["q"]):
         return 403, {"error": "Bad signature."}
-    market.wishes += [asked["q"]] * (request.method == "POST")
+    if request.method == "POST":
+        market.wishes.append(asked["q"])
     return {"goods": rows(matching(asked["q"]))}
 
 
@@ -355,7 +358,7 @@ def _settings(market, request):
     return 200, f"const settings = {json.dumps(settings)}", {"content-type": "text/javascript"}
 
 
-class _Request(BaseHTTPRequestHandler):
+class _MarketHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     wbufsize = -1
 
@@ -415,7 +418,7 @@ class _Request(BaseHTTPRequestHandler):
 
 
 class Market:
-    handler = _Request
+    handler = _MarketHandler
 
     def __init__(self):
         self.log, self.windows, self.request_ids, self.wishes = [], [], [], []
@@ -434,7 +437,7 @@ def open_market():
     with contextlib.ExitStack() as stack:
         urls = []
         for _ in range(2):
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Request))
+            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _MarketHandler))
             server.site, server.handle_error = market, lambda *_: None
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)

@@ -132,7 +132,7 @@ def _anthropic_events(reply, turn):
     yield event("message_start", message=message | {"usage": {"input_tokens": 7, "output_tokens": 1}})
     yield event("ping")
     pieces = [{"type": "text_delta", "text": piece} for piece in re.findall(r"\s*\S+|\s+", reply.text)]
-    blocks = [({"type": "text", "text": ""}, pieces)] * bool(pieces)
+    blocks = [({"type": "text", "text": ""}, pieces)] if pieces else []
     for index, (name, arguments) in enumerate(reply.calls):
         deltas = [{"type": "input_json_delta", "partial_json": half} for half in _halves(arguments)]
         blocks.append(({"type": "tool_use", "id": f"toolu_{turn}_{index}", "name": name, "input": {}}, deltas))
@@ -144,6 +144,11 @@ def _anthropic_events(reply, turn):
     ending = "max_tokens" if reply.ending == "cut" else "tool_use" if reply.calls else "end_turn"
     yield event("message_delta", delta={"stop_reason": ending, "stop_sequence": None}, usage={"output_tokens": 3})
     yield event("message_stop")
+
+
+def _server_event(name, data):
+    head = f"event: {name}\n" if name else ""
+    return f"{head}data: {data if data == '[DONE]' else json.dumps(data)}\n\n"
 
 
 class Model:
@@ -184,9 +189,10 @@ class Model:
     async def _stream(self, reply, events, is_openai):
         for name, data in events:
             if name != "pause":
-                yield f"event: {name}\n" * bool(name) + f"data: {data if data == '[DONE]' else json.dumps(data)}\n\n"
+                yield _server_event(name, data)
             elif reply.ending in ("broken", "error"):
-                yield ("event: error\n" * (not is_openai) + f"data: {json.dumps(data)}\n\n") * (reply.ending == "error")
+                if reply.ending == "error":
+                    yield _server_event(None if is_openai else "error", data)
                 return
             while name == "pause" and reply.ending == "held" and not self.released.is_set():
                 await asyncio.sleep(0.02)
