@@ -10,7 +10,7 @@ from capabilities.basics import Caller, Json
 from capabilities.codecs.json import as_json
 from capabilities.errors import Problem
 from capabilities.replay.journal import EffectState, WriteEffect
-from capabilities.runs.delegation import Approval, DelegatedTask, JobReport
+from capabilities.runs.delegation import Approval, JobReport, task_in_words
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.run import Run
 
@@ -23,11 +23,11 @@ class JobDelegate:
     async def begin(self, job_id: str, run: Run, approval: Approval) -> None:
         if await self.jobs.store.find(job_id):
             return
-        task = DelegatedTask.of(run.request)
+        instruction, values = task_in_words(run.request, as_json)
         request = JobRequest.parse(
             {
-                "task": task.instruction,
-                "context": task.values,
+                "task": instruction,
+                "context": values,
                 "approval": approval,
                 "allowed_destinations": run.request.allowed_destinations,
                 "account_refs": run.request.account_refs,

@@ -6,7 +6,8 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Literal, Protocol, Self
+from functools import partial
+from typing import Literal, Protocol
 
 from capabilities.basics import Json
 from capabilities.errors import Problem
@@ -44,23 +45,19 @@ class JobReport:
     """Each `capability`, `input` and `result` that it got: of its writes, if it made any."""
 
 
-@dataclass(frozen=True)
-class DelegatedTask:
-    """A run's request in words, as the agent and whoever approves it are told."""
+def task_in_words(request: RunRequest, write_json: Callable[[Json], str]) -> tuple[str, str]:
+    """Word a run's request as an instruction, and a line with its values if it has any."""
+    instruction = request.task or ""
+    if request.target_url:
+        instruction += f"\nStart at {request.target_url}"
+    values = f"Values: {write_json(request.input)}" if request.input else ""
+    return instruction, values
 
-    instruction: str
-    values: str
 
-    @classmethod
-    def of(cls, request: RunRequest) -> Self:
-        instruction = request.task or ""
-        if request.target_url:
-            instruction += f"\nStart at {request.target_url}"
-        values = f"Values: {json.dumps(request.input, ensure_ascii=False)}" if request.input else ""
-        return cls(instruction, values)
-
-    def __str__(self) -> str:
-        return f"{self.instruction}\n{self.values}" if self.values else self.instruction
+def _task_for_people(request: RunRequest) -> str:
+    """The task as it is shown for approval. The stored lock of a delegated write is a digest of this text."""
+    instruction, values = task_in_words(request, partial(json.dumps, ensure_ascii=False))
+    return f"{instruction}\n{values}" if values else instruction
 
 
 class Delegate(Protocol):
@@ -165,12 +162,12 @@ class Delegator:
         if not query.plainly_changes_a_site:
             return "suggest"
         if not (run.handed_to or run.answers("write") or await self.permissions.policy_for(run) == "allow"):
-            raise InputRequired([self.requirement_factory.for_hand_over(str(DelegatedTask.of(run.request)))])
+            raise InputRequired([self.requirement_factory.for_hand_over(_task_for_people(run.request))])
         return "full-auto" if query.is_drastic else "auto-edit"
 
     async def _lock(self, run: Run) -> None:
         """Lock out other runs of the same task. With no tool to compare, the same words stand for the same write."""
-        words = f"{run.workspace_id} {comparable(str(DelegatedTask.of(run.request)))}"
+        words = f"{run.workspace_id} {comparable(_task_for_people(run.request))}"
         await self.ledger.save(run)
         if holder := await self.ledger.lock_write(run, hashlib.sha256(words.encode()).hexdigest()):
             is_at_work = holder.status in IN_PROGRESS
