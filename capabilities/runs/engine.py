@@ -38,6 +38,8 @@ class _WorkQueue:
     workflow_name: str
     handler: WorkHandler
     concurrency: int
+    is_bypassed: bool
+    """Its workflows start at once, which is several times faster. DBOS still recovers them."""
 
 
 class DurableEngine:
@@ -50,9 +52,10 @@ class DurableEngine:
         self._launch: asyncio.Future[None] | None = None
         self._cleanup = contextlib.ExitStack()
 
-    def add_queue(self, kind: str, handler: WorkHandler, concurrency: int) -> None:
+    def add_queue(self, kind: str, handler: WorkHandler, concurrency: int, *, bypass_if_alone: bool) -> None:
         """Give a kind of work its own queue, before the launch. In a shared one, jobs would starve their own runs."""
-        self._queues[kind] = _WorkQueue(f"{kind}s", f"advance_{kind}", handler, concurrency)
+        is_bypassed = bypass_if_alone and not self.is_shared
+        self._queues[kind] = _WorkQueue(f"{kind}s", f"advance_{kind}", handler, concurrency, is_bypassed)
 
     def add_schedule(self, name: str, seconds: float, task: PeriodicTask) -> None:
         """Have one of the nodes run a task in each period. Call this before the launch."""
@@ -79,7 +82,7 @@ class DurableEngine:
     async def enqueue(self, kind: str, work_id: str) -> None:
         """Queue a call of the kind's handler, and return once that is on disk."""
         await asyncio.shield(self.launch())
-        await _in_thread(_enqueue, self._queues[kind].name, self._workflows[kind], work_id)
+        await _in_thread(_enqueue, self._queues[kind], self._workflows[kind], work_id)
 
     async def queued_ids(self, kind: str) -> set[str]:
         """The work that waits in the kind's queue, and that no node has begun."""
@@ -111,9 +114,10 @@ class DurableEngine:
         with _launch_lock(database) if self.is_shared else contextlib.nullcontext():
             DBOS.launch()
             for queue in self._queues.values():
-                DBOS.register_queue(
-                    queue.name, worker_concurrency=queue.concurrency, polling_interval_sec=_POLL_SECONDS
-                )
+                if not queue.is_bypassed:
+                    DBOS.register_queue(
+                        queue.name, worker_concurrency=queue.concurrency, polling_interval_sec=_POLL_SECONDS
+                    )
             for name, (seconds, _) in self._schedules.items():
                 cron = f"*/{seconds} * * * * *"
                 DBOS.apply_schedules(
@@ -175,12 +179,15 @@ def _launch_lock(database: Engine) -> Iterator[None]:
             connection.invalidate()
 
 
-def _enqueue(queue_name: str, workflow: Callable[[str], None], work_id: str) -> None:
+def _enqueue(queue: _WorkQueue, workflow: Callable[[str], None], work_id: str) -> None:
     from dbos import DBOS, SetWorkflowID
 
     with SetWorkflowID(f"{work_id}.{secrets.token_hex(4)}"):
-        DBOS.enqueue_workflow(queue_name, workflow, work_id)
-    DBOS.wake_queue(queue_name)
+        if queue.is_bypassed:
+            DBOS.start_workflow(workflow, work_id)
+        else:
+            DBOS.enqueue_workflow(queue.name, workflow, work_id)
+            DBOS.wake_queue(queue.name)
 
 
 def _queued_ids(workflow_name: str) -> set[str]:

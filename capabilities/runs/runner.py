@@ -1,7 +1,7 @@
 """Start runs, and hand them to the supervisor.
 
 A run's task is the server's own, so a caller that disconnects cancels nothing. A run's id and its outcome are on disk
-before any caller sees them. A read runs at once; whatever writes, has waited or was cut short goes through the queue.
+before any caller sees them. A read runs at once; whatever writes, has waited or was cut short goes through DBOS.
 """
 
 import asyncio
@@ -41,6 +41,7 @@ class Runner:
         kind = WorkKind(
             name="run",
             concurrency=max_runs,
+            bypass_queue_if_alone=True,
             advance=self._claim_and_advance,
             conflict=StaleRevision,
             unclaimed_ids=self._ledger.unclaimed_ids,
@@ -181,7 +182,7 @@ class Runner:
         run.is_claimed = True
         await self._executor.advance(run, harness, scope)
         run.is_claimed = False
-        if run.status == "input_required":  # its answer will go through the queue
+        if run.status == "input_required":  # its answer will go through DBOS
             self._engine.launch()
 
     def _has_a_write_out(self, run_id: str) -> bool:

@@ -34,6 +34,8 @@ class WorkKind:
     """DBOS's queue and workflow are named after it, so it must never change."""
     concurrency: int
     """How many pieces one node takes from the queue at a time."""
+    bypass_queue_if_alone: bool = False
+    """Start at once on a lone server. This is for work whose caller waits, and is refused if there is too much."""
     advance: WorkHandler
     """Claim the row and work on it until it ends or waits. Do nothing if it has ended, or another node has it."""
     conflict: type[Exception]
@@ -53,7 +55,7 @@ class Supervisor:
         self._needs_another_try: dict[str, bool] = {}
         self._background: set[asyncio.Task[object]] = set()
         self._is_stopping = False
-        engine.add_queue(kind.name, self._supervise, kind.concurrency)
+        engine.add_queue(kind.name, self._supervise, kind.concurrency, bypass_if_alone=kind.bypass_queue_if_alone)
         node.on("node_gone", self._on_node_gone)
 
     @contextlib.asynccontextmanager
