@@ -1,8 +1,8 @@
-"""The core, wired together. Each edge gets one Core and calls nothing beneath it on its own."""
+"""The core, wired together area by area. Each edge gets one Core and calls nothing beneath it on its own."""
 
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from capabilities.accounts.browser_account import BrowserAccount, BrowserAccount
 from capabilities.accounts.runner import AccountRunner
 from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
-from capabilities.basics import Caller, Json
 from capabilities.browser.chromium import BrowserOptions, Chromium
 from capabilities.browser.renderer import Renderer
 from capabilities.browser.sessions import BrowserSessions
@@ -27,22 +26,21 @@ from capabilities.errors import Problem
 from capabilities.learning.indexing.indexer import Indexer
 from capabilities.learning.jobs import LearningJobs
 from capabilities.learning.learner import Learner
-from capabilities.learning.lessons import Teaching
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.repair import Repairer
-from capabilities.registry.capability import Capability
+from capabilities.learning.session_learner import SessionLearner
 from capabilities.registry.catalog import Catalog
-from capabilities.registry.directory import ToolDirectory, by_ids
-from capabilities.registry.discovery.search import Discovery, ToolSearch
+from capabilities.registry.directory import ToolDirectory
+from capabilities.registry.discovery.search import ToolSearch
 from capabilities.registry.editor import CapabilityEditor
 from capabilities.registry.packs import Packs
 from capabilities.registry.public_registry import PublicRegistry
 from capabilities.registry.successes import SuccessRecorder
+from capabilities.registry.views import CapabilityViews
 from capabilities.runs.delegation import Delegator
 from capabilities.runs.dispatcher import Dispatcher
 from capabilities.runs.engine import DurableEngine
 from capabilities.runs.executor import RunExecutor
-from capabilities.runs.health import hints, recent_runs
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.maintenance import Maintenance
 from capabilities.runs.permissions import WritePermissions
@@ -58,13 +56,13 @@ from capabilities.store.database import Database
 from capabilities.store.files import FileStore
 from capabilities.store.spool import Spool
 from capabilities.web.messages import Transport
-from capabilities.web.urls import as_site
 from vault.key_file import KeySource
 
 log = logging.getLogger(__name__)
+_HOUR_MS = 3_600_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CoreOptions:
     database_url: URL
     vault_key: KeySource
@@ -85,39 +83,68 @@ class CoreOptions:
     node_timeout_seconds: float
 
 
-@dataclass(frozen=True)
-class Core:
+@dataclass(frozen=True, kw_only=True)
+class _StorageParts:
     database: Database
     node: ClusterNode
-    vault: Vault
+    files: FileStore
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SiteAccessParts:
     allow_list: AllowList
+    send: Transport
+    """Sends over HTTP, through the gate."""
+    renderer: Renderer
+    """Sends like `send`, but in a browser if the request asks for one."""
+    sessions: BrowserSessions[BrowserAccount]
+    vault: Vault
+    sign_ins: SignInCoordinator
+    accounts: AccountRunner
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RegistryParts:
     catalog: Catalog
+    directory: ToolDirectory
+    tool_search: ToolSearch
+    views: CapabilityViews
+    successes: SuccessRecorder
+    public_registry: PublicRegistry
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LearningParts:
     learner: Learner
+    session_learner: SessionLearner
+    learning_jobs: LearningJobs
+    repairer: Repairer
+    indexer: Indexer
+    editor: CapabilityEditor
+    packs: Packs
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RunParts:
+    engine: DurableEngine
     ledger: Ledger
     runner: Runner
-    sessions: BrowserSessions[BrowserAccount]
     waiting_runs: WaitingRuns
     reconciler: Reconciler
     permissions: WritePermissions
-    files: FileStore
-    editor: CapabilityEditor
-    learning_jobs: LearningJobs
-    directory: ToolDirectory
-    tool_search: ToolSearch
-    public_registry: PublicRegistry
-    packs: Packs
-    indexer: Indexer
     meter: Meter
-    send: Transport
-    """Through the gate."""
     requirement_factory: RequirementFactory
     delegator: Delegator
     maintenance: Maintenance
-    engine: DurableEngine
+
+
+@dataclass(frozen=True, kw_only=True)
+class Core(_StorageParts, _SiteAccessParts, _RegistryParts, _LearningParts, _RunParts):
+    """The parts of all five areas, under one name."""
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Unfinished runs are taken up from here on, so whatever they need is put in place first."""
+        """Take up unfinished work. Whatever that needs, such as the agent, must be in place first."""
         async with (
             self.engine.running(),
             self.runner.running(),
@@ -126,57 +153,24 @@ class Core:
         ):
             yield
 
-    async def describe(self, workspace_id: str, capability: Capability, *, with_notes: bool = True) -> Json:
-        recent = hints(capability, await recent_runs(self.database, workspace_id, capability))
-        return capability.describe() | {"hints": recent} | ({"notes": list(capability.notes)} if with_notes else {})
 
-    async def describe_all(self, workspace_id: str, ids: Iterable[str]) -> list[Json]:
-        found = await self.database.read(lambda connection: by_ids(connection, workspace_id, list(ids)))
-        return [await self.describe(workspace_id, each, with_notes=False) for each in found]
+@contextlib.asynccontextmanager
+async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
+    async with contextlib.AsyncExitStack() as stack:
+        storage = await _open_storage(options, stack)
+        access = await _open_site_access(options, stack, storage)
+        registry = await _open_registry(options, storage, access)
+        learning = _build_learning(options, storage, access, registry)
+        runs = _build_runs(options, storage, access, registry, learning)
+        yield Core(**vars(storage), **vars(access), **vars(registry), **vars(learning), **vars(runs))
 
-    async def discover(self, caller: Caller, wanted: Discovery) -> Json:
-        matches = await self.tool_search.matches(
-            caller.workspace_id, wanted.query, wanted.site and as_site(wanted.site)
-        )
-        if not caller.job_id:
-            await self.tool_search.remember(caller, matches)
-        shown = {match.tool.id: match for match in matches[: wanted.limit]}
-        described = await self.describe_all(caller.workspace_id, shown)
-        found: list[Json] = [each | {"confidence": shown[each["id"]].confidence} for each in described]
-        found.sort(key=lambda each: each["lifecycle"] == "quarantined")
-        best = next((each for each in found if shown[each["id"]].fits and each["lifecycle"] != "quarantined"), None)
-        return {
-            "capabilities": found,
-            "recommended": best and {"id": best["id"], "confidence": best["confidence"]},
-            "abstained": best is None,
-            "method": self.tool_search.method,
-        } | ({} if best else {"next": {"tool": "unbrowse.browse.open"}})
 
-    async def finish(self, caller: Caller, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json:
-        """Learn from a browser session. It can be left open when nothing is learned, so that the teacher can go on."""
-        async with self.sessions.use(caller, session_id) as session:
-            recording = await session.recording()
-            await session.keep_sign_in()
-        outcome = await self.learner.learn_demonstration(
-            caller, recording, teaching, session.account.for_lesson, session.account.login
-        )
-        answer: Json = {
-            "result": outcome.result,
-            "capability": None,
-            "traceId": outcome.trace_id,
-            "knownEffects": outcome.effects,
-        }
-        if isinstance(outcome.learned, Problem):
-            answer["learnError"] = outcome.learned.to_json()
-            if keep_on_failure:
-                session.is_abandonable = True
-                return answer | {
-                    "next": "The session is still open: act further and finish again, or close it with discard."
-                }
-        else:
-            answer["capability"] = await self.describe(caller.workspace_id, outcome.learned)
-        await self.sessions.close(session)
-        return answer
+async def _open_storage(options: CoreOptions, stack: contextlib.AsyncExitStack) -> _StorageParts:
+    database = Database(options.database_url)
+    stack.callback(database.close)
+    node = _node_for(database, options)
+    await stack.enter_async_context(node.running())
+    return _StorageParts(database=database, node=node, files=FileStore(database, Spool(options.uploads_folder)))
 
 
 def _node_for(database: Database, options: CoreOptions) -> ClusterNode:
@@ -187,133 +181,164 @@ def _node_for(database: Database, options: CoreOptions) -> ClusterNode:
     return PostgresNode(database, options.as_peer, options.node_timeout_seconds)
 
 
-@contextlib.asynccontextmanager
-async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
-    async with contextlib.AsyncExitStack() as stack:
-        database = Database(options.database_url)
-        stack.callback(database.close)
-        node = _node_for(database, options)
-        await stack.enter_async_context(node.running())
-        gate = Gate(options.dialer)
-        await stack.enter_async_context(gate.running())
-        allow_list = AllowList(node, gate)
-        await allow_list.load()
-        pacer = SharedRateLimiter(options.site_rate, database) if database.is_shared else RateLimiter(options.site_rate)
-        send = HttpTransport(gate, options.browser.private_cas, pacer)
-        stack.callback(send.close)
-        vault = Vault(node, options.vault_key)
-        try:
-            async with vault.keyring.key():  # the first start makes it
-                pass
-        except Problem as problem:
-            if await node.peers():  # its share of the calls would fail
-                raise
-            log.warning("%s Tools that need no login still work.", problem.message)
-        chromium = Chromium(options.browser, gate)
-        sessions = BrowserSessions(
-            chromium,
-            gate,
-            BrowserAccounts(vault),
-            options.max_sessions,
-            options.session_idle_seconds,
-            options.requirement_factory.held_page_url,
-        )
-        authenticator = SignInCoordinator(vault, send, sessions, node)
-        catalog, ledger, signed_in = Catalog(node), Ledger(node), AccountRunner(vault, authenticator, node)
-        spool, render = Spool(options.uploads_folder), Renderer(sessions, gate, send)
-        files, permissions, requirement_factory = (
-            FileStore(database, spool),
-            WritePermissions(database, catalog),
-            options.requirement_factory,
-        )
-        admission = LoginSetup(vault, authenticator, signed_in, render)
-        learner = Learner(database, catalog, UploadedRecordings(spool, node), admission, render)
-        dispatcher = Dispatcher(signed_in, files, render, requirement_factory.public_url, options.usage)
-        reconciler, repairing = (
-            Reconciler(ledger=ledger, catalog=catalog, dispatcher=dispatcher, requirement_factory=requirement_factory),
-            Repairer(catalog, learner, vault, node),
-        )
-        writes = WriteExecutor(
-            ledger=ledger,
-            dispatcher=dispatcher,
-            permissions=permissions,
-            reconciler=reconciler,
-            requirement_factory=requirement_factory,
-        )
-        tool_search, experience = ToolSearch(database, catalog, options.model_folder), SuccessRecorder(catalog)
-        public_registry, meter = PublicRegistry(database, catalog, experience, render), Meter(node, options.usage)
-        await public_registry.stock(options.starter_pack)
-        directory = ToolDirectory(database, catalog)
-        router = TaskRouter(
-            catalog=catalog,
-            directory=directory,
-            tool_search=tool_search,
-            learner=learner,
-            dispatcher=dispatcher,
-            requirement_factory=requirement_factory,
-        )
-        delegator = Delegator(
-            ledger=ledger, catalog=catalog, permissions=permissions, requirement_factory=requirement_factory
-        )
-        engine = DurableEngine(database.url)
-        executor = RunExecutor(
-            ledger=ledger,
-            catalog=catalog,
-            dispatcher=dispatcher,
-            permissions=permissions,
-            writes=writes,
-            reconciler=reconciler,
-            repairer=repairing,
-            requirement_factory=requirement_factory,
-            router=router,
-            successes=experience,
-            delegator=delegator,
-        )
-        runner, learning_jobs = (
-            Runner(executor=executor, vault=vault, meter=meter, max_runs=options.max_runs, engine=engine),
-            LearningJobs(spool.folder),
-        )
-        waiting = WaitingRuns(executor, runner, vault, authenticator)
-        indexer = Indexer(node, learner.pipeline, send, options.site_rate)
-        public_checks = PublicToolChecker(
-            database=database, catalog=catalog, runner=runner, every_ms=int(options.reverify_hours * 3600000)
-        )
-        maintenance = Maintenance(
-            ledger=ledger,
-            engine=engine,
-            reconciler=reconciler,
-            files=files,
-            keep_days=options.keep_runs_days,
-            public_checks=public_checks,
-            index_next_site=indexer.do_the_next,
-        )
-        for part in (sessions, authenticator):
-            await stack.enter_async_context(part.running())
-        yield Core(
-            database=database,
-            node=node,
-            vault=vault,
-            allow_list=allow_list,
-            catalog=catalog,
-            learner=learner,
-            ledger=ledger,
-            runner=runner,
-            sessions=sessions,
-            waiting_runs=waiting,
-            reconciler=reconciler,
-            permissions=permissions,
-            files=files,
-            editor=CapabilityEditor(catalog, learner.parse_harness),
-            learning_jobs=learning_jobs,
-            directory=directory,
-            tool_search=tool_search,
-            public_registry=public_registry,
-            packs=Packs(catalog, learner.parse_harness),
-            indexer=indexer,
-            meter=meter,
-            send=send,
-            requirement_factory=requirement_factory,
-            delegator=delegator,
-            maintenance=maintenance,
-            engine=engine,
-        )
+async def _open_site_access(
+    options: CoreOptions, stack: contextlib.AsyncExitStack, storage: _StorageParts
+) -> _SiteAccessParts:
+    database, node = storage.database, storage.node
+    gate = Gate(options.dialer)
+    await stack.enter_async_context(gate.running())
+    allow_list = AllowList(node, gate)
+    await allow_list.load()
+    limiter = SharedRateLimiter(options.site_rate, database) if database.is_shared else RateLimiter(options.site_rate)
+    send = HttpTransport(gate, options.browser.private_cas, limiter)
+    stack.callback(send.close)
+
+    vault = await _open_vault(node, options.vault_key)
+    sessions = BrowserSessions(
+        Chromium(options.browser, gate),
+        gate,
+        BrowserAccounts(vault),
+        options.max_sessions,
+        options.session_idle_seconds,
+        options.requirement_factory.held_page_url,
+    )
+    await stack.enter_async_context(sessions.running())
+    sign_ins = SignInCoordinator(vault, send, sessions, node)
+    await stack.enter_async_context(sign_ins.running())
+    return _SiteAccessParts(
+        allow_list=allow_list,
+        send=send,
+        renderer=Renderer(sessions, gate, send),
+        sessions=sessions,
+        vault=vault,
+        sign_ins=sign_ins,
+        accounts=AccountRunner(vault, sign_ins, node),
+    )
+
+
+async def _open_vault(node: ClusterNode, key: KeySource) -> Vault:
+    vault = Vault(node, key)
+    try:
+        async with vault.keyring.key():  # the first start makes it
+            pass
+    except Problem as problem:
+        if await node.peers():  # this node's share of the calls would fail
+            raise
+        log.warning("%s Tools that need no login still work.", problem.message)
+    return vault
+
+
+async def _open_registry(options: CoreOptions, storage: _StorageParts, access: _SiteAccessParts) -> _RegistryParts:
+    database = storage.database
+    catalog = Catalog(storage.node)
+    tool_search = ToolSearch(database, catalog, options.model_folder)
+    successes = SuccessRecorder(catalog)
+    public_registry = PublicRegistry(database, catalog, successes, access.renderer)
+    await public_registry.stock(options.starter_pack)
+    return _RegistryParts(
+        catalog=catalog,
+        directory=ToolDirectory(database, catalog),
+        tool_search=tool_search,
+        views=CapabilityViews(database, tool_search),
+        successes=successes,
+        public_registry=public_registry,
+    )
+
+
+def _build_learning(
+    options: CoreOptions, storage: _StorageParts, access: _SiteAccessParts, registry: _RegistryParts
+) -> _LearningParts:
+    node, spool, catalog = storage.node, storage.files.spool, registry.catalog
+    login_setup = LoginSetup(access.vault, access.sign_ins, access.accounts, access.renderer)
+    learner = Learner(storage.database, catalog, UploadedRecordings(spool, node), login_setup, access.renderer)
+    return _LearningParts(
+        learner=learner,
+        session_learner=SessionLearner(access.sessions, learner, registry.views),
+        learning_jobs=LearningJobs(spool.folder),
+        repairer=Repairer(catalog, learner, access.vault, node),
+        indexer=Indexer(node, learner.pipeline, access.send, options.site_rate),
+        editor=CapabilityEditor(catalog, learner.parse_harness),
+        packs=Packs(catalog, learner.parse_harness),
+    )
+
+
+def _build_executor(
+    options: CoreOptions,
+    storage: _StorageParts,
+    access: _SiteAccessParts,
+    registry: _RegistryParts,
+    learning: _LearningParts,
+) -> RunExecutor:
+    catalog, factory = registry.catalog, options.requirement_factory
+    ledger = Ledger(storage.node)
+    permissions = WritePermissions(storage.database, catalog)
+    dispatcher = Dispatcher(access.accounts, storage.files, access.renderer, factory.public_url, options.usage)
+    reconciler = Reconciler(ledger=ledger, catalog=catalog, dispatcher=dispatcher, requirement_factory=factory)
+    writes = WriteExecutor(
+        ledger=ledger,
+        dispatcher=dispatcher,
+        permissions=permissions,
+        reconciler=reconciler,
+        requirement_factory=factory,
+    )
+    router = TaskRouter(
+        catalog=catalog,
+        directory=registry.directory,
+        tool_search=registry.tool_search,
+        learner=learning.learner,
+        dispatcher=dispatcher,
+        requirement_factory=factory,
+    )
+    return RunExecutor(
+        ledger=ledger,
+        catalog=catalog,
+        dispatcher=dispatcher,
+        permissions=permissions,
+        writes=writes,
+        reconciler=reconciler,
+        repairer=learning.repairer,
+        requirement_factory=factory,
+        router=router,
+        successes=registry.successes,
+        delegator=Delegator(ledger=ledger, catalog=catalog, permissions=permissions, requirement_factory=factory),
+    )
+
+
+def _build_runs(
+    options: CoreOptions,
+    storage: _StorageParts,
+    access: _SiteAccessParts,
+    registry: _RegistryParts,
+    learning: _LearningParts,
+) -> _RunParts:
+    executor = _build_executor(options, storage, access, registry, learning)
+    engine = DurableEngine(storage.database.url)
+    meter = Meter(storage.node, options.usage)
+    runner = Runner(executor=executor, engine=engine, vault=access.vault, meter=meter, max_runs=options.max_runs)
+    public_checks = PublicToolChecker(
+        database=storage.database,
+        catalog=registry.catalog,
+        runner=runner,
+        every_ms=int(options.reverify_hours * _HOUR_MS),
+    )
+    maintenance = Maintenance(
+        ledger=executor.ledger,
+        engine=engine,
+        reconciler=executor.reconciler,
+        files=storage.files,
+        keep_days=options.keep_runs_days,
+        public_checks=public_checks,
+        index_next_site=learning.indexer.do_the_next,
+    )
+    return _RunParts(
+        engine=engine,
+        ledger=executor.ledger,
+        runner=runner,
+        waiting_runs=WaitingRuns(executor, runner, access.vault, access.sign_ins),
+        reconciler=executor.reconciler,
+        permissions=executor.permissions,
+        meter=meter,
+        requirement_factory=options.requirement_factory,
+        delegator=executor.delegator,
+        maintenance=maintenance,
+    )

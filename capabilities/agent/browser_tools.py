@@ -72,7 +72,10 @@ class BrowserTools:
         teacher = caller if self._leash.permits_sockets else replace(caller, policy="deny")
         if teaching.effect == "read" and context.is_for_a_change and self._own_writes():
             teaching = teaching.model_copy(update={"effect": None})
-        answer = await self._services.finish_session(teacher, self._session_id, teaching, keep_on_failure=True)
+        # For a job, the lesson is the only check of a write.
+        answer = await self._services.session_learner.finish(
+            teacher, self._session_id, teaching, keep_on_failure=True, must_see_write=True
+        )
         answer = self._built_in.shorten(answer)
         if not (learned := answer["capability"]):
             return {"result": answer["result"], "error": answer["learnError"]}

@@ -8,7 +8,7 @@ from capabilities.accounts.vault import Vault
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import ClusterNode
-from capabilities.learning.lessons import Teaching
+from capabilities.learning.session_learner import SessionLearner
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.directory import ToolDirectory
 from capabilities.registry.discovery.search import ToolSearch
@@ -40,10 +40,6 @@ class BuiltInTools(Protocol):
         """Cut an answer to the size that a tool may give."""
 
 
-class FinishSession(Protocol):
-    async def __call__(self, caller: Caller, session_id: str, teaching: Teaching, *, keep_on_failure: bool) -> Json: ...
-
-
 @dataclass(frozen=True, kw_only=True)
 class AgentServices:
     node: ClusterNode
@@ -51,7 +47,7 @@ class AgentServices:
     send: Transport
     vault: Vault
     sessions: BrowserSessions
-    finish_session: FinishSession
+    session_learner: SessionLearner
     catalog: Catalog
     directory: ToolDirectory
     tool_search: ToolSearch

@@ -102,7 +102,14 @@ class Learner:
         return capability
 
     async def learn_demonstration(
-        self, caller: Caller, recording: Recording, teaching: Teaching, account: SignedInWith, login: Login | None
+        self,
+        caller: Caller,
+        recording: Recording,
+        teaching: Teaching,
+        account: SignedInWith,
+        login: Login | None,
+        *,
+        must_see_write: bool,
     ) -> DemonstrationOutcome:
         """Learn from what our own browser recorded. Its trace is stored even if it gives no tool."""
         demonstration = await self.pipeline.compile_demonstration(recording, teaching, account)
@@ -112,7 +119,7 @@ class Learner:
             compiled = demonstration.compiled
             if isinstance(compiled, Problem):
                 raise compiled
-            if caller.job_id and compiled.drafts[0].write_was_unseen:  # for a job, the lesson is the only check
+            if must_see_write and compiled.drafts[0].write_was_unseen:
                 advice = "Go to a page that shows it, or load this one again, and then finish. Do not send it again."
                 raise Problem("nothing_learned", f"No page has shown the change, so it may not have landed. {advice}")
             learned = await self._learn(caller, compiled, trace_id, login)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from capabilities.runs.health import RunRow, reflects_on_tool
+from capabilities.registry.health import RunRow, reflects_on_tool
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.slots import check_inputs, input_schema
 from capabilities.registry.capability import Capability
-from capabilities.runs.health import hints, recent_runs
+from capabilities.registry.health import hints, recent_runs
 from capabilities.runs.request import RunRequest
 from mcp_server.auth.audiences import mcp_path
 from mcp_server.console.latency import LatencyPlot, plot_of

@@ -57,7 +57,7 @@ def create_agent(core: Core, keys: Keys, settings: Settings) -> JobRunner:
         send=core.send,
         vault=core.vault,
         sessions=core.sessions,
-        finish_session=core.finish,
+        session_learner=core.session_learner,
         catalog=core.catalog,
         directory=core.directory,
         tool_search=core.tool_search,

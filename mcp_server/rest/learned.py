@@ -23,10 +23,10 @@ async def learn(call: ApiCall) -> Json | Response:
     core, workspace_id = call.core, call.workspace_id
     upload = await core.files.spool.add(workspace_id, "", call.request.stream())
     if "respond-async" not in call.request.headers.get("prefer", "").lower():
-        return await core.describe(workspace_id, await core.learner.learn_upload(call.caller, upload))
+        return await core.views.describe(workspace_id, await core.learner.learn_upload(call.caller, upload))
 
     async def work(progress: ProgressFile) -> Json:
-        return await core.describe(workspace_id, await core.learner.learn_upload(call.caller, upload, progress))
+        return await core.views.describe(workspace_id, await core.learner.learn_upload(call.caller, upload, progress))
 
     job_id = core.learning_jobs.start(workspace_id, work)
     headers = {"Location": f"/api/v1/learn/{job_id}", "Preference-Applied": "respond-async"}
@@ -43,33 +43,35 @@ async def explain(call: ApiCall) -> Json:
 
 async def update(call: ApiCall) -> Json:
     updated = await call.core.editor.update(call.caller, call.id, await call.request.body())
-    return await call.core.describe(call.workspace_id, updated)
+    return await call.core.views.describe(call.workspace_id, updated)
 
 
 async def rename(call: ApiCall) -> Json:
     renamed = await call.core.editor.rename(call.workspace_id, call.id, _Renaming.parse(await call.json()).title)
-    return await call.core.describe(call.workspace_id, renamed)
+    return await call.core.views.describe(call.workspace_id, renamed)
 
 
 async def roll_back(call: ApiCall) -> Json:
     number = _Rollback.parse(await call.json()).revision
-    return await call.core.describe(
+    return await call.core.views.describe(
         call.workspace_id, await call.core.editor.roll_back(call.workspace_id, call.id, number)
     )
 
 
 async def import_harness(call: ApiCall) -> Json:
     capability = await call.core.learner.import_harness(call.caller, await call.request.body())
-    return await call.core.describe(call.workspace_id, capability)
+    return await call.core.views.describe(call.workspace_id, capability)
 
 
 async def list_learned(call: ApiCall) -> Json:
     learned = await call.core.catalog.all(call.workspace_id)
-    return {"capabilities": [await call.core.describe(call.workspace_id, each, with_notes=False) for each in learned]}
+    return {
+        "capabilities": [await call.core.views.describe(call.workspace_id, each, with_notes=False) for each in learned]
+    }
 
 
 async def get_capability(call: ApiCall) -> Json:
-    return await call.core.describe(call.workspace_id, await call.core.catalog.get(call.workspace_id, call.id))
+    return await call.core.views.describe(call.workspace_id, await call.core.catalog.get(call.workspace_id, call.id))
 
 
 async def look_up_capability(call: ApiCall) -> Json:

@@ -31,7 +31,7 @@ class _NewIndexing(Arguments):
 
 
 async def discover(call: ApiCall) -> Json:
-    return await call.core.discover(call.caller, Discovery.parse(await call.json()))
+    return await call.core.views.discover(call.caller, Discovery.parse(await call.json()))
 
 
 async def list_skills(call: ApiCall) -> Json:
@@ -56,7 +56,7 @@ async def get_skill(call: ApiCall) -> Response:
 
 async def publish(call: ApiCall) -> Json:
     inputs = _Publication.parse(await call.json()).inputs
-    return await call.core.describe(
+    return await call.core.views.describe(
         call.workspace_id, await call.core.public_registry.publish(call.caller, call.id, inputs)
     )
 
@@ -84,7 +84,7 @@ async def get_indexing(call: ApiCall) -> Json:
 
 async def _indexing(call: ApiCall, indexing_id: str) -> Json:
     report = await call.core.indexer.report(call.workspace_id, indexing_id)
-    found = await call.core.describe_all(call.workspace_id, report["capabilities"])
+    found = await call.core.views.describe_all(call.workspace_id, report["capabilities"])
     return report | {"capabilities": found, "indexed": len(found)}
 
 

@@ -12,7 +12,7 @@ class NoArguments(Arguments):
 
 
 async def discover(core: Core, caller: Caller, request: Discovery) -> Json:
-    return shortened(await core.discover(caller, request))
+    return shortened(await core.views.discover(caller, request))
 
 
 async def usage(core: Core, caller: Caller, _: NoArguments) -> Json:

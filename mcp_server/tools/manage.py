@@ -45,7 +45,7 @@ async def manage(core: Core, caller: Caller, request: ManageArguments) -> Json:
             changed = await core.editor.rename(workspace_id, name, request.title or "")
         case "rollback":
             changed = await core.editor.roll_back(workspace_id, name, request.revision)
-    return shortened(await core.describe(workspace_id, changed))
+    return shortened(await core.views.describe(workspace_id, changed))
 
 
 async def _export(core: Core, workspace_id: str, name: str) -> Json:

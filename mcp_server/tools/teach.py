@@ -90,19 +90,19 @@ async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
 
 
 async def finish(core: Core, caller: Caller, request: Finish) -> Json:
-    return shortened(await core.finish(caller, request.session_id, request, keep_on_failure=True))
+    return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=True))
 
 
 async def close(core: Core, caller: Caller, request: Close) -> Json:
     if not request.discard:
-        return shortened(await core.finish(caller, request.session_id, request, keep_on_failure=False))
+        return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=False))
     await core.sessions.discard(caller.workspace_id, request.session_id)
     return {"sessionId": request.session_id, "discarded": True}
 
 
 async def learn(core: Core, caller: Caller, request: LearnRequest) -> Json:
     capability = await core.learner.learn_upload(caller, dict(request))
-    return shortened(await core.describe(caller.workspace_id, capability))
+    return shortened(await core.views.describe(caller.workspace_id, capability))
 
 
 TOOLS = [
