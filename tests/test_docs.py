@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.pipeline import compile_recording
+from capabilities.compiler.pipeline import compile_recordings
 from capabilities.harness.schema import harness_schema
 from capabilities.harness.values import NamedTransform
 from capabilities.recording.trace import read_trace
@@ -83,7 +83,7 @@ def test_the_example_write_runs(trusted, desk):
 
 def test_the_example_trace_teaches():
     trace = json.loads(re.search(r"```json\n(.*?)```", PAGES["traces"], re.DOTALL)[1])
-    assert compile_recording(read_trace(trace), Lesson())[0].harness.examples == {"query": "kettle"}
+    assert compile_recordings([read_trace(trace)], Lesson())[0].harness.examples == {"query": "kettle"}
 
 
 def in_a_shell(script, site, folder, variables):

@@ -17,7 +17,7 @@ from capabilities.browser.interceptor import Interceptor
 from capabilities.browser.secret_fields import SAVE_ADVICE, fill_from_vault
 from capabilities.browser.storage_state import cookies_of, restore, session_of
 from capabilities.compiler.lesson import SignedInWith
-from capabilities.compiler.sign_in import was_accepted
+from capabilities.compiler.login.detection import was_accepted
 from capabilities.errors import Problem
 from capabilities.recording.model import Recording
 from capabilities.recording.sessions import tokens_in

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from capabilities.basics import Json
-from capabilities.compiler.access import Access
-from capabilities.compiler.evidence import Evidence
+from capabilities.compiler.checks.evidence import Evidence
+from capabilities.compiler.login.access import Access
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 
@@ -28,7 +28,7 @@ class Draft:
     is_signed: bool = False
     """One of them says that it is a signature."""
     misses_most: bool = False
-    """Little of the data on the last screen is in its responses."""
+    """Little of the data or of the list on the last screen is in its responses."""
     has_guessed_paging: bool = False
     choices: frozenset[str] = frozenset()
     """Operations that make a choice. The example's answer may be the same without, where others are not."""

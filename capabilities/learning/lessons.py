@@ -6,24 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, WithJsonSchema
+from pydantic import Field, WithJsonSchema
 
 from capabilities.basics import Arguments, Json
 from capabilities.codecs.json import parse_document
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.draft import Draft
-from capabilities.compiler.guessing import differences
 from capabilities.compiler.lesson import Lesson, SignedInWith
-from capabilities.compiler.pipeline import compile_recording
-from capabilities.compiler.records import find_records
-from capabilities.compiler.task import Task
-from capabilities.compiler.tracing import trace_inputs
-from capabilities.errors import Problem, describe_invalid
+from capabilities.compiler.matching.page_records import find_records
+from capabilities.compiler.pipeline import compile_recordings, writes_sent
+from capabilities.errors import Problem
 from capabilities.harness.values import Scalar
 from capabilities.recording.files import read_file
 from capabilities.recording.har import read_har
 from capabilities.recording.model import Recording
-from capabilities.recording.redaction import scrub, secrets_of
+from capabilities.recording.redaction import scrub
 from capabilities.recording.trace import read_trace, write_trace
 from capabilities.replay.results import page_result
 from capabilities.store.spool import SpooledFile
@@ -31,7 +28,7 @@ from capabilities.web.text import words
 from vault.redaction import Redactor
 
 Report = Callable[[str, int, int], None]
-_MOST_EFFECTS = 20
+_MOST_EFFECTS = 20  # they go into an agent's context
 Examples = Annotated[dict[str, Scalar], WithJsonSchema({"type": "object"})]
 _Documents = Annotated[
     Any, WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]})
@@ -101,56 +98,20 @@ def compile_upload(upload: SpooledFile | Json, files: Sequence[SpooledFile], rep
     recordings += [read_file(each.name, each.read()) for each in files]
     if not recordings:
         raise Problem("invalid_request", "Give a recording, as `har`, `traces` or `fileIds`.")
-    teaching, wants_proof = (
-        Teaching.model_construct(**{n: getattr(request, n) for n in Teaching.model_fields}),
-        request.prove,
-    )
+    teaching = Teaching.model_construct(**{name: getattr(request, name) for name in Teaching.model_fields})
+    wants_proof = request.prove
     del request  # the parsed documents are larger than the recordings
-    return Compiled(_from_one_of(recordings, replace(teaching.lesson, report=report)), teaching, wants_proof)
-
-
-def _from_one_of(recordings: Sequence[Recording], lesson: Lesson) -> list[Draft]:
-    is_named = lesson.inputs or any(action.input for action in recordings[0].actions)
-    if (
-        len(recordings) > 1
-        and not is_named
-        and (inputs := differences(*(Task(e, lesson).steps for e in recordings[:2])))
-    ):
-        remark = f"The inputs are what differs between the first two recordings: {', '.join(inputs)}."
-        return _noting(remark, compile_drafts(recordings[0], replace(lesson, inputs=inputs)))
-    problems = []
-    for number, recording in enumerate(recordings, 1):
-        try:
-            drafts = compile_drafts(recording, lesson)
-        except Problem as problem:
-            problems.append(problem)
-            continue
-        remark = f"Learned from recording {number} of {len(recordings)}; the others were not used."
-        return _noting(remark, drafts) if len(recordings) > 1 else drafts
-    raise problems[0]
-
-
-def _noting(remark: str, drafts: list[Draft]) -> list[Draft]:
-    return [replace(draft, notes=[remark, *draft.notes]) for draft in drafts]
-
-
-def compile_drafts(recording: Recording, lesson: Lesson) -> list[Draft]:
-    try:
-        return compile_recording(recording, lesson)
-    except ValidationError as error:
-        raise Problem("nothing_learned", f"The task does not fit into a harness: {describe_invalid(error)}.") from None
-    except Problem as problem:
-        redact = Redactor.masking({*secrets_of(recording), *lesson.account.hidden})
-        raise Problem(problem.code, redact(problem.message)) from None
+    return Compiled(compile_recordings(recordings, replace(teaching.lesson, report=report)), teaching, wants_proof)
 
 
 def compile_demonstration(recording: Recording, teaching: Teaching, account: SignedInWith) -> Demonstrated:
+    """Compile what was shown in the server's browser. Its page and its trace are kept even if nothing is learned."""
     redact, lesson, page = Redactor.masking(account.hidden), replace(teaching.lesson, account=account), recording.page
     result = redact.in_json(page_result(page, find_records(page.page, teaching.inputs.values()))) if page else None
     gzipped = gzip.compress(json.dumps(write_trace(scrub(recording, account.hidden))).encode(), compresslevel=3)
     compiled: Compiled | Problem
     try:
-        compiled = Compiled(compile_drafts(recording, lesson), teaching)
+        compiled = Compiled(compile_recordings([recording], lesson), teaching)
     except Problem as problem:
         compiled = problem
     return Demonstrated(result, redact.in_json(_effects(recording, lesson)), gzipped, compiled)
@@ -164,11 +125,8 @@ def shows_the_same(trace: bytes, result: Json | None) -> bool:
 
 
 def _effects(recording: Recording, lesson: Lesson) -> list[Json]:
-    """What the demonstration itself sent that may have changed the site."""
-    steps = Task(recording, lesson).steps
-    trace_inputs(steps, {}, Lesson())
-    changing = ("write",) if lesson.effect == "read" else ("write", "doubt")
-    sent = [step for step in steps if step.effect in changing][:_MOST_EFFECTS]
+    """A demonstration's own writes, as a run's `knownEffects`."""
+    sent = writes_sent(recording, lesson)[:_MOST_EFFECTS]
     return [
         {"operation": step.label, "state": "dispatched", "intentId": f"demonstration.{step.number}"} for step in sent
     ]

@@ -9,9 +9,9 @@ from capabilities.accounts.sign_in.over_http import LoginRefused
 from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
-from capabilities.compiler.access import Access
+from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.draft import Draft
-from capabilities.compiler.evidence import Sample
+from capabilities.compiler.login.access import Access
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of

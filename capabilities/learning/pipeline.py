@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from capabilities.basics import Caller
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Lesson, SignedInWith
+from capabilities.compiler.pipeline import compile_recordings
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness
-from capabilities.learning.lessons import Demonstrated, Teaching, compile_demonstration, compile_drafts
+from capabilities.learning.lessons import Demonstrated, Teaching, compile_demonstration
 from capabilities.learning.login_setup import LoginSetup, PreparedDrafts
 from capabilities.learning.proof import prove, unproved
 from capabilities.learning.proof.trials import TrialRunner
@@ -64,7 +65,7 @@ class LearningPipeline:
         self._send = send
 
     async def compile(self, recording: Recording, lesson: Lesson) -> list[Draft]:
-        return await self.workers.run(compile_drafts, recording, lesson)
+        return await self.workers.run(compile_recordings, [recording], lesson)
 
     async def compile_demonstration(
         self, recording: Recording, teaching: Teaching, account: SignedInWith

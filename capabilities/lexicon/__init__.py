@@ -7,7 +7,7 @@ import tomllib
 from functools import cache
 from importlib import resources
 
-LANGUAGES = ("en",)
+LANGUAGES = ("en", "es", "it", "fr", "nl", "de")
 
 
 @cache
@@ -32,3 +32,8 @@ def word_set(name: str) -> frozenset[str]:
 def alternatives(name: str) -> str:
     """A regular expression that matches any entry, for a list whose entries are regular expressions."""
     return "|".join(entries(name))
+
+
+def phrase(name: str) -> str:
+    """The entries with spaces between them, for comparing word by word."""
+    return " ".join(entries(name))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from capabilities.basics import Caller, Json
-from capabilities.compiler.dropping import in_notes
+from capabilities.compiler.select.dropped import in_notes
 from capabilities.errors import Problem
 from capabilities.harness.descriptions import describe_actions, describe_requests
 from capabilities.harness.yaml_format import retitled

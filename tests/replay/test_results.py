@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from capabilities.compiler.records import find_items
+from capabilities.compiler.matching.page_records import find_items
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.results import page_result
 from capabilities.runs.selection import select

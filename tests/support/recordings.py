@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 from capabilities.compiler.lesson import Lesson, SignedInWith
-from capabilities.compiler.pipeline import compile_recording
+from capabilities.compiler.pipeline import compile_recordings
 from capabilities.errors import Problem
 from capabilities.harness.yaml_format import dump_harness
 from capabilities.recording.files import read_file
@@ -29,7 +29,7 @@ NAMES = sorted(trace.parent.relative_to(RECORDINGS).as_posix() for trace in RECO
 
 def drafts_of(recording, lesson):
     """The tests' one call of the compiler."""
-    return compile_recording(recording, lesson)
+    return compile_recordings([recording], lesson)
 
 
 def load(name):

@@ -7,9 +7,7 @@ from patchright.async_api import Error
 from capabilities.accounts.sign_in.forms import find_login_forms
 from capabilities.browser.storage_state import session_of
 from capabilities.browser.window import Window
-from capabilities.compiler.lesson import Lesson
-from capabilities.compiler.sign_in import find_sign_in
-from capabilities.compiler.steps import steps_of
+from capabilities.compiler.login.detection import login_in
 from capabilities.errors import Problem
 from capabilities.recording.model import Exchange, Recording
 from vault.site_session import SiteSession
@@ -31,7 +29,5 @@ async def sign_in_by_hand(window: Window, url: str) -> tuple[SiteSession, str | 
     if shows_form or not (session.cookies or session.tokens):
         cause = "The window still showed a login form" if shows_form else "The site gave no cookie or token"
         raise Problem("login_required", f"{cause}, so nothing was saved. Sign in first, then come back here.")
-    recording = Recording(exchanges)
-    shown = find_sign_in(steps_of(recording), recording, Lesson())
-    found = shown.found if shown else {}
+    found = login_in(Recording(exchanges))
     return session, found.get("username") or found.get("email")

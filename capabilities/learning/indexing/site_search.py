@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from capabilities import lexicon
 from capabilities.codecs.body import python_charset
 from capabilities.codecs.tree import leaves
-from capabilities.compiler.records import find_items
+from capabilities.compiler.matching.page_records import find_items
 from capabilities.effects.classification import SEARCH_FIELDS
 from capabilities.effects.links import is_command
 from capabilities.registry.discovery.vocabulary import STOP_WORDS, intent_of

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
+from capabilities.compiler.checks.evidence import Evidence, Sample, nonsense_like
+from capabilities.compiler.checks.outcome import ignores_inputs, with_outcome
 from capabilities.compiler.draft import Draft, signed_by_a_script
-from capabilities.compiler.evidence import Evidence, Sample, nonsense_like
-from capabilities.compiler.outcome import ignores_inputs, with_outcome
 from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_paging
 from capabilities.harness.model import Harness

@@ -1,6 +1,6 @@
 """Drop the headers, parameters and requests without which the site gives the very same answer."""
 
-from capabilities.compiler.assembly import without_unused_bindings
+from capabilities.compiler.emit.assembly import without_unused_bindings
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.values import bindings_in, secrets_in, slots_in

@@ -1,0 +1,116 @@
+"""Write what the teacher did as an operation that a browser can repeat with other inputs."""
+
+import re
+from collections.abc import Sequence
+from typing import get_args
+from urllib.parse import quote, unquote_plus, urlsplit
+
+from capabilities.codecs.tree import as_text
+from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.step import Step, new_step
+from capabilities.compiler.lesson import Inputs
+from capabilities.compiler.matching.spellings import is_short, template, wording
+from capabilities.effects.classification import is_plain_read
+from capabilities.harness.model import Action, Operation
+from capabilities.harness.values import Concat, SlotValue, Value, slots_in
+from capabilities.recording.model import RecordedAction, Recording
+from capabilities.web.text import contains, same, words
+from capabilities.web.urls import is_web_url, origin_of
+
+_REPEATABLE = get_args(Action.model_fields["action"].annotation)
+_WITHOUT_AN_ELEMENT = ("goto", "back", "press", "scroll")
+_MOST_ACTIONS = 50  # the harness language's limit
+_MOST_PERMITS = 20  # each is matched against every request of the page
+_MOST_WORDS_AROUND = 2  # "Edit the Kettle" is the same for each entry; a longer label has the entry's own details
+
+
+def visit_of(graph: Graph) -> Operation | None:
+    """The actions after the sign-in. None if the recording has none, or they do not use every input."""
+    recording, inputs = graph.recording, graph.inputs
+    done = [each for each in recording.actions if each.at > graph.signed_in_at and not each.vault]
+    done = [each for each in done if each.role or each.action in _WITHOUT_AN_ELEMENT]
+    if recording.page is None or any(each.action not in _REPEATABLE for each in done):
+        return None
+    start = done[0].url if done else recording.page.url
+    if done and done[0].action == "goto":
+        start = done.pop(0).value
+    if not is_web_url(start) or any(e.action == "goto" and origin_of(e.value) != origin_of(start) for e in done):
+        return None
+    actions = [Action(action="goto", value=address_of(start, inputs))]
+    for action in (_action(each, inputs) for each in done):
+        is_a_new_start = action.action == "goto" and all(each.action in ("goto", "click") for each in actions)
+        if is_a_new_start and slots_in(actions) <= slots_in(action):
+            actions.clear()
+        elif action.action == "fill" and action.model_copy(update={"value": actions[-1].value}) == actions[-1]:
+            actions.pop()  # the same field was filled again
+        actions.append(action)
+    if slots_in(actions) != inputs.keys() or len(actions) > _MOST_ACTIONS:
+        return None
+    return Operation(id="visit", effect="read", method="GET", url=f"{origin_of(start)}/", actions=tuple(actions))
+
+
+def address_of(url: str, inputs: Inputs) -> Value:
+    """A URL from its path on, with each input encoded for its place."""
+    parts: list[Value] = []
+    rest = urlsplit(url)._replace(scheme="", netloc="").geturl() or "/"
+    spanning = [re.escape(text) for text in map(as_text, inputs.values()) if "/" in text]
+    for piece in re.findall("|".join([*spanning, r"[/?&=#]", r"[^/?&=#]+"]), rest):
+        found = template(unquote_plus(piece), inputs, () if "?" in parts else ("slug",))
+        if found is None or (isinstance(found, Concat) and all(is_short(inputs[name]) for name in slots_in(found))):
+            parts.append(piece)
+            continue
+        for part in found.concat if isinstance(found, Concat) else [found]:
+            if isinstance(part, SlotValue):
+                parts.append(SlotValue(slot=part.slot, via=(*part.via, "segments" if "/" in piece else "urlencode")))
+            else:
+                parts.append(quote(as_text(part), safe=":,"))
+    joined: list[Value] = []
+    for part in parts:
+        if joined and isinstance(joined[-1], str) and isinstance(part, str):
+            joined[-1] += part
+        else:
+            joined.append(part)
+    return joined[0] if len(joined) == 1 else Concat(concat=tuple(joined))
+
+
+def permits_for(steps: Sequence[Step], recording: Recording) -> tuple[str, ...]:
+    """Patterns for the requests among these that do not plainly only read, and for the page's sockets."""
+    requests = [f"{step.request.method} {_pattern(step)}" for step in steps if not is_plain_read(step.request)]
+    sockets = [f"SOCKET {_pattern(new_step(0, [each]))}" for each in recording.exchanges if each.kind == "socket"]
+    return tuple(dict.fromkeys(requests + sockets))[:_MOST_PERMITS]
+
+
+def _action(done: RecordedAction, inputs: Inputs) -> Action:
+    if done.action == "goto":
+        return Action(action="goto", value=address_of(done.value, inputs))
+    parts = {"action": done.action, "role": done.role, "name": done.label, "nth": done.nth, "value": done.value}
+    if done.action in ("fill", "select"):
+        parts["value"] = template(done.value, inputs) or done.value
+    elif done.action in ("click", "check", "hover"):
+        for name in inputs:
+            if found := _element_by_input(done, name, inputs):
+                parts |= {**found, "nth": 0}
+    return Action.model_validate(parts)
+
+
+def _element_by_input(done: RecordedAction, name: str, inputs: Inputs) -> dict[str, object]:
+    """The keys that find an action's element by an input, if its label or its row holds that."""
+    text, slot = as_text(inputs[name]), SlotValue(slot=name)
+    others = [word for word in words(done.label) if word not in words(text)]
+    if same(done.label, text):
+        return {"name": slot}
+    if contains(done.label, text) and len(others) <= _MOST_WORDS_AROUND and all(map(str.isalpha, others)):
+        return {"name": wording(done.label, {name: inputs[name]}) or slot}
+    if is_short(inputs[name]):
+        return {}
+    if contains(done.label, text):
+        return {"name": slot, "partly": True}
+    return {"within": slot} if contains(done.row, text) else {}
+
+
+def _pattern(step: Step) -> str:
+    segments = (
+        "*" if step.varies(("path", index)) or re.search(r"\d\d|^\d$", part) else quote(part, safe=":@,")
+        for index, part in enumerate(step.path)
+    )
+    return "/".join([step.origin, *segments])

@@ -1,0 +1,118 @@
+"""The drafts of a read: over plain HTTP for each likely goal, and last in a browser."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from capabilities.compiler.checks.example_evidence import gather_evidence
+from capabilities.compiler.checks.outcome import kind_checks, with_outcome
+from capabilities.compiler.checks.polling import end_of_polling
+from capabilities.compiler.draft import Draft, signed_by_a_script
+from capabilities.compiler.emit.assembly import assemble, read_operation, revised
+from capabilities.compiler.emit.drafts import finish_draft
+from capabilities.compiler.emit.naming import metadata_for
+from capabilities.compiler.emit.rendered import draft_rendered_read, reading_visit
+from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.step import Step
+from capabilities.compiler.outputs.coverage import misses_most, misses_the_list, with_all_that_was_shown
+from capabilities.compiler.outputs.options import options_for
+from capabilities.compiler.outputs.results import learn_result
+from capabilities.compiler.select.companions import companions_of
+from capabilities.compiler.select.goals import rank_goals, repeatable_reads
+from capabilities.compiler.select.jumps import after_a_jump, allowing_jumps
+from capabilities.compiler.select.signatures import computed_fields, is_signature
+from capabilities.compiler.sources.tracing import explain_chain, explain_session
+from capabilities.effects.preferences import sets_a_preference
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness, Operation, Part
+
+_BEYOND_HTTP = ("typed_input_unused", "nothing_learned", "missing_body")
+
+
+def draft_reads(graph: Graph) -> list[Draft]:
+    visit = reading_visit(graph)
+    # In a browser, the answer would be the page that the file was fetched from.
+    last_action = max((action.at for action in graph.recording.actions), default=0)
+    ends_in_a_file = any(step.is_download and step.sent_at >= last_action for step in graph.steps)
+    in_browser = draft_rendered_read(graph, visit) if visit and not ends_in_a_file else None
+    try:
+        drafts = _over_http(graph, visit)
+    except Problem as problem:
+        if in_browser and problem.code in _BEYOND_HTTP:
+            return [in_browser]
+        raise
+    best = drafts[0]
+    # Sent without its signature, a request would look like a lapsed session, and cost a sign-in.
+    is_hopeless = best.is_signed and best.access.need == "certain"
+    if in_browser:
+        return [in_browser] if is_hopeless or best.misses_most else [*drafts, in_browser]
+    if is_hopeless:
+        raise signed_by_a_script(best.computed)
+    return drafts
+
+
+def _over_http(graph: Graph, repair: Operation | None) -> list[Draft]:
+    repeatable, drafts = repeatable_reads(graph), list[Draft]()
+    for goal in rank_goals(graph):
+        try:
+            drafts.append(_draft(goal, repeatable, repair, graph))
+        except Problem:
+            if not drafts:
+                raise
+    return drafts
+
+
+def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, graph: Graph) -> Draft:
+    beside = [step.number for step in companions_of(found, repeatable, graph)]
+    match = None if beside else after_a_jump(found, graph)
+    sources = [step.number for step in repeatable if not step.embedded]
+    graph = explain_session(graph.with_step(match) if match else graph, [found.number, *beside], sources)
+    ends = [(match or found).number, *beside]
+    graph = explain_chain(graph, ends)
+
+    chain, answers = graph.chain(ends), [graph[number] for number in ends]
+    goal = answers[0]
+    harness, has_guessed_paging = _harness(chain, answers, graph[found.number], graph)
+    evidence = gather_evidence(harness, goal, graph)
+    harness, check_notes = with_outcome(harness.model_copy(update={"repair": repair}), evidence)
+
+    preferences = [step for step in chain if sets_a_preference(step)]
+    purposes = dict.fromkeys(preferences, "it makes a choice that lasts")
+    purposes |= dict.fromkeys(answers, "it is part of the answer") | {goal: "it is the answer"}
+    kept = [f"Kept {step.label}: {purposes.get(step, 'a later request needs it')}." for step in chain]
+    computed = sorted(computed_fields(chain, graph), key=is_signature, reverse=True)
+    draft = finish_draft(
+        allowing_jumps(harness, goal, graph),
+        graph,
+        chain=chain,
+        goal=goal,
+        reads=[graph[number] for number in sources],
+        shown_by=goal,
+        notes=[*kept, *graph.notes],
+    )
+    return replace(
+        draft,
+        evidence=evidence,
+        check_notes=check_notes,
+        computed=tuple(each.name for each in computed),
+        is_signed=any(map(is_signature, computed)),
+        misses_most=misses_most(answers, goal, graph) or misses_the_list(harness, goal.response, graph),
+        has_guessed_paging=has_guessed_paging,
+        choices=frozenset(op.id for op, step in zip(harness.operations, chain, strict=True) if step in preferences),
+    )
+
+
+def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, graph: Graph) -> tuple[Harness, bool]:
+    """The harness with no checks but the answers' formats, and whether its paging is a guess."""
+    goal, *companions = answers
+    result = with_all_that_was_shown(learn_result(goal.id, goal, graph), goal, graph)
+    options = options_for(goal, result.items, graph)
+    operations = [
+        read_operation(options.goal if step is goal else step).model_copy(update={"until": end_of_polling(step, graph)})
+        for step in chain
+    ]
+    formats = [kind_checks(step.id, step.response, step.is_download)[0] for step in answers]
+    harness, names = assemble(chain, operations, formats, metadata_for(named_after, graph), graph)
+    parts = [learn_result(names[step.id], step, graph) for step in companions]
+    also = {part.source: Part(source=part.source, json_path=part.json_path, items=part.items) for part in parts}
+    result = result.model_copy(update={"source": names[goal.id], "also": also, "paging": options.paging})
+    return revised(harness, slots={**harness.slots, **options.slots}, result=result), options.is_guess

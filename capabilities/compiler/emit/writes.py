@@ -1,0 +1,176 @@
+"""The draft of a write: the reads that open it, its writes, and the reads that confirm it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from capabilities.codecs.tree import FileInput, as_text
+from capabilities.compiler.checks.confirmations import Confirmation, find_confirmations
+from capabilities.compiler.checks.form_checks import opening_checks, rejection_checks
+from capabilities.compiler.checks.outcome import kind_checks
+from capabilities.compiler.draft import Draft, signed_by_a_script
+from capabilities.compiler.emit.assembly import assemble, read_operation, revised, without_unused_bindings
+from capabilities.compiler.emit.drafts import finish_draft, redactor_for
+from capabilities.compiler.emit.naming import metadata_for
+from capabilities.compiler.emit.rendered import draft_rendered_write, goes_over_a_socket
+from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.operations import operation_of
+from capabilities.compiler.graph.step import Step
+from capabilities.compiler.select.signatures import computed_fields, is_signature
+from capabilities.compiler.select.writes import select_writes
+from capabilities.compiler.sources.tracing import explain_chain, explain_session, explain_writes, refuse_long_chain
+from capabilities.effects.classification import creates
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness, Operation, Slot
+from capabilities.harness.values import slots_in
+from capabilities.web.text import excerpt
+
+_MOST_UNEXPLAINED = 15  # more are the script's own state, which nobody could call constants
+
+
+@dataclass(frozen=True)
+class _WriteChain:
+    graph: Graph
+    steps: Sequence[Step]
+    confirmations: Sequence[Confirmation]
+
+    @property
+    def writes(self) -> list[Step]:
+        return [step for step in self.steps if step.is_mutation]
+
+    @property
+    def opening(self) -> Sequence[Step]:
+        return self.steps[: self.steps.index(self.writes[0])]
+
+    @property
+    def new_slots(self) -> dict[str, Slot]:
+        """Those that sources have added, less any that a named box has since replaced."""
+        used = slots_in([step.values for step in self.steps])
+        return {name: slot for name, slot in self.graph.slots.items() if name in used}
+
+    @property
+    def unexplained(self) -> dict[str, Slot]:
+        return {name: slot for name, slot in self.new_slots.items() if slot.unexplained}
+
+
+def draft_write(graph: Graph) -> Draft:
+    """Over plain HTTP if that can repeat what the page sent, and else in a browser."""
+    try:
+        writes, drop_reasons = select_writes(graph)
+    except Problem:
+        is_unseen = goes_over_a_socket(graph) and not any(step.is_mutation for step in graph.steps)
+        if is_unseen and (in_browser := draft_rendered_write(graph, [])):
+            return in_browser
+        raise
+    chain = _chain_around(writes, graph)
+    if obstacle := _beyond_http(chain):
+        if in_browser := draft_rendered_write(chain.graph, chain.writes):
+            return in_browser
+        raise obstacle
+    refuse_long_chain(chain.steps)
+    harness, graph, first = _harness(chain), chain.graph, chain.writes[0]
+    reads = [step for step in graph.before(first) if step.is_task_read and step.is_answered]
+    # What shows a live session is the last read before the write, or else the page that the write came from.
+    shown_by = next(reversed(chain.opening or [step for step in reads if step.is_top_page]), None)
+    draft = finish_draft(
+        harness,
+        graph,
+        chain=chain.steps,
+        goal=first,
+        reads=reads,
+        shown_by=shown_by,
+        notes=[*_notes(chain), *graph.notes],
+        drop_reasons=drop_reasons,
+    )
+    check_notes = list(map(redactor_for(harness, draft.access, graph), _check_notes(chain)))
+    return replace(draft, check_notes=check_notes, write_was_unseen=not any(e.was_seen for e in chain.confirmations))
+
+
+def _chain_around(writes: Sequence[int], graph: Graph) -> _WriteChain:
+    graph = explain_writes(graph, writes)
+    found = find_confirmations(graph, [graph[number] for number in writes])
+    # A confirming read comes after the writes, wherever the recording had it.
+    confirming = range(len(graph.steps), len(graph.steps) + len(found))
+    for number, each in zip(confirming, found, strict=True):
+        graph = graph.with_step(replace(each.step, number=number))
+    earlier = graph.steps[: writes[-1]]
+    sources = [step.number for step in earlier if step.is_task_read and step.is_answered and step.role != "assumed"]
+    ends = [*writes, *confirming]
+    graph = explain_session(graph, ends, sources)
+    # The look before the write can also be the read that shows the session to be alive.
+    counted = (graph[number] for number, each in zip(confirming, found, strict=True) if each.is_counted)
+    lists = [step for step in counted if not (step.inputs or step.needs or step.role == "assumed")]
+    if lists and graph.chain(ends)[0].is_mutation:
+        graph, ends = graph.with_step(replace(lists[0], number=-1)), [-1, *ends]
+    graph = explain_chain(graph, ends)
+    confirmations = [replace(each, step=graph[number]) for number, each in zip(confirming, found, strict=True)]
+    return _WriteChain(graph, graph.chain(ends), confirmations)
+
+
+def _beyond_http(chain: _WriteChain) -> Problem | None:
+    if signed := tuple(each.name for each in computed_fields(chain.writes, chain.graph) if is_signature(each)):
+        return signed_by_a_script(signed)
+    if len(chain.unexplained) > _MOST_UNEXPLAINED:
+        cause = f"{chain.writes[-1].label} sends {len(chain.unexplained)} values that nothing explains."
+        return Problem("nothing_learned", f"{cause} Name those that you entered as inputs, or use the browse tools.")
+    return None
+
+
+def _harness(chain: _WriteChain) -> Harness:
+    graph, checks = chain.graph, [*opening_checks(chain.opening, chain.writes[0]), *rejection_checks(chain.writes)]
+    for each in chain.confirmations:
+        if each.step.is_answered:
+            checks += kind_checks(each.step.id, each.step.response)
+        checks += [check.model_copy(update={"source": each.step.id}) for check in each.checks]
+    operations = [_operation(step, chain) for step in chain.steps]
+    harness, _ = assemble(chain.steps, operations, checks, metadata_for(chain.writes[-1], graph), graph)
+    uploads = [s.values.get(each.where) for s in chain.steps for each in s.fields if isinstance(each.value, FileInput)]
+    files = {name: Slot(type="file", example=graph.inputs[name]) for name in slots_in(uploads) & graph.inputs.keys()}
+    return without_unused_bindings(revised(harness, slots=harness.slots | files | chain.unexplained | chain.new_slots))
+
+
+def _operation(step: Step, chain: _WriteChain) -> Operation:
+    if step.is_mutation:
+        return operation_of(step).model_copy(update={"effect": "write", "additive": _only_adds(step, chain)})
+    if any(step is each.step for each in chain.confirmations[1:]):
+        return operation_of(step).model_copy(update={"fallback": True})
+    return read_operation(step)
+
+
+def _only_adds(write: Step, chain: _WriteChain) -> bool:
+    checks = [check for each in chain.confirmations for check in each.checks]
+    if write.request.method != "POST" or any(check.appears == "gone" for check in checks):
+        return False
+    is_given_an_id = any(each.was_seen and not each.is_counted for each in chain.confirmations)
+    # A form that no input had to pick, and after which a list has one more row.
+    is_blank = write.prefill is not None and not any(chain.graph[number].inputs for number in write.needs)
+    has_new_row = any(check.each and check.appears == "new" for check in checks)
+    return creates(write) or is_given_an_id or (is_blank and has_new_row)
+
+
+def _notes(chain: _WriteChain) -> Iterator[str]:
+    purposes = dict.fromkeys(chain.writes, "it writes")
+    for each in chain.confirmations:
+        purposes[each.step] = "it confirms the write" if each.was_seen else "it may confirm the write, which is a guess"
+    for step in chain.steps:
+        yield f"Kept {step.label}: {purposes.get(step, 'it prepares the write')}."
+    for write in chain.writes:
+        if write.effect == "doubt" and chain.graph.lesson.effect is None:
+            yield f'{write.label} is taken for a write. If it only reads, learn again with effect "read".'
+
+
+def _check_notes(chain: _WriteChain) -> Iterator[str]:
+    for name, slot in chain.unexplained.items():
+        advice = "The first run asks whether it is a constant or an input."
+        yield f"Nothing explains {name}={excerpt(as_text(slot.example), 60)}. {advice}"
+    if not chain.confirmations:
+        advice = "Teach it again and end on a page that shows the change, or declare `receipt` in the harness."
+        yield f"No read shows the write, so every run will end as outcome_unknown. {advice}"
+        return
+    if not any(each.was_seen for each in chain.confirmations):
+        yield "No read in the recording showed the write. The one that is expected to show it is untested."
+    if not any(each.is_counted for each in chain.confirmations):
+        yield "Only the write's own answer says where to read, so a lost answer ends as outcome_unknown."
+    sent = slots_in([value for write in chain.writes for where, value in write.values.items() if where[0] != "path"])
+    checked = chain.confirmations[0].shown | slots_in(chain.confirmations[0].step.values)
+    if unchecked := sorted(sent.intersection(chain.graph.inputs) - checked):
+        yield f"The confirming read does not show {', '.join(map(repr, unchecked))}, so that goes unchecked."

@@ -1,0 +1,1 @@
+"""Stage 1: a recording as steps, each a request decoded into addressable values."""

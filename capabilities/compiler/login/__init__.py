@@ -1,0 +1,1 @@
+"""Split the sign-in off from the task, and compile it into a flow of the site's own."""

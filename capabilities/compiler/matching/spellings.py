@@ -1,0 +1,84 @@
+"""Find the example inputs in a text, however the page spelled them."""
+
+import re
+from functools import lru_cache
+
+from capabilities.codecs.tree import as_text
+from capabilities.compiler.lesson import Inputs
+from capabilities.harness.values import Concat, DateFormat, Scalar, SlotValue, Transform, Value
+from capabilities.replay.transforms import transform
+from capabilities.web.dates import FORMATS, ISO, TIME_FORMATS, readings_of, write_date
+from capabilities.web.text import is_number
+
+Via = tuple[Transform, ...]
+SPELLINGS: tuple[Via, ...] = (
+    (), ("lower",), ("slug",), ("upper",), ("title",), ("underscores",), ("dashes",), ("pluses",),
+    ("lower", "underscores"), ("lower", "dashes"), ("title", "underscores"), ("slug", "upper"),
+    ("urlencode",), ("quoted",), ("base64",), ("single_quoted",), ("regex",),
+)  # fmt: skip
+# Anything shorter turns up in a request or a page by chance.
+_SHORTEST_TEXT, _SHORTEST_NUMBER = 3, 4
+
+
+def is_short(example: object) -> bool:
+    text = as_text(example)
+    return isinstance(example, bool) or len(text) < (_SHORTEST_NUMBER if is_number(text) else _SHORTEST_TEXT)
+
+
+def date_format(layout: str, given: str) -> DateFormat:
+    return DateFormat(date=layout, given=None if given == ISO else given)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _spellings(example: Scalar, preferred: Via) -> dict[str, Via]:
+    """Each way to write the example, and the transforms that give it."""
+    if is_number(as_text(example)):
+        return {as_text(example): ()}
+    found: dict[str, Via] = {}
+    for via in ((), preferred, *SPELLINGS):
+        found.setdefault(as_text(transform(example, via)), via)
+    for day, given in readings_of(as_text(example)).items():
+        for layout in TIME_FORMATS if "HH" in given else FORMATS:
+            found.setdefault(str(write_date(day, layout)), (date_format(layout, given),))
+    found.pop("", None)
+    return found
+
+
+def template(text: str, inputs: Inputs, preferred: Via = ()) -> Value | None:
+    """The text with every input in it as a slot, or None if it holds none."""
+    spelled = {
+        spelling: (name, via)
+        for name, example in inputs.items()
+        for spelling, via in _spellings(example, preferred).items()
+        if spelling in text
+    }
+    if not spelled:
+        return None
+    if text in spelled:
+        return SlotValue(slot=spelled[text][0], via=spelled[text][1])
+    alternatives = "|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
+    # Only whole words and whole numbers count, and a date that a time follows.
+    pieces = re.split(rf"(?<![^\W_])(?<!\d\.)({alternatives})(?:(?=T\d\d:)|(?![^\W_])(?!\.\d))", text)
+    parts: list[Value] = list(pieces)
+    for index in range(1, len(pieces), 2):
+        name, via = spelled[pieces[index]]
+        escape = _escape_between("".join(pieces[:index]), "".join(pieces[index + 1 :]))
+        parts[index] = SlotValue(slot=name, via=(*via, escape) if escape and escape not in via else via)
+    return Concat(concat=tuple(part for part in parts if part != "")) if len(pieces) > 1 else None
+
+
+def wording(label: str, inputs: Inputs) -> Value | None:
+    """Like `template`, for what a page says. Quotes there are punctuation."""
+    found = template(label, inputs)
+    if not isinstance(found, Concat):
+        return found
+    parts = (SlotValue(slot=each.slot) if isinstance(each, SlotValue) else each for each in found.concat)
+    return Concat(concat=tuple(parts))
+
+
+def _escape_between(before: str, after: str) -> Transform | None:
+    """The escape for an input that stands between quotes, which it must not be able to close."""
+    if len(re.findall(r'(?<!\\)"', before)) % 2:
+        return "quoted"
+    is_opened = before.count("'") % 2 and re.search(r"(?<!\w)'[^']*$", before.replace("''", ""))
+    return "single_quoted" if is_opened and "'" in after else None

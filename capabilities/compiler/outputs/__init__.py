@@ -1,0 +1,1 @@
+"""Stage 4: what a read returns, and what its caller may also set."""

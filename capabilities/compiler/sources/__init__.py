@@ -1,0 +1,1 @@
+"""Stage 2: explain where each value of a request comes from."""

@@ -1,0 +1,61 @@
+"""Every kind of source, and when it is asked. To add a kind, write its file in `kinds/` and list it here.
+
+The sources of one round see the same step, and their candidates are ranked together. A later round sees what the
+earlier ones chose.
+"""
+
+from capabilities.compiler.sources.context import Source
+from capabilities.compiler.sources.kinds import (
+    account,
+    clock,
+    controls,
+    cookie_setters,
+    created_ids,
+    forms,
+    fresh_values,
+    inputs,
+    links,
+    list_copies,
+    list_items,
+    made_up_ids,
+    preference_cookies,
+    preferences,
+    record_copies,
+    session,
+    tokens,
+    type_ahead,
+    unexplained,
+    write_answers,
+    write_targets,
+)
+
+Rounds = list[list[Source]]
+
+INPUTS: Rounds = [[inputs.propose]]
+"""For every step, before its effect is judged, since an input is never a verb."""
+
+DEPENDENCIES: Rounds = [
+    [write_answers.propose],
+    [forms.propose, list_copies.propose],
+    [record_copies.propose, links.propose],
+    [list_items.propose],
+    [write_targets.propose, preferences.propose],
+]
+"""For every step: what changes with the inputs. The task's steps are selected by this."""
+
+WRITES: Rounds = [[made_up_ids.propose]]
+"""For the selected writes, before their confirming reads are looked for."""
+
+SESSION: Rounds = [
+    [clock.propose, account.propose, tokens.propose, session.propose],
+    [cookie_setters.propose],
+]
+"""For the selected steps, and then for those that they turn out to need: what changes with the visit."""
+
+CHAIN: Rounds = [
+    [type_ahead.propose],
+    [fresh_values.propose, preference_cookies.propose],
+    [created_ids.propose, unexplained.propose],
+    [controls.propose],
+]
+"""For the finished chain: what is left over. A value that no source explains stays a constant."""
