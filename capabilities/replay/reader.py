@@ -31,10 +31,6 @@ _EXACT_COMPARERS: dict[str, Callable[[str, str], bool]] = _COMPARERS | {
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action"})
 
 
-def visible_text(response: Response) -> str:
-    return response.visible_text
-
-
 @dataclass(frozen=True)
 class Reader:
     response: Response

@@ -13,7 +13,6 @@ from capabilities.codecs import registry
 from capabilities.codecs.base import Codec
 from capabilities.codecs.body import RawBody, decode_text, parse_content_type, python_charset
 from capabilities.codecs.html import HtmlCodec
-from capabilities.codecs.json import NOT_JSON
 from capabilities.codecs.tree import JsonPath, as_text, leaves
 from capabilities.web.page import Page
 from capabilities.web.rendering import Rendering
@@ -108,10 +107,6 @@ class Response(_HttpMessage):
     def text(self) -> str:
         """The body as text. It is not kept: decoding is quick, and a long recording would be held twice."""
         return decode_text(self.body, self._body_charset)
-
-    @property
-    def json(self) -> Any:
-        return self.data if self.has_data else NOT_JSON
 
     @property
     def format(self) -> str:

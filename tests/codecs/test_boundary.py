@@ -31,8 +31,6 @@ def branches_on_a_format(node):
             parts = [node.value, node.slice]
         case ast.Call(func=ast.Attribute(attr="get")):
             parts = [node.func.value, *node.args]
-        case ast.Attribute(attr="json"):
-            return ast.unparse(node.value).lower().endswith("response")
         case _:
             return False
     return any(map(asks_for_the_format, parts)) and any(map(names_a_format, parts))
@@ -61,7 +59,6 @@ def test_nothing_outside_the_codecs_branches_on_a_format():
         '{"html": one, "json": other}.get(response.format)',
         'match response.codec.name:\n case "json": pass',
         'nested.encoding == "form"',
-        "step.response.json",
     ],
 )
 def test_each_way_to_branch_is_noticed(source):
