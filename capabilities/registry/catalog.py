@@ -16,16 +16,14 @@ from capabilities.store.tables import adoptions, capabilities, publications, rev
 
 T = TypeVar("T")
 _MOST_CACHED = 1000
-_CONTENT_COLUMNS = [
-    revisions.c[name] for name in ("harness", "source", "notes", "dropped", "trace_id", "was_signed_in")
-]
+_CONTENT = [revisions.c[name] for name in ("harness", "source", "notes", "dropped", "trace_id", "was_signed_in")]
 
 
 def current(*workspace_ids: str) -> Select[Any]:
     """Select these workspaces' capabilities at their current revisions, for `load`."""
     names = ("id", "tool_name", "lifecycle", "quarantine", "published_as", "seen_schema")
     return (
-        select(*(capabilities.c[name] for name in names), revisions.c.number.label("revision"), *_CONTENT_COLUMNS)
+        select(*(capabilities.c[name] for name in names), revisions.c.number.label("revision"), *_CONTENT)
         .join_from(capabilities, revisions)
         .where(capabilities.c.workspace_id.in_(workspace_ids))
         .order_by(capabilities.c.workspace_id == PUBLIC, capabilities.c.created_at, capabilities.c.id)
@@ -93,7 +91,7 @@ class Catalog:
 
     async def at_revision(self, workspace_id: str, capability_id: str, number: int) -> Capability | None:
         naming = (revisions.c.capability_id.label("id"), revisions.c.tool_name, revisions.c.number.label("revision"))
-        query = select(*naming, *_CONTENT_COLUMNS).filter_by(
+        query = select(*naming, *_CONTENT).filter_by(
             workspace_id=holder_of(workspace_id, capability_id), capability_id=capability_id, number=number
         )
         return next(iter(await self._database.read(lambda connection: load(connection, query))), None)
@@ -182,13 +180,9 @@ class Catalog:
 
 def if_current(workspace_id: str, capability_id: str, number: int) -> Update:
     """Begin an update of a capability's row that applies only while this revision is its current one."""
-    revision_key = {
-        "workspace_id": holder_of(workspace_id, capability_id),
-        "capability_id": capability_id,
-        "number": number,
-    }
+    key = {"workspace_id": holder_of(workspace_id, capability_id), "capability_id": capability_id, "number": number}
     return update(capabilities).where(
-        capabilities.c.revision_id == select(revisions.c.id).filter_by(**revision_key).scalar_subquery()
+        capabilities.c.revision_id == select(revisions.c.id).filter_by(**key).scalar_subquery()
     )
 
 
@@ -197,8 +191,8 @@ def store(
 ) -> str:
     """Save as `Catalog.save` does, within a larger change."""
     capability_id, named = _choose_id(connection, workspace_id, revision, replace)
-    revision_key = {"workspace_id": workspace_id, "capability_id": capability_id}
-    number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**revision_key)) or 0) + 1
+    key = {"workspace_id": workspace_id, "capability_id": capability_id}
+    number = (connection.scalar(select(func.max(revisions.c.number)).filter_by(**key)) or 0) + 1
     lineage = [f"Replaced revision {number - 1} of {capability_id}."] if number > 1 else []
     row = {"workspace_id": workspace_id, "id": capability_id}
     naming = {"tool_name": _tool_name_for(connection, row, named, tool)}
@@ -206,9 +200,7 @@ def store(
     content |= {"harness": named.to_document(), "notes": [*lineage, *revision.notes], "dropped": list(revision.dropped)}
     revision_id = new_id("rev")
     connection.execute(
-        insert(revisions).values(
-            id=revision_id, number=number, created_at=now_ms(), **revision_key, **content, **naming
-        )
+        insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **key, **content, **naming)
     )
     state = {"signature": signature(named), "revision_id": revision_id, "quarantine": revision.quarantine, **naming}
     state |= {"lifecycle": "observed" if named.unexplained else revision.lifecycle, "seen_schema": None}
@@ -221,12 +213,12 @@ def store(
 
 def erase(connection: Connection, workspace_id: str, capability_id: str) -> None:
     row = {"workspace_id": workspace_id, "id": capability_id}
-    revision_key = {"workspace_id": workspace_id, "capability_id": capability_id}
+    key = {"workspace_id": workspace_id, "capability_id": capability_id}
     if copy := connection.scalar(select(capabilities.c.published_as).filter_by(**row)):
         erase(connection, PUBLIC, copy)
-    connection.execute(delete(traces).where(traces.c.id.in_(select(revisions.c.trace_id).filter_by(**revision_key))))
+    connection.execute(delete(traces).where(traces.c.id.in_(select(revisions.c.trace_id).filter_by(**key))))
     connection.execute(delete(capabilities).filter_by(**row))
-    connection.execute(delete(revisions).filter_by(**revision_key))
+    connection.execute(delete(revisions).filter_by(**key))
     connection.execute(delete(publications).filter_by(capability_id=capability_id))
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-# Clients allow 64 characters, and some put the server's name in front.
+# It leaves room for a client to put the server's name in front.
 LONGEST = 50
 HASH_SUFFIX_LENGTH = len("_0000")
 _LONGEST_SITE = 20

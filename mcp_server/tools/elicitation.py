@@ -19,7 +19,7 @@ from mcp_server.tools.notifications import Context
 CallTool = Callable[[str, Json], Awaitable[Json]]
 Question = types.ElicitRequestFormParams | types.ElicitRequestURLParams
 _REQUEST_KEY = "answer"
-# Many clients give up on a call after a minute.
+# The call should return before its client gives up on it.
 _PAGE_WAIT_SECONDS = 50
 _POLL_SECONDS = 0.3
 _TOOLS_THAT_NEVER_ASK = ("inspect", "cancel", "reconcile")

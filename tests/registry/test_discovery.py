@@ -18,15 +18,15 @@ from tests.support.clerks import answer, asked
 from tests.support.servers import MODEL_FOLDER, command, unbrowse
 
 
-def card(title, /, writes=False, **slots):
+def summary(title, /, writes=False, **slots):
     slots = {name: each if isinstance(each, Slot) else Slot(example=each) for name, each in slots.items()}
     return ToolSummary("learned.bookden.test.tool", "bookden.test", title, "", slots, writes)
 
 
-BOOKS = card("Search books", query="river", limit=Slot(type="integer", default=10))
-TRAINS = card("Find trains", origin="Leeds", destination="York", date="2031-03-04")
-ORDER = card("Order status", order="BD-1001", detail=Slot(enum=("brief", "full"), default="brief"))
-RATES = card("Convert currency", from_currency="USD", to_currency="EUR", amount=Slot(type="number", default=1))
+BOOKS = summary("Search books", query="river", limit=Slot(type="integer", default=10))
+TRAINS = summary("Find trains", origin="Leeds", destination="York", date="2031-03-04")
+ORDER = summary("Order status", order="BD-1001", detail=Slot(enum=("brief", "full"), default="brief"))
+RATES = summary("Convert currency", from_currency="USD", to_currency="EUR", amount=Slot(type="number", default=1))
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,7 @@ RATES = card("Convert currency", from_currency="USD", to_currency="EUR", amount=
             {"origin": "Hull", "destination": "Bath Spa", "date": "2031-05-06"},
         ),
         (TRAINS, "trains from Hull on 6/5/31", {"origin": "Hull"}),
+        (summary("Find trains", origin="A", destination="B", via="C"), "trains from Hull to Hull", {"origin": "Hull"}),
         (TRAINS, "trains between Hull and Bath", {}),
         (ORDER, "full status of BD-77?", {"order": "BD-77", "detail": "full"}),
         (ORDER, "status of BD-77 or BD-78", {}),
@@ -78,7 +79,7 @@ def test_only_what_the_words_plainly_give_is_filled(tool, task, inputs):
     )
 )
 def test_any_words_give_only_values_that_stand_in_them(parts):
-    task, tools = " ".join(parts), [BOOKS, TRAINS, ORDER, card("Delete a book", writes=True, title="Dune")]
+    task, tools = " ".join(parts), [BOOKS, TRAINS, ORDER, summary("Delete a book", writes=True, title="Dune")]
     for tool in tools:
         assert all(
             value in task.replace("\0", " ")

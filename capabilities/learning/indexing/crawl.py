@@ -18,7 +18,7 @@ from capabilities.web.names import identifier
 from capabilities.web.text import excerpt
 from capabilities.web.urls import identity, site_of, without_query
 
-# Together with their proofs, these fit into the indexer's limit on requests.
+# Each of these costs requests, of which a crawl has few.
 _MOST_PAGES = 8
 _MOST_SEARCHES = 3
 _MOST_PATTERNS = 6

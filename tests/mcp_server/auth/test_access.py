@@ -1,4 +1,4 @@
-"""Keys, and the door that every request passes."""
+"""Keys, and the checks that every request passes."""
 
 import re
 import stat
