@@ -36,7 +36,7 @@ class PageRequest(ApiCall):
             raise Problem("forbidden", "Only the server's owner may do this. Run `unbrowse open` on its machine.")
 
     def show(self, template: str, status: int = 200, **content: object) -> Response:
-        return render(template, status, leads_elsewhere=False, visit=self, **content)
+        return render(template, status, leads_elsewhere=False, viewer=self, **content)
 
 
 def cookie_name(request: Request) -> str:

@@ -23,7 +23,7 @@ _PAGE_SIZE = 100
 
 def _show(call: ApiCall, template: str, status: int = 200, **content: object) -> Response:
     return render(
-        template, status, leads_elsewhere=False, visit=call if isinstance(call, PageRequest) else None, **content
+        template, status, leads_elsewhere=False, viewer=call if isinstance(call, PageRequest) else None, **content
     )
 
 

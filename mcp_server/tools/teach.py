@@ -17,7 +17,7 @@ _LONGEST_ELEMENT_NAME = 1000
 _ROOM_FOR_THE_NOTE = 300
 
 
-class Open(Arguments):
+class OpenArguments(Arguments):
     url: str = Field(max_length=4000, description="The http(s) page where the task starts.")
     task: str = Field(
         default="",
@@ -28,7 +28,7 @@ class Open(Arguments):
     account_refs: AccountRefs = Field(default_factory=list)
 
 
-class Look(Arguments):
+class SnapshotArguments(Arguments):
     session_id: str
     text_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextTextOffset.")
     element_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextElementOffset.")
@@ -36,15 +36,15 @@ class Look(Arguments):
     find: str | None = Field(default=None, description="Only elements whose name contains this text, in any case.")
 
 
-class Finish(Teaching):
+class FinishArguments(Teaching):
     session_id: str
 
 
-class Close(Finish):
+class CloseArguments(FinishArguments):
     discard: bool = Field(default=False, description="Learn nothing and keep nothing.")
 
 
-async def snapshot_of(session: BrowserSession, wanted: Look) -> Json:
+async def snapshot_of(session: BrowserSession, wanted: SnapshotArguments) -> Json:
     view, extras = await session.look()
     text = prefix_within(view.text[wanted.text_offset :], _SNAPSHOT_TEXT_BYTES)
     snapshot: Json = {
@@ -71,14 +71,14 @@ async def snapshot_of(session: BrowserSession, wanted: Look) -> Json:
     return snapshot
 
 
-async def look(core: Core, caller: Caller, request: Look) -> Json:
+async def look(core: Core, caller: Caller, request: SnapshotArguments) -> Json:
     async with core.sessions.use(caller, request.session_id) as session:
         return await snapshot_of(session, request)
 
 
-async def open_session(core: Core, caller: Caller, request: Open) -> Json:
+async def open_session(core: Core, caller: Caller, request: OpenArguments) -> Json:
     session_id = await core.sessions.open(caller, request.url, request.task, request.account_refs, request.fresh)
-    return await look(core, caller, Look(session_id=session_id))
+    return await look(core, caller, SnapshotArguments(session_id=session_id))
 
 
 async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
@@ -86,14 +86,14 @@ async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
     file = await core.files.use(caller.workspace_id, request.value or "", caller.site) if is_upload else None
     async with core.sessions.use(caller, request.session_id) as session:
         await session.act(request, file)
-        return await snapshot_of(session, Look(session_id=session.id))
+        return await snapshot_of(session, SnapshotArguments(session_id=session.id))
 
 
-async def finish(core: Core, caller: Caller, request: Finish) -> Json:
+async def finish(core: Core, caller: Caller, request: FinishArguments) -> Json:
     return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=True))
 
 
-async def close(core: Core, caller: Caller, request: Close) -> Json:
+async def close(core: Core, caller: Caller, request: CloseArguments) -> Json:
     if not request.discard:
         return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=False))
     await core.sessions.discard(caller.workspace_id, request.session_id)
@@ -112,13 +112,13 @@ TOOLS = [
         "unbrowse.browse.act, then call unbrowse.browse.finish to get the answer and a tool that repeats it with new "
         "inputs. Returns a snapshot: the page's text and its elements, each with a ref. A write is really sent. "
         "Never ask the user for a password: logins are filled from the server's vault.",
-        Open,
+        OpenArguments,
         open_session,
     ),
     BuiltInTool(
         "unbrowse.browse.snapshot",
         "Look at the session's page again, read on in a long one, or find an element by role or name.",
-        Look,
+        SnapshotArguments,
         look,
         read_only=True,
     ),
@@ -137,13 +137,13 @@ TOOLS = [
         "Call this when the page shows the answer, or the change. Returns the page's result, and the learned "
         "capability to call from now on. Name every value that should vary in `inputs`, unless you named it when you "
         "acted. If nothing could be learned, `learnError` says why and the session stays open.",
-        Finish,
+        FinishArguments,
         finish,
     ),
     BuiltInTool(
         "unbrowse.browse.close",
         "End a session. It learns as unbrowse.browse.finish does, unless `discard` is true.",
-        Close,
+        CloseArguments,
         close,
         unlisted=("effect", "goal", "inputs", "replace", "title"),
     ),
