@@ -6,11 +6,12 @@ from typing import Literal
 from graphql import GraphQLError, OperationType, get_operation_ast, parse
 
 from capabilities import lexicon
-from capabilities.effects.preferences import is_preference_cookie, sets_a_preference
+from capabilities.effects.preferences import sets_a_preference
 from capabilities.effects.request_facts import RequestFacts, key_of
 from capabilities.web.fields import is_password
 from capabilities.web.messages import Request
 from capabilities.web.names import name_words
+from capabilities.web.preferences import is_preference_cookie
 from capabilities.web.text import words
 
 RequestEffect = Literal["read", "write", "doubt", "sign_in", "telemetry"]

@@ -1,32 +1,14 @@
-"""Recognise a visitor's preferences, such as a store or a currency. Setting one changes the visit, not the site."""
-
-import re
+"""Recognise a request that sets a preference, such as a currency. It changes the visit, not the site."""
 
 from capabilities import lexicon
 from capabilities.effects.request_facts import RequestFacts, key_of
 from capabilities.web.names import name_words
-from vault.recognition import is_credential, looks_random, names_credential
+from capabilities.web.preferences import names_a_preference
+from vault.recognition import names_credential
 
-_PREFERENCE = re.compile(
-    f"(?:^|[^a-z]|{lexicon.alternatives('effects.before_a_preference')})"
-    f"({lexicon.alternatives('effects.preferences')})(?:$|[^a-z]|id|code)"
-)
 _CHOOSING = lexicon.word_set("effects.choosing")
 _RETURN_FIELDS = lexicon.word_set("effects.return_fields")
-_LONGEST_VALUE = 60  # a longer cookie holds state, not a choice
 _MOST_FIELDS = 2  # such as a country and its currency
-
-
-def names_a_preference(name: str) -> bool:
-    return bool(_PREFERENCE.search(name.lower()))
-
-
-def is_plain_cookie(name: str, value: str) -> bool:
-    return len(value) <= _LONGEST_VALUE and not (looks_random(value) or is_credential(name, "x" * 20))
-
-
-def is_preference_cookie(name: str, value: str) -> bool:
-    return names_a_preference(name) and is_plain_cookie(name, value)
 
 
 def sets_a_preference(facts: RequestFacts) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import unquote
 
-from capabilities.effects.preferences import is_preference_cookie
 from capabilities.recording.model import Recording, ResourceKind
 from capabilities.recording.sessions import carries_token
 from capabilities.web.fields import cookies_sent, cookies_set, decode, fields_of, is_password, password_fields
 from capabilities.web.messages import Request, Response
+from capabilities.web.preferences import is_preference_cookie
 from vault.recognition import is_credential, looks_random, split_scheme
 from vault.redaction import Redactor, stand_in
 

@@ -10,7 +10,7 @@ from capabilities.compiler.graph.counterparts import counterparts
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.recorded import resolved
-from capabilities.compiler.sources.candidate import Candidate, EvidenceKind
+from capabilities.compiler.sources.candidate import Candidate
 from capabilities.errors import Problem
 from capabilities.harness.values import BindingValue, Concat, SlotValue, Value, slots_in, walk
 from capabilities.replay.values import Scope
@@ -58,7 +58,8 @@ def _gives_what_was_recorded(candidate: Candidate, graph: Graph) -> bool:
 
 def _holds_elsewhere(candidate: Candidate, step: Step, graph: Graph) -> bool:
     """Whether, in each other recording that has this request, the candidate gives what was sent there."""
-    if candidate.evidence == EvidenceKind.NONE:
+    # Some differ by design from what was sent, as a whole input does from its first letters. Nothing can test those.
+    if not graph.others or not _gives(candidate, step, graph):
         return True
     for other in graph.others:
         twins = counterparts(step, other.steps)
@@ -68,6 +69,7 @@ def _holds_elsewhere(candidate: Candidate, step: Step, graph: Graph) -> bool:
 
 
 def _gives(candidate: Candidate, twin: Step, other: Graph) -> bool:
+    """Whether the candidate, given that graph's inputs and responses, makes the values that `twin` sent."""
     sources = {source.id: counterparts(source, other.before(twin))[-1:] for source in candidate.needs}
     bound: dict[str, str] = {}
     for name, binding in candidate.bindings.items():

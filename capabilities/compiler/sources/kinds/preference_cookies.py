@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind
 from capabilities.compiler.sources.context import SourceContext
-from capabilities.effects.preferences import is_preference_cookie
 from capabilities.web.fields import cookies_sent
+from capabilities.web.preferences import is_preference_cookie
 
 
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:

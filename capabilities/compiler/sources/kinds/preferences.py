@@ -9,9 +9,10 @@ from capabilities.compiler.matching.spellings import template
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, by_value
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.compiler.sources.kinds import list_items
-from capabilities.effects.preferences import is_plain_cookie, names_a_preference, sets_a_preference
+from capabilities.effects.preferences import sets_a_preference
 from capabilities.harness.values import SlotValue, slots_in
 from capabilities.web.fields import Field, cookies_sent
+from capabilities.web.preferences import is_plain_cookie, names_a_preference
 from capabilities.web.urls import endpoint_of
 
 
