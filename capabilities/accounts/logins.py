@@ -47,7 +47,6 @@ class LoginStore:
         self._by_origin: dict[tuple[str, str], list[Login]] = {}
         self._statuses: dict[str, LoginStatus] = {}
         node.on("logins", self._read_again)
-        node.on("login_ready", self._on_ready)
 
     async def at(self, workspace_id: str, origin: str) -> list[Login]:
         """The logins that belong to this origin. Where there is none, the vault is not opened."""
@@ -105,7 +104,6 @@ class LoginStore:
         return _same_account(await self.at(workspace_id, account.origin), account)
 
     async def announce(self, login: Login) -> None:
-        await self._node.announce("login_ready", login.id)
         for listener in self.listeners:
             await listener(login)
 
@@ -150,13 +148,6 @@ class LoginStore:
         rows = await self._database.write(lambda connection: connection.execute(query).all(), within=login_id)
         self._by_origin = {}
         self._statuses |= {row.id: LoginStatus(**row.standing) for row in rows}
-
-    async def _on_ready(self, login_id: str) -> None:
-        """Listeners go by its origins alone, so it is not opened."""
-        query = select(logins).filter_by(id=login_id)
-        for row in await self._database.read(lambda connection: connection.execute(query).all()):
-            for listener in self.listeners:
-                await listener(Login(row.id, row.workspace_id, (row.origin, *row.other_origins), {}))
 
     async def _rows_at(self, workspace_id: str, origin: str) -> list[Row[Any]]:
         return [row for row in await self._rows(workspace_id) if origin in (row.origin, *row.other_origins)]

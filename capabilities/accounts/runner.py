@@ -71,6 +71,7 @@ class AccountCall:
 class AccountRunner:
     def __init__(self, vault: Vault, coordinator: SignInCoordinator, node: ClusterNode) -> None:
         self._vault, self._coordinator, self._node = vault, coordinator, node
+        self.answers = vault.answers
         self._accepted: dict[str, tuple[Login, float]] = {}
 
     async def choose(self, workspace_id: str, harness: Harness, refs: Sequence[str]) -> Login:

@@ -10,6 +10,7 @@ from capabilities.accounts.kept_sessions import KeptSession, KeptSessions
 from capabilities.accounts.keyring import Keyring
 from capabilities.accounts.logins import LoginStore
 from capabilities.accounts.requests import NewLogin, Removal
+from capabilities.accounts.sign_in.answers import SignInAnswers
 from capabilities.basics import Caller
 from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
@@ -25,6 +26,7 @@ class Vault:
         self.keyring, self.audit, self.flows = Keyring(node, source), Audit(node.database), FlowStore(node)
         self.logins = LoginStore(node, self.keyring, self.audit)
         self.sessions = KeptSessions(node, self.keyring)
+        self.answers = SignInAnswers(node)
 
     async def save(self, caller: Caller, given: NewLogin, *, announce: bool = True) -> tuple[Login, bool]:
         """Save a login or its session. Returns the login, and whether it was there before."""

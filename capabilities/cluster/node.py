@@ -16,7 +16,7 @@ from capabilities.store.tables import nodes
 
 T = TypeVar("T")
 ChangeTopic = Literal[
-    "keys", "quotas", "hosts", "catalog", "logins", "login_ready", "sessions", "flows", "repair_failed"
+    "keys", "quotas", "hosts", "catalog", "logins", "sign_in_answered", "sessions", "flows", "repair_failed"
 ]
 """These are logged, and a node has heard of all of them before it serves a request."""
 SignalTopic = Literal["run", "job", "cancel", "code", "recording_used", "node_gone", "lapsed"]

@@ -3,7 +3,6 @@
 import asyncio
 import random
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
@@ -52,8 +51,7 @@ class Dispatcher:
     def __init__(
         self, accounts: AccountRunner, files: FileStore, send: Renderer, public_url: str, usage: UsageOptions
     ) -> None:
-        self.answers_given: Counter[str] = Counter()
-        """How many logins and codes each workspace has been given."""
+        self.sign_in_answers = accounts.answers
         self._accounts, self._files, self._send, self._public_url = accounts, files, send, public_url
         self._price = {"value": usage.render_price, "currency": usage.currency}
 
@@ -124,11 +122,12 @@ class Dispatcher:
     @contextmanager
     def _retry_if_answered(self, run: Run) -> Iterator[None]:
         """Swallow the need for a login or a code if one was given meanwhile, so that the caller's loop tries again."""
-        seen = self.answers_given[run.workspace_id]
+        seen = self.sign_in_answers.count(run.workspace_id)
         try:
             yield
-        except Needs:
-            if seen == self.answers_given[run.workspace_id]:
+        except Needs as needs:
+            if seen == self.sign_in_answers.count(run.workspace_id):
+                needs.answers_seen = seen
                 raise
 
     async def _in_browser(

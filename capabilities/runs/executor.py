@@ -77,6 +77,7 @@ class RunExecutor:
     async def advance(self, run: Run, harness: Harness | None, scope: CancelScope) -> None:
         """Take the run from where it stands to its end or its next question, and store it."""
         scope.run = run
+        needs: Needs | None = None
         started = time.perf_counter()
         if run.journal.doubted:
             await self.reconciler.conclude(run, "The server stopped before it was confirmed.", is_hurried=False)
@@ -92,11 +93,27 @@ class RunExecutor:
             except (StaleRevision, StoreUnavailable):  # the row is the truth, and it may not be what is in memory
                 raise
             except Exception as error:
-                await self._handle_error(run, harness, error, scope.is_cancelled)
+                if isinstance(error, Needs) and not (run.journal.doubted or scope.is_cancelled):
+                    needs = error
+                else:
+                    await self._handle_error(run, harness, error, scope.is_cancelled)
         run.duration_ms = round((run.duration_ms or 0) + (time.perf_counter() - started) * 1000, 1)
         if harness and run.is_verified:
             await self.successes.note_success(*run.pinned_revision, run.result or {})
-        await self.ledger.save(run)
+        if needs:
+            await self._wait_for_sign_in(run, needs, scope)
+        else:
+            await self.ledger.save(run)
+
+    async def _wait_for_sign_in(self, run: Run, needs: Needs, scope: CancelScope) -> None:
+        """Store the run as waiting, or go on if a login or a code has come since it found that it needs one."""
+        answers = self.dispatcher.sign_in_answers
+        async with answers.lock(run.workspace_id):
+            if needs.answers_seen in (None, answers.count(run.workspace_id)):
+                run.require(self.requirement_factory.for_login(needs, run.id))
+                await self.ledger.save(run)
+                return
+        await self.advance(run, await self.catalog.pinned(*run.pinned_revision), scope)
 
     async def _route(self, run: Run, scope: CancelScope) -> Harness | None:
         """Choose the harness for a run that has none. Return None if the agent has done the whole task."""
@@ -128,8 +145,6 @@ class RunExecutor:
             run.move_to("cancelled")
         elif isinstance(error, InputRequired):
             run.require(*error.requirements)
-        elif isinstance(error, Needs):
-            run.require(self.requirement_factory.for_login(error, run.id))
         elif isinstance(error, AmbiguousBinding) and harness and not run.journal.has_begun:
             run.require(self.requirement_factory.for_choice(harness, error))
         else:

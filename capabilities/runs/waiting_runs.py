@@ -23,11 +23,7 @@ _PERSON = "person"
 
 class WaitingRuns:
     def __init__(self, executor: RunExecutor, runner: Runner, vault: Vault, sign_ins: SignInCoordinator) -> None:
-        self._ledger, self._dispatcher, self._requirements = (
-            executor.ledger,
-            executor.dispatcher,
-            executor.requirement_factory,
-        )
+        self._ledger, self._requirements = executor.ledger, executor.requirement_factory
         self._runner, self._vault, self._sign_ins = runner, vault, sign_ins
         self._links_in_use: set[str] = set()
         vault.logins.listeners.append(self._on_login)
@@ -131,7 +127,7 @@ class WaitingRuns:
 
     async def _waiting_for_sign_in(self, workspace_id: str) -> list[tuple[Run, Requirement]]:
         """List the runs that wait for a login or a code, and have those still at work look again before they wait."""
-        self._dispatcher.answers_given[workspace_id] += 1
+        await self._vault.answers.announce(workspace_id)
         return [(run, asked) for run in await self._ledger.waiting(workspace_id) if (asked := run.sign_in_requirement)]
 
     async def _apply(self, run: Run, checked: list[CheckedAnswer], actor: str) -> None:

@@ -49,6 +49,13 @@ def _needs_code(login: Login, origin: str, number: int) -> Needs:
     return Needs("verification", f"{site_of(origin)} {said}.", advice, origin, [login])
 
 
+class _CodeWantedElsewhere(Exception):
+    """Another node is signing in, and waits for the code with this number."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
 @dataclass
 class _SignInAttempt:
     """The state of one sign-in. It implements SignInHooks."""
@@ -116,6 +123,17 @@ class SignInCoordinator:
 
     async def renew(self, login: Login, wanted: SignIn, stale: KeptSession | None, actor: str) -> RenewedSession:
         """A session that is newer than `stale`, whoever made it."""
+        if (login.id, wanted.origin) in self._running:
+            with contextlib.suppress(_CodeWantedElsewhere):  # it may have looked before the code was given
+                return await self._join_or_start(login, wanted, stale, actor)
+        try:
+            return await self._join_or_start(login, wanted, stale, actor)
+        except _CodeWantedElsewhere as wanted_code:
+            raise _needs_code(login, wanted.origin, wanted_code.number) from None
+
+    async def _join_or_start(
+        self, login: Login, wanted: SignIn, stale: KeptSession | None, actor: str
+    ) -> RenewedSession:
         key = login.id, wanted.origin
 
         def on_done(task: "asyncio.Task[RenewedSession]") -> None:
@@ -186,7 +204,7 @@ class SignInCoordinator:
 
         def raise_if_code_is_wanted(note: str) -> None:
             if note.endswith(f" {origin}"):
-                raise _needs_code(attempt.login, origin, int(note.split()[0]))
+                raise _CodeWantedElsewhere(int(note.split()[0]))
 
         async with self._node.lock(_lock_name(attempt.login.id), raise_if_code_is_wanted):
             login = attempt.login = await self._vault.logins.current(attempt.login) or attempt.login

@@ -29,6 +29,8 @@ class Needs(Problem):
         self.login_origin = login_origin or origin
         self.field = field or "password"
         """What the sign-in page asks for, beside the username."""
+        self.answers_seen: int | None = None
+        """The count of SignInAnswers before the work that raised this began."""
 
 
 def needs_login(why: str, origin: str, login_origin: str, login: Login | None = None, field: str = "") -> Needs:
