@@ -112,7 +112,7 @@ class BrowserAccount:
         with_login = [form for form in forms if await self._vault.logins.at(self._workspace_id, form.origin)]
         first = (with_login or forms)[0]
         login = await self._login_at(first.origin)
-        wants_sign_up = self._vault.logins.standing(login).is_unregistered
+        wants_sign_up = self._vault.logins.status(login).is_unregistered
         fitting = [each for each in with_login if each.origin == first.origin and each.is_sign_up == wants_sign_up]
         form = fitting[0] if fitting else first
         names = [name for name in form.names if login.has(name)]
@@ -190,7 +190,7 @@ class BrowserAccount:
         self.filled[name] = value
         if name == "password":
             self._pending = _FilledPassword(
-                login, origin, is_sign_up or self._vault.logins.standing(login).is_unregistered
+                login, origin, is_sign_up or self._vault.logins.status(login).is_unregistered
             )
             self._sign_in_after = math.inf if self._pending.is_sign_up else self._pending.at
 
@@ -201,7 +201,7 @@ class BrowserAccount:
             raise Problem(
                 "login_required", f"The login for {site} has no {name}. {advice.format(origin=login.origins[0])}"
             )
-        if name == "password" and self._vault.logins.standing(login).refused_by:
+        if name == "password" and self._vault.logins.status(login).refused_by:
             raise _refused(login)
 
     def _use(self, login: Login, action: AuditAction, origin: str, *fields: str) -> None:

@@ -117,14 +117,14 @@ class LoginStore:
             self._audit.record(Login(row.id, row.workspace_id, (), {}), "removed", row.origin, caller.principal_id)
         return [row.id for row in rows]
 
-    def standing(self, login: Login) -> LoginStatus:
+    def status(self, login: Login) -> LoginStatus:
         return self._statuses[login.id]
 
     async def note(self, login: Login, **changes: Any) -> None:
         """Change a login's status, unless its secrets have been replaced since the site was asked."""
         current = await self.current(login)
-        status = replace(self.standing(login), **changes)
-        if status != self.standing(login) and current and current.secrets == login.secrets:
+        status = replace(self.status(login), **changes)
+        if status != self.status(login) and current and current.secrets == login.secrets:
             self._statuses[login.id] = status
 
             def change(connection: Connection) -> None:
@@ -166,7 +166,7 @@ class LoginStore:
             rows = await self._rows_at(caller.workspace_id, given.origin)
             old = _same_account([_decrypt(key, row) for row in rows], given)
             login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
-            status = self.standing(old) if old else LoginStatus()
+            status = self.status(old) if old else LoginStatus()
             if secrets.keys() & _CREDENTIALS:
                 status = status.after_saving(old is not None and old.secrets == login.secrets)
             if isinstance(given, Registration):

@@ -185,7 +185,7 @@ class AccountRunner:
         login, origin = call.login, call.sign_in.origin
         if field not in login.secrets:
             raise needs_login(f"The login for {site_of(origin)} has no {field}.", origin, origin, login, field)
-        if self._vault.logins.standing(login).refused_by:
+        if self._vault.logins.status(login).refused_by:
             raise was_refused(origin, origin, login, field)
         kept = await self._vault.sessions.get(login, origin)
         session = SiteSession(cookies=kept.session.cookies, origins=kept.session.origins) if kept else SiteSession()

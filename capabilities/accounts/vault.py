@@ -82,7 +82,7 @@ class Vault:
         """A fresh code. It waits for the next period if this one's code has been used, or is about to run out."""
         generator = totp_generator(login.secrets["totp"])
         interval = generator.interval
-        step = max(int(time.time() + _SECONDS_TO_SEND) // interval, self.logins.standing(login).code_step + 1)
+        step = max(int(time.time() + _SECONDS_TO_SEND) // interval, self.logins.status(login).code_step + 1)
         await self.logins.note(login, code_step=step)
         await asyncio.sleep(step * interval - time.time())
         return generator.generate_otp(step)

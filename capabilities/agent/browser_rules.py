@@ -29,14 +29,15 @@ _LONGEST_PREVIEW = 2000
 _MOST_BACKGROUND_NOTICES = 20
 
 
-class Leash:
+class JobBrowserRules:
     key_policy: Policy = "deny"
     """Any key's job may use the session, since each write is checked against the key's rights at that time."""
 
     def __init__(self, context: JobContext, site: str, *, is_free: bool) -> None:
-        self.permits_sockets = is_free
+        self.is_free = is_free
+        """The job may send anything."""
         self.request_policy = replace(RESTRICTED_SESSION, allows_sockets=is_free)
-        self.touched: Json | None = None
+        self.target: Json | None = None
         """The element that the model is acting on, or has just acted on."""
         self.guesses: list[Attempt] = []
         """The writes that may be reads after all."""
@@ -45,10 +46,7 @@ class Leash:
         self._login_origins: set[str] = set()
         self._notified: set[str] = set()
 
-    def touch(self, element: Json | None) -> None:
-        self.touched = element
-
-    async def objection_to(self, page_url: str) -> Problem | None:
+    async def check_page(self, page_url: str) -> Problem | None:
         """Why the browser may not open this page. A login for an allowed site may add the origins of its sign-in."""
         job, origin = self._context.job, origin_of(page_url)
         if destinations.is_among(site_of(page_url), destinations.allowed_for(job)):
@@ -114,7 +112,7 @@ class Leash:
         return True, attempt
 
     def _objection_to_write(self, write: Json, policy: Policy) -> str:
-        element = self.touched or {}
+        element = self.target or {}
         caption = "" if element.get("role") == "textbox" else element.get("name", "")
         cause = objection(self._context.job.request.approval, policy, [write], caption)
         if policy == "owner" and not cause:
@@ -125,9 +123,9 @@ class Leash:
         """Pages also post by themselves, to poll or to fetch their parts. A link that leads nowhere is a button."""
         if paused.is_navigation:
             return True
-        if self.touched is None:
+        if self.target is None:
             return False
-        has_followed_link = self.touched.get("role") == "link" and session.has_navigated
+        has_followed_link = self.target.get("role") == "link" and session.has_navigated
         return not (may_be_read and has_followed_link)
 
     async def _send(self, paused: PausedRequest, attempt: Attempt, authorization: str | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from capabilities.agent import destinations
 from capabilities.agent.attempts import Attempt, comparable_inputs
-from capabilities.agent.browser_rules import Leash
+from capabilities.agent.browser_rules import JobBrowserRules
 from capabilities.agent.context import JobContext
 from capabilities.basics import Arguments, Json
 from capabilities.browser.actions import BrowserAction
@@ -22,7 +22,7 @@ class BrowserTools:
     def __init__(self, context: JobContext) -> None:
         self._context, self._services = context, context.services
         self._built_in = context.services.built_in_tools
-        self._session_id, self._leash = "", Leash(context, "", is_free=False)
+        self._session_id, self._rules = "", JobBrowserRules(context, "", is_free=False)
         self._elements: dict[str, Json] = {}
         self._first_attempt = 0
 
@@ -36,17 +36,19 @@ class BrowserTools:
             raise Problem("invalid_request", f"The write that this browser sent is not confirmed yet. {advice}")
         await self.close()
         caller = await context.caller()
-        self._leash = Leash(context, site, is_free=job.request.approval == "full-auto" and not caller.is_restricted)
+        self._rules = JobBrowserRules(
+            context, site, is_free=job.request.approval == "full-auto" and not caller.is_restricted
+        )
         self._first_attempt = len(context.attempts)
         job.progress.has_seen_a_site = job.progress.has_a_browser = True
         task = wanted.task or job.request.task[:1000]
         try:
             self._session_id = await self._services.sessions.open(
-                caller, wanted.url, task, job.request.account_refs, wanted.fresh, self._leash
+                caller, wanted.url, task, job.request.account_refs, wanted.fresh, self._rules
             )
         except Problem as problem:
             job.progress.has_a_browser = False
-            raise self._leash.refusal or problem from None
+            raise self._rules.refusal or problem from None
         context.add_attempt(Attempt("visit", "done", f"Open {site}", site))
         return await self.look({})
 
@@ -59,17 +61,17 @@ class BrowserTools:
         if act.action == "upload":
             raise Problem("invalid_request", "The agent has no files to upload.")
         url = act.value or ""
-        if act.action == "goto" and is_web_url(url) and (refusal := await self._leash.objection_to(url)):
+        if act.action == "goto" and is_web_url(url) and (refusal := await self._rules.check_page(url)):
             raise refusal
         if act.action != "wait":  # what comes during a wait is the last action's doing
-            self._leash.touch(None if act.action in _ACTIONS_WITHOUT_A_TARGET else self._target_of(act))
+            self._rules.target = None if act.action in _ACTIONS_WITHOUT_A_TARGET else self._target_of(act)
         return await self._call_for_snapshot("unbrowse.browse.act", act)
 
     async def finish(self, arguments: Json) -> Json:
         context, caller = self._context, await self._context.caller()
         teaching = self._built_in.parse("unbrowse.browse.finish", self._with_session_id(arguments) | {"replace": None})
         # Proving sends what the teacher calls a read, so only a job that may send anything is taken at its word.
-        teacher = caller if self._leash.permits_sockets else replace(caller, policy="deny")
+        teacher = caller if self._rules.is_free else replace(caller, policy="deny")
         if teaching.effect == "read" and context.is_for_a_change and self._own_writes():
             teaching = teaching.model_copy(update={"effect": None})
         # For a job, the lesson is the only check of a write.
@@ -100,7 +102,7 @@ class BrowserTools:
                 continue
             if tool.harness.writes:
                 attempt.state = "done"
-            elif attempt in self._leash.guesses or not self._context.is_for_a_change:
+            elif attempt in self._rules.guesses or not self._context.is_for_a_change:
                 self._context.attempts.remove(attempt)
 
     def _record_lesson(self, tool: Capability, taught_inputs: Mapping[str, object], result: object) -> None:
@@ -126,7 +128,7 @@ class BrowserTools:
     def _target_of(self, act: BrowserAction) -> Json:
         """The element that an action is aimed at. A dialog's OK stands for the button that opened it."""
         ref = (act.ref or "").removeprefix("@")
-        return (self._leash.touched or {}) if ref.startswith("dialog-") else self._elements.get(ref, {})
+        return (self._rules.target or {}) if ref.startswith("dialog-") else self._elements.get(ref, {})
 
     async def _call_for_snapshot(self, tool_name: str, arguments: Arguments) -> Json:
         snapshot = await self._built_in.call(tool_name, await self._context.caller(), arguments)

@@ -22,7 +22,7 @@ class HeldWrite:
 
 class OwnerApproval:
     request_policy = RESTRICTED_SESSION
-    objection_to = None
+    check_page = None
 
     def __init__(self, key_policy: Policy, held_page_url: Callable[[str], str]) -> None:
         self.key_policy = key_policy

@@ -1,5 +1,5 @@
 // Reports what a person does, in the terms of the browse tools. It runs in a world that the page cannot see.
-({ roles, rowText }) => {
+({ roles, rowText, codeField }) => {
   const secrets = new WeakSet();
   let typing = null, enteredAt = 0;
   const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
@@ -26,7 +26,7 @@
   // A password stays one when the page has been told to show it.
   const secretIn = (field) => {
     if (field.type === "password" || /password/.test(field.autocomplete)) secrets.add(field);
-    const isCode = field.autocomplete === "one-time-code" || /(^|[^a-z])t?otp|mfa|2fa|two.?factor/i.test(`${field.name} ${field.id}`);
+    const isCode = field.autocomplete === "one-time-code" || new RegExp(codeField, "i").test(`${field.name} ${field.id}`);
     return secrets.has(field) ? "password" : isCode ? "totp" : "";
   };
   const filled = (field) => {

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from patchright.async_api import Error, Page
 
+from capabilities import lexicon
 from capabilities.basics import Json
 from capabilities.browser.elements import ROLES
 from capabilities.browser.locators import ROW_TEXT
@@ -25,6 +26,13 @@ _READ_SECONDS = 5
 _QUIET_SECONDS = 0.4
 
 
+def _script() -> str:
+    """A call of the function in recorder.js, with what it shares with this side."""
+    function = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    roles, code_field = json.dumps(sorted(ROLES)), json.dumps(lexicon.alternatives("login_forms.code_field"))
+    return f"({function})({{roles: {roles}, rowText: {ROW_TEXT}, codeField: {code_field}}})"
+
+
 class _Recorder:
     def __init__(self, window: Window) -> None:
         self.actions: list[RecordedAction] = []
@@ -36,8 +44,6 @@ class _Recorder:
         self._tab, capture = tab, self._window.capture
         tab.on("download", lambda download: capture.note_download(download.url, download.suggested_filename))
         tab.on("websocket", capture.watch_socket)
-        script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-        source = f"({script})({{roles: {json.dumps(sorted(ROLES))}, rowText: {ROW_TEXT}}})"
         with contextlib.suppress(Error):  # a pop-up may close at once
             await capture.prepare(tab)
             await capture.uploads.watch(tab)
@@ -46,7 +52,7 @@ class _Recorder:
             await devtools.send("Page.enable")
             await devtools.send("Runtime.enable")
             await devtools.send("Runtime.addBinding", {"name": "report", "executionContextName": _WORLD})
-            early = {"source": source, "worldName": _WORLD, "runImmediately": True}
+            early = {"source": _script(), "worldName": _WORLD, "runImmediately": True}
             await devtools.send("Page.addScriptToEvaluateOnNewDocument", early)
 
     async def read_page(self) -> None:

@@ -57,7 +57,7 @@ class SessionRules(Protocol):
     def request_policy(self) -> RequestPolicy: ...
 
     @property
-    def objection_to(self) -> PageCheck | None:
+    def check_page(self) -> PageCheck | None:
         """Checks each page's address, if not all sites may be opened."""
 
     async def review(self, paused: PausedRequest, session: "BrowserSession") -> None:
@@ -113,14 +113,14 @@ class BrowserSession(Generic[AccountT]):
         self._add_tab(page)
         self._context.on("page", self._on_new_tab)
         await self._capture.prepare(page)
-        if self.rules and self.rules.objection_to:
-            self.interceptor.check_page = self.rules.objection_to
+        if self.rules and self.rules.check_page:
+            self.interceptor.check_page = self.rules.check_page
             await self.interceptor.watch(page)
         await self.act(BrowserAction(session_id=self.id, action="goto", value=url))
 
     async def _filter_requests(self, rules: SessionRules) -> None:
         async def may_reach(paused: PausedRequest) -> bool:
-            return not (paused.is_navigation and rules.objection_to and await rules.objection_to(paused.request.url))
+            return not (paused.is_navigation and rules.check_page and await rules.check_page(paused.request.url))
 
         await RequestFilter(
             rules.request_policy,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from capabilities.accounts.requests import NewLogin
 from capabilities.accounts.runner import AccountCall, AccountRunner
 from capabilities.accounts.sign_in.coordinator import SignInCoordinator
-from capabilities.accounts.sign_in.over_http import LoginRefused
+from capabilities.accounts.sign_in.protocol import LoginRefused
 from capabilities.accounts.sign_in.required import Needs
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller

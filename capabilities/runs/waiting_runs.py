@@ -93,10 +93,10 @@ class WaitingRuns:
             raise Problem("invalid_request", f"Give the {requirement.login_field.replace('totp', 'setup key')}.")
         refs = [option["value"] for option in requirement.options]
         for old in [each for each in await logins.at(run.workspace_id, origin) if each.ref in refs and each.names]:
-            standing = logins.standing(old)
+            status = logins.status(old)
             if not given.username or given.username.casefold() in old.names:
                 given = given.model_copy(update={n: old.secrets.get(n, "") for n in ("username", "email")})
-            elif standing.refused_by and not (standing.has_worked or run.request.account_refs):
+            elif status.refused_by and not (status.has_worked or run.request.account_refs):
                 await self._vault.remove(person, Removal(ref=old.ref))
             else:
                 advice = "Leave the username empty. To add another account, use `unbrowse login`."

@@ -74,7 +74,7 @@ class _SignInAttempt:
 
     async def before_password(self, origin: str) -> None:
         self.has_sent_password = True
-        tries = self.vault.logins.standing(self.login).tries + 1
+        tries = self.vault.logins.status(self.login).tries + 1
         self.vault.audit.record(self.login, "sent", origin, self.actor, [*self.login.hints, "password"])
         await self.vault.logins.note(self.login, tries=tries, tried_at=time.time())
 
@@ -179,7 +179,7 @@ class SignInCoordinator:
         if await self._node.is_locked(_lock_name(login.id)):
             return None  # another sign-in may be waiting minutes for a code
         async with self._node.lock(_lock_name(login.id)):
-            status = self._vault.logins.standing(login)
+            status = self._vault.logins.status(login)
             if status.refused_by or status.seconds_to_wait:
                 return None
             if not (all(map(login.has, secrets_in(flow.operations))) and HttpSignIn.can_serve(flow, login)):
@@ -223,7 +223,7 @@ class SignInCoordinator:
             return RenewedSession(kept, attempt.has_sent_password, attempt.browser_ms)
 
     def _check_readiness(self, login: Login, flow: Flow) -> None:
-        status, site = self._vault.logins.standing(login), site_of(flow.origin)
+        status, site = self._vault.logins.status(login), site_of(flow.origin)
         if "password" not in login.secrets:
             why = f"The session with {site} has lapsed, and no password is saved."
             raise needs_person(why, flow.origin, flow.login_origin, login)
@@ -257,7 +257,7 @@ class SignInCoordinator:
         self, attempt: _SignInAttempt, flow: Flow, old: SiteSession, wanted: SignIn
     ) -> SiteSession:
         can_use_http = HttpSignIn.can_serve(flow, attempt.login)
-        prefers_browser = self._vault.logins.standing(attempt.login).prefers_browser or wanted.in_browser
+        prefers_browser = self._vault.logins.status(attempt.login).prefers_browser or wanted.in_browser
         if can_use_http and not prefers_browser:
             with contextlib.suppress(BrowserRequired):
                 return await self._over_http(attempt, flow, old)

@@ -1,7 +1,6 @@
 """Replay a site's sign-in over HTTP. Nothing that the site answers here is ever shown to a caller."""
 
-from capabilities.accounts.sign_in.protocol import BrowserRequired, PersonRequired, SignInHooks
-from capabilities.accounts.sign_in.protocol import LoginRefused as LoginRefused
+from capabilities.accounts.sign_in.protocol import BrowserRequired, LoginRefused, PersonRequired, SignInHooks
 from capabilities.errors import Problem
 from capabilities.harness.flow import Flow, FlowOperation
 from capabilities.harness.values import secrets_in
