@@ -20,7 +20,7 @@ DYING_ROTATION = """
 import asyncio, os, pathlib, sys
 from sqlalchemy import make_url
 from capabilities.accounts.keyring import Keyring
-from capabilities.cluster.node import Node
+from capabilities.cluster.node import ClusterNode
 from capabilities.store.database import Database
 from vault.key_file import KeySource
 from vault.sealing import MasterKey
@@ -34,7 +34,7 @@ def fatal(step):
     return counted
 pathlib.Path.replace, MasterKey.rewrap = fatal(pathlib.Path.replace), fatal(MasterKey.rewrap)
 database = Database(make_url(f"sqlite:///{home}/unbrowse.db"))
-asyncio.run(Keyring(Node(database), KeySource(None, home / "vault.key")).rotate(None))
+asyncio.run(Keyring(ClusterNode(database), KeySource(None, home / "vault.key")).rotate(None))
 """
 
 
