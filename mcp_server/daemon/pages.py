@@ -83,28 +83,28 @@ async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shar
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
 
 
-async def start(visit: PageRequest) -> Response:
+async def start(call: PageRequest) -> Response:
     try:
-        job = await agent_of(visit.request).start(visit.caller, JobRequest.parse(visit.form))
+        job = await agent_of(call.request).start(call.caller, JobRequest.parse(call.form))
     except Problem as problem:
-        return await list_jobs(visit, 422, problem.message)
+        return await list_jobs(call, 422, problem.message)
     return go_to(f"/jobs/{job.id}")
 
 
-async def decide(visit: PageRequest) -> Response:
-    job, agent = await _job_for(visit), agent_of(visit.request)
+async def decide(call: PageRequest) -> Response:
+    job, agent = await _job_for(call), agent_of(call.request)
     try:
-        if visit.form.get("action") == "cancel":
+        if call.form.get("action") == "cancel":
             await agent.cancel(job)
         else:
-            await agent.resume(visit.within(job.workspace_id).caller, job, ResumeJobRequest.parse(visit.form))
+            await agent.resume(call.within(job.workspace_id).caller, job, ResumeJobRequest.parse(call.form))
     except Problem as problem:
-        return await show_job(visit, 409, problem.message)
+        return await show_job(call, 409, problem.message)
     return go_to(f"/jobs/{job.id}")
 
 
-async def follow(visit: PageRequest) -> Response:
-    job, store = await _job_for(visit), agent_of(visit.request).store
+async def follow(call: PageRequest) -> Response:
+    job, store = await _job_for(call), agent_of(call.request).store
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
         seen, lines = 0, list[Json]()

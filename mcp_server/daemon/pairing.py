@@ -85,22 +85,22 @@ async def pair(request: Request) -> Response:
     return shown
 
 
-async def show_form(visit: PageRequest, status: int = 200, fault: str = "", *, is_done: bool = False) -> Response:
-    visit.require_owner()
-    return visit.show("pair.html", status, fault=fault, is_done=is_done)
+async def show_form(call: PageRequest, status: int = 200, fault: str = "", *, is_done: bool = False) -> Response:
+    call.require_owner()
+    return call.show("pair.html", status, fault=fault, is_done=is_done)
 
 
-async def confirm(visit: PageRequest) -> Response:
-    visit.require_owner()
-    code, tickets = _as_code(visit.form.get("code", "")), visit.keys.tickets
+async def confirm(call: PageRequest) -> Response:
+    call.require_owner()
+    code, tickets = _as_code(call.form.get("code", "")), call.keys.tickets
     try:
-        wanted = NewKey.parse({name: value for name, value in visit.form.items() if name != "code"})
+        wanted = NewKey.parse({name: value for name, value in call.form.items() if name != "code"})
     except Problem as problem:
-        return await show_form(visit, 422, problem.message)
+        return await show_form(call, 422, problem.message)
     ticket = await tickets.find("pairing", code)
     if not (ticket and await tickets.amend("pairing", code, ticket.content | {"key": wanted.model_dump()})):
-        return await show_form(visit, 404, "No device is waiting with that code. A code lasts ten minutes.")
-    return await show_form(visit, is_done=True)
+        return await show_form(call, 404, "No device is waiting with that code. A code lasts ten minutes.")
+    return await show_form(call, is_done=True)
 
 
 ROUTES = [Route("/pair", pair), page("GET", "/pair", show_form), page("POST", "/pair", confirm)]
