@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 
 import pytest
@@ -35,6 +36,7 @@ def no_processes_when_quick(request):
 
     with pytest.MonkeyPatch.context() as patch:
         if request.config.getoption("quick"):
+            importlib.import_module("dbos")  # one of its libraries starts a process on import
             patch.setattr(servers, "launch", skip)
             patch.setattr(subprocess.Popen, "__init__", skip)
         yield

@@ -3,26 +3,33 @@
 A list is the entries of all languages together, since nothing says which language a site or a task is in.
 """
 
+import re
 import tomllib
+import unicodedata
 from functools import cache
 from importlib import resources
 
-LANGUAGES = ("en", "es", "it", "fr", "nl", "de")
+LANGUAGES = ("en", "es", "it", "fr", "nl", "de", "sv", "ja", "zh", "ru")
 
 
 @cache
-def _lists_in(language: str, topic: str) -> dict[str, list[str]]:
-    file = resources.files(__name__) / language / f"{topic}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+def _lists_in(language: str) -> dict[str, list[str]]:
+    lists = {}
+    for file in (resources.files(__name__) / language).iterdir():
+        if file.name.endswith(".toml"):
+            for key, listed in tomllib.loads(file.read_text(encoding="utf-8")).items():
+                lists[f"{file.name.removesuffix('.toml')}.{key}"] = listed
+    if language != "en" and (unknown := lists.keys() - _lists_in("en").keys()):
+        raise KeyError(f"lexicon/{language} has the list {min(unknown)!r}, which lexicon/en lacks. Check its spelling.")
+    return lists
 
 
 def entries(name: str) -> tuple[str, ...]:
-    """A list in its written order. English has every list, so a mistyped name fails on import."""
-    topic, _, key = name.partition(".")
-    if key not in _lists_in("en", topic):
+    """A list in its written order. An entry with accents also counts without, as most texts are compared."""
+    if name not in _lists_in("en"):
         raise KeyError(f"The lexicon has no list {name!r}.")
-    found = (entry for language in LANGUAGES for entry in _lists_in(language, topic).get(key, ()))
-    return tuple(dict.fromkeys(found))
+    written = (entry for language in LANGUAGES for entry in _lists_in(language).get(name, ()))
+    return tuple(dict.fromkeys(spelling for entry in written for spelling in (entry, _without_accents(entry))))
 
 
 def word_set(name: str) -> frozenset[str]:
@@ -37,3 +44,7 @@ def alternatives(name: str) -> str:
 def phrase(name: str) -> str:
     """The entries with spaces between them, for comparing word by word."""
     return " ".join(entries(name))
+
+
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))

@@ -1,7 +1,7 @@
 """A recorded request as a tree of addressable values, with encodings inside encodings opened up."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote, unquote_plus, urlsplit
@@ -65,7 +65,15 @@ def decode(request: Request, charset: str | None = None) -> dict[str, Any]:
     return {"path": path, **_open_nested(zones), "headers": headers}
 
 
-def is_content_type_implied(request: Request, tree: dict[str, Any]) -> bool:
+def data_in_body(tree: Mapping[str, Any]) -> tuple[str, Any]:
+    """The zone and the tree of a body that can nest, in whatever format. The tree is None for a form or plain text."""
+    raw = tree.get(RAW_ZONE)
+    if isinstance(raw, Nested) and not registry.text_codecs()[raw.encoding].is_flat:
+        return RAW_ZONE, raw.data
+    return "json", tree.get("json")
+
+
+def is_content_type_implied(request: Request, tree: Mapping[str, Any]) -> bool:
     """Whether an operation can leave this request's content type out. `tree` is what `decode` gave."""
     codec = registry.for_media_type(request.media_type)
     return not request.body or (isinstance(codec, ZoneCodec) and (codec.zone in tree or RAW_ZONE in tree))

@@ -157,6 +157,16 @@ async def test_an_input_inside_a_query_value_is_escaped():
     assert (await Execution(harness, {"query": "Ada's ladle"}, site("application/json", answer)).run())["goods"]
 
 
+def test_a_list_that_a_write_sends_back_is_read_afresh():
+    saved = entry("/goods", {"ok": True}, "PUT")
+    renamed = [each | {"colour": "cobalt" if each["id"] == 102 else "white"} for each in goods("")]
+    saved["request"]["postData"] = {"mimeType": LINES, "text": LinesCodec().encode(renamed)}
+    listed = lines_entry("/goods", [each | {"colour": "white"} for each in goods("")])
+    harness = compiled(har(listed, saved), "write", name="Oak ladle", colour="cobalt").harness
+    assert harness.writes[0].to_document()["body"] == {"encode": "lines", "value": {"binding": "records"}}
+    assert harness.bindings["records"].to_document()["set"] == {"colour": {"slot": "colour"}}
+
+
 async def test_pages_are_joined():
     harness = authored("""
 slots: {page: {type: integer, default: 1}, pages: {type: integer, default: 3}}

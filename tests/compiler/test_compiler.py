@@ -416,3 +416,17 @@ def test_a_trace_reads_back_as_it_was_written(image, text):
     again = read_trace(json.loads(json.dumps(write_trace(recording))))
     assert [each.response.body for each in again.exchanges] == [image, text.encode()]
     assert [each.request for each in again.exchanges] == [each.request for each in recording.exchanges]
+
+
+@pytest.mark.parametrize(
+    ("sent", "start", "end"),
+    [
+        ("from=2031-04-27&to=2031-05-04", {"offset": -7 * 86_400}, {}),
+        ("from=01.05.2031&to=04.05.2031", {"via": [{"date": "01.MM.YYYY"}]}, {"via": [{"date": "DD.MM.YYYY"}]}),
+        ("from=2031-01-01&to=2031-05-04", {"via": [{"date": "YYYY-01-01"}]}, {}),
+    ],
+)
+def test_a_range_that_ends_today_moves_with_the_clock(sent, start, end):
+    draft = compiled(har(entry(f"/api/search?q=Jade+Kettle&{sent}", HITS)), query="Jade Kettle")
+    query = draft.harness.operations[0].to_document()["query"]
+    assert (query["from"], query["to"]) == ({"generate": "today", **start}, {"generate": "today", **end})

@@ -70,7 +70,7 @@ def _headers(step: Step, recorded: dict[str, Value]) -> dict[str, Value]:
     headers = {name: value for name, value in recorded.items() if HEADER_NAME.fullmatch(name)}
     if step.is_document or headers.get("accept") == "*/*":
         headers.pop("accept", None)
-    if is_content_type_implied(step.request, dict(step.tree)):
+    if is_content_type_implied(step.request, step.tree):
         headers.pop("content-type", None)
     # The page that a request came from may name the example input or a token; its origin is what sites check.
     if is_web_url(referer := str(headers.pop("referer", ""))):

@@ -13,8 +13,8 @@ from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, bin
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import to_json_path
-from capabilities.harness.values import BindingValue, slots_in
-from capabilities.web.fields import Where
+from capabilities.harness.values import BindingValue, Encode, Value, slots_in
+from capabilities.web.fields import Where, data_in_body
 
 _Records = dict[str, dict[str, Any]]
 
@@ -22,12 +22,13 @@ _Records = dict[str, dict[str, Any]]
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     if not (context.graph.is_write and step.is_mutation):
         return
-    for path, sent in _lists_in(step.tree.get("json")):
+    zone, data = data_in_body(step.tree)
+    for path, sent in _lists_in(data):
         for source in context.recent_data():
             for its_path, own in _lists_in(source.response.data):
                 if sent.keys() <= own.keys():
                     copy = _ListCopy(
-                        step, ("json", *path), sent, source, to_json_path(its_path), own, context.graph.inputs
+                        step, (zone, *path), sent, source, to_json_path(its_path), own, context.graph.inputs
                     )
                     yield from copy.candidates()
 
@@ -99,10 +100,13 @@ class _ListCopy:
 
     def _candidate(self, records: Binding, others: dict[str, Binding]) -> Candidate:
         name = binding_name("records", records)
+        value: Value = BindingValue(binding=name)
+        if len(self.where) == 1 and isinstance(body := self.step.tree[str(self.where[0])], Nested):
+            value = Encode(encode=body.encoding, value=value, via=("base64",) if body.base64 else ())
         return Candidate(
             EvidenceKind.LIST_COPY,
             (self.where,),
-            {self.where: BindingValue(binding=name)},
+            {self.where: value},
             bindings={**others, name: records},
             needs=(self.source,),
             edits={self.where: ""},  # one field now, whatever was inside it

@@ -13,7 +13,7 @@ from capabilities.compiler.sources.context import SourceContext
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import every, to_json_path
 from capabilities.harness.values import BindingValue, Value, slots_in
-from capabilities.web.fields import Where
+from capabilities.web.fields import Where, data_in_body
 from capabilities.web.names import related
 from vault.recognition import is_credential
 
@@ -22,10 +22,11 @@ _TARGET_IDS = lexicon.phrase("fields.target_ids")
 
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     """Only the latest copy of the record counts: the page had no older one."""
-    if context.graph.is_write and step.is_mutation and (bodies := list(objects_in(step.tree.get("json")))):
+    zone, data = data_in_body(step.tree)
+    if context.graph.is_write and step.is_mutation and (bodies := list(objects_in(data))):
         for source, path, record in _edited_records(step, context):
             at, body = max(bodies, key=lambda entry: len(entry[1].keys() & record.keys()))
-            if candidate := _copy(step, ("json", *at), body, source, path, record, context.graph.inputs):
+            if candidate := _copy(step, (zone, *at), body, source, path, record, context.graph.inputs):
                 yield candidate
                 return
 

@@ -12,7 +12,7 @@ from capabilities.compiler.sources.context import SourceContext
 from capabilities.harness.model import Binding
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import SlotValue
-from capabilities.web.fields import Field, Where
+from capabilities.web.fields import Field, Where, data_in_body
 from vault.recognition import names_credential
 
 
@@ -73,7 +73,7 @@ def _offers(write: Step, place: Field, step: Step, *, is_slug: bool) -> Iterator
 def _part_of_address(step: Step, place: Field) -> tuple[object, ...]:
     if place.zone == "path":
         return tuple(step.path[: int(place.where[1]) + 1])
-    body = step.tree.get("json")
+    _, body = data_in_body(step.tree)
     operation = as_text(body.get("operationName") or body.get("query")) if isinstance(body, dict) else ""
     return (*step.path, operation, place.where, place.text)
 
