@@ -71,6 +71,9 @@ class Runs(RuleBasedStateMachine):
                 machine.observe(await self.get(run.workspace_id, run.id))
                 machine.burn()
 
+            async def wait_for_stop(self, *_, **__):
+                raise TimeoutError  # nothing else runs meanwhile, and a real time limit would depend on the load
+
         self.ledger, permissions = Mortal(ClusterNode(database)), WritePermissions(database, catalog)
         shared = {
             "ledger": self.ledger,
@@ -129,7 +132,7 @@ class Runs(RuleBasedStateMachine):
     @precondition(lambda self: len(self.having(*IN_PROGRESS, "input_required")) < 2)
     @rule(text=st.none() | TEXTS)
     def start(self, text):
-        run = Run(self.caller.workspace_id, OPERATOR, RunRequest(input={"text": text}, timeout_ms=300))
+        run = Run(self.caller.workspace_id, OPERATOR, RunRequest(input={"text": text}))
         run.record("RunAccepted", {})
         run.pin(self.capability)
         self.wait(self.ledger.save(run))
