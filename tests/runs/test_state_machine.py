@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import Phase, settings
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from sqlalchemy import URL, insert
 
+from capabilities.accounts.sign_in.answers import SignInAnswers
 from capabilities.basics import OPERATOR, Caller, new_id
 from capabilities.cluster.node import ClusterNode
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
@@ -75,9 +77,10 @@ class Runs(RuleBasedStateMachine):
                 raise TimeoutError  # nothing else runs meanwhile, and a real time limit would depend on the load
 
         self.ledger, permissions = Mortal(ClusterNode(database)), WritePermissions(database, catalog)
+        accounts = SimpleNamespace(answers=SignInAnswers(ClusterNode(database)))  # the tool needs no login
         shared = {
             "ledger": self.ledger,
-            "dispatcher": Dispatcher(None, None, self.site, "", UsageOptions(None, 0, "USD")),
+            "dispatcher": Dispatcher(accounts, None, self.site, "", UsageOptions(None, 0, "USD")),
             "requirement_factory": RequirementFactory("", 900),
         }
         self.reconciler = reconciler.Reconciler(catalog=catalog, **shared)
