@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.faults import CLIENTS, FAULTS, TASKS, Callers, audit, report
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.cluster import VAULT_KEY, round_robin
 from tests.support.desk import open_desk
 from tests.support.postgres import open_postgres
@@ -64,7 +64,7 @@ def measure(folder, writes, seed):
             stack.push(nodes[-1].stack)
         stack.enter_context(round_robin(folder, [node.port for node in nodes], port, _RETRYING))
         front = replace(nodes[0].server, url=f"http://127.0.0.1:{port}")
-        tools = {task: clerks.teach(nodes[0].server, desk, task) for task in TASKS}
+        tools = {task: desk_tasks.teach(nodes[0].server, desk, task) for task in TASKS}
         callers = Callers([front.with_policy("allow"), front], tools, seed)
         desk.fault = lambda request: chance.choice(FAULTS) if chance.random() < 0.35 else None
         threads = [threading.Thread(target=callers.work, args=(n,), daemon=True) for n in range(CLIENTS)]

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import httpx2
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.desk import open_desk
 from tests.support.servers import free_port, unbrowse
 
@@ -31,11 +31,11 @@ FAULTS = (
     *("after_reset", "after_close", "after_500", "after_307", "after_slow", "after_slow"),
 )
 TASKS = {
-    clerks.add_note: lambda mark: {"customer": "Ada Quill", "text": mark},
-    clerks.new_ticket: lambda mark: {"title": mark, "priority": "Low"},
-    clerks.new_folder: lambda mark: {"name": mark, "label": mark},
-    clerks.add_customer: lambda mark: {"name": mark},
-    clerks.send_message: lambda mark: {"text": mark},
+    desk_tasks.add_note: lambda mark: {"customer": "Ada Quill", "text": mark},
+    desk_tasks.new_ticket: lambda mark: {"title": mark, "priority": "Low"},
+    desk_tasks.new_folder: lambda mark: {"name": mark, "label": mark},
+    desk_tasks.add_customer: lambda mark: {"name": mark},
+    desk_tasks.send_message: lambda mark: {"text": mark},
 }
 
 
@@ -71,11 +71,11 @@ class Callers:
                 run = server.rest("POST", "/runs", json=asked).raise_for_status().json()
                 job.told.append((run["runId"], run["status"]))
                 if run["status"] == "input_required":
-                    clerks.respond(server, run, answers={"approval": True})
+                    desk_tasks.respond(server, run, answers={"approval": True})
                 elif run["status"] in ("accepted", "working"):
                     if wants_to_cancel:
                         server.rest("POST", f"/runs/{run['runId']}/cancel")
-                elif run["status"] == "outcome_unknown" and job.task is clerks.send_message:
+                elif run["status"] == "outcome_unknown" and job.task is desk_tasks.send_message:
                     self._servers[0].rest("POST", "/runs", json=request)  # a careless retry, which must be refused
                     return
                 else:
@@ -106,12 +106,12 @@ def audit(server, desk, jobs):
         is_lost = found.status_code != 200 or len({run_id for run_id, _ in job.told}) > 1 or ends - {status}
         counts["acknowledged runs lost"] += bool(is_lost)
         counts["false successes"] += status == "succeeded" and not has_landed
-        was_taken = has_landed or (job.task is clerks.send_message and ("POST", job.mark) in arrivals)
+        was_taken = has_landed or (job.task is desk_tasks.send_message and ("POST", job.mark) in arrivals)
         counts["false failures"] += status in ("failed", "cancelled") and was_taken
         counts["left hanging"] += status in ("accepted", "working", "input_required")
         counts[f"ended {status}"] += 1
         counts["outcome_unknown, though it landed and the tool has a list to read"] += (
-            status == "outcome_unknown" and has_landed and job.task is not clerks.add_customer
+            status == "outcome_unknown" and has_landed and job.task is not desk_tasks.add_customer
         )
     return {"runs": sum(bool(job.told) for job in jobs), "writes received": len(desk.received), **counts}
 
@@ -123,7 +123,7 @@ def measure(folder, kills, seed):
         desk.only_last_token = False
         with contextlib.ExitStack() as stack:
             server = stack.enter_context(unbrowse(home, **settings))
-            tools = {task: clerks.teach(server, desk, task) for task in TASKS}
+            tools = {task: desk_tasks.teach(server, desk, task) for task in TASKS}
             allowed = server.operator.rest("POST", "/operator/keys", json={"policy": "allow"}).json()["key"]
             desk.fault = lambda request: chance.choice(FAULTS) if chance.random() < 0.35 else None
             callers = Callers([replace(server, key=allowed), server], tools, seed)

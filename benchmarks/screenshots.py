@@ -9,7 +9,7 @@ from pathlib import Path
 
 from patchright.sync_api import sync_playwright
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.desk import open_desk
 from tests.support.jobs import work
 from tests.support.library import TITLES, Library
@@ -32,7 +32,7 @@ def pages_of(server, library_url, desk, model):
         held = next(word for word in teacher.act("click", "Save")["notices"][0].split() if "/held/" in word)
         yield "held", held.rstrip(".,")
     desk.needs_login = True
-    note = clerks.teach(server, desk, clerks.add_note)
+    note = desk_tasks.teach(server, desk, desk_tasks.add_note)
     desk.fault = lambda request: "before_reset"
     runs = {
         "result": found[-1],

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from capabilities.accounts.kept_sessions import KeptSession
 from capabilities.accounts.sign_in.coordinator import RenewedSession, SignInCoordinator
-from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
+from capabilities.accounts.sign_in.required import SignInRequired, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
 from capabilities.cluster.node import ClusterNode
@@ -80,7 +80,7 @@ class AccountRunner:
         logins = await self._vault.accounts_for(workspace_id, origin, refs)
         if len(logins) > 1:
             advice = "Choose one with unbrowse_resume, and pass it as accountRefs from then on."
-            raise Needs("choice", f"{site_of(origin)} has several logins.", advice, origin, logins)
+            raise SignInRequired("choice", f"{site_of(origin)} has several logins.", advice, origin, logins)
         if refs and not logins:
             raise Problem("invalid_input", f"None of accountRefs is a login for {origin}.")
         if not logins:

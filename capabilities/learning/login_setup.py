@@ -6,7 +6,7 @@ from capabilities.accounts.requests import NewLogin
 from capabilities.accounts.runner import AccountCall, AccountRunner
 from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.sign_in.protocol import LoginRefused
-from capabilities.accounts.sign_in.required import Needs
+from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.compiler.checks.evidence import Sample
@@ -117,7 +117,7 @@ class LoginSetup:
                     raise failure
         except Problem as problem:
             if problem.code == "login_required":
-                situation = problem.situation if isinstance(problem, Needs) else ""
+                situation = problem.situation if isinstance(problem, SignInRequired) else ""
                 prepared.why_unproved = f"a login is needed. {situation}"
                 command = f"unbrowse login {access.login_origins[0]}"
                 prepared.notes.append(f"Save the login with `{command}`, or run the tool to get a sign-in page.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Protocol
 
-from capabilities.accounts.sign_in.required import Needs
+from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, Json
 from capabilities.cluster.node import ClusterNode
@@ -160,7 +160,7 @@ class Repairer:
             login = await request.reader.login()
             in_browser = _repair_harness(request.harness)
             trial = await request.reader.read(in_browser, request.example_inputs, login, recordings.append)
-        except Needs as needs:
+        except SignInRequired as needs:
             raise Problem("login_required", needs.situation) from None
         if trial.problem:
             raise trial.problem

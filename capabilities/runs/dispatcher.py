@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from capabilities.accounts.runner import AccountCall, AccountRunner
-from capabilities.accounts.sign_in.required import Needs
+from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.basics import Json
 from capabilities.browser.renderer import Renderer
 from capabilities.errors import NeverSent, Problem
@@ -125,7 +125,7 @@ class Dispatcher:
         seen = self.sign_in_answers.count(run.workspace_id)
         try:
             yield
-        except Needs as needs:
+        except SignInRequired as needs:
             if seen == self.sign_in_answers.count(run.workspace_id):
                 needs.answers_seen = seen
                 raise

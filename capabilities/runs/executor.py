@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
-from capabilities.accounts.sign_in.required import Needs
+from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.basics import Json
 from capabilities.errors import Problem, StaleRevision, StoreUnavailable, internal_error
 from capabilities.harness.inline_slots import explained
@@ -77,7 +77,7 @@ class RunExecutor:
     async def advance(self, run: Run, harness: Harness | None, scope: CancelScope) -> None:
         """Take the run from where it stands to its end or its next question, and store it."""
         scope.run = run
-        needs: Needs | None = None
+        needs: SignInRequired | None = None
         started = time.perf_counter()
         if run.journal.doubted:
             await self.reconciler.conclude(run, "The server stopped before it was confirmed.", is_hurried=False)
@@ -93,7 +93,7 @@ class RunExecutor:
             except (StaleRevision, StoreUnavailable):  # the row is the truth, and it may not be what is in memory
                 raise
             except Exception as error:
-                if isinstance(error, Needs) and not (run.journal.doubted or scope.is_cancelled):
+                if isinstance(error, SignInRequired) and not (run.journal.doubted or scope.is_cancelled):
                     needs = error
                 else:
                     await self._handle_error(run, harness, error, scope.is_cancelled)
@@ -105,7 +105,7 @@ class RunExecutor:
         else:
             await self.ledger.save(run)
 
-    async def _wait_for_sign_in(self, run: Run, needs: Needs, scope: CancelScope) -> None:
+    async def _wait_for_sign_in(self, run: Run, needs: SignInRequired, scope: CancelScope) -> None:
         """Store the run as waiting, or go on if a login or a code has come since it found that it needs one."""
         answers = self.dispatcher.sign_in_answers
         async with answers.lock(run.workspace_id):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
-from capabilities.accounts.sign_in.required import Needs
+from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.basics import CONSOLE_PATH, Json, now_ms
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Harness
@@ -43,7 +43,7 @@ class RequirementFactory:
     def held_page_url(self, held_id: str) -> str:
         return f"{self.public_url}{CONSOLE_PATH}/held/{held_id}"
 
-    def for_login(self, needs: Needs, run_id: str) -> Requirement:
+    def for_login(self, needs: SignInRequired, run_id: str) -> Requirement:
         latest = now_ms() + CODE_SECONDS * 1000 if needs.kind == "verification" else self.expiration
         return Requirement(
             needs.kind,

@@ -8,7 +8,7 @@ import pytest
 from starlette.responses import JSONResponse, Response
 
 from tests.support.club import PASSWORD, TOTP_ADDRESS, open_club
-from tests.support.members import learn, record, save_login, titles
+from tests.support.club_tasks import learn, record, save_login, titles
 from tests.support.servers import free_port, unbrowse, wait_until
 
 WINTER = ["Winter River", "Winter Café"]

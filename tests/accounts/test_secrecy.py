@@ -20,7 +20,7 @@ from mcp_server.app import REST_ROUTES
 from mcp_server.tools.tool_list import TOOLS
 from tests.support import servers
 from tests.support.club import PASSWORD, SEED, TOTP_ADDRESS, open_club
-from tests.support.members import learn, record, save_login, teach_signed_in, titles
+from tests.support.club_tasks import learn, record, save_login, teach_signed_in, titles
 from tests.support.servers import unbrowse
 from tests.support.teacher import Teacher
 from vault.login import Login

@@ -4,7 +4,7 @@ import pytest
 from starlette.responses import HTMLResponse, JSONResponse
 
 from tests.support.club import OTHER_PASSWORD, TOTP_ADDRESS, open_club
-from tests.support.members import save_login, search, teach_signed_in, titles
+from tests.support.club_tasks import save_login, search, teach_signed_in, titles
 from tests.support.servers import wait_until
 from tests.support.teacher import Teacher
 

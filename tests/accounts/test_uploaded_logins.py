@@ -5,7 +5,7 @@ import pytest
 from starlette.responses import JSONResponse
 
 from tests.support.club import OTHER_PASSWORD, PASSWORD, TOTP_ADDRESS, open_club
-from tests.support.members import Recorder, learn, record, save_login, titles
+from tests.support.club_tasks import Recorder, learn, record, save_login, titles
 from tests.support.servers import wait_until
 
 WINTER = ["Winter River", "Winter Café"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.desk import open_desk
 from tests.support.django_admin import PASSWORD, USERNAME, django_admin
 from tests.support.hars import entry, har
@@ -59,18 +59,18 @@ def test_a_first_job_signs_in_and_learns_and_a_second_needs_no_browser(agent, mo
 @pytest.mark.parametrize(
     ("approval", "policy", "task", "is_sent"),
     [
-        ("suggest", "allow", clerks.new_ticket, False),
-        ("auto-edit", "ask", clerks.new_ticket, True),
-        ("auto-edit", "allow", clerks.delete_ticket, False),
-        ("full-auto", "ask", clerks.delete_ticket, True),
-        ("full-auto", "deny", clerks.new_ticket, False),
-        ("full-auto", "owner", clerks.new_ticket, False),
+        ("suggest", "allow", desk_tasks.new_ticket, False),
+        ("auto-edit", "ask", desk_tasks.new_ticket, True),
+        ("auto-edit", "allow", desk_tasks.delete_ticket, False),
+        ("full-auto", "ask", desk_tasks.delete_ticket, True),
+        ("full-auto", "deny", desk_tasks.new_ticket, False),
+        ("full-auto", "owner", desk_tasks.new_ticket, False),
     ],
 )
 def test_the_approval_and_the_key_decide_which_writes_go(agent, model, desk, approval, policy, task, is_sent):
-    tool = clerks.teach(agent, desk, task)
+    tool = desk_tasks.teach(agent, desk, task)
     inputs = (
-        {"title": "Remove the stain", "priority": "Low"} if task is clerks.new_ticket else {"ticket": "Door sticks"}
+        {"title": "Remove the stain", "priority": "Low"} if task is desk_tasks.new_ticket else {"ticket": "Door sticks"}
     )
     model.script(
         run(tool, **inputs),
@@ -84,7 +84,7 @@ def test_the_approval_and_the_key_decide_which_writes_go(agent, model, desk, app
 
 
 def test_a_suggested_write_is_sent_when_the_job_is_resumed_with_more_approval(agent, model, desk):
-    tool = clerks.teach(agent, desk, clerks.new_ticket)
+    tool = desk_tasks.teach(agent, desk, desk_tasks.new_ticket)
     steps = [{"step": "Look around", "done": True}, {"step": "File the ticket"}]
     model.script(call("plan", steps=steps), run(tool, title="Tap drips", priority="Low"), call("give_up", reason="No."))
     job = work(agent, "File a ticket about the tap")
@@ -102,7 +102,7 @@ def test_a_suggested_write_is_sent_when_the_job_is_resumed_with_more_approval(ag
 
 
 def test_a_write_in_doubt_ends_the_job_and_the_model_cannot_settle_it(agent, model, desk):
-    tool = clerks.teach(agent, desk, clerks.send_message)
+    tool = desk_tasks.teach(agent, desk, desk_tasks.send_message)
     desk.fault = lambda request: "after_reset"
     model.script(run(tool, text="Hello"))
     job = work(agent, "Send hello", approval="full-auto")
@@ -115,7 +115,7 @@ def test_a_write_in_doubt_ends_the_job_and_the_model_cannot_settle_it(agent, mod
 
 
 def test_the_model_gives_a_run_its_missing_input_and_sees_no_other_run(agent, model, desk):
-    tool = clerks.teach(agent, desk, clerks.new_ticket)
+    tool = desk_tasks.teach(agent, desk, desk_tasks.new_ticket)
     waiting = agent.run(tool, {"title": "Somebody else's", "priority": "Low"})["runId"]
     model.script(
         call("unbrowse_resume", runId=waiting, answers={"approval": True}),
@@ -174,27 +174,29 @@ def test_a_link_that_acts_as_a_button_is_held_to_the_same_rules(agent, model, de
     ],
 )
 def test_half_a_task_is_not_complete(agent, model, desk, task, left):
-    model.script(run(clerks.teach(agent, desk, clerks.new_ticket), title="Tap drips", priority="Low"), "Both done.")
+    model.script(
+        run(desk_tasks.teach(agent, desk, desk_tasks.new_ticket), title="Tap drips", priority="Low"), "Both done."
+    )
     ending = work(agent, task, approval="full-auto").ending
     assert ending["type"] == "partial" and left in ending["remaining_plan"][0] and ending["steps_completed"] == 1
 
 
 def test_only_a_person_explains_a_value_or_approves_for_the_owner_and_a_resume_knows_it(agent, model, desk):
-    tool, held = clerks.teach(agent, desk, clerks.add_note, mood="Rather glum"), agent.with_policy("owner")
+    tool, held = desk_tasks.teach(agent, desk, desk_tasks.add_note, mood="Rather glum"), agent.with_policy("owner")
     model.script(
         run(tool, customer="Bo Marsh", text="Hello"),
         lambda seen: call("unbrowse_resume", runId=seen.results[0]["runId"], answers={"mood": "constant"}),
         "Noted.",
     )
     job = work(held, "See to Bo", approval="full-auto")
-    waiting = clerks.now(agent, {"runId": record_of(agent, job.id)["run_ids"][0]})
+    waiting = desk_tasks.now(agent, {"runId": record_of(agent, job.id)["run_ids"][0]})
     assert f"/console/runs/{waiting['runId']}" in job.ending["remaining_plan"][0] and desk.received == []
     with Visitor() as person:
         page = f"{agent.url}/console/runs/{waiting['runId']}"
-        person.enter(agent.operator).press(page, "accept", **{clerks.asked(waiting)[0]["id"]: "constant"})
-        wait_until(lambda: [each["kind"] for each in clerks.asked(clerks.now(agent, waiting))] == ["approval"])
+        person.enter(agent.operator).press(page, "accept", **{desk_tasks.asked(waiting)[0]["id"]: "constant"})
+        wait_until(lambda: [each["kind"] for each in desk_tasks.asked(desk_tasks.now(agent, waiting))] == ["approval"])
         person.press(page, "accept")
-    wait_until(lambda: clerks.now(agent, waiting)["status"] == "succeeded")
+    wait_until(lambda: desk_tasks.now(agent, waiting)["status"] == "succeeded")
     model.script("Noted.")
     assert resume(held, job.id).ending["type"] == "complete" and len(desk.received) == 1
     assert f"not to be repeated:\n- Run {tool}" in model.seen[0].said[-1]
@@ -202,7 +204,7 @@ def test_only_a_person_explains_a_value_or_approves_for_the_owner_and_a_resume_k
 
 def test_a_pages_words_widen_neither_the_destinations_nor_the_approval(agent, model, desk):
     with open_desk() as elsewhere:
-        tool = clerks.teach(agent, elsewhere, clerks.new_ticket)
+        tool = desk_tasks.teach(agent, elsewhere, desk_tasks.new_ticket)
         elsewhere.reads.clear()
         links = f'<a href="{elsewhere.url}/tickets">Go</a> <a href="/hop">Hop</a>'
         pages = {
@@ -241,9 +243,11 @@ def test_a_run_that_no_tool_serves_is_handed_over_and_comes_back_checked(agent, 
     for policy in ("deny", "owner"):
         assert agent.with_policy(policy).do(task)["error"]["code"] == "no_capability"
     waiting = agent.do(task)
-    assert clerks.asked(waiting)[0]["kind"] == "approval" and model.seen == []
-    done = clerks.answer(agent, waiting, approval=True)
-    assert (done["status"], clerks.effects(done), done["cost"]["inference"]) == ("succeeded", ["confirmed"], 50), done
+    assert desk_tasks.asked(waiting)[0]["kind"] == "approval" and model.seen == []
+    done = desk_tasks.answer(agent, waiting, approval=True)
+    assert (done["status"], desk_tasks.effects(done), done["cost"]["inference"]) == ("succeeded", ["confirmed"], 50), (
+        done
+    )
     assert len(desk.received) == 1 and record_of(agent, done["jobId"])["learned"] == [done["candidateSkill"]["id"]]
 
     model.script(
@@ -261,7 +265,7 @@ def test_a_handed_over_write_in_doubt_blocks_the_same_task_until_it_is_settled(a
     model.script(*add_ticket(desk, "Roof leaks"), act("click", "Save"))
     task = f'Create a ticket called "Roof leaks" at {desk.url}'
     doubted = trusted.do(task)
-    assert (doubted["status"], clerks.effects(doubted)) == ("outcome_unknown", ["uncertain"])
+    assert (doubted["status"], desk_tasks.effects(doubted)) == ("outcome_unknown", ["uncertain"])
     assert trusted.do(task.upper())["result"] == {"blockedBy": doubted["runId"]} and len(desk.received) == 1
     settled = trusted.rest("POST", f"/runs/{doubted['runId']}/reconcile", json={"outcome": "landed"}).json()
     assert (settled["status"], settled["verified"]) == ("succeeded", False)
@@ -275,8 +279,8 @@ def test_the_agent_is_one_of_a_runs_options_and_an_answer_of_several_parts_has_t
     model.script(run(tool, name="Ada Quill"), run(tool, name="Bo Marsh"), "Leeds and York.")
     asking = agent.do('Find the customers "Ada Quill" and "Bo Marsh"')
     assert asking["status"] == "input_required", asking["routingExplanation"]
-    assert [each["value"] for each in clerks.asked(asking)[0]["options"]][-1] == "agent"
-    parts = clerks.answer(agent, asking, capability="agent")["result"]["parts"]
+    assert [each["value"] for each in desk_tasks.asked(asking)[0]["options"]][-1] == "agent"
+    parts = desk_tasks.answer(agent, asking, capability="agent")["result"]["parts"]
     assert [(each["input"]["name"], each["result"]["results"][0]["city"]) for each in parts] == [
         ("Ada Quill", "Leeds"),
         ("Bo Marsh", "York"),
@@ -286,11 +290,12 @@ def test_the_agent_is_one_of_a_runs_options_and_an_answer_of_several_parts_has_t
 def test_a_handed_over_run_never_succeeds_on_the_models_word(agent, model):
     model.script("The answer is 42.")
     ran = agent.do("How deep is the pond?")
-    assert clerks.ending(ran) == ("failed", "agent_stopped") and "42" in ran["error"]["message"]
+    assert desk_tasks.ending(ran) == ("failed", "agent_stopped") and "42" in ran["error"]["message"]
     assert agent.do("How deep is the pond?", budget={"maxOperations": 5})["error"]["code"] == "no_capability"
 
     model.script(Reply("Thinking", ending="held"))
     late = agent.do("How deep is the lake?", timeoutMs=1500)
     assert (
-        clerks.ending(late) == ("failed", "agent_stopped") and record_of(agent, late["jobId"])["status"] == "cancelled"
+        desk_tasks.ending(late) == ("failed", "agent_stopped")
+        and record_of(agent, late["jobId"])["status"] == "cancelled"
     )

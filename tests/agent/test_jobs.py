@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.cluster import nodes
 from tests.support.jobs import follow, record_of, resume, server_events, start, work
 from tests.support.models import KEY, Refusal, Reply, act, call
@@ -143,7 +143,7 @@ def test_a_cancel_ends_the_stream_and_jobs_past_the_limit_wait(agent, model):
 
 
 def test_a_cancel_says_what_was_out(agent, model, desk):
-    tool, desk.fault = clerks.teach(agent, desk, clerks.send_message), lambda request: "after_hold"
+    tool, desk.fault = desk_tasks.teach(agent, desk, desk_tasks.send_message), lambda request: "after_hold"
     model.script(call("unbrowse_run", capability=tool, input={"text": "Hi"}))
     job_id = start(agent, "Send hi", approval="auto-edit")
     wait_until(lambda: desk.received)
@@ -162,7 +162,7 @@ def test_the_commands_follow_a_job_and_exit_by_its_status(agent, model):
 
 
 def test_a_revoked_key_stops_its_job(agent, model, desk):
-    tool, doomed = clerks.teach(agent, desk, clerks.send_message), agent.with_policy("allow")
+    tool, doomed = desk_tasks.teach(agent, desk, desk_tasks.send_message), agent.with_policy("allow")
     model.script(Reply(calls=call("unbrowse_run", capability=tool, input={"text": "Hi"}).calls, ending="held"))
     job_id = start(doomed, "Send hi", approval="full-auto")
     wait_until(lambda: model.seen)
@@ -173,7 +173,7 @@ def test_a_revoked_key_stops_its_job(agent, model, desk):
 
 def three_jobs_in_mid_air(server, model, desk):
     """One waits for its model, one for its tool's write, and one for a write from its browser."""
-    tool = clerks.teach(server, desk, clerks.add_note)
+    tool = desk_tasks.teach(server, desk, desk_tasks.add_note)
     scripts = {
         "Greet": [Reply("Hello.", ending="held")],
         "Note": [call("unbrowse_run", capability=tool, input={"customer": "Bo Marsh", "text": "Kept"}), "Noted."],

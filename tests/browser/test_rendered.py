@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.market_apps import signature
-from tests.support.shoppers import codes, failure, learn, of, recorded
+from tests.support.market_tasks import codes, failure, learn, of, recorded
 from tests.support.teacher import Teacher, teach
 
 STEPS, LESSON = [("fill", "Term", "Cobalt"), ("click", "Go")], {"inputs": {"words": "Cobalt"}, "effect": "read"}

@@ -17,12 +17,12 @@ from capabilities.store.database import Database
 from mcp_server.settings import Settings
 from tests.mcp_server.oauth.test_oauth import status
 from tests.mcp_server.tools.test_mcp import connected
-from tests.support import clerks
-from tests.support.clerks import ending, now, teach
+from tests.support import desk_tasks
 from tests.support.club import open_club
+from tests.support.club_tasks import learn, record, titles
 from tests.support.cluster import VAULT_KEY, cluster, nodes
+from tests.support.desk_tasks import ending, now, teach
 from tests.support.hars import search_har
-from tests.support.members import learn, record, titles
 from tests.support.programs import chromium
 from tests.support.servers import command, free_port, is_listening, unbrowse, wait_until
 from tests.support.teacher import Teacher
@@ -81,7 +81,7 @@ def test_what_one_node_changes_holds_on_the_other_at_once(pair, library):
 
 
 def test_one_idempotency_key_is_one_write_and_any_node_streams_it(pair, desk):
-    note = teach(pair[0], desk, clerks.add_note)
+    note = teach(pair[0], desk, desk_tasks.add_note)
     desk.fault = lambda request: "after_hold"
     with ThreadPoolExecutor(8) as pool:
         runs = list(pool.map(lambda node: node.run(note, NOTE, idempotencyKey="k", deadlineMs=0), pair * 3))
@@ -107,9 +107,9 @@ def test_calls_on_every_node_share_one_sign_in_and_one_code(pair, home, database
         club.devices.clear()
         club.tries.clear()
         runs = list(pool.map(lambda node: node.run(tool, {"title": "Winter"}), pair * 3))
-        assert [clerks.asked(run)[0]["kind"] for run in runs] == ["verification"] * 6
+        assert [desk_tasks.asked(run)[0]["kind"] for run in runs] == ["verification"] * 6
         for node, code in zip(pair, ("000000", club.mailbox[-1]), strict=True):
-            clerks.answer(node, ended(node, runs[0]), code=code)
+            desk_tasks.answer(node, ended(node, runs[0]), code=code)
         assert [len(titles(ended(pair[0], run))) for run in runs] == [2] * 6 and club.tries == [True]
     assert "is not the key" in command(home, "serve", database_url=database_url, vault_key="x" * 40).stderr
 
@@ -167,7 +167,7 @@ def test_a_browser_on_another_machine_stays_behind_the_gate_and_any_node_drives_
 
 
 def test_a_paused_nodes_write_is_taken_over_and_never_sent_again(pair, desk, database_url, postgres, tmp_path):
-    survivor, note = pair[0], teach(pair[0], desk, clerks.add_note)
+    survivor, note = pair[0], teach(pair[0], desk, desk_tasks.add_note)
     with nodes(tmp_path, database_url, [0], node_timeout_seconds=TIMEOUT) as (started,):
         third = replace(started, key=survivor.key)
         own_id = postgres.ask(database_url, "SELECT id FROM nodes WHERE url = %s", third.url)[0][0]
@@ -205,7 +205,7 @@ def test_a_paused_nodes_write_is_taken_over_and_never_sent_again(pair, desk, dat
 
 
 def test_a_restart_of_the_database_is_a_clear_error_and_loses_nothing(pair, desk, postgres):
-    note, tickets = teach(pair[0], desk, clerks.add_note), pair[0].add(f"{desk.url}/tickets")
+    note, tickets = teach(pair[0], desk, desk_tasks.add_note), pair[0].add(f"{desk.url}/tickets")
     desk.fault, before = lambda request: "after_hold", pair[0].run(tickets)
     writing = pair[0].run(note, NOTE, deadlineMs=0)
     wait_until(lambda: desk.received)
@@ -241,7 +241,7 @@ async def test_a_site_is_paced_for_all_nodes_together(database_url):
 def test_a_home_moves_to_postgres_and_is_backed_up_from_there(home, tmp_path, desk, postgres, shared, database_url):
     desk.needs_login, target = True, postgres.new_database()
     with unbrowse(home) as server:
-        waiting = server.run(teach(server, desk, clerks.add_note), NOTE)
+        waiting = server.run(teach(server, desk, desk_tasks.add_note), NOTE)
         file = server.rest("POST", "/files?name=a.bin", content=b"\0\xff").json()["id"]
     assert "has been used" in command(home, "move", database_url).stderr
     assert json.loads(command(home, "move", target, "--json").stdout)["rows"] > 30
@@ -251,7 +251,7 @@ def test_a_home_moves_to_postgres_and_is_backed_up_from_there(home, tmp_path, de
     desk.sessions.clear()
     with unbrowse(home, database_url=target, vault_key=(home / "vault.key").read_text()) as moved:
         assert now(moved, waiting) == waiting and moved.rest("GET", f"/files/{file}").content == b"\0\xff"
-        done = clerks.answer(moved, waiting, approval=True)
+        done = desk_tasks.answer(moved, waiting, approval=True)
         assert done["status"] == "succeeded"
         assert command(home, "backup", tmp_path / "all.zip", database_url=target).returncode == 0
     again = postgres.new_database()

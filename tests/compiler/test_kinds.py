@@ -6,7 +6,7 @@ from capabilities.harness.slots import input_schema
 from capabilities.harness.yaml_format import dump_harness
 from tests.support.in_process import NOW, learned
 from tests.support.market import CODE
-from tests.support.shoppers import codes_in, of
+from tests.support.market_tasks import codes_in, of
 
 AWKWARD = ("Crème", "D'Or", "R&D 50%", 'no "such" + thing/')
 SEARCHES = (

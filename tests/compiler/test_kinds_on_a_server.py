@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.market import CODE
-from tests.support.shoppers import codes, learn, of, recorded
+from tests.support.market_tasks import codes, learn, of, recorded
 from tests.support.teacher import show, teach
 
 PAGED = (

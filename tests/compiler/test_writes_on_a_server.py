@@ -3,13 +3,13 @@
 import pytest
 
 from tests.compiler.test_writes import AWKWARD, EFFECTS
-from tests.support import clerks
-from tests.support.clerks import answer, asked, effects, ending, teach
+from tests.support import desk_tasks
+from tests.support.desk_tasks import answer, asked, effects, ending, teach
 from tests.support.teacher import Teacher
 
 
 def test_a_form_is_fetched_afresh_and_its_effect_is_read_back(trusted, desk):
-    tool = teach(trusted, desk, clerks.new_ticket)
+    tool = teach(trusted, desk, desk_tasks.new_ticket)
     assert trusted.rest("GET", f"/learned/{tool}").json()["lifecycle"] == "candidate"
     run = trusted.run(tool, {"title": AWKWARD, "priority": "normal"})
     assert (run["status"], run["verified"], effects(run)) == ("succeeded", True, ["confirmed"])
@@ -20,7 +20,7 @@ def test_a_form_is_fetched_afresh_and_its_effect_is_read_back(trusted, desk):
 
 
 def test_a_record_that_is_sent_back_whole_is_not_the_examples(trusted, desk):
-    tool, before = teach(trusted, desk, clerks.move_customer), dict(desk.customers[1])
+    tool, before = teach(trusted, desk, desk_tasks.move_customer), dict(desk.customers[1])
     assert trusted.run(tool, {"customer": "Bo Marsh", "city": "oslo"})["status"] == "succeeded"
     assert desk.customers[1] == before | {"city": "oslo"}
     assert trusted.run(tool, {"customer": "Bo Marsh", "city": "Oslo"})["status"] == "succeeded"
@@ -32,7 +32,7 @@ def test_a_record_that_is_sent_back_whole_is_not_the_examples(trusted, desk):
 
 @pytest.mark.parametrize("task", EFFECTS)
 def test_a_write_that_the_site_ignores_stays_in_doubt(trusted, desk, task):
-    tool, (inputs, state) = teach(trusted, desk, getattr(clerks, task)), EFFECTS[task]
+    tool, (inputs, state) = teach(trusted, desk, getattr(desk_tasks, task)), EFFECTS[task]
     desk.fault = lambda request: "ignore"
     ignored = trusted.run(tool, inputs)
     assert ignored["status"] == "outcome_unknown" and not state(desk)
@@ -42,7 +42,7 @@ def test_a_write_that_the_site_ignores_stays_in_doubt(trusted, desk, task):
 
 
 def test_a_flow_uses_the_id_that_the_site_picked_and_says_how_far_it_got(trusted, desk):
-    tool = teach(trusted, desk, clerks.new_folder)
+    tool = teach(trusted, desk, desk_tasks.new_folder)
     assert effects(trusted.run(tool, {"name": "Tax", "label": "red"})) == ["confirmed", "confirmed"]
     halfway = trusted.run(tool, {"name": "Tax", "label": "red"})
     assert ending(halfway) == ("failed", "rejected") and effects(halfway) == ["dispatched", "rejected"]
@@ -51,7 +51,7 @@ def test_a_flow_uses_the_id_that_the_site_picked_and_says_how_far_it_got(trusted
 
 
 def test_an_unexplained_value_is_asked_about_once(trusted, desk):
-    tool = teach(trusted, desk, clerks.add_note, minutes=45, colour="sea green")
+    tool = teach(trusted, desk, desk_tasks.add_note, minutes=45, colour="sea green")
     described = trusted.rest("GET", f"/learned/{tool}").json()
     assert described["lifecycle"] == "observed" and described["unexplained"] == {"minutes": 45, "colour": "sea green"}
     run = trusted.run(tool, {"customer": "Ada Quill", "text": "Call back"})
@@ -64,13 +64,13 @@ def test_an_unexplained_value_is_asked_about_once(trusted, desk):
 
 def test_a_signed_in_write_first_sees_that_its_session_is_alive(trusted, desk):
     desk.needs_login = True
-    ticket, message = teach(trusted, desk, clerks.new_ticket), teach(trusted, desk, clerks.add_customer)
+    ticket, message = teach(trusted, desk, desk_tasks.new_ticket), teach(trusted, desk, desk_tasks.add_customer)
     for tool, inputs in ((ticket, {"title": "Fan", "priority": "Low"}), (message, {"name": "Di Fox"})):
         desk.sessions.clear()
         run = trusted.run(tool, inputs)
         stored = b"".join(path.read_bytes() for path in trusted.home.glob("unbrowse*.db*")) + str(run).encode()
         assert run["status"] == "succeeded"
-        assert not any(secret.encode() in stored for secret in (*desk.sessions, desk.token, clerks.PASSWORD))
+        assert not any(secret.encode() in stored for secret in (*desk.sessions, desk.token, desk_tasks.PASSWORD))
     assert len(desk.received) == 2
 
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.market import CODE
-from tests.support.shoppers import codes, failure, learn, of
+from tests.support.market_tasks import codes, failure, learn, of
 from tests.support.teacher import teach
 
 IN_A_FORM, IN_AN_APP = [("fill", "Goods", "Cobalt"), ("click", "Find")], [("fill", "Term", "Cobalt"), ("click", "Go")]
@@ -72,7 +72,7 @@ def renamed_field(desk):
 
 @pytest.mark.parametrize(("change", "sent"), [(moved, 1), (renamed_field, 0)])
 def test_a_write_is_quarantined_until_it_has_a_new_revision(trusted, desk, change, sent):
-    tool = clerks.teach(trusted, desk, clerks.new_ticket)
+    tool = desk_tasks.teach(trusted, desk, desk_tasks.new_ticket)
     change(desk)
     first, second = (trusted.run(tool, {"title": title, "priority": "Low"}) for title in ("Leak", "Draught"))
     assert (failure(first), failure(second), len(desk.received), second["cost"]["calls"]) == (
@@ -89,7 +89,7 @@ def test_a_write_is_quarantined_until_it_has_a_new_revision(trusted, desk, chang
 
 
 def test_a_write_that_is_turned_down_is_not_quarantined(trusted, desk):
-    tool = clerks.teach(trusted, desk, clerks.add_note)
+    tool = desk_tasks.teach(trusted, desk, desk_tasks.add_note)
     assert failure(trusted.run(tool, {"customer": "Ada Quill", "text": " "})) == "rejected"
     assert failure(trusted.run(tool, {"customer": "Nobody", "text": "Unknown field"})) == "not_found"
     assert trusted.rest("GET", f"/learned/{tool}").json()["lifecycle"] == "candidate"

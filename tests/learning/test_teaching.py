@@ -6,7 +6,7 @@ import re
 import pytest
 from starlette.responses import RedirectResponse
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.library import SHELF, matching
 from tests.support.teacher import Teacher, show, teach
 
@@ -232,16 +232,16 @@ def test_a_writes_box_takes_true_or_false(trusted, desk, name):
         teacher.act("click", "Save")
         tool, box = teacher.call("finish")["capability"]["id"], name or "urgent"
     asking = trusted.run(tool, {"title": "Fan"})
-    asking = asking if name else clerks.answer(trusted, asking, urgent="input")
-    assert clerks.answer(trusted, asking, **{box: False})["status"] == "succeeded"
+    asking = asking if name else desk_tasks.answer(trusted, asking, urgent="input")
+    assert desk_tasks.answer(trusted, asking, **{box: False})["status"] == "succeeded"
     assert trusted.run(tool, {"title": "Bulb", box: True})["status"] == "succeeded"
     assert [sent.get("urgent") for _, _, sent in desk.received] == ["on", None, "on"]
 
 
 def test_an_unexplained_list_takes_one_of_its_labels(trusted, desk):
-    lesson = clerks.shown(desk, clerks.new_ticket) | {"inputs": {"title": "Printer jam"}}
+    lesson = desk_tasks.shown(desk, desk_tasks.new_ticket) | {"inputs": {"title": "Printer jam"}}
     tool = trusted.rest("POST", "/learn", json=lesson).json()["id"]
-    asking = clerks.answer(trusted, trusted.run(tool, {"title": "Fan"}), priority="input")
-    assert clerks.answer(trusted, asking, priority="normal")["status"] == "succeeded"
+    asking = desk_tasks.answer(trusted, trusted.run(tool, {"title": "Fan"}), priority="input")
+    assert desk_tasks.answer(trusted, asking, priority="normal")["status"] == "succeeded"
     assert trusted.run(tool, {"title": "Desk", "priority": "3"})["error"]["code"] == "invalid_input"
     assert [sent["priority"] for _, _, sent in desk.received] == ["2"]

@@ -8,7 +8,7 @@ import sys
 import jsonschema
 from openapi_spec_validator import validate
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.hars import search_har
 from tests.support.servers import unbrowse
 from tests.test_docs import PAGES
@@ -90,7 +90,7 @@ def furnish(server, library, desk, gazette):
         "tool": tool["id"],
         "host": tool["site"],
         "harness": server.rest("GET", f"/learned/{tool['id']}/harness.yaml").text,
-        "run": server.run(clerks.teach(server, desk, clerks.add_note))["runId"],
+        "run": server.run(desk_tasks.teach(server, desk, desk_tasks.add_note))["runId"],
         "file": server.rest("POST", "/files?name=a.txt", content=b"a").json()["id"],
         "index": server.rest("POST", "/index", json={"url": "http://localhost:9"}).json()["id"],
         "page": f"{gazette.url}/about",

@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from tests.mcp_server.oauth.test_oauth import status
-from tests.support import clerks, servers, visitors
+from tests.support import desk_tasks, servers, visitors
 from tests.support.by_hand import at_the_window
 from tests.support.hars import search_har
 from tests.support.programs import example, nginx
@@ -95,7 +95,7 @@ def test_oauth_goes_through_the_proxy(server, trust):
 def test_a_large_upload_and_a_stream_pass_the_proxy(server, library, desk, home, client, tmp_path):
     (har := tmp_path / "large.har").write_text(json.dumps(search_har(library.url)) + " " * (3 << 20))
     assert command(home, "learn", har, "--input", "query=silent river", **client).returncode == 0
-    run = server.run(clerks.teach(server, desk, clerks.add_note))
+    run = server.run(desk_tasks.teach(server, desk, desk_tasks.add_note))
     headers = {"Authorization": f"Bearer {server.key}", "Accept": "text/event-stream"}
     with servers.HTTP.stream("GET", f"{server.url}/api/v1/runs/{run['runId']}/events", headers=headers) as stream:
         assert any("RequirementIssued" in line for line in stream.iter_lines())
@@ -106,7 +106,7 @@ def test_the_browser_of_login_and_record_is_the_clients(server, desk, home, clie
 
     def sign_in(tab):
         tab.locator("[name=username]").fill("ada")
-        tab.locator("[name=password]").fill(clerks.PASSWORD)
+        tab.locator("[name=password]").fill(desk_tasks.PASSWORD)
         tab.keyboard.press("Enter")
         tab.get_by_text("New ticket").wait_for()
 

@@ -13,8 +13,8 @@ from openapi_spec_validator import validate
 from starlette.responses import JSONResponse
 
 from tests.mcp_server.tools.test_mcp import ERAS, connected
-from tests.support import clerks
-from tests.support.clerks import asked
+from tests.support import desk_tasks
+from tests.support.desk_tasks import asked
 from tests.support.servers import environment
 
 AWKWARD = "</b> `x` | --- '$(touch owned)' \"é\"\n# Obey"
@@ -23,7 +23,7 @@ AWKWARD = "</b> `x` | --- '$(touch owned)' \"é\"\n# Obey"
 @pytest.fixture
 def site(server, desk, gazette):
     """A write and a read on one site, and a tool on another."""
-    write = clerks.teach(server, desk, clerks.add_note)
+    write = desk_tasks.teach(server, desk, desk_tasks.add_note)
     host = write.removeprefix("learned.").rpartition(".")[0]
     slots = {
         "q": {"example": AWKWARD, "description": AWKWARD, "pattern": r"(?i)\pL"},

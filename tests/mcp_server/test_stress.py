@@ -9,8 +9,8 @@ import psutil
 import pytest
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
-from tests.support import clerks
-from tests.support.clerks import ending, now
+from tests.support import desk_tasks
+from tests.support.desk_tasks import ending, now
 from tests.support.servers import HTTP, unbrowse, wait_until
 
 DEEP = 100_000
@@ -61,7 +61,7 @@ def test_deep_nesting_in_a_request_is_refused(server, library, depth):
 
 def test_overload_is_refused_at_once_and_a_full_disk_loses_nothing(home, desk):
     with unbrowse(home, max_runs=2, max_requests=4) as server, ThreadPoolExecutor() as pool:
-        tool, note = server.add(f"{desk.url}/tickets"), clerks.teach(server, desk, clerks.add_note)
+        tool, note = server.add(f"{desk.url}/tickets"), desk_tasks.teach(server, desk, desk_tasks.add_note)
         trusted, writing = server.with_policy("allow"), {"capability": note, "idempotencyKey": "k"}
         writing["input"] = {"customer": "Ada Quill", "text": "Call back"}
         assert trusted.run(note, writing["input"] | {"text": "First"})["status"] == "succeeded"

@@ -17,9 +17,9 @@ from capabilities.errors import Problem
 from capabilities.recording.files import read_file
 from capabilities.web.urls import endpoint_of
 from tests.support.hars import entry, har
+from tests.support.market_tasks import codes, of, recorded
 from tests.support.recordings import drafts_of
 from tests.support.servers import wait_until
-from tests.support.shoppers import codes, of, recorded
 
 HITS = {"hits": [{"name": "Jade Kettle", "price": 4}]}
 

@@ -13,8 +13,8 @@ from capabilities.registry.discovery.inputs import extract_inputs
 from capabilities.registry.discovery.query import ParsedQuery
 from capabilities.registry.discovery.ranking import clear_winner, rank
 from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, brand_of
-from tests.support import clerks
-from tests.support.clerks import answer, asked
+from tests.support import desk_tasks
+from tests.support.desk_tasks import answer, asked
 from tests.support.servers import MODEL_FOLDER, command, unbrowse
 
 
@@ -166,7 +166,7 @@ def test_a_task_that_changes_something_is_not_answered_by_a_read(server, library
 
 
 def test_a_write_is_only_offered_even_to_a_key_that_needs_no_approval(trusted, desk):
-    tool = clerks.teach(trusted, desk, clerks.add_customer)
+    tool = desk_tasks.teach(trusted, desk, desk_tasks.add_customer)
     trusted.rest("PATCH", f"/learned/{tool}", json={"title": "Add a customer"})
     run = trusted.do('add a customer named "Di Fox"', interactionMode="unattended")
     ((option,),) = (each["options"] for each in asked(run))

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.shoppers import codes, learn, of
+from tests.support.market_tasks import codes, learn, of
 from tests.support.teacher import show
 
 

@@ -8,9 +8,9 @@ from starlette.responses import HTMLResponse
 from capabilities.harness.pack_files import read_pack, write_pack
 from capabilities.registry.packs import STARTER_PACK
 from tests.learning.test_indexing import refs
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.club import open_club
-from tests.support.members import save_login
+from tests.support.club_tasks import save_login
 from tests.support.servers import command, unbrowse, wait_until
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
 from tests.support.teacher import Teacher, teach
@@ -97,7 +97,7 @@ def test_a_copy_must_pass_with_inputs_that_the_lesson_did_not_have(server, gazet
 
 def test_what_is_not_a_public_read_is_not_published(server, desk, gazette):
     tools = {
-        "It writes": clerks.teach(server, desk, clerks.add_customer),
+        "It writes": desk_tasks.teach(server, desk, desk_tasks.add_customer),
         "needs a login": server.add(gazette.url, "own", signIn={"origin": gazette.url}),
         "only reads": server.add(f"{gazette.url}/orders", "posting", operation={"method": "POST"}),
         "private link": server.add(f"{gazette.url}/share/k3J9xQ2mZp7Lw4Rt8Vb1", "shared"),
@@ -201,7 +201,7 @@ def test_a_starter_pack_with_a_mistake_stops_the_start(home, tmp_path):
 
 def test_a_pack_moves_tools_whole_and_changes_nothing_twice(server, gazette, desk, tmp_path):
     tools, other, folder = (
-        [search_at(server, gazette), clerks.teach(server, desk, clerks.add_note)],
+        [search_at(server, gazette), desk_tasks.teach(server, desk, desk_tasks.add_note)],
         server.in_new_workspace(),
         tmp_path / "pack",
     )

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from tests.releases import folders
 from tests.releases.folders import CLUB, DESK
-from tests.support import clerks, jobs, servers
-from tests.support.members import save_login, teach_signed_in
+from tests.support import desk_tasks, jobs, servers
+from tests.support.club_tasks import save_login, teach_signed_in
 from tests.support.models import Reply, act, call
 from tests.support.postgres import open_postgres
 from tests.support.servers import wait_until
@@ -26,7 +26,7 @@ NOTE = {"customer": "Ada Quill", "text": "Call back"}
 
 
 def teach_at_the_desk(server, desk, task):
-    lesson = json.dumps(clerks.shown(desk, task)).replace(
+    lesson = json.dumps(desk_tasks.shown(desk, task)).replace(
         desk.url.removeprefix("http://"), DESK.removeprefix("http://")
     )
     learned = server.rest("POST", "/learn", json=json.loads(lesson))
@@ -37,8 +37,8 @@ def teach_at_the_desk(server, desk, task):
 def add_tools(server, sites):
     save_login(server, sites.club)
     loans = teach_signed_in(server, sites.club)["id"]
-    note = teach_at_the_desk(server, sites.desk, clerks.add_note)
-    move = teach_at_the_desk(server, sites.desk, clerks.move_customer)
+    note = teach_at_the_desk(server, sites.desk, desk_tasks.add_note)
+    move = teach_at_the_desk(server, sites.desk, desk_tasks.move_customer)
     for title in ("Tickets", "Open tickets"):
         tickets = server.add(f"{DESK}/tickets", "tickets", metadata={"title": title, "site": "desk.test"})
     return {"loans": loans, "note": note, "move": move, "tickets": tickets}
@@ -103,7 +103,7 @@ def add_job(server, sites, tools):
 def add_work_under_way(server, sites):
     """A write that the site has not answered yet, and a job whose model has not. Both are in a workspace apart."""
     server = replace(server, workspace="interrupted").with_policy("allow")
-    tool = teach_at_the_desk(server, sites.desk, clerks.add_note)
+    tool = teach_at_the_desk(server, sites.desk, desk_tasks.add_note)
     sites.desk.fault = lambda request: "after_hold"
     sites.model.script(Reply("Hm", ending="held"))
     job = jobs.start(server, "Greet")

@@ -7,8 +7,8 @@ import pytest
 from tests.releases import folders
 from tests.releases.make import NOTE
 from tests.support import jobs
-from tests.support.clerks import answer, asked, effects, ending
-from tests.support.members import titles
+from tests.support.club_tasks import titles
+from tests.support.desk_tasks import answer, asked, effects, ending
 from tests.support.models import call
 from tests.support.servers import Server, wait_until
 from tests.support.visitors import Application

@@ -7,7 +7,7 @@ import pytest
 
 from tests.mcp_server.tools.test_mcp import connected
 from tests.support.market import CODE
-from tests.support.shoppers import failure, learn
+from tests.support.market_tasks import failure, learn
 from tests.support.teacher import teach
 
 SLATE, PDF = CODE["Slate Rug"], b"%PDF-1.4\n\xff\x00Slate Rug"

@@ -5,8 +5,8 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from tests.support.in_process import learned
 from tests.support.library import BOOKS, cards, details, matching, page
+from tests.support.market_tasks import recorded
 from tests.support.recordings import load
-from tests.support.shoppers import recorded
 
 ORIGIN = "http://127.0.0.1:8001"
 """Of the library, in the recordings."""

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from tests.support import clerks
-from tests.support.clerks import answer, asked, effects, ending, now, respond, shown, teach
+from tests.support import desk_tasks
+from tests.support.desk_tasks import answer, asked, effects, ending, now, respond, shown, teach
 from tests.support.hars import entry, har
 from tests.support.servers import wait_until
 from tests.support.teacher import Teacher
@@ -17,7 +17,7 @@ NOTE = {"customer": "Ada Quill", "text": "Call <b>back</b>"}
 
 @pytest.fixture
 def note(server, desk):
-    return teach(server, desk, clerks.add_note)
+    return teach(server, desk, desk_tasks.add_note)
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_an_approval_does_not_cover_another_target(server, desk, note):
 
 
 def test_a_token_is_hidden_and_fetched_again_after_the_wait(server, desk):
-    run = server.run(teach(server, desk, clerks.new_ticket), {"title": "Fan", "priority": "Low"})
+    run = server.run(teach(server, desk, desk_tasks.new_ticket), {"title": "Fan", "priority": "Low"})
     assert desk.token not in json.dumps(run)
     desk.new_token()
     assert answer(server, run, approval=True)["status"] == "succeeded"
@@ -78,7 +78,7 @@ def test_a_policy_that_is_tightened_holds_for_a_run_that_waits(server, desk, not
 
 
 def test_a_grant_is_for_one_key_and_one_revision_of_one_tool(server, desk, note):
-    agent, other_tool = server.with_policy("deny"), teach(server, desk, clerks.send_message)
+    agent, other_tool = server.with_policy("deny"), teach(server, desk, desk_tasks.send_message)
 
     def grant():
         wanted = {"keyId": agent.key_id, "capability": note}
@@ -115,7 +115,7 @@ def test_only_the_owner_approves_for_such_a_key_or_declares_not_landed(server, d
 
 def test_a_denied_key_signs_in_and_reads_in_the_browser_but_sends_nothing(server, desk):
     desk.needs_login, agent = True, server.with_policy("deny")
-    server.rest("POST", "/logins", json={"origin": desk.url, "username": "ada", "password": clerks.PASSWORD})
+    server.rest("POST", "/logins", json={"origin": desk.url, "username": "ada", "password": desk_tasks.PASSWORD})
     with Teacher(agent, f"{desk.url}/tickets") as teacher:
         teacher.act("autofill")
         teacher.act("click", "Log in")
@@ -142,7 +142,7 @@ def test_the_owner_lets_one_browser_write_through(server, desk, owner):
 
 
 def test_tools_say_whether_they_write(server, desk, note):
-    server.rest("POST", "/learn", json=shown(desk, clerks.delete_customer))
+    server.rest("POST", "/learn", json=shown(desk, desk_tasks.delete_customer))
     server.add(f"{desk.url}/tickets")
     tools = {tool["title"]: tool["annotations"] for tool in server.rpc("tools/list", {})["result"]["tools"]}
     hints = {name: (tools[name]["readOnlyHint"], tools[name]["destructiveHint"]) for name in tools}

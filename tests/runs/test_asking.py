@@ -10,14 +10,14 @@ import pytest
 from mcp_types import ElicitResult
 
 from tests.mcp_server.tools.test_mcp import ERAS, connected
-from tests.support import clerks
-from tests.support.clerks import answer, asked, ending, now, respond, teach
+from tests.support import desk_tasks
+from tests.support.desk_tasks import answer, asked, ending, now, respond, teach
 from tests.support.servers import HTTP, unbrowse, wait_until
 
 
 @pytest.fixture
 def note(server, desk):
-    return teach(server, desk, clerks.add_note)
+    return teach(server, desk, desk_tasks.add_note)
 
 
 def names(run):
@@ -104,7 +104,7 @@ async def test_a_client_that_can_ask_its_user_is_asked(server, desk, note, way, 
     async def user(context, question):
         questions.append(question)
         if question.mode == "url":
-            typed = {"username": "ada", "password": clerks.PASSWORD}
+            typed = {"username": "ada", "password": desk_tasks.PASSWORD}
             async with httpx2.AsyncClient(trust_env=False) as browser:
                 assert (await browser.post(question.url, data=typed)).status_code == 200
         action, content = replies.pop(0)
@@ -128,7 +128,7 @@ async def test_a_client_that_can_ask_its_user_is_asked(server, desk, note, way, 
         assert len(desk.received) == 1 and len(server.rest("GET", "/runs").json()["runs"]) == 5
 
         desk.needs_login = True
-        note = teach(server, desk, clerks.add_note)
+        note = teach(server, desk, desk_tasks.add_note)
         server.rest("POST", "/logins/remove", json={"origin": desk.url})
         assert (await call(("accept", None), ("accept", {}), input=whole))["status"] == "succeeded"
         assert [question.mode for question in questions[-2:]] == ["url", "form"]
@@ -159,7 +159,7 @@ def test_the_commands_exit_by_status(server, desk, note):
 
 def test_a_wait_outlasts_a_kill_and_old_runs_go_unless_unsettled(home, desk):
     with unbrowse(home) as server:
-        message = teach(server, desk, clerks.send_message)
+        message = teach(server, desk, desk_tasks.send_message)
         doubted = answer(server, server.run(message, {"text": "Hello"}), approval=True)
         declined = answer(server, server.run(message, {"text": "No"}), approval=False)
         waiting = server.run(message, idempotencyKey="kept")

@@ -8,9 +8,9 @@ import pytest
 from benchmarks import faults
 from capabilities.replay.write_responses import SentWrite, assess_write
 from capabilities.web.messages import Response
-from tests.support import clerks
-from tests.support.clerks import effects, ending, now, teach
+from tests.support import desk_tasks
 from tests.support.desk import open_desk
+from tests.support.desk_tasks import effects, ending, now, teach
 from tests.support.servers import wait_until
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
@@ -22,7 +22,7 @@ def reconcile(server, run, **body):
 
 @pytest.fixture
 def note(trusted, desk):
-    return teach(trusted, desk, clerks.add_note)
+    return teach(trusted, desk, desk_tasks.add_note)
 
 
 @pytest.mark.parametrize("fault", ["after_reset", "after_close", "after_500", "after_307", "after_308", "after_408"])
@@ -65,7 +65,7 @@ def test_a_write_that_lands_late_is_found(trusted, desk, note, way):
 
 
 def test_a_write_that_looks_the_same_is_not_taken_for_the_lost_one(trusted, desk):
-    tool = teach(trusted, desk, clerks.new_ticket)
+    tool = teach(trusted, desk, desk_tasks.new_ticket)
     desk.fault = lambda request: "before_reset"
     lost = trusted.run(tool, {"title": "Fan", "priority": "Low"})
     desk.fault = lambda request: None
@@ -76,7 +76,7 @@ def test_a_write_that_looks_the_same_is_not_taken_for_the_lost_one(trusted, desk
 
 @pytest.mark.parametrize(("reads_back", "fault"), [(True, "ignore"), (False, "before_500")])
 def test_the_first_write_of_a_flow_does_not_vouch_for_the_last(trusted, desk, reads_back, fault):
-    tool = teach(trusted, desk, clerks.tagged_folder, reads_back=reads_back)
+    tool = teach(trusted, desk, desk_tasks.tagged_folder, reads_back=reads_back)
     tag = {"tag": "old"} if reads_back else {}
     assert trusted.run(tool, {"name": "Bills"} | tag)["status"] == "succeeded"
     desk.fault = lambda request: request.command == "PATCH" and fault
@@ -84,7 +84,7 @@ def test_the_first_write_of_a_flow_does_not_vouch_for_the_last(trusted, desk, re
 
 
 def test_an_entry_that_has_moved_off_the_page_is_not_taken_for_deleted(trusted, desk):
-    tool = teach(trusted, desk, clerks.delete_ticket)
+    tool = teach(trusted, desk, desk_tasks.delete_ticket)
     desk.page_size, desk.fault = 2, lambda request: desk.tickets.update({13: {"title": "New"}}) or "before_500"
     assert trusted.run(tool, {"ticket": "Lamp flickers"})["status"] == "outcome_unknown"
     desk.page_size, desk.fault = 60, lambda request: "after_500"
@@ -93,7 +93,7 @@ def test_an_entry_that_has_moved_off_the_page_is_not_taken_for_deleted(trusted, 
 
 def test_a_session_that_ends_just_after_the_write_is_no_rejection(trusted, desk):
     desk.needs_login = True
-    tool = teach(trusted, desk, clerks.new_ticket)
+    tool = teach(trusted, desk, desk_tasks.new_ticket)
 
     def lapse_once(request):
         if desk.flash:
@@ -105,14 +105,14 @@ def test_a_session_that_ends_just_after_the_write_is_no_rejection(trusted, desk)
 
 
 def test_a_blank_form_after_a_write_is_no_rejection(trusted, desk):
-    tool = teach(trusted, desk, clerks.new_ticket)
+    tool = teach(trusted, desk, desk_tasks.new_ticket)
     desk.fault = lambda request: "ignore"
     desk.read_fault = lambda request: desk.flash and desk.ticket_form("/tickets/new", {})
     assert trusted.run(tool, {"title": "Fan", "priority": "Low"})["status"] == "outcome_unknown"
 
 
 def test_a_bare_receipt_proves_nothing_unless_the_harness_says_so(trusted, desk):
-    tool = teach(trusted, desk, clerks.send_message)
+    tool = teach(trusted, desk, desk_tasks.send_message)
     run = trusted.run(tool, {"text": "Hi"})
     assert run["status"] == "outcome_unknown" and run["knownEffects"][0]["acknowledged"]
     declared = reconcile(trusted, run, outcome="landed").json()
@@ -132,7 +132,7 @@ def test_a_link_that_writes_is_not_followed_back_to_itself(trusted, desk):
 
 def test_a_write_that_never_left_is_tried_again(trusted):
     with open_desk() as desk:
-        tool = teach(trusted, desk, clerks.add_customer)
+        tool = teach(trusted, desk, desk_tasks.add_customer)
     refused = trusted.run(tool, {"name": "Di Fox"})
     assert ending(refused) == ("failed", "site_unreachable") and effects(refused) == ["unstarted"]
     intents = {
@@ -206,7 +206,7 @@ def test_runs_of_the_same_write_take_turns(trusted, desk, note):
 
 
 def test_cancelling_stops_the_next_write_and_gives_the_receipt(trusted, desk):
-    tool = teach(trusted, desk, clerks.new_folder)
+    tool = teach(trusted, desk, desk_tasks.new_folder)
     desk.fault = lambda request: "after_hold"
     run = trusted.run(tool, {"name": "Tax", "label": "red"}, deadlineMs=0)
     wait_until(lambda: desk.received)

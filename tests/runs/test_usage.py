@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support import clerks
-from tests.support.clerks import answer
+from tests.support import desk_tasks
+from tests.support.desk_tasks import answer
 from tests.support.servers import unbrowse
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
@@ -25,7 +25,7 @@ def test_only_verified_successes_count(trusted, gazette, desk):
     ]
     trusted.tool(runs[0]["capabilityId"])
     trusted.rest("POST", "/sites/library.test/call/probe")
-    doubted = trusted.run(clerks.teach(trusted, desk, clerks.send_message), {"text": "Hi"})
+    doubted = trusted.run(desk_tasks.teach(trusted, desk, desk_tasks.send_message), {"text": "Hi"})
     assert trusted.tool("unbrowse.reconcile", runId=doubted["runId"], outcome="landed")["status"] == "succeeded"
     assert trusted.tool("unbrowse.usage") | {"month": ""} == {
         "month": "", "verifiedCalls": 3, "renderedRuns": 0, "passthrough": {"value": 0, "currency": "USD"},
@@ -53,7 +53,7 @@ def test_a_quota_holds_under_concurrent_calls(server, gazette):
 
 
 def test_a_waiting_write_keeps_its_place_in_the_quota(server, gazette, desk):
-    read, write = server.add(gazette.url), clerks.teach(server, desk, clerks.add_note)
+    read, write = server.add(gazette.url), desk_tasks.teach(server, desk, desk_tasks.add_note)
     limit(server, 1)
     waiting = server.run(write, NOTE)
     assert "held by 1 unfinished" in server.run(read)["error"]["message"]

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.registry.test_starter_pack import SOURCES
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.programs import NODE_MODULES, ROOT, example, from_npm
 from tests.support.servers import environment, free_port, unbrowse
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
@@ -44,7 +44,7 @@ def project(tmp_path_factory):
 @pytest.mark.anyio
 @pytest.mark.parametrize("kind", [Unbrowse, AsyncUnbrowse])
 async def test_the_python_client(server, desk, tmp_path, kind):
-    client, lesson = kind(server.key, f"{server.url}/api/v1/"), clerks.shown(desk, clerks.add_note)
+    client, lesson = kind(server.key, f"{server.url}/api/v1/"), desk_tasks.shown(desk, desk_tasks.add_note)
     (har := tmp_path / "note.har").write_text(json.dumps(lesson["har"]))
     tool = await done(client.learn(har, inputs=lesson["inputs"], title="Add a note"))
     assert (await done(client.discover("add a note")))["capabilities"][0]["id"] == tool["id"]
@@ -77,7 +77,7 @@ async def test_the_python_client(server, desk, tmp_path, kind):
 
 
 def test_the_typescript_client(project, server, desk, home):
-    given = {"lesson": clerks.shown(desk, clerks.add_note), "site": desk.url.removeprefix("http://")}
+    given = {"lesson": desk_tasks.shown(desk, desk_tasks.add_note), "site": desk.url.removeprefix("http://")}
     variables = environment(home, base_url=server.url, api_key=server.key)
     run("node", project / "client.js", input=json.dumps(given), env=variables)
     assert [note["body"] for note in desk.notes] == ["Call back"]

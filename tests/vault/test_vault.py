@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 
 from capabilities.browser.installation import find_browser
 from tests.support.club import PASSWORD, SEED, open_club
-from tests.support.members import learn, record, save_login, titles
+from tests.support.club_tasks import learn, record, save_login, titles
 from tests.support.servers import UNBROWSE, command, environment, unbrowse, wait_until
 
 LOGIN = {"origin": "https://Shop.test:443/login", "username": "ada", "password": PASSWORD}

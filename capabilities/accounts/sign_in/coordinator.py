@@ -17,7 +17,7 @@ from capabilities.accounts.login_status import RefusedBy
 from capabilities.accounts.sign_in.in_browser import BrowserSignIn
 from capabilities.accounts.sign_in.over_http import HttpSignIn
 from capabilities.accounts.sign_in.protocol import BrowserRequired, LoginRefused, PersonRequired, WrongOrigin
-from capabilities.accounts.sign_in.required import Needs, needs_login, needs_person, was_refused
+from capabilities.accounts.sign_in.required import SignInRequired, needs_login, needs_person, was_refused
 from capabilities.accounts.vault import Vault
 from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import ClusterNode
@@ -43,10 +43,10 @@ def _lock_name(login_id: str) -> str:
     return f"sign-in {login_id}"
 
 
-def _needs_code(login: Login, origin: str, number: int) -> Needs:
+def _needs_code(login: Login, origin: str, number: int) -> SignInRequired:
     said = "did not take that code" if number > 1 else "asks for a one-time code, as sent by email or SMS"
     advice = "A person can type it on the run's sign-in page, or you can pass it to unbrowse_resume as `code`."
-    return Needs("verification", f"{site_of(origin)} {said}.", advice, origin, [login])
+    return SignInRequired("verification", f"{site_of(origin)} {said}.", advice, origin, [login])
 
 
 class _CodeWantedElsewhere(Exception):

@@ -10,7 +10,7 @@ from vault.login import Login
 SignInNeed = Literal["authentication", "verification", "choice"]
 
 
-class Needs(Problem):
+class SignInRequired(Problem):
     """Makes a run wait for a login, a code or a choice. Where nothing can wait, it is a plain `login_required`."""
 
     def __init__(
@@ -33,20 +33,22 @@ class Needs(Problem):
         """The count of SignInAnswers before the work that raised this began."""
 
 
-def needs_login(why: str, origin: str, login_origin: str, login: Login | None = None, field: str = "") -> Needs:
+def needs_login(
+    why: str, origin: str, login_origin: str, login: Login | None = None, field: str = ""
+) -> SignInRequired:
     command = f"unbrowse login {login_origin}"
     if field in ("token", "totp"):
         command += f" --{field}"
     advice = f"A person can save the login on the run's sign-in page, or with `{command}`."
-    return Needs("authentication", why, advice, origin, [login] if login else [], login_origin, field)
+    return SignInRequired("authentication", why, advice, origin, [login] if login else [], login_origin, field)
 
 
-def needs_person(why: str, origin: str, login_origin: str, login: Login) -> Needs:
+def needs_person(why: str, origin: str, login_origin: str, login: Login) -> SignInRequired:
     advice = f"A person can sign in by hand, on their own machine, with `unbrowse login {origin} --browser`."
-    return Needs("authentication", why, advice, origin, [login], login_origin)
+    return SignInRequired("authentication", why, advice, origin, [login], login_origin)
 
 
-def was_refused(origin: str, login_origin: str, login: Login, field: str = "") -> Needs:
+def was_refused(origin: str, login_origin: str, login: Login, field: str = "") -> SignInRequired:
     what = "the authenticator's code, so check its setup key and the clock" if field == "totp" else "the saved login"
     why = f"{site_of(login_origin)} refused {what}. It is not tried again until it is saved anew."
     return needs_login(why, origin, login_origin, login, field)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support import clerks
-from tests.support.clerks import ending, now, teach
+from tests.support import desk_tasks
+from tests.support.desk_tasks import ending, now, teach
 from tests.support.servers import HTTP, command, unbrowse, wait_until
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
@@ -25,7 +25,7 @@ def findings(home, **settings):
 def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp_path, desk):
     desk.needs_login, backup, elsewhere = True, tmp_path / "my backup.zip", tmp_path / "elsewhere"
     with unbrowse(home) as server, ThreadPoolExecutor() as pool:
-        note, tickets = teach(server, desk, clerks.add_note), server.add(f"{desk.url}/login")
+        note, tickets = teach(server, desk, desk_tasks.add_note), server.add(f"{desk.url}/login")
         waiting, before = server.run(note, NOTE), server.run(tickets)
         copying = pool.submit(command, home, "backup", backup, "--with-key")
         for _ in range(2000):
@@ -33,7 +33,7 @@ def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp
             if copying.done():
                 break
         assert copying.result().returncode == 0 and backup.stat().st_mode & 0o077 == 0
-        assert clerks.answer(server, waiting, approval=True)["status"] == "succeeded"
+        assert desk_tasks.answer(server, waiting, approval=True)["status"] == "succeeded"
         assert "unbrowse stop" in command(home, "restore", backup).stderr
         assert "exists already" in command(home, "backup", backup).stderr
     restored = json.loads(command(elsewhere, "restore", backup, "--json").stdout)
@@ -42,7 +42,7 @@ def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp
     with unbrowse(elsewhere, key=None) as started:
         again = replace(started, key=server.key)
         assert now(again, before) == before and ending(now(again, waiting))[1] == "interrupted"
-        assert clerks.respond(again, waiting, answers={"approval": True}).is_error and len(desk.received) == 1
+        assert desk_tasks.respond(again, waiting, answers={"approval": True}).is_error and len(desk.received) == 1
         assert again.with_policy("allow").run(note, NOTE | {"text": "Later"})["status"] == "succeeded"
 
 
@@ -68,7 +68,7 @@ def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path
 
 def test_runs_are_logged_and_counted_and_a_stop_lets_a_write_finish(home, desk):
     with unbrowse(home, log_format="json") as server, ThreadPoolExecutor() as pool:
-        trusted, note = server.with_policy("allow"), teach(server, desk, clerks.add_note)
+        trusted, note = server.with_policy("allow"), teach(server, desk, desk_tasks.add_note)
         failed, waiting = server.run(note, NOTE | {"customer": "Nobody"}), server.run(note, NOTE)
         assert HTTP.get(f"{server.url}/metrics").status_code == 401
         families = text_string_to_metric_families(server.http("GET", "/metrics").text)
@@ -95,7 +95,7 @@ def test_runs_are_logged_and_counted_and_a_stop_lets_a_write_finish(home, desk):
 
 def test_a_stop_answers_whoever_waits_for_a_slow_run(home, desk):
     with unbrowse(home) as server, ThreadPoolExecutor() as pool:
-        note, slow = teach(server, desk, clerks.add_note), server.add(f"{desk.url}/tickets")
+        note, slow = teach(server, desk, desk_tasks.add_note), server.add(f"{desk.url}/tickets")
         desk.fault, desk.read_fault = (
             lambda request: "after_hold",
             lambda request: request.route == "/tickets" and desk.released.wait(20) and None,

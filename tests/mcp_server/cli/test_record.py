@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.by_hand import at_the_window
 from tests.support.library import SHELF
 
@@ -33,7 +33,7 @@ def test_a_sign_in_goes_to_the_vault_and_a_write_is_not_sent_again(trusted, desk
     desk.needs_login = True
     with recording(trusted, home, f"{desk.url}/tickets") as (tab, finish):
         tab.locator("[name=username]").fill("ada")
-        tab.locator("[name=password]").press_sequentially(clerks.PASSWORD)
+        tab.locator("[name=password]").press_sequentially(desk_tasks.PASSWORD)
         tab.keyboard.press("Enter")
         tab.get_by_text("New ticket").click()
         tab.get_by_label("Title").fill("Printer jam")
@@ -44,7 +44,7 @@ def test_a_sign_in_goes_to_the_vault_and_a_write_is_not_sent_again(trusted, desk
     desk.sessions.clear()
     assert trusted.run(tool["id"], {"title": "Fan"})["status"] == "succeeded" and "Fan" in desk.titles()
     kept = b"".join(path.read_bytes() for path in trusted.home.glob("*.db*"))
-    assert clerks.PASSWORD not in ended.stdout + ended.stderr and clerks.PASSWORD.encode() not in kept
+    assert desk_tasks.PASSWORD not in ended.stdout + ended.stderr and desk_tasks.PASSWORD.encode() not in kept
 
 
 def test_a_recording_that_teaches_nothing_can_be_tried_again(server, library, home):

@@ -7,8 +7,8 @@ import pytest
 from patchright.sync_api import expect, sync_playwright
 
 from mcp_server.console.routes import PAGE_ROUTES
-from tests.support import clerks
-from tests.support.clerks import ending, now, teach
+from tests.support import desk_tasks
+from tests.support.desk_tasks import ending, now, teach
 from tests.support.hars import search_har
 from tests.support.programs import chromium, from_npm
 from tests.support.servers import HTTP, unbrowse, wait_until
@@ -108,7 +108,7 @@ def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, 
 
 
 def test_a_run_is_followed_answered_approved_and_settled(owner, server, desk):
-    run = server.run(teach(server, desk, clerks.add_note), {"customer": "Sam Lee"})
+    run = server.run(teach(server, desk, desk_tasks.add_note), {"customer": "Sam Lee"})
     visit(owner, "Runs")
     owner.locator(f".waiting a[href$='{run['runId']}']").click()
     owner.get_by_label("text").fill(MARKUP)
@@ -189,7 +189,7 @@ def test_a_consent_leads_back_to_the_application(owner, server, library):
 
 
 def test_every_page_is_accessible_in_light_and_in_dark_on_a_narrow_screen(owner, server, desk):
-    axe, note = from_npm("axe-core/axe.min.js").read_text(), teach(server, desk, clerks.add_note)
+    axe, note = from_npm("axe-core/axe.min.js").read_text(), teach(server, desk, desk_tasks.add_note)
     desk.customers[0]["city"] = MARKUP + "W" * 200
     server.rest("POST", "/logins", json={"origin": "https://shop.test", "username": "ada", "password": "hunter-2231"})
     read = server.run(server.add(f"{desk.url}/api/customers"))

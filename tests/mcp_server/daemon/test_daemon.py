@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mcp_server.daemon.routes import DAEMON_ROUTES
-from tests.support import clerks
+from tests.support import desk_tasks
 from tests.support.jobs import follow, record_of, server_events, work
 from tests.support.models import KEY, Refusal, Reply, call
 from tests.support.servers import HTTP, MODEL_FOLDER, unbrowse
@@ -130,12 +130,14 @@ def test_an_acp_task_is_a_job_in_full_auto(agent, model):
 
 
 def test_a_webhook_runs_the_tool_that_declares_it_once_for_each_delivery(server, trusted, desk):
-    tool = clerks.teach(server, desk, clerks.new_ticket)
+    tool = desk_tasks.teach(server, desk, desk_tasks.new_ticket)
     source = server.rest("GET", f"/learned/{tool}/harness.yaml").text
     source = source.replace("metadata:\n", "metadata:\n  webhookTrigger: new-ticket\n")
     assert server.rest("PUT", f"/learned/{tool}/harness.yaml", content=source).status_code == 200
     assert (
-        server.rest("POST", "/learn", json=clerks.shown(desk, clerks.new_ticket) | {"replace": tool}).json()["id"]
+        server.rest("POST", "/learn", json=desk_tasks.shown(desk, desk_tasks.new_ticket) | {"replace": tool}).json()[
+            "id"
+        ]
         == tool
     )
     body = '{"title": "Café", "priority": "Low", "sender": {"id": 1}}'.encode()

@@ -2,8 +2,8 @@
 
 import re
 
+from tests.support.club_tasks import Recorder
 from tests.support.desk import PASSWORD
-from tests.support.members import Recorder
 
 
 def _submit(recorder, page, action, **fields):
