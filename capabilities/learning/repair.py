@@ -160,8 +160,8 @@ class Repairer:
             login = await request.reader.login()
             in_browser = _repair_harness(request.harness)
             trial = await request.reader.read(in_browser, request.example_inputs, login, recordings.append)
-        except SignInRequired as needs:
-            raise Problem("login_required", needs.situation) from None
+        except SignInRequired as required:
+            raise Problem("login_required", required.situation) from None
         if trial.problem:
             raise trial.problem
         teaching = Teaching(inputs=old.harness.examples, effect="read")

@@ -125,9 +125,9 @@ class Dispatcher:
         seen = self.sign_in_answers.count(run.workspace_id)
         try:
             yield
-        except SignInRequired as needs:
+        except SignInRequired as required:
             if seen == self.sign_in_answers.count(run.workspace_id):
-                needs.answers_seen = seen
+                required.answers_seen = seen
                 raise
 
     async def _in_browser(

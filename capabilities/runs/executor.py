@@ -77,7 +77,7 @@ class RunExecutor:
     async def advance(self, run: Run, harness: Harness | None, scope: CancelScope) -> None:
         """Take the run from where it stands to its end or its next question, and store it."""
         scope.run = run
-        needs: SignInRequired | None = None
+        sign_in: SignInRequired | None = None
         started = time.perf_counter()
         if run.journal.doubted:
             await self.reconciler.conclude(run, "The server stopped before it was confirmed.", is_hurried=False)
@@ -94,23 +94,23 @@ class RunExecutor:
                 raise
             except Exception as error:
                 if isinstance(error, SignInRequired) and not (run.journal.doubted or scope.is_cancelled):
-                    needs = error
+                    sign_in = error
                 else:
                     await self._handle_error(run, harness, error, scope.is_cancelled)
         run.duration_ms = round((run.duration_ms or 0) + (time.perf_counter() - started) * 1000, 1)
         if harness and run.is_verified:
             await self.successes.note_success(*run.pinned_revision, run.result or {})
-        if needs:
-            await self._wait_for_sign_in(run, needs, scope)
+        if sign_in:
+            await self._wait_for_sign_in(run, sign_in, scope)
         else:
             await self.ledger.save(run)
 
-    async def _wait_for_sign_in(self, run: Run, needs: SignInRequired, scope: CancelScope) -> None:
+    async def _wait_for_sign_in(self, run: Run, sign_in: SignInRequired, scope: CancelScope) -> None:
         """Store the run as waiting, or go on if a login or a code has come since it found that it needs one."""
         answers = self.dispatcher.sign_in_answers
         async with answers.lock(run.workspace_id):
-            if needs.answers_seen in (None, answers.count(run.workspace_id)):
-                run.require(self.requirement_factory.for_login(needs, run.id))
+            if sign_in.answers_seen in (None, answers.count(run.workspace_id)):
+                run.require(self.requirement_factory.for_login(sign_in, run.id))
                 await self.ledger.save(run)
                 return
         await self.advance(run, await self.catalog.pinned(*run.pinned_revision), scope)

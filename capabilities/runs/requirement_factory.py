@@ -43,18 +43,18 @@ class RequirementFactory:
     def held_page_url(self, held_id: str) -> str:
         return f"{self.public_url}{CONSOLE_PATH}/held/{held_id}"
 
-    def for_login(self, needs: SignInRequired, run_id: str) -> Requirement:
-        latest = now_ms() + CODE_SECONDS * 1000 if needs.kind == "verification" else self.expiration
+    def for_login(self, required: SignInRequired, run_id: str) -> Requirement:
+        latest = now_ms() + CODE_SECONDS * 1000 if required.kind == "verification" else self.expiration
         return Requirement(
-            needs.kind,
-            needs.message,
-            needs.situation,
+            required.kind,
+            required.message,
+            required.situation,
             min(self.expiration, latest),
-            origin=needs.origin,
-            login_origin=needs.login_origin,
-            login_field=needs.field,
-            options=[{"id": login.ref, "label": login.caption, "value": login.ref} for login in needs.logins],
-            url="" if needs.kind == "choice" else f"{self.public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
+            origin=required.origin,
+            login_origin=required.login_origin,
+            login_field=required.field,
+            options=[{"id": login.ref, "label": login.caption, "value": login.ref} for login in required.logins],
+            url="" if required.kind == "choice" else f"{self.public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
         )
 
     def for_capability(self, situation: str, labels: Mapping[str, str]) -> Requirement:
