@@ -430,3 +430,15 @@ def test_a_range_that_ends_today_moves_with_the_clock(sent, start, end):
     draft = compiled(har(entry(f"/api/search?q=Jade+Kettle&{sent}", HITS)), query="Jade Kettle")
     query = draft.harness.operations[0].to_document()["query"]
     assert (query["from"], query["to"]) == ({"generate": "today", **start}, {"generate": "today", **end})
+
+
+def test_an_autosave_that_the_submit_cut_off_does_not_take_its_place():
+    page = {"accept": "text/html"}
+    published = entry("/notes/new", "", "POST", "text=Call+Ada&publish=1", 302, page, {"location": "/notes"})
+    autosave = entry("/notes/new", {}, "POST", "text=Call+Ada", status=0, headers={"accept": "application/json"})
+    listed = entry("/notes", "<main><h1>Notes</h1><ul><li>Call Ada</li></ul></main>", headers=page)
+    draft = compiled(har(published, listed, autosave), "write", text="Call Ada")
+    assert [write.to_document()["form"] for write in draft.harness.writes] == [
+        {"text": {"slot": "text"}, "publish": "1"}
+    ]
+    assert [each["reason"] for each in draft.dropped] == ["the page sent it while it was being left"]

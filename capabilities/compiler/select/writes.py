@@ -40,6 +40,7 @@ def select_writes(graph: Graph) -> tuple[list[int], dict[int, str]]:
     }
     dropped |= {step: "the site turned it down" for step in sent if was_rejected(step, graph.before(step))}
     dropped |= {step: "it only says that the page is open" for step in sent if _is_a_heartbeat(step)}
+    dropped |= {step: "the page sent it while it was being left" for step in sent if _was_cut_off(step, sent)}
     accepted = [step for step in sent if step not in dropped]
     carriers = [step for step in accepted if step.inputs or not graph.inputs]
     final = [step for step in carriers if not _is_about(step, _PREVIEWING if graph.inputs else _HOUSEKEEPING)]
@@ -61,6 +62,14 @@ def _completes(step: Step, first: Step) -> bool:
     """Whether a write with no input belongs to the task, as "place the order" does after "add to the basket"."""
     goes_on = step.effect == "write" or step.is_document or bool(_CONTINUING.search(step.request.url))
     return goes_on and step.number > first.number and step.origin == first.origin and not _is_about(step, _HOUSEKEEPING)
+
+
+def _was_cut_off(step: Step, sent: Sequence[Step]) -> bool:
+    """Whether it is a script's unanswered copy of a form that had been submitted, as an autosave's timer may send."""
+    if step.is_document or step.response.status:
+        return False
+    submitted = (each for each in sent if each.is_document and each.was_redirected and each.is_answered)
+    return any(_repeats(each, step) for each in submitted)
 
 
 def _is_a_heartbeat(step: Step) -> bool:
