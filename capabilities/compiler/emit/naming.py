@@ -17,6 +17,7 @@ from capabilities.web.urls import site_of
 _Part = TypeVar("_Part")
 _UNTELLING = lexicon.word_set("answers.untelling_names")
 _LONGEST_TOOL_NAME = 26  # with the site's, it has to fit the 64 characters that clients allow
+_SUBJECT_WORDS = 3  # the end of an address says what it is about
 
 
 def page_of(goal: Step, graph: Graph) -> Step:
@@ -29,7 +30,7 @@ def metadata_for(goal: Step, graph: Graph) -> Metadata:
     purpose = squeeze(graph.lesson.goal or graph.recording.task)
     segments = (each.text.partition(".")[0] for each in goal.unexplained if each.zone == "path")
     said = [word for word in name_words(goal.graphql_name or " ".join(segments)) if word.isalpha()]
-    subject = " ".join([word for word in said if word not in _UNTELLING][-3:])[:40] or "page"
+    subject = " ".join([word for word in said if word not in _UNTELLING][-_SUBJECT_WORDS:])[:40] or "page"
     title = squeeze(graph.lesson.title) or purpose or f"{'Write to' if graph.is_write else 'Read'} {subject}"
     return Metadata(
         name=identifier(title, identifier(urlsplit(goal.request.url).path, "page", longest=12), _LONGEST_TOOL_NAME),

@@ -18,6 +18,7 @@ from capabilities.harness.values import slots_in
 
 # A long recording has its set-up at the start and its task at the end. Parsing all between would take minutes.
 _FIRST_STEPS, _LAST_STEPS = 50, 150
+_SHORTEST_MARK = 3  # a shorter part of an input is in every response
 _LONGEST_CHAIN = 20  # each is a request in every run
 
 
@@ -50,7 +51,7 @@ def explain_session(graph: Graph, ends: Collection[int], repeatable: Collection[
             earlier = [graph[each] for each in sorted(repeatable) if each < number]
             graph = _explain_in(graph, number, registry.SESSION, repeatable=earlier)
             done.add(number)
-            # Stop early for a read, whose chain may be a thousand pages of a list.
+            # Stop early for a read, whose chain may be a thousand pages of a list. A sign-in has no limit.
             if graph.account is not None and not graph.is_write:
                 refuse_long_chain(done)
     return graph
@@ -121,4 +122,4 @@ def _offers_values(step: Step, graph: Graph) -> bool:
     # Only the longest plain part of an input is looked for, since a page or JSON may escape or fold the rest.
     marks = (max(re.findall("[a-z0-9]*", as_text(each).lower()), key=len) for each in graph.inputs.values())
     body = step.response.body.lower()
-    return any(mark.encode() in body for mark in marks if len(mark) > 2)
+    return any(mark.encode() in body for mark in marks if len(mark) >= _SHORTEST_MARK)

@@ -42,7 +42,7 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
                 made[place.text] = Generate(generate="uuid" if UUID.fullmatch(place.text) else "unix_ms", shared=shared)
             if place.text in made:
                 found[place] = made[place.text]
-    for place, value in found.items():
+    for place, value in found.items():  # the loop ended on this step
         via = number_as_sent(place) if value.generate.startswith("unix") else value.via
         yield by_value(EvidenceKind.MADE_UP, place, value.model_copy(update={"via": via}))
 

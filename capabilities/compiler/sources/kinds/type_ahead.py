@@ -16,7 +16,7 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     if context.graph.is_write:
         return
     picks = [binding for later in context.chain for binding in later.bindings.values() if binding.source == step.id]
-    for name in (name for pick in picks for name in slots_in(pick.where) - slots_in(step.values)):
+    for name in (name for pick in picks for name in sorted(slots_in(pick.where) - slots_in(step.values))):
         whole = fold(as_text(context.graph.inputs[name]))
         for place in (each for each in step.unexplained if each.zone in ("query", "json", "form")):
             begun = fold(place.text)
