@@ -9,7 +9,7 @@ from capabilities import lexicon
 from capabilities.recording.model import Exchange
 from capabilities.web.fields import Field, Where, cookies_set, decode, fields_of
 from capabilities.web.messages import Request, Response
-from capabilities.web.names import name_words
+from capabilities.web.names import name_words, plain_name
 from capabilities.web.urls import without_query
 
 _ACTION_FIELDS = lexicon.word_set("effects.action_fields")
@@ -17,8 +17,7 @@ _OPERATION_FIELDS = lexicon.word_set("effects.operation_fields")
 
 
 def key_of(field: Field) -> str:
-    """A field's name without case or separators, as the lexicon spells it."""
-    return "".join(name_words(field.name))
+    return plain_name(field.name)
 
 
 @dataclass(frozen=True, eq=False)

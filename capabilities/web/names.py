@@ -14,6 +14,11 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", fold(_CAMEL_HUMP.sub(" ", name)))
 
 
+def plain_name(name: str) -> str:
+    """A name without case or separators, as the lexicon spells it."""
+    return "".join(name_words(name))
+
+
 def identifier(text: str, fallback: str, longest: int = 30) -> str:
     """Make a snake_case name from as many whole words as fit."""
     every_word = name_words(text)

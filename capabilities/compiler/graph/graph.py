@@ -84,6 +84,10 @@ class Graph:
         """Whether it may be sent again. With no word from the teacher, a request in doubt is a write."""
         return step.effect == "read" or (step.effect == "doubt" and self.lesson.effect == "read")
 
+    def may_be_in_the_tool(self, step: Step) -> bool:
+        """Whether its effect suits the task: a sign-in and analytics never do, and a write only a task that writes."""
+        return step.effect in ("read", "doubt") or (self.is_write and step.effect == "write")
+
     def depends_on_all_inputs(self, step: Step) -> bool:
         return step.inputs == self.inputs.keys()
 

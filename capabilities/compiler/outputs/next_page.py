@@ -15,7 +15,7 @@ from capabilities.harness.queries import to_json_path
 from capabilities.replay.paging import NEXT_IN_HEADER, next_on
 from capabilities.web.fields import Where
 from capabilities.web.messages import Response
-from capabilities.web.names import name_words
+from capabilities.web.names import plain_name
 
 UNSEEN_NEXT_LINK = Reading(css=", ".join(lexicon.entries("paging.unseen_next_links")), attribute="href")
 _NEXT_LINKS = lexicon.entries("paging.next_links")
@@ -48,7 +48,7 @@ def next_in_data(response: Response) -> NextInData | None:
     }
     for path in sorted(said, key=lambda path: not said[path]):
         key = str(path[-2] if path[-1] == "href" and len(path) > 1 else path[-1])
-        if _NEXT_KEY.fullmatch(_plain(key)) and not isinstance(said[path], bool):
+        if _NEXT_KEY.fullmatch(plain_name(key)) and not isinstance(said[path], bool):
             at = to_json_path(path)
             if (*path[:-1], "hasNextPage") in said and len(path) > 1:
                 at = f"{to_json_path(path[:-2])}[?@.hasNextPage == true]{to_json_path(path[-1:])[1:]}"
@@ -61,7 +61,7 @@ def cursor_place(goal: Step, key: str) -> tuple[Where, bool] | None:
     if goal.url or any(key_of(each) in _CURSORS and each.text for each in goal.fields):
         return None
     for where in _empty_places(goal.tree, ()):
-        if _plain(str(where[-1])) in _CURSORS:
+        if plain_name(str(where[-1])) in _CURSORS:
             return where, False
     for query in (each for each in goal.fields if each.name == "query" and each.zone == "json"):
         declared = re.search(r"\$(after|cursor)\s*:", query.text)
@@ -69,13 +69,9 @@ def cursor_place(goal: Step, key: str) -> tuple[Where, bool] | None:
             return (*query.where[:-1], "variables", declared[1]), False
     name = re.sub(r"^next_?(.)", lambda match: match[1].lower(), key)
     zone = "json" if isinstance(goal.tree.get("json"), dict) and "query" not in goal.tree["json"] else "query"
-    if _plain(name) in _CURSORS and (zone == "json" or goal.request.method == "GET"):
+    if plain_name(name) in _CURSORS and (zone == "json" or goal.request.method == "GET"):
         return (zone, name), True
     return None
-
-
-def _plain(name: str) -> str:
-    return "".join(name_words(name))
 
 
 def _child(tree: Any, key: str | int) -> Any:

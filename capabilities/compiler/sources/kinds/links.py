@@ -36,9 +36,7 @@ _LONGEST_WORD = 20  # longer text in an address is a cursor
 
 
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
-    graph = context.graph
-    is_apt = step.effect in ("read", "doubt") or (graph.is_write and step.effect == "write")
-    if not is_apt or step.request.method != "GET" or step.role or step.bindings:
+    if not context.graph.may_be_in_the_tool(step) or step.request.method != "GET" or step.role or step.bindings:
         return
     address = identity(step.request.url)
     if in_data := context.earlier.lookup(_addresses_in_data, address):

@@ -41,7 +41,7 @@ _Offer = tuple[Step, str, object, list[Binding]]
 
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     graph = context.graph
-    if not graph.inputs or not (step.effect in ("read", "doubt") or (graph.is_write and step.effect == "write")):
+    if not graph.inputs or not graph.may_be_in_the_tool(step):
         return
     # An entry that no input picks spoils a read. In a write, it is left for the owner to explain.
     must_be_picked = step.effect == "read" or not graph.is_write
