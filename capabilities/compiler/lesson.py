@@ -1,12 +1,15 @@
-"""What the teacher says about a recording."""
+"""What the teacher says about a recording, and what experiments have found since."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from capabilities.harness.values import Scalar
+from capabilities.recording.model import Exchange, Recording
 
 Inputs = Mapping[str, Scalar]
+Report = Callable[[str, int, int], None]
+"""Is told a stage, and how much of how much is done."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,28 @@ def unreported(stage: str, done: int, total: int) -> None:
 
 
 @dataclass(frozen=True)
+class Repetition:
+    """The task, done again with other inputs. A write was stopped, and the page given the demonstration's answer."""
+
+    inputs: Inputs
+    recording: Recording
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What experiments have added to the demonstration."""
+
+    repetitions: tuple[Repetition, ...] = ()
+    later_reads: tuple[Exchange, ...] = ()
+    """Reads that were sent after the demonstration's write, to see which of them shows it."""
+
+
+@dataclass(frozen=True)
 class Lesson:
     inputs: Inputs = field(default_factory=dict)
     goal: str = ""
     title: str = ""
     effect: Literal["read", "write"] | None = None
     account: SignedInWith = field(default_factory=SignedInWith)
-    report: Callable[[str, int, int], None] = unreported
-    """Is told how far the compiler has come."""
-    other_inputs: tuple[Inputs, ...] = ()
-    """The inputs of the second and each further recording, if they are known."""
+    report: Report = unreported
+    findings: Findings = field(default_factory=Findings)

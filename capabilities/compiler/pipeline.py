@@ -14,7 +14,7 @@ from capabilities.compiler.graph.examples import with_examples
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.input_guessing import differences
 from capabilities.compiler.graph.step import Step
-from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.lesson import Findings, Lesson, Repetition
 from capabilities.compiler.login.detection import split_off_sign_in
 from capabilities.compiler.select.writes import writes_the_task
 from capabilities.compiler.sources.tracing import trace
@@ -27,12 +27,12 @@ from vault.redaction import Redactor
 def compile_recordings(recordings: Sequence[Recording], lesson: Lesson) -> list[Draft]:
     """Drafts in order of likelihood: at least one, or a Problem with the cause. Only the last can be rendered.
 
-    Where the lesson gives the inputs of the further recordings, each stage keeps only what explains them all.
-    Otherwise those can only say what the inputs are, or stand in for a first one that teaches nothing.
+    Each stage keeps only what also explains the lesson's repetitions. Further `recordings` can only say what the
+    inputs are, or stand in for a first one that teaches nothing.
     """
     first, *others = recordings
-    if lesson.other_inputs or not others:
-        return _compile(first, lesson, others)
+    if not others:
+        return _compile(first, lesson)
     is_named = lesson.inputs or any(action.input for action in first.actions)
     if not is_named and (inputs := differences(_graph_of(first, lesson), _graph_of(others[0], lesson))):
         remark = f"The inputs are what differs between the first two recordings: {', '.join(inputs)}."
@@ -54,10 +54,9 @@ def writes_sent(recording: Recording, lesson: Lesson) -> list[Step]:
     return [step for step in trace(_graph_of(recording, lesson)).steps if step.effect in changing]
 
 
-def _compile(recording: Recording, lesson: Lesson, others: Sequence[Recording] = ()) -> list[Draft]:
+def _compile(recording: Recording, lesson: Lesson) -> list[Draft]:
     try:
-        further = zip(others, lesson.other_inputs if others else (), strict=True)
-        twins = [with_examples(_graph_of(each, replace(lesson, inputs=inputs))) for each, inputs in further]
+        twins = [_graph_of_repetition(each, lesson) for each in lesson.findings.repetitions]
         graph = _traced(with_examples(_graph_of(recording, lesson)), twins)
         return [draft_write(graph)] if graph.is_write else draft_reads(graph)
     except ValidationError as error:
@@ -69,6 +68,11 @@ def _compile(recording: Recording, lesson: Lesson, others: Sequence[Recording] =
 
 def _graph_of(recording: Recording, lesson: Lesson) -> Graph:
     return split_off_sign_in(build_graph(recording, lesson))
+
+
+def _graph_of_repetition(repetition: Repetition, lesson: Lesson) -> Graph:
+    own_lesson = replace(lesson, inputs=repetition.inputs, findings=Findings())
+    return with_examples(_graph_of(repetition.recording, own_lesson))
 
 
 def _traced(graph: Graph, others: Sequence[Graph]) -> Graph:

@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 from capabilities.basics import LARGEST_UPLOAD, Caller, Json
 from capabilities.cluster.recordings import UploadedRecordings
-from capabilities.compiler.lesson import SignedInWith, unreported
+from capabilities.compiler.draft import Draft
+from capabilities.compiler.lesson import Findings, Report, SignedInWith, unreported
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import load_harness
-from capabilities.learning.lessons import Compiled, LearnRequest, Report, Teaching, compile_upload
+from capabilities.learning.lessons import Compiled, LearnRequest, Teaching, compile_upload
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.pipeline import LearningPipeline, LearningTask
+from capabilities.learning.proof.recompiler import Compile
 from capabilities.learning.restricted_keys import refuse_disguised_writes
 from capabilities.learning.traces import TraceStore
 from capabilities.recording.files import too_large
@@ -80,23 +82,29 @@ class Learner:
         """Learn from a LearnRequest. It comes unparsed, since parsing a large one here would stall every other call."""
         files: list[SpooledFile] = []
         file_ids: list[str] = []
+
+        async def compile_again(findings: Findings) -> list[Draft]:
+            again = await self._compile(upload, files, unreported, findings)
+            assert isinstance(again, Compiled)
+            return again.drafts
+
         try:
-            compiled = await self._compile(upload, files, report)
+            compiled = await self._compile(upload, files, report, Findings())
             while isinstance(compiled, LearnRequest):  # it names files, which only this process can look up
                 file_ids = compiled.file_ids
                 files = await self._uploaded_files(caller.workspace_id, file_ids)
-                compiled = await self._compile(upload, files, report)
+                compiled = await self._compile(upload, files, report, Findings())
+            if caller.is_restricted:  # an upload can call any request a sign-in, and the server would then send it
+                drafts = [replace(each, access=replace(each.access, flow=None)) for each in compiled.drafts]
+                compiled = replace(compiled, drafts=drafts)
+            report("proving", 0, 1)
+            capability = await self._learn(caller, compiled, compile_again, report)
         finally:
             for file in files:
                 if file.id not in file_ids:  # a copy from another node
                     self._recordings.spool.discard(file.id)
             if isinstance(upload, SpooledFile):
                 self._recordings.spool.discard(upload.id)
-        if caller.is_restricted:  # an upload can call any request a sign-in, and the server would then send it
-            drafts = [replace(each, access=replace(each.access, flow=None)) for each in compiled.drafts]
-            compiled = replace(compiled, drafts=drafts)
-        report("proving", 0, 1)
-        capability = await self._learn(caller, compiled)
         for file_id in file_ids:
             await self._recordings.use_up(file_id)
         return capability
@@ -110,6 +118,7 @@ class Learner:
         login: Login | None,
         *,
         must_see_write: bool,
+        report: Report = unreported,
     ) -> DemonstrationOutcome:
         """Learn from what our own browser recorded. Its trace is stored even if it gives no tool."""
         demonstration = await self.pipeline.compile_demonstration(recording, teaching, account)
@@ -122,7 +131,8 @@ class Learner:
             if must_see_write and compiled.drafts[0].write_was_unseen:
                 advice = "Go to a page that shows it, or load this one again, and then finish. Do not send it again."
                 raise Problem("nothing_learned", f"No page has shown the change, so it may not have landed. {advice}")
-            learned = await self._learn(caller, compiled, trace_id, login)
+            compile_again = self.pipeline.compiler_of(recording, replace(teaching.lesson, account=account))
+            learned = await self._learn(caller, compiled, compile_again, report, trace_id, login)
         except Problem as problem:
             learned = problem
         return DemonstrationOutcome(learned, demonstration.result, demonstration.effects, trace_id)
@@ -142,7 +152,13 @@ class Learner:
         return await self._catalog.save(caller.workspace_id, await self.parse_harness(caller, source))
 
     async def _learn(
-        self, caller: Caller, compiled: Compiled, trace_id: str | None = None, login: Login | None = None
+        self,
+        caller: Caller,
+        compiled: Compiled,
+        compile_again: Compile,
+        report: Report,
+        trace_id: str | None = None,
+        login: Login | None = None,
     ) -> Capability:
         teaching = compiled.teaching
         old = await self._catalog.own(caller.workspace_id, teaching.replace) if teaching.replace else None
@@ -153,6 +169,8 @@ class Learner:
         task = _TeachTask(
             caller=caller,
             drafts=compiled.drafts,
+            compile=compile_again,
+            report=report,
             login=login,
             wants_proof=compiled.prove,
             replaces=old,
@@ -163,11 +181,11 @@ class Learner:
         return (await self.pipeline.learn(task)).capability
 
     async def _compile(
-        self, upload: SpooledFile | Json, files: list[SpooledFile], report: Report
+        self, upload: SpooledFile | Json, files: list[SpooledFile], report: Report, findings: Findings
     ) -> Compiled | LearnRequest:
         size = sum(each.size for each in (upload, *files) if isinstance(each, SpooledFile) and each.path.exists())
         is_large = size > _LARGE_UPLOAD_BYTES
-        return await self.pipeline.workers.run(compile_upload, upload, files, report, is_large=is_large)
+        return await self.pipeline.workers.run(compile_upload, upload, files, report, findings, is_large=is_large)
 
     async def _uploaded_files(self, workspace_id: str, file_ids: list[str]) -> list[SpooledFile]:
         files = []

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -12,7 +12,7 @@ from capabilities.basics import Arguments, Json
 from capabilities.codecs.json import parse_document
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.draft import Draft
-from capabilities.compiler.lesson import Lesson, SignedInWith
+from capabilities.compiler.lesson import Findings, Lesson, Report, SignedInWith
 from capabilities.compiler.matching.page_records import find_records
 from capabilities.compiler.pipeline import compile_recordings, writes_sent
 from capabilities.errors import Problem
@@ -27,7 +27,6 @@ from capabilities.store.spool import SpooledFile
 from capabilities.web.text import words
 from vault.redaction import Redactor
 
-Report = Callable[[str, int, int], None]
 _MOST_EFFECTS = 20  # they go into an agent's context
 Examples = Annotated[dict[str, Scalar], WithJsonSchema({"type": "object"})]
 _Documents = Annotated[
@@ -84,7 +83,9 @@ def _listed(documents: Any) -> list[Any]:
     return [] if documents is None else documents if isinstance(documents, list) else [documents]
 
 
-def compile_upload(upload: SpooledFile | Json, files: Sequence[SpooledFile], report: Report) -> Compiled | LearnRequest:
+def compile_upload(
+    upload: SpooledFile | Json, files: Sequence[SpooledFile], report: Report, findings: Findings
+) -> Compiled | LearnRequest:
     """A request that names files is handed back, for the server to find them."""
     report("reading", 0, 1)
     request = LearnRequest.parse(
@@ -101,7 +102,11 @@ def compile_upload(upload: SpooledFile | Json, files: Sequence[SpooledFile], rep
     teaching = Teaching.model_construct(**{name: getattr(request, name) for name in Teaching.model_fields})
     wants_proof = request.prove
     del request  # the parsed documents are larger than the recordings
-    return Compiled(compile_recordings(recordings, replace(teaching.lesson, report=report)), teaching, wants_proof)
+    return Compiled(
+        compile_recordings(recordings, replace(teaching.lesson, report=report, findings=findings)),
+        teaching,
+        wants_proof,
+    )
 
 
 def compile_demonstration(recording: Recording, teaching: Teaching, account: SignedInWith) -> Demonstrated:

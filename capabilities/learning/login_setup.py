@@ -39,6 +39,12 @@ class PreparedDrafts:
     session: SiteSession = field(default_factory=SiteSession)
     why_unproved: str = ""
 
+    def in_the_same_form(self, draft: Draft) -> Draft:
+        """A draft of the same lesson that was compiled later."""
+        chosen = self.drafts[0].harness
+        draft = draft.in_form(signed_in=chosen.sign_in is not None)
+        return _with_basic_auth(draft) if "basic" in chosen.secrets - draft.harness.secrets else draft
+
 
 class LoginSetup:
     def __init__(self, vault: Vault, sign_in: SignInCoordinator, accounts: AccountRunner, send: Transport) -> None:

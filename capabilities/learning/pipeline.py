@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from capabilities.basics import Caller
 from capabilities.compiler.draft import Draft
-from capabilities.compiler.lesson import Lesson, SignedInWith
+from capabilities.compiler.lesson import Findings, Lesson, Report, SignedInWith, unreported
 from capabilities.compiler.pipeline import compile_recordings
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
@@ -16,6 +16,8 @@ from capabilities.harness.model import Harness
 from capabilities.learning.lessons import Demonstrated, Teaching, compile_demonstration
 from capabilities.learning.login_setup import LoginSetup, PreparedDrafts
 from capabilities.learning.proof import prove, unproved
+from capabilities.learning.proof.log import ExperimentLog
+from capabilities.learning.proof.recompiler import Compile, Recompiler
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.restricted_keys import within_rights
 from capabilities.learning.workers import WorkerPool
@@ -31,6 +33,9 @@ class LearningTask(ABC):
     caller: Caller
     drafts: list[Draft]
     """Likeliest first."""
+    compile: Compile | None = None
+    """Gives the drafts again, with what experiments have found."""
+    report: Report = unreported
     login: Login | None = None
     """The one that the recorded browser used."""
     wants_proof: bool = True
@@ -67,6 +72,9 @@ class LearningPipeline:
     async def compile(self, recording: Recording, lesson: Lesson) -> list[Draft]:
         return await self.workers.run(compile_recordings, [recording], lesson)
 
+    def compiler_of(self, recording: Recording, lesson: Lesson) -> Compile:
+        return lambda findings: self.compile(recording, replace(lesson, findings=findings))
+
     async def compile_demonstration(
         self, recording: Recording, teaching: Teaching, account: SignedInWith
     ) -> Demonstrated:
@@ -78,14 +86,16 @@ class LearningPipeline:
 
     async def prove(self, task: LearningTask) -> Revision:
         """Try the task's drafts against the site, and return the first that holds, as the task has reviewed it."""
-        prepared = await self._prepare(task)
+        prepared, log = await self._prepare(task), ExperimentLog(task.report)
         if task.wants_proof and not prepared.why_unproved:
-            trials = TrialRunner(task.anonymous_transport or self._send, prepared.call, prepared.session)
+            send = task.anonymous_transport or self._send
+            trials = TrialRunner(send, prepared.call, prepared.session, log, _recompiler(task, prepared))
             revision = await prove(prepared.drafts, trials)
         else:
             revision = unproved(prepared.drafts, prepared.why_unproved or "proving was turned off.")
         verdict, *details = revision.notes
-        return await task.review(replace(revision, notes=[verdict, *prepared.notes, *details]))
+        notes = [verdict, *prepared.notes, *details]
+        return await task.review(replace(revision, notes=notes, experiments=log.entries))
 
     async def keep(self, task: LearningTask, revision: Revision) -> LearnedTool:
         """Save the revision as a new tool, or as the next revision of the tool that it replaces."""
@@ -102,9 +112,23 @@ class LearningPipeline:
         return LearnedTool(saved, was_saved=True)
 
     async def _prepare(self, task: LearningTask) -> PreparedDrafts:
-        if faults := lint(task.drafts[0].harness):
-            raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
-        drafts = [within_rights(task.caller, draft) for draft in task.drafts if not lint(draft.harness)]
+        drafts = _usable(task.drafts, task.caller)
         if task.anonymous_transport:
             return PreparedDrafts(drafts)
         return await self._login_setup.prepare(task.caller, drafts, task.login, prove=task.wants_proof)
+
+
+def _usable(drafts: list[Draft], caller: Caller) -> list[Draft]:
+    if faults := lint(drafts[0].harness):
+        raise Problem("nothing_learned", f"The recorded requests do not make a valid harness: {faults[0][1]}.")
+    return [within_rights(caller, draft) for draft in drafts if not lint(draft.harness)]
+
+
+def _recompiler(task: LearningTask, prepared: PreparedDrafts) -> Recompiler | None:
+    if (compile_again := task.compile) is None:
+        return None
+
+    async def compile_and_prepare(findings: Findings) -> list[Draft]:
+        return [prepared.in_the_same_form(each) for each in _usable(await compile_again(findings), task.caller)]
+
+    return Recompiler(compile_and_prepare)

@@ -38,6 +38,8 @@ class Revision:
     """How the site was seen to have changed."""
     was_signed_in: bool = False
     """When it was taught, whether or not the tool signs in."""
+    experiments: Sequence[Json] = ()
+    """What learning asked of the site, and what it left untested. The first release kept none."""
 
 
 HarnessParser = Callable[[Caller, bytes], Awaitable[Revision]]

@@ -16,7 +16,9 @@ from capabilities.store.tables import adoptions, capabilities, publications, rev
 
 T = TypeVar("T")
 _MOST_CACHED = 1000
-_CONTENT = [revisions.c[name] for name in ("harness", "source", "notes", "dropped", "trace_id", "was_signed_in")]
+_CONTENT = [
+    revisions.c[name] for name in ("harness", "source", "notes", "dropped", "experiments", "trace_id", "was_signed_in")
+]
 
 
 def current(*workspace_ids: str) -> Select[Any]:
@@ -198,6 +200,7 @@ def store(
     naming = {"tool_name": _tool_name_for(connection, row, named, tool)}
     content: Json = {name: getattr(revision, name) for name in ("source", "trace_id", "was_signed_in")}
     content |= {"harness": named.to_document(), "notes": [*lineage, *revision.notes], "dropped": list(revision.dropped)}
+    content["experiments"] = list(revision.experiments)
     revision_id = new_id("rev")
     connection.execute(
         insert(revisions).values(id=revision_id, number=number, created_at=now_ms(), **key, **content, **naming)

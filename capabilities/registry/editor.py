@@ -29,6 +29,7 @@ class CapabilityEditor:
             "requests": describe_requests(harness),
             "repair": describe_actions(harness.repair, harness) if harness.repair else [],
             "notes": [note for note in capability.notes if note not in in_notes(capability.dropped)],
+            "experiments": list(capability.experiments),
             "dropped": list(capability.dropped),
             "revisions": await self._catalog.history(workspace_id, capability.id),
         }

@@ -100,6 +100,7 @@ revisions = Table(
     Column("dropped", JSON, nullable=False, server_default="[]"),
     Column("tool_name", Text, nullable=False, server_default=""),
     Column("was_signed_in", Boolean, nullable=False, server_default=false()),
+    Column("experiments", JSON, nullable=False, server_default="[]"),
     Index("revisions_by_capability", "workspace_id", "capability_id", "number", unique=True),
 )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.lesson import Findings, Lesson, Repetition
 from capabilities.compiler.pipeline import compile_recordings
 from capabilities.errors import Problem
 from capabilities.harness.values import SlotValue, slots_in
@@ -17,7 +17,9 @@ def alone_and_together(record, first, second, effect=None):
     """The best harness from the first recording alone, and from both. `record` gives the entries for some inputs."""
     recordings = [read_har(har(*record(**inputs))) for inputs in (first, second)]
     alone = compile_recordings(recordings[:1], Lesson(first, effect=effect))
-    together = compile_recordings(recordings, Lesson(first, effect=effect, other_inputs=(second,)))
+    together = compile_recordings(
+        recordings[:1], Lesson(first, effect=effect, findings=Findings((Repetition(second, recordings[1]),)))
+    )
     return alone[0].harness, together[0].harness
 
 
@@ -93,5 +95,5 @@ def harnesses(recordings, lesson):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_recording_never_contradicts_itself(name):
     recording, lesson = load(name)
-    both = replace(lesson, other_inputs=(lesson.inputs,))
-    assert harnesses([recording, recording], both) == harnesses([recording], lesson)
+    both = replace(lesson, findings=Findings((Repetition(lesson.inputs, recording),)))
+    assert harnesses([recording], both) == harnesses([recording], lesson)

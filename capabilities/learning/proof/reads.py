@@ -1,7 +1,7 @@
 """The experiments that prove a read. To add one, write a function of a `ReadProof` and list it in `EXPERIMENTS`."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from capabilities.compiler.checks.evidence import Evidence, Sample, nonsense_like
 from capabilities.compiler.checks.outcome import ignores_inputs, with_outcome
@@ -10,6 +10,7 @@ from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_paging
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import sources_of
+from capabilities.learning.proof.read_proof import ReadProof
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.proof.trim import trim
@@ -18,19 +19,6 @@ from capabilities.replay.trials import Trial
 
 # Each probed input costs the site one run of the tool.
 _MOST_PROBED_INPUTS = 4
-
-
-@dataclass
-class ReadProof:
-    """One draft's proof so far. An experiment may replace `harness` and `evidence`, and add to `notes`."""
-
-    draft: Draft
-    trials: TrialRunner
-    example: Trial
-    """The draft's run with its examples, which succeeded."""
-    harness: Harness
-    evidence: Evidence
-    notes: list[str] = field(default_factory=list)
 
 
 class _InputsIgnored(Exception):

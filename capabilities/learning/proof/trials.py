@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from capabilities.accounts.runner import AccountCall
 from capabilities.harness.model import Harness
+from capabilities.learning.proof.log import ExperimentLog
+from capabilities.learning.proof.recompiler import Recompiler
 from capabilities.replay.browser_fallback import BrowserFallback
 from capabilities.replay.execution import Execution
 from capabilities.replay.trials import Trial, run_trial
@@ -18,6 +20,8 @@ class TrialRunner:
     call: AccountCall | None = None
     """With `session`, the account for a harness that signs in."""
     session: SiteSession = field(default_factory=SiteSession)
+    log: ExperimentLog = field(default_factory=ExperimentLog)
+    recompiler: Recompiler | None = None
 
     @property
     def uses_browser(self) -> bool:
