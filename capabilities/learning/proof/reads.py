@@ -3,26 +3,17 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from capabilities.compiler.checks.evidence import Evidence, Sample, nonsense_like
-from capabilities.compiler.checks.outcome import ignores_inputs, with_outcome
+from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_paging
-from capabilities.harness.model import Harness
-from capabilities.harness.phases import sources_of
+from capabilities.learning.proof.probes import InputsIgnored, learn_checks, probe_with_nonsense, refuse_signed_requests
 from capabilities.learning.proof.read_proof import ReadProof
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.proof.trim import trim
 from capabilities.registry.capability import Revision
 from capabilities.replay.trials import Trial
-
-# Each probed input costs the site one run of the tool.
-_MOST_PROBED_INPUTS = 4
-
-
-class _InputsIgnored(Exception):
-    """The answer does not depend on the inputs, so the next draft may be the right one."""
 
 
 async def _detect_lapses(proof: ReadProof) -> None:
@@ -46,41 +37,6 @@ async def _use_live_example(proof: ReadProof) -> None:
         proof.evidence = replace(proof.evidence, example=Sample(proof.evidence.example.inputs, proof.example.answer))
 
 
-async def _probe_with_nonsense(proof: ReadProof) -> None:
-    """Find out how the site answers an input that it cannot know."""
-    if not proof.evidence.is_surely_read:
-        return
-    probe = _main_answer_only(proof.harness)
-    examples = [(name, value) for name, value in proof.evidence.example.inputs.items() if not isinstance(value, bool)]
-    accepted, error_pages = {}, []
-    for name, value in examples[:_MOST_PROBED_INPUTS]:
-        inputs = {**proof.harness.examples, name: nonsense_like(value)}
-        trial = await proof.trials.run(probe, inputs)
-        if trial.answer and trial.problem:
-            error_pages.append(trial.answer)
-        elif trial.answer:
-            accepted[name] = Sample(inputs, trial.answer)
-    proof.evidence = replace(proof.evidence, accepted=accepted, error_pages=tuple(error_pages))
-
-
-async def _refuse_signed_requests(proof: ReadProof) -> None:
-    """Fail if the probes show that a field which a script works out fits only the example."""
-    draft, statuses = proof.draft, {page.status for page in proof.evidence.error_pages}
-    is_refused = bool(statuses & {401, 403})
-    if draft.is_signed:
-        # What may be a write was not probed, and nothing else may be sent to find out.
-        is_refused = bool(statuses - {404}) or not proof.evidence.is_surely_read
-    if draft.computed and is_refused:
-        raise signed_by_a_script(draft.computed)
-
-
-async def _learn_checks(proof: ReadProof) -> None:
-    if ignores_inputs(proof.evidence):
-        raise _InputsIgnored
-    proof.harness, notes = with_outcome(proof.harness, proof.evidence)
-    proof.notes += notes
-
-
 async def _try_second_page(proof: ReadProof) -> None:
     """Keep paging that the compiler only guessed if it does give a second page."""
     if not proof.draft.has_guessed_paging:
@@ -96,9 +52,9 @@ EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     _detect_lapses,
     _drop_needless_parts,
     _use_live_example,
-    _probe_with_nonsense,
-    _refuse_signed_requests,
-    _learn_checks,
+    probe_with_nonsense,
+    refuse_signed_requests,
+    learn_checks,
     _try_second_page,
 )
 """In order. One that raises a Problem fails the draft."""
@@ -115,16 +71,7 @@ async def prove_read(draft: Draft, evidence: Evidence, example: Trial, trials: T
     try:
         for experiment in EXPERIMENTS:
             await experiment(proof)
-    except _InputsIgnored:
+    except InputsIgnored:
         return None
     verdict = "Proved: the example works " + ("signed in." if proof.harness.sign_in else "in a clean session.")
     return Revision(proof.harness, "validated", [verdict, *draft.notes, *proof.notes], draft.dropped)
-
-
-def _main_answer_only(harness: Harness) -> Harness:
-    """The harness without its side answers and its paging, and with no check but that of the format."""
-    side_sources = {part.source for part in harness.answer.also.values()}
-    side_sources -= sources_of(harness, [op for op in harness.operations if op.id not in side_sources])
-    operations = tuple(op for op in harness.operations if op.id not in side_sources)
-    result = harness.answer.model_copy(update={"also": {}, "paging": None, "empty_when": ()})
-    return harness.model_copy(update={"operations": operations, "outcome": harness.outcome[:1], "result": result})
