@@ -7,6 +7,16 @@ from capabilities.compiler.checks.evidence import Evidence
 from capabilities.compiler.login.access import Access
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
+from capabilities.web.fields import Where
+
+
+@dataclass(frozen=True)
+class UnexplainedValue:
+    """A value in a read's request that differed between the recordings, and that no source explains."""
+
+    operation: str
+    where: Where
+    """Its place in the recorded request, such as `("query", "rev")` or `("path", 2)`."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,8 @@ class Draft:
     """One of them says that it is a signature."""
     misses_most: bool = False
     """Little of the data or of the list on the last screen is in its responses."""
+    unexplained: tuple[UnexplainedValue, ...] = ()
+    """The harness has these as constants, and they are none. It may be kept only without them."""
     has_guessed_paging: bool = False
     choices: frozenset[str] = frozenset()
     """Operations that make a choice. The example's answer may be the same without, where others are not."""
