@@ -12,8 +12,8 @@ from capabilities.harness.model import NAME_PATTERN
 from capabilities.web.text import excerpt, same
 from vault.redaction import Redactor
 
-_NEED_A_REF = ("click", "fill", "select", "check", "hover", "upload")
-_NEED_A_VALUE = ("fill", "select", "goto", "upload")
+_NEED_A_REF = ("click", "fill", "append", "prepend", "select", "check", "hover", "upload")
+_NEED_A_VALUE = ("fill", "append", "prepend", "select", "goto", "upload")
 _SCROLL_PIXELS = 900  # a little less than the viewport
 _MOST_OPTIONS_LISTED = 40
 
@@ -21,8 +21,9 @@ _MOST_OPTIONS_LISTED = 40
 class BrowserAction(Arguments):
     session_id: str
     action: Literal[
-        "click", "fill", "select", "check", "press", "wait", "autofill", "goto", "back", "hover", "scroll", "upload"
-    ]
+        "click", "fill", "append", "prepend", "select", "check", "press", "wait", "autofill",
+        "goto", "back", "hover", "scroll", "upload",
+    ]  # fmt: skip
     ref: str | None = Field(
         default=None,
         pattern=r"^@?[a-z0-9-]{1,30}$",
@@ -32,7 +33,8 @@ class BrowserAction(Arguments):
         str | None, BeforeValidator(lambda given: as_text(given) if isinstance(given, int | float) else given)
     ] = Field(
         default=None,
-        description="fill: text. select: an option's label. goto: a URL. check: true or false. scroll: up or down. "
+        description="fill: text. append, prepend: text to add to what the field holds. "
+        "select: an option's label. goto: a URL. check: true or false. scroll: up or down. "
         "upload: the id of a file from `unbrowse upload`.",
     )
     name: str | None = Field(
@@ -65,6 +67,9 @@ async def act_on(element: Locator, act: BrowserAction, redact: Redactor) -> None
             await element.click(no_wait_after=True)
         case "fill":
             await element.fill(act.value or "")
+        case "append" | "prepend":
+            await element.press("ControlOrMeta+End" if act.action == "append" else "ControlOrMeta+Home")
+            await element.page.keyboard.insert_text(act.value or "")
         case "select":
             await _select(element, act.value or "", redact)
         case "check":

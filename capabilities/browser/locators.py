@@ -30,13 +30,19 @@ async def locate(page: Page, action: ResolvedAction) -> Locator | None:
     elements = [page.locator(f"aria-ref={each['ref']}") for each in found]
     labels = [each["name"] for each in found]
     if action.within:
-        rows = [squeeze(await each.evaluate(ROW_TEXT)) for each in elements[:_MOST_ROWS]]
-        matching = [index for index, row in enumerate(rows) if contains(row, action.within)]
-        elements, labels = [elements[index] for index in matching], [rows[index] for index in matching]
+        rows = [await each.evaluate(ROW_TEXT) for each in elements[:_MOST_ROWS]]
+        matching = _rows_with(action.within, rows)
+        elements, labels = [elements[index] for index in matching], [squeeze(rows[index]) for index in matching]
     if action.is_picked and len(set(labels)) > 1:
         listed = ", ".join(excerpt(label, 60) for label in list(dict.fromkeys(labels))[:_MOST_MATCHES_LISTED])
         raise Problem("ambiguous", f"Several entries on the page match: {listed}. Give a more exact input.")
     return elements[action.nth] if action.nth < len(elements) else None
+
+
+def _rows_with(text: str, rows: Sequence[str]) -> list[int]:
+    """The rows that have the text as a whole cell, or failing that anywhere, since one name may begin another."""
+    whole = [index for index, row in enumerate(rows) if any(same(cell, text) for cell in re.split(r"[\t\n]", row))]
+    return whole or [index for index, row in enumerate(rows) if contains(row, text)]
 
 
 def _named(elements: Sequence[Json], action: ResolvedAction) -> list[Json]:

@@ -6,7 +6,7 @@ import re
 import time
 from dataclasses import replace
 
-from patchright.async_api import BrowserContext, Error, Locator, Page
+from patchright.async_api import BrowserContext, Dialog, Error, Locator, Page
 from patchright.async_api import Response as PageResponse
 
 from capabilities.browser.actions import BrowserAction, act_on, scroll_page
@@ -20,7 +20,7 @@ from capabilities.browser.storage_state import cookies_of, restore
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
-from capabilities.recording.model import RecordedAction, Recording
+from capabilities.recording.model import TYPING, RecordedAction, Recording
 from capabilities.recording.sessions import tokens_in
 from capabilities.replay.error_responses import detect_error
 from capabilities.web.cookies import as_headers
@@ -59,8 +59,9 @@ class Playback:
         self._requests = RenderedRequests(rendering, self._capture)
         self._done: list[RecordedAction] = []
         self._status = 200
+        self._reply: str | None = None
         context.set_default_timeout(_ACTION_MS)
-        context.on("dialog", lambda dialog: dialog.accept())
+        context.on("dialog", self._accept)
         context.on("response", self._note_status)
 
     async def read(self) -> Response:
@@ -159,7 +160,7 @@ class Playback:
                 raise problem
 
     async def _do(self, step: ResolvedAction, element: Locator | None) -> None:
-        page = self._page
+        page, self._reply = self._page, step.reply
         if step.action == "press":
             refuse_pasting(step.value)
         if step.action == "goto":
@@ -171,7 +172,7 @@ class Playback:
         elif element is None:
             await scroll_page(page, step.value)
         else:
-            if step.action == "fill":
+            if step.action in TYPING:
                 await refuse_typing(element, None, ())
             await self._visible.note_before(step.action, page)
             act = BrowserAction.model_validate(
@@ -213,6 +214,9 @@ class Playback:
             if time.monotonic() - began > 2 * _BUSY_SECONDS:
                 raise Problem("site_timeout", "The page did not come to rest. Try again later.")
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _accept(self, dialog: Dialog) -> None:
+        await dialog.accept(dialog.default_value if self._reply is None else self._reply)
 
     def _note_status(self, response: PageResponse) -> None:
         with contextlib.suppress(Error):  # a popup's first request has no frame yet

@@ -25,7 +25,7 @@ from capabilities.codecs.tree import FileInput
 from capabilities.effects.request_policy import RequestPolicy
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.recording.model import RecordedAction, Recording, html_response
+from capabilities.recording.model import DIALOG_ROLE, TYPING, RecordedAction, Recording, html_response
 from capabilities.web.text import excerpt, squeeze
 from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve
 from vault.redaction import Redactor
@@ -43,6 +43,7 @@ _LONGEST_DIALOG_MESSAGE = 500
 _SNAPSHOT_RETRIES = 3
 _TAB_REF = re.compile(r"tab(\d+)")
 _ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
+_FIELD_TEXT = "(field) => String(field.value ?? field.innerText)"
 _SOCKET_NOTICE = "A WebSocket was not opened: this session may not write freely, and a socket could."
 
 
@@ -159,7 +160,7 @@ class BrowserSession(Generic[AccountT]):
         if act.action != "wait":
             self._urls_before_action = self._tab_urls()
         if self._dialog:
-            recorded = RecordedAction(time.time() * 1000, act.action)
+            recorded = _on_a_dialog(act, ref)
         else:
             recorded = await self._record(act, self._elements.get(ref, {}), file)
         try:
@@ -195,9 +196,17 @@ class BrowserSession(Generic[AccountT]):
         if act.action == "goto" and is_web_url(page.url) and resolve(page.url, value):
             value = urljoin(page.url, value)
         role, label = known.get("role", ""), known.get("name", "")
-        return RecordedAction(
-            time.time() * 1000, act.action, role, label, value, act.name or "", url=page.url, nth=nth or 0, row=row
-        )
+        kept = await self._text_kept_by(act, known)
+        details = {"input": act.name or "", "url": page.url, "row": row, "kept": kept}
+        return RecordedAction(time.time() * 1000, act.action, role, label, value, nth=nth or 0, **details)
+
+    async def _text_kept_by(self, act: BrowserAction, known: Json) -> str:
+        """What a field holds, if a fill is about to type it again with more."""
+        if act.action == "fill" and act.value and known.get("value"):
+            with contextlib.suppress(Error, Problem):
+                held: str = await (await self._element(known["ref"])).evaluate(_FIELD_TEXT)
+                return held.strip() if held.strip() in act.value else ""
+        return ""
 
     async def _attempt(self, act: BrowserAction, ref: str, file: FileInput | None = None) -> str | None:
         began, filled = time.time(), None
@@ -311,9 +320,9 @@ class BrowserSession(Generic[AccountT]):
         return None
 
     async def _refuse_unsafe_typing(self, act: BrowserAction, ref: str) -> None:
-        if act.action not in ("fill", "press"):
+        if act.action not in (*TYPING, "press"):
             return
-        key = None
+        key: str | None = None if act.action == "fill" else act.action  # adding to a field edits it, as a key does
         if act.action == "press":
             key = act.key or act.value or ""
             refuse_pasting(key)
@@ -414,6 +423,11 @@ class BrowserSession(Generic[AccountT]):
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True
+
+
+def _on_a_dialog(act: BrowserAction, ref: str) -> RecordedAction:
+    label = {_ACCEPT: "OK", _DISMISS: "Cancel"}.get(ref, "")
+    return RecordedAction(time.time() * 1000, act.action, DIALOG_ROLE, label, act.value or "", act.name or "")
 
 
 def _dialog_elements(kind: str, message: str) -> list[Json]:

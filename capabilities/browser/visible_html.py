@@ -5,7 +5,7 @@ import re
 
 from patchright.async_api import Error, Page
 
-from capabilities.recording.model import html_response
+from capabilities.recording.model import ENTERING, TYPING, html_response
 from capabilities.web.messages import Response
 
 # After typing, the answer may be in a box over the page. That box is then all that counts.
@@ -65,13 +65,13 @@ class VisibleHtml:
         self._before_typing = self._before_action = "", ""
 
     async def note_before(self, action: str, page: Page) -> None:
-        if action in ("fill", "click", "select", "check"):
+        if action in (*ENTERING, "click", "check"):
             with contextlib.suppress(Error):
                 self.note(action, page.url, await page.evaluate(_TEXT))
 
     def note(self, action: str, url: str, text: str) -> None:
         self._before_action = _path_of(url), text
-        if action == "fill":
+        if action in TYPING:
             self._before_typing = self._before_action
 
     async def read(self, page: Page, status: int = 200) -> Response:

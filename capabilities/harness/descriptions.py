@@ -34,6 +34,8 @@ def _action(action: Action, harness: Harness) -> str:
         text += f" beside {_value(action.within, harness)}"
     if action.value:
         text += f" with {_value(action.value, harness)}"
+    if action.reply is not None:
+        text += f", and answer its prompt with {_value(action.reply, harness)}"
     return text
 
 

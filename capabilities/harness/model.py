@@ -54,13 +54,14 @@ class Prefill(Node):
 class Action(Node):
     """One thing to do in a browser. Its element is found by role and name, as in a snapshot."""
 
-    action: Literal["goto", "click", "fill", "select", "check", "press", "hover", "scroll", "back"]
+    action: Literal["goto", "click", "fill", "append", "prepend", "select", "check", "press", "hover", "scroll", "back"]
     role: str = ""
     name: Value = ""
     partly: bool = False
     within: Value | None = None
     nth: int = Field(default=0, ge=0)
     value: Value = ""
+    reply: Value | None = None
 
 
 class Reading(Node):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from capabilities.harness.model import Action, Harness, Operation
 from capabilities.harness.values import LintError, bindings_in, secrets_in, walk
 
-_ON_AN_ELEMENT = ("click", "fill", "select", "check", "hover")
+_ON_AN_ELEMENT = ("click", "fill", "append", "prepend", "select", "check", "hover")
 
 
 def rendering_errors(harness: Harness) -> Iterator[LintError]:

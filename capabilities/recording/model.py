@@ -34,6 +34,13 @@ class Exchange:
     lacks_response_body: bool = False
 
 
+TYPING = ("fill", "append", "prepend")
+ENTERING = (*TYPING, "select")
+"""The actions whose value goes into a field."""
+DIALOG_ROLE = "dialog"
+"""The role of an action on the browser's own confirm or prompt. A click's label is OK or Cancel."""
+
+
 @dataclass(frozen=True)
 class RecordedAction:
     at: float
@@ -50,6 +57,8 @@ class RecordedAction:
     """Which of the elements with this role and label."""
     row: str = ""
     """The text around the element, if others have the same role and label."""
+    kept: str = ""
+    """For a fill, what the field held before, if the new value still has it."""
 
 
 @dataclass(frozen=True)

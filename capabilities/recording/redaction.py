@@ -94,7 +94,7 @@ def scrub(recording: Recording, known: Iterable[str] = ()) -> Recording:
         for exchange in recording.exchanges
     )
     actions = (
-        replace(action, **{key: redact(getattr(action, key)) for key in ("label", "value", "url", "row")})  # type: ignore[arg-type]
+        replace(action, **{key: redact(getattr(action, key)) for key in ("label", "value", "url", "row", "kept")})  # type: ignore[arg-type]
         for action in recording.actions
     )
     page = _scrub_message(recording.page, redact) if recording.page else None

@@ -65,8 +65,9 @@ def _resolve_action(action: Action, url: str, scope: Scope) -> ResolvedAction:
         value = f"{whole}#{fragment}".removesuffix("#")
     is_picked, is_entered = bool(slots_in([action.name, action.within])), bool(slots_in(action.value))
     name, within = scope.text(action.name), scope.text(action.within)
+    reply = None if action.reply is None else scope.text(action.reply)
     return ResolvedAction(
-        action.action, action.role, name, action.partly, within, action.nth, value, is_picked, is_entered
+        action.action, action.role, name, action.partly, within, action.nth, value, is_picked, is_entered, reply
     )
 
 

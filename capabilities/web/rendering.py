@@ -25,6 +25,8 @@ class ResolvedAction:
     """An input says which element is meant."""
     is_entered: bool = False
     """An input is its value."""
+    reply: str | None = None
+    """For a prompt that it opens."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import get_args
 from urllib.parse import quote, unquote_plus, urlsplit
 
@@ -13,7 +14,7 @@ from capabilities.compiler.matching.spellings import is_short, template, wording
 from capabilities.effects.classification import is_plain_read
 from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
-from capabilities.recording.model import RecordedAction, Recording
+from capabilities.recording.model import DIALOG_ROLE, ENTERING, RecordedAction, Recording
 from capabilities.web.text import contains, same, words
 from capabilities.web.urls import is_web_url, origin_of
 
@@ -24,29 +25,73 @@ _MOST_PERMITS = 20  # each is matched against every request of the page
 _MOST_WORDS_AROUND = 2  # "Edit the Kettle" is the same for each entry; a longer label has the entry's own details
 
 
+@dataclass(frozen=True)
+class TimedAction:
+    at: float
+    """When the teacher did it."""
+    action: Action
+
+
 def visit_of(graph: Graph) -> Operation | None:
-    """The actions after the sign-in. None if the recording has none, or they do not use every input."""
-    recording, inputs = graph.recording, graph.inputs
-    done = [each for each in recording.actions if each.at > graph.signed_in_at and not each.vault]
-    done = [each for each in done if each.role or each.action in _WITHOUT_AN_ELEMENT]
-    if recording.page is None or any(each.action not in _REPEATABLE for each in done):
+    """The actions after the sign-in. None if the recording has none, or they cannot be repeated for other inputs."""
+    if not (actions := repeatable_actions(graph)):
         return None
-    start = done[0].url if done else recording.page.url
-    if done and done[0].action == "goto":
-        start = done.pop(0).value
+    url = f"{origin_of(_start_of(_done_for_the_task(graph), graph))}/"
+    return Operation(id="visit", effect="read", method="GET", url=url, actions=tuple(each.action for each in actions))
+
+
+def repeatable_actions(graph: Graph) -> list[TimedAction]:
+    """The actions of `visit_of`, or none."""
+    done, inputs = _done_for_the_task(graph), graph.inputs
+    if graph.recording.page is None or any(each.action not in _REPEATABLE for each in done):
+        return []
+    start = _start_of(done, graph)
     if not is_web_url(start) or any(e.action == "goto" and origin_of(e.value) != origin_of(start) for e in done):
-        return None
-    actions = [Action(action="goto", value=address_of(start, inputs))]
-    for action in (_action(each, inputs) for each in done):
-        is_a_new_start = action.action == "goto" and all(each.action in ("goto", "click") for each in actions)
-        if is_a_new_start and slots_in(actions) <= slots_in(action):
-            actions.clear()
-        elif action.action == "fill" and action.model_copy(update={"value": actions[-1].value}) == actions[-1]:
-            actions.pop()  # the same field was filled again
-        actions.append(action)
-    if slots_in(actions) != inputs.keys() or len(actions) > _MOST_ACTIONS:
-        return None
-    return Operation(id="visit", effect="read", method="GET", url=f"{origin_of(start)}/", actions=tuple(actions))
+        return []
+    timed = [TimedAction(0, Action(action="goto", value=address_of(start, inputs)))]
+    for each in done:
+        if each.role == DIALOG_ROLE:
+            timed[-1:] = _after_a_dialog(timed[-1], each, inputs) if len(timed) > 1 else timed
+            continue
+        for action in _actions(each, inputs):
+            earlier = [one.action for one in timed]
+            is_a_new_start = action.action == "goto" and all(one.action in ("goto", "click") for one in earlier)
+            if is_a_new_start and slots_in(earlier) <= slots_in(action):
+                timed.clear()
+            elif action.action == "fill" and action.model_copy(update={"value": earlier[-1].value}) == earlier[-1]:
+                timed.pop()  # the same field was filled again
+            timed.append(TimedAction(each.at, action))
+    if slots_in([each.action for each in timed]) != inputs.keys() or len(timed) > _MOST_ACTIONS:
+        return []
+    return [] if graph.is_write and any(_types_the_sites_text(each, graph) for each in timed) else timed
+
+
+def _done_for_the_task(graph: Graph) -> list[RecordedAction]:
+    done = (each for each in graph.recording.actions if each.at > graph.signed_in_at and not each.vault)
+    return [each for each in done if each.role or each.action in _WITHOUT_AN_ELEMENT]
+
+
+def _start_of(done: Sequence[RecordedAction], graph: Graph) -> str:
+    if done:
+        return done[0].value if done[0].action == "goto" else done[0].url
+    return graph.recording.page.url if graph.recording.page else ""
+
+
+def _after_a_dialog(opener: TimedAction, done: RecordedAction, inputs: Inputs) -> list[TimedAction]:
+    """A playback accepts every dialog, so an action whose dialog was turned down is left out."""
+    if done.action == "fill":
+        reply = wording(done.value, inputs) or done.value
+        return [replace(opener, action=opener.action.model_copy(update={"reply": reply}))]
+    return [opener] if done.label == "OK" else []
+
+
+def _types_the_sites_text(timed: TimedAction, graph: Graph) -> bool:
+    """Whether a fill has words around its input that the site gave. They may be the example's own content."""
+    if timed.action.action != "fill" or not isinstance(timed.action.value, Concat):
+        return False
+    around = set(words(" ".join(part for part in timed.action.value.concat if isinstance(part, str))))
+    earlier = (step.response for step in graph.steps if step.sent_at < timed.at and step.response.is_structured)
+    return bool(around) and any(around <= set(words(f"{each.text} {as_text(each.data)}")) for each in earlier)
 
 
 def address_of(url: str, inputs: Inputs) -> Value:
@@ -80,11 +125,20 @@ def permits_for(steps: Sequence[Step], recording: Recording) -> tuple[str, ...]:
     return tuple(dict.fromkeys(requests + sockets))[:_MOST_PERMITS]
 
 
+def _actions(done: RecordedAction, inputs: Inputs) -> list[Action]:
+    """A fill that typed a field's text again with more only adds that, whatever the field holds next time."""
+    if not done.kept or any(done.kept in as_text(example) for example in inputs.values()):
+        return [_action(done, inputs)]
+    before, _, after = done.value.partition(done.kept)
+    added = {"prepend": before, "append": after}
+    return [_action(replace(done, action=action, value=text), inputs) for action, text in added.items() if text.strip()]
+
+
 def _action(done: RecordedAction, inputs: Inputs) -> Action:
     if done.action == "goto":
         return Action(action="goto", value=address_of(done.value, inputs))
     parts = {"action": done.action, "role": done.role, "name": done.label, "nth": done.nth, "value": done.value}
-    if done.action in ("fill", "select"):
+    if done.action in ENTERING:
         parts["value"] = template(done.value, inputs) or done.value
     elif done.action in ("click", "check", "hover"):
         for name in inputs:

@@ -20,7 +20,7 @@ from capabilities.compiler.outputs.results import learn_result
 from capabilities.effects.classification import is_plain_read
 from capabilities.harness.model import API_VERSION, Action, Harness, Operation
 from capabilities.harness.values import slots_in
-from capabilities.recording.model import Exchange
+from capabilities.recording.model import ENTERING, Exchange
 from capabilities.replay.error_responses import detect_error
 from capabilities.web.messages import Request
 from capabilities.web.urls import identity
@@ -93,7 +93,7 @@ def draft_rendered_write(graph: Graph, writes: Sequence[Step]) -> Draft | None:
 
 
 def _typed_in(visit: Operation) -> frozenset[str]:
-    return frozenset(slots_in([each.value for each in visit.actions if each.action in ("fill", "select")]))
+    return frozenset(slots_in([[each.value if each.action in ENTERING else "", each.reply] for each in visit.actions]))
 
 
 def _harness(visit: Operation, page: Step, graph: Graph, **parts: object) -> Harness:

@@ -12,6 +12,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import NAME_PATTERN
 from capabilities.harness.slots import LONGEST_INPUT
 from capabilities.harness.values import Scalar
+from capabilities.recording.model import TYPING
 from capabilities.web.names import identifier
 from capabilities.web.text import excerpt, same, unique_name
 
@@ -37,7 +38,7 @@ def _named(graph: Graph) -> Inputs:
 
 
 def _filled_in(graph: Graph) -> Inputs:
-    fills = (action for action in graph.recording.actions if action.action == "fill" and action.at > graph.signed_in_at)
+    fills = (action for action in graph.recording.actions if action.action in TYPING and action.at > graph.signed_in_at)
     inputs: dict[str, Scalar] = {}
     for label, value in {action.label: action.value for action in fills}.items():
         if value.strip() and value not in inputs.values():

@@ -12,7 +12,7 @@ from capabilities.compiler.lesson import Inputs, Lesson
 from capabilities.compiler.matching.selectors import Selectors
 from capabilities.compiler.matching.spellings import is_short, template
 from capabilities.harness.model import Slot
-from capabilities.recording.model import RecordedAction, Recording
+from capabilities.recording.model import ENTERING, RecordedAction, Recording
 from capabilities.web.fields import Where, password_fields
 
 RECENT_PAGES = 5
@@ -106,7 +106,7 @@ class Graph:
     @property
     def entered_values(self) -> list[str]:
         """What the teacher typed or selected."""
-        return [action.value for action in self.recording.actions if action.action in ("fill", "select")]
+        return [action.value for action in self.recording.actions if action.action in ENTERING]
 
     @cached_property
     def first_used_at(self) -> dict[str, float]:
@@ -128,7 +128,7 @@ class Graph:
 
 
 def text_used_by(action: RecordedAction) -> str:
-    return action.value if action.action in ("fill", "select", "goto", "upload") else action.label
+    return action.value if action.action in (*ENTERING, "goto", "upload") else action.label
 
 
 def top_pages(steps: Iterable[Step]) -> list[Step]:
