@@ -84,6 +84,11 @@ class Graph:
         """Whether it may be sent again. With no word from the teacher, a request in doubt is a write."""
         return step.effect == "read" or (step.effect == "doubt" and self.lesson.effect == "read")
 
+    @property
+    def possible_writes(self) -> list[Step]:
+        """The recorded requests that may have changed the site, whatever their method. Known once it is traced."""
+        return [step for step in self.steps if step.is_mutation and not (step.embedded or self.is_repeatable(step))]
+
     def may_be_in_the_tool(self, step: Step) -> bool:
         """Whether its effect suits the task: a sign-in and analytics never do, and a write only a task that writes."""
         return step.effect in ("read", "doubt") or (self.is_write and step.effect == "write")
