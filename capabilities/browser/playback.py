@@ -13,11 +13,13 @@ from capabilities.browser.actions import BrowserAction, act_on, scroll_page
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
 from capabilities.browser.locators import element_missing, locate
+from capabilities.browser.rehearsed_requests import Rehearsed, RehearsedRequests
 from capabilities.browser.rendered_requests import RenderedRequests
 from capabilities.browser.secret_fields import refuse_pasting, refuse_typing
 from capabilities.browser.snapshot import take_snapshot
 from capabilities.browser.storage_state import cookies_of, restore
 from capabilities.browser.visible_html import VisibleHtml
+from capabilities.effects.rehearsal import Rehearsal
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import TYPING, RecordedAction, Recording
@@ -119,6 +121,26 @@ class Playback:
         if len(answers) < len(sent) or is_partial or (failure and not answers):
             raise ConnectionBroke("site_unreachable", "The page did not get through all of its steps.")
         return answers[-1] if answers else Response(self._request.url, 202)
+
+    async def rehearse(self, rehearsal: Rehearsal) -> Rehearsed:
+        """Do the actions as an experiment, in which nothing that may write leaves the browser."""
+        requests = RehearsedRequests(rehearsal, self._capture)
+        actions, harmless = await self._begin(), rehearsal.actions_before_commit
+        await requests.install(self._context)
+        try:
+            if harmless is None:
+                await self._play_until_changed(actions)
+            else:
+                await self._play(actions[:harmless])
+                await self._stable_page()
+                requests.stop_everything()
+                await self._play(actions[harmless:])
+                await requests.wait_for_the_writes()
+            return Rehearsed(await self.recording(), tuple(requests.writes), requests.was_misled)
+        except _ErrorPageShown as error:
+            raise detect_error(error.page) or Problem("error_page", "The page showed an error.") from None
+        finally:
+            await self._context.set_offline(True)  # what a closing page sends passes no route
 
     async def recording(self) -> Recording:
         shown, page = await take_snapshot(self._page, Redactor({}), ()), await self._visible.read(self._page)

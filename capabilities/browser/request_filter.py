@@ -60,7 +60,7 @@ class PausedRequest:
             headers.insert(0, ("authorization", authorization))
         return Request(self.request.method, self.request.url, tuple(headers), self.request.body, is_write=True)
 
-    def record_as_sent(self, request: Request, response: Response) -> None:
+    def record_as_sent(self, request: Request, response: Response | None) -> None:
         self._capture.note_sent_by_server(self._route.request, request, response)
 
     async def allow(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from capabilities.basics import Json
 from capabilities.compiler.checks.evidence import Evidence
 from capabilities.compiler.login.access import Access
+from capabilities.compiler.repetition import RepetitionPlan
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.web.fields import Where
@@ -46,6 +47,8 @@ class Draft:
     """Operations that make a choice. The example's answer may be the same without, where others are not."""
     write_was_unseen: bool = False
     """No read in the recording showed it, so the site may have dropped it."""
+    plan: RepetitionPlan | None = None
+    """None if the task has no inputs, or has been done again already."""
 
     def in_form(self, *, signed_in: bool) -> "Draft":
         is_so = (self.harness.sign_in is not None) == signed_in

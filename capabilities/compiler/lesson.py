@@ -54,3 +54,5 @@ class Lesson:
     account: SignedInWith = field(default_factory=SignedInWith)
     report: Report = unreported
     findings: Findings = field(default_factory=Findings)
+    examples: tuple[Inputs, ...] = ()
+    """Other real inputs that the teacher offers for the experiments."""

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.emit.reads import draft_reads
 from capabilities.compiler.emit.rendered import goes_over_a_socket
+from capabilities.compiler.emit.repetition import with_plan
 from capabilities.compiler.emit.writes import draft_write
 from capabilities.compiler.graph.build import as_read, as_write, build_graph, may_write
 from capabilities.compiler.graph.examples import with_examples
@@ -58,7 +59,7 @@ def _compile(recording: Recording, lesson: Lesson) -> list[Draft]:
     try:
         twins = [_graph_of_repetition(each, lesson) for each in lesson.findings.repetitions]
         graph = _traced(with_examples(_graph_of(recording, lesson)), twins)
-        return [draft_write(graph)] if graph.is_write else draft_reads(graph)
+        return with_plan([draft_write(graph)] if graph.is_write else draft_reads(graph), graph)
     except ValidationError as error:
         raise Problem("nothing_learned", f"The task does not fit into a harness: {describe_invalid(error)}.") from None
     except Problem as problem:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from capabilities.basics import LARGEST_UPLOAD, Caller, Json
+from capabilities.browser.renderer import Renderer
 from capabilities.cluster.recordings import UploadedRecordings
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Findings, Report, SignedInWith, unreported
@@ -21,7 +22,6 @@ from capabilities.registry.capability import Capability, Revision
 from capabilities.registry.catalog import Catalog
 from capabilities.store.database import Database
 from capabilities.store.spool import SpooledFile
-from capabilities.web.messages import Transport
 from capabilities.web.text import excerpt
 from vault.login import Login
 
@@ -71,7 +71,7 @@ class Learner:
         catalog: Catalog,
         recordings: UploadedRecordings,
         login_setup: LoginSetup,
-        send: Transport,
+        send: Renderer,
     ) -> None:
         self.pipeline = LearningPipeline(catalog, login_setup, send)
         self.traces = TraceStore(database)

@@ -45,6 +45,12 @@ class Teaching(Arguments):
         description="Each input's name and the exact value used this time, whether typed, picked, clicked or part of "
         'a URL: {"query": "kettle"}.',
     )
+    examples: list[Examples] = Field(
+        default_factory=list,
+        max_length=3,
+        description='Other real inputs to test the tool with, unlike the first: [{"query": "teapot"}]. No write is '
+        "sent. By default they are taken from the site.",
+    )
     effect: Literal["read", "write"] | None = Field(
         default=None, description="read if the task changes nothing, write if it creates, changes or deletes."
     )
@@ -52,7 +58,7 @@ class Teaching(Arguments):
 
     @property
     def lesson(self) -> Lesson:
-        return Lesson(self.inputs, self.goal, self.title, self.effect)
+        return Lesson(self.inputs, self.goal, self.title, self.effect, examples=tuple(self.examples))
 
 
 class LearnRequest(Teaching):

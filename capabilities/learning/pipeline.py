@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from capabilities.basics import Caller
+from capabilities.browser.renderer import Renderer
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Findings, Lesson, Report, SignedInWith, unreported
 from capabilities.compiler.pipeline import compile_recordings
@@ -63,7 +64,7 @@ class LearnedTool:
 
 
 class LearningPipeline:
-    def __init__(self, catalog: Catalog, login_setup: LoginSetup, send: Transport) -> None:
+    def __init__(self, catalog: Catalog, login_setup: LoginSetup, send: Renderer) -> None:
         self.workers = WorkerPool()
         self._catalog = catalog
         self._login_setup = login_setup
@@ -89,10 +90,12 @@ class LearningPipeline:
         prepared, log = await self._prepare(task), ExperimentLog(task.report)
         if task.wants_proof and not prepared.why_unproved:
             send = task.anonymous_transport or self._send
-            trials = TrialRunner(send, prepared.call, prepared.session, log, _recompiler(task, prepared))
+            trials = TrialRunner(send, prepared.call, prepared.session, log, _recompiler(task, prepared), self._send)
             revision = await prove(prepared.drafts, trials)
         else:
-            revision = unproved(prepared.drafts, prepared.why_unproved or "proving was turned off.")
+            why = prepared.why_unproved or "proving was turned off."
+            log.untested("Does the tool work on the site?", f"No experiment was made: {why}")
+            revision = unproved(prepared.drafts, why)
         verdict, *details = revision.notes
         notes = [verdict, *prepared.notes, *details]
         return await task.review(replace(revision, notes=notes, experiments=log.entries))

@@ -173,6 +173,7 @@ class Repairer:
             # The browser has sent only what the harness permits, so the caller's own rights do not come into it.
             caller=Caller(request.workspace_id, request.run_id),
             drafts=demonstration.compiled.drafts,
+            compile=self._learner.pipeline.compiler_of(recordings[-1], replace(teaching.lesson, account=account)),
             login=login,
             replaces=old,
             demonstration=demonstration,

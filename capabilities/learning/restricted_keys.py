@@ -24,7 +24,11 @@ def within_rights(caller: Caller, draft: Draft) -> Draft:
     refuse_disguised_writes(caller, harness)
     witnesses = tuple(each for each in draft.access.witnesses if is_surely_read(each, sample_request))
     access = replace(draft.access, witnesses=witnesses)
-    return replace(draft, harness=harness, other_form=_without_permits(draft.other_form), access=access)
+    plan = draft.plan
+    if plan and plan.visit:
+        looking = plan.visit.operation.model_copy(update={"permits": ()})
+        plan = replace(plan, visit=replace(plan.visit, operation=looking))
+    return replace(draft, harness=harness, other_form=_without_permits(draft.other_form), access=access, plan=plan)
 
 
 def _without_permits(harness: Harness) -> Harness:

@@ -65,6 +65,13 @@ class Response(_HttpMessage):
         # The cached documents cannot cross to another process.
         return Response, (self.url, self.status, self.headers, self.body, self.is_recoded)
 
+    def as_served(self) -> "Response":
+        """A recorded response in the charset that its headers declare, to be handed on as bytes."""
+        if not self.is_recoded:
+            return self
+        body = self.text.encode(python_charset(self.charset) or "utf-8", "xmlcharrefreplace")
+        return Response(self.url, self.status, self.headers, body)
+
     @property
     def is_success(self) -> bool:
         return 200 <= self.status < 300

@@ -5,11 +5,13 @@ write. Each sends its requests through a `TrialRunner`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_paging
 from capabilities.learning.proof.reads import prove_read
+from capabilities.learning.proof.repeated_reads import UnlikeThePage, repeat_read
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.proof.writes import prove_write
 from capabilities.registry.capability import Revision
@@ -30,14 +32,18 @@ def unproved(drafts: Sequence[Draft], why: str) -> Revision:
 async def prove(drafts: Sequence[Draft], trials: TrialRunner) -> Revision:
     """Return the first draft that holds, with the verdict as its first note.
 
-    The next HTTP draft is tried only if this one ignores its inputs. After a failure, only the browser's is.
+    The next HTTP draft is tried if this one ignores its inputs, or is unlike the page for others. After any other
+    failure, only the browser's is.
     """
+    if drafts[0].evidence is None:
+        return await prove_write(drafts[0], trials)
+    drafts, repeated = await repeat_read(drafts, trials)
+    trials.log.begin("Trying the tool")
     has_rendered_draft = drafts[-1].harness.is_rendered
     failure: Problem | None = None
     for index, draft in enumerate(drafts):
-        if draft.evidence is None:
-            return await prove_write(draft, trials)
-        if failure and not draft.harness.is_rendered:
+        assert draft.evidence is not None
+        if failure and not isinstance(failure, UnlikeThePage) and not draft.harness.is_rendered:
             continue
         example = await trials.run(draft.harness)
         if example.problem and example.code in NOT_ASKED and not failure:
@@ -48,8 +54,11 @@ async def prove(drafts: Sequence[Draft], trials: TrialRunner) -> Revision:
             if retried.code not in NOT_ASKED:
                 example = retried
         try:
-            if revision := await prove_read(draft, draft.evidence, example, trials):
-                return revision
+            if revision := await prove_read(draft, draft.evidence, example, repeated, trials):
+                why = (
+                    [f"Plain HTTP was tried first. {failure.message}"] if failure and draft.harness.is_rendered else []
+                )
+                return replace(revision, notes=[*revision.notes, *why])
         except Problem as problem:
             failure = failure or problem
     advice = "Try an example that finds something and is not the default. If it was one, the page filters by itself."

@@ -1,17 +1,19 @@
 """The experiments that prove a read. To add one, write a function of a `ReadProof` and list it in `EXPERIMENTS`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_paging
+from capabilities.learning.proof.frozen_values import settle_unexplained_values
 from capabilities.learning.proof.probes import InputsIgnored, learn_checks, probe_with_nonsense, refuse_signed_requests
-from capabilities.learning.proof.read_proof import ReadProof
+from capabilities.learning.proof.read_proof import ReadProof, RepeatedRead
+from capabilities.learning.proof.repeated_reads import accept_other_answers, compare_with_the_page
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
-from capabilities.learning.proof.trim import trim
+from capabilities.learning.proof.trim import drop_needless_parts
 from capabilities.registry.capability import Revision
 from capabilities.replay.trials import Trial
 
@@ -19,14 +21,6 @@ from capabilities.replay.trials import Trial
 async def _detect_lapses(proof: ReadProof) -> None:
     if proof.harness.sign_in:
         proof.harness, notes = await compare_signed_out(proof.draft, proof.harness, proof.example, proof.trials)
-        proof.notes += notes
-
-
-async def _drop_needless_parts(proof: ReadProof) -> None:
-    if proof.trials.uses_browser:
-        proof.notes.append("The site turns other clients away, so each run may need the browser.")
-    elif not proof.harness.is_rendered:
-        proof.harness, notes = await trim(proof.harness, proof.draft.choices, proof.example.fingerprint, proof.trials)
         proof.notes += notes
 
 
@@ -50,28 +44,35 @@ async def _try_second_page(proof: ReadProof) -> None:
 
 EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     _detect_lapses,
-    _drop_needless_parts,
+    compare_with_the_page,
+    settle_unexplained_values,
+    drop_needless_parts,
     _use_live_example,
     probe_with_nonsense,
     refuse_signed_requests,
     learn_checks,
+    accept_other_answers,
     _try_second_page,
 )
 """In order. One that raises a Problem fails the draft."""
 
 
-async def prove_read(draft: Draft, evidence: Evidence, example: Trial, trials: TrialRunner) -> Revision | None:
+async def prove_read(
+    draft: Draft, evidence: Evidence, example: Trial, repeated: Sequence[RepeatedRead], trials: TrialRunner
+) -> Revision | None:
     """Run the experiments on a draft. Return None if its answer does not depend on the inputs."""
     if example.problem and draft.is_signed:
         raise signed_by_a_script(draft.computed)
     if example.problem or not example.answer:
         code = "proof_failed" if example.code == "not_found" else example.code
         raise Problem(code, f"The example did not work in a clean session: {example.problem}")
-    proof = ReadProof(draft, trials, example, draft.harness, evidence)
+    proof = ReadProof(draft, trials, example, draft.harness, evidence, repeated=repeated)
     try:
         for experiment in EXPERIMENTS:
             await experiment(proof)
     except InputsIgnored:
         return None
     verdict = "Proved: the example works " + ("signed in." if proof.harness.sign_in else "in a clean session.")
+    if proof.matches_the_page:
+        verdict += " For other inputs it gave what the page gave."
     return Revision(proof.harness, "validated", [verdict, *draft.notes, *proof.notes], draft.dropped)

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from capabilities.accounts.runner import AccountCall
+from capabilities.browser.rehearsed_requests import Rehearsed
+from capabilities.browser.renderer import Renderer
+from capabilities.compiler.repetition import VisitPlan
+from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.learning.proof.log import ExperimentLog
 from capabilities.learning.proof.recompiler import Recompiler
@@ -22,6 +26,7 @@ class TrialRunner:
     session: SiteSession = field(default_factory=SiteSession)
     log: ExperimentLog = field(default_factory=ExperimentLog)
     recompiler: Recompiler | None = None
+    renderer: Renderer | None = None
 
     @property
     def uses_browser(self) -> bool:
@@ -35,9 +40,22 @@ class TrialRunner:
         self, harness: Harness, inputs: Mapping[str, object] | None = None, *, is_anonymous: bool = False
     ) -> Trial:
         """Run the harness once, by default with its examples."""
-        if inputs is None:
-            inputs = harness.examples
+        inputs = harness.examples if inputs is None else inputs
+        return await run_trial(self.execution(harness, inputs, self.send, is_anonymous=is_anonymous))
+
+    def execution(
+        self, harness: Harness, inputs: Mapping[str, object], send: Transport, *, is_anonymous: bool = False
+    ) -> Execution:
         if self.call is None or harness.sign_in is None:
-            return await run_trial(Execution(harness, inputs, self.send))
-        call = replace(self.call, harness=harness, send=self.send)
-        return await run_trial(call.execution(self.session, inputs, is_anonymous=is_anonymous))
+            return Execution(harness, inputs, send)
+        call = replace(self.call, harness=harness, send=send)
+        return call.execution(self.session, inputs, is_anonymous=is_anonymous)
+
+    async def repeat(self, harness: Harness, visit: VisitPlan, inputs: Mapping[str, object]) -> Rehearsed:
+        """Do the teacher's actions again in a browser, as the harness's account."""
+        if self.renderer is None:
+            raise Problem("browser_unavailable", "There is no browser for experiments.")
+        execution = self.execution(harness, inputs, self.send)
+        with execution.masking():
+            request = execution.session_secrets.outgoing(execution.request_for(visit.operation))
+            return await self.renderer.rehearse(request, visit.rehearsal)

@@ -4,33 +4,35 @@ from capabilities.compiler.emit.assembly import without_unused_bindings
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Operation
 from capabilities.harness.values import bindings_in, secrets_in, slots_in
-from capabilities.learning.proof.trials import TrialRunner
+from capabilities.learning.proof.read_proof import ReadProof
 
+_QUESTION = "Does the site need every header and request?"
 _ALWAYS_SENT_HEADERS = ("accept", "content-type")
 
 
-async def trim(
-    harness: Harness, choices: frozenset[str], fingerprint: str, trials: TrialRunner
-) -> tuple[Harness, list[str]]:
-    """Return the lightest harness whose answer has this fingerprint, and notes. Operations in `choices` stay."""
-
-    async def gives_the_same(lighter: Harness) -> bool:
-        return (await trials.run(lighter, harness.examples)).fingerprint == fingerprint
-
-    direct = _without_lone_picks(harness)
-    if direct != harness and not lint(direct) and await gives_the_same(direct):
-        harness = direct
-    tried = [harness]
-    bare = _without_headers(harness)
+async def drop_needless_parts(proof: ReadProof) -> None:
+    """Keep the lightest harness that has the same answers. The operations that make a choice stay."""
+    if proof.trials.uses_browser:
+        proof.notes.append("The site turns other clients away, so each run may need the browser.")
+    if proof.trials.uses_browser or proof.harness.is_rendered:
+        return
+    direct = _without_lone_picks(proof.harness)
+    if direct != proof.harness and not lint(direct) and await proof.gives_the_same(direct):
+        proof.harness = direct
+    harness, choices = proof.harness, proof.draft.choices
+    tried, bare = [harness], _without_headers(harness)
     for lighter in (_without_warm_up(bare, choices), _without_warm_up(harness, choices), bare):
         if lighter in tried:
             continue
         tried.append(lighter)
-        if await gives_the_same(lighter):
-            dropped = len(harness.operations) - len(lighter.operations)
-            notes = [f"Dropped {dropped} of the kept requests: the answer is the same without."] if dropped else []
-            return lighter, notes
-    return harness, []
+        if await proof.gives_the_same(lighter):
+            if dropped := len(harness.operations) - len(lighter.operations):
+                proof.notes.append(f"Dropped {dropped} of the kept requests: the answer is the same without.")
+            proof.harness = lighter
+            proof.trials.log.passed(_QUESTION, "No: some were left out, and the answer stayed the same.")
+            return
+    if len(tried) > 1:
+        proof.trials.log.passed(_QUESTION, "Yes, or its answer changes by itself, so all are kept.")
 
 
 def _with_operations(harness: Harness, operations: list[Operation]) -> Harness:

@@ -1,7 +1,12 @@
 """Prove what can be proved of a write without sending it: the reads that come before it."""
 
 from capabilities.compiler.draft import Draft
+from capabilities.compiler.repetition import VisitPlan
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
+from capabilities.learning.proof.browser_floor import with_write_in_browser
+from capabilities.learning.proof.rehearsed_writes import Mismatch, find_mismatch, rehearse
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.registry.capability import Revision
@@ -9,6 +14,7 @@ from capabilities.registry.capability import Revision
 
 async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
     """Return a candidate, whatever the reads show: the tool's first run is its first test."""
+    draft, rehearsed = await rehearse(draft, trials)
     harness = draft.harness
     verdict = "Learning sends no write, so the first run will be its first test."
     notes: list[str] = []
@@ -19,4 +25,16 @@ async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
             verdict += example.problem.message
         elif reads.sign_in:
             harness, notes = await compare_signed_out(draft, reads, example, trials)
+    if mismatch := await find_mismatch(harness, rehearsed, trials):
+        harness, note = _instead_of_http(harness, mismatch, rehearsed[0].visit)
+        notes.insert(0, note)
     return Revision(harness, "candidate", [verdict, *draft.check_notes, *notes, *draft.notes], draft.dropped)
+
+
+def _instead_of_http(harness: Harness, mismatch: Mismatch, visit: VisitPlan) -> tuple[Harness, str]:
+    if visit.as_write and (rendered := with_write_in_browser(harness, visit.as_write)):
+        return rendered, f"It writes in a browser, which takes seconds. {mismatch.cause}"
+    if mismatch.may_do_harm:
+        advice = "Name those values as inputs, or do this task in the browser each time."
+        raise Problem("proof_failed", f"{mismatch.cause} No tool was kept, since it could lose data. {advice}")
+    return harness, mismatch.cause

@@ -1,0 +1,117 @@
+"""Is a write right? The page does it again with its sending stopped, and the tool's request must equal the page's."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from capabilities.browser.rehearsed_requests import Rehearsed
+from capabilities.compiler.draft import Draft
+from capabilities.compiler.lesson import Repetition
+from capabilities.compiler.repetition import RepetitionPlan, VisitPlan
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
+from capabilities.harness.phases import opening_of
+from capabilities.learning.proof.other_inputs import OtherInputs, choose_other_inputs
+from capabilities.learning.proof.request_comparison import Difference, differences, writes_that_it_would_send
+from capabilities.learning.proof.trials import TrialRunner
+from capabilities.replay.trials import NOT_ASKED
+from capabilities.web.text import excerpt
+
+QUESTION = "Would the tool send what the page sends?"
+
+
+@dataclass(frozen=True)
+class RehearsedWrite:
+    inputs: OtherInputs
+    plan: RepetitionPlan
+    visit: VisitPlan
+    outcome: Rehearsed
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    cause: str
+    may_do_harm: bool
+    """Otherwise the tool stops before it writes."""
+
+
+async def rehearse(draft: Draft, trials: TrialRunner) -> tuple[Draft, list[RehearsedWrite]]:
+    """The draft that also explains what the page would have sent for other inputs, and those rehearsals."""
+    plan, harness = draft.plan, draft.harness
+    if plan is None or plan.visit is None or trials.recompiler is None:
+        trials.log.untested(QUESTION, "The recording has no actions that can be repeated with other inputs.")
+        return draft, []
+    trials.log.begin("Looking for another record")
+    others = await choose_other_inputs(plan, None if harness.is_rendered else opening_of(harness), trials)
+    if not others:
+        trials.log.untested(QUESTION, "The site showed no other record. Give `examples` with other real values.")
+    rehearsed = []
+    for other in others:
+        trials.log.begin(f"Rehearsing the write with {other}")
+        try:
+            rehearsed.append(
+                RehearsedWrite(other, plan, plan.visit, await trials.repeat(harness, plan.visit, other.values))
+            )
+        except Problem as problem:
+            trials.log.untested(QUESTION, f"The page could not be driven with {other}: {problem.message}")
+    telling = (each for each in rehearsed if each.inputs.changes_all and not each.outcome.was_misled)
+    if added := tuple(Repetition(each.inputs.values, each.outcome.recording) for each in telling):
+        try:
+            draft = (await trials.recompiler.with_findings(replace(trials.recompiler.findings, repetitions=added)))[0]
+        except Problem as problem:
+            trials.log.failed("Does one tool explain both recordings?", problem.message)
+    return draft, rehearsed
+
+
+async def find_mismatch(harness: Harness, rehearsed: Sequence[RehearsedWrite], trials: TrialRunner) -> Mismatch | None:
+    for each in rehearsed:
+        if harness.is_rendered:
+            trials.log.passed(QUESTION, f"{each.inputs}: the actions led to the write, which was stopped.")
+            continue
+        try:
+            mismatch = await _compare(harness, each, trials)
+        except Problem as problem:
+            if problem.code in (*NOT_ASKED, "ambiguous"):
+                trials.log.untested(QUESTION, f"{each.inputs}: {problem.message}")
+                continue
+            mismatch = Mismatch(f"For {each.inputs}, the page writes and the tool stops: {problem.message}", False)
+        if mismatch is None:
+            trials.log.passed(QUESTION, f"{each.inputs}: the two requests were equal, apart from fresh values.")
+        elif each.outcome.was_misled:
+            trials.log.untested(QUESTION, f"{each.inputs}: the last action also reads, and that was stopped too.")
+        else:
+            trials.log.failed(QUESTION, mismatch.cause)
+            return mismatch
+    return None
+
+
+async def _compare(harness: Harness, rehearsed: RehearsedWrite, trials: TrialRunner) -> Mismatch | None:
+    inputs, shown, outcome = rehearsed.inputs, rehearsed.visit.rehearsal.writes, rehearsed.outcome
+    by_tool = await writes_that_it_would_send(harness, inputs.values, outcome.recording.exchanges, shown, trials)
+    found = differences(by_tool, outcome.writes)
+    if found:
+        found -= await _differences_on_the_example(harness, rehearsed.visit, trials)
+    if found:
+        trials.log.begin(f"Rehearsing again with {inputs}, to see which values are fresh each time")
+        found -= differences((await trials.repeat(harness, rehearsed.visit, inputs.values)).writes, outcome.writes)
+    return (
+        Mismatch(f"For {inputs}, the tool's request differs from the page's in {_named(found)}.", True)
+        if found
+        else None
+    )
+
+
+async def _differences_on_the_example(harness: Harness, visit: VisitPlan, trials: TrialRunner) -> set[Difference]:
+    """The clock, a new id, and what the compiler has left out on purpose. Those differ for the example too."""
+    shown = visit.rehearsal.writes
+    seen = [
+        each.exchange for each in visit.rehearsal.requests if each.role == "read" and each.exchange.at < shown[-1].at
+    ]
+    try:
+        by_tool = await writes_that_it_would_send(harness, harness.examples, seen, shown, trials)
+    except Problem:
+        return set()
+    return differences(by_tool, [each.request for each in shown])
+
+
+def _named(found: Collection[Difference]) -> str:
+    return excerpt(", ".join(sorted({".".join(map(str, where[1:] or where)) for _, where in found})), 200)

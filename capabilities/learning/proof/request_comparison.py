@@ -1,0 +1,75 @@
+"""Work out what a write tool would send, without sending it, and where that differs from what a page sent."""
+
+from collections.abc import Mapping, Sequence
+
+from capabilities.errors import Problem
+from capabilities.harness.model import Harness
+from capabilities.harness.phases import Phases
+from capabilities.learning.proof.trials import TrialRunner
+from capabilities.recording.model import Exchange
+from capabilities.web.fields import Where, decode, fields_of
+from capabilities.web.messages import Request, Response
+from capabilities.web.urls import identity, origin_of
+
+Difference = tuple[int, Where]
+"""Which of the writes, and the place in it."""
+
+
+async def writes_that_it_would_send(
+    harness: Harness,
+    inputs: Mapping[str, object],
+    seen: Sequence[Exchange],
+    shown: Sequence[Exchange],
+    trials: TrialRunner,
+) -> list[Request]:
+    """Its reads get the answers that the page has `seen`, so that tokens agree, and its writes those of the `shown`."""
+    stopped: list[Request] = []
+
+    async def send(request: Request) -> Response:
+        if request.is_write:
+            stopped.append(request)
+            answer = shown[min(len(stopped), len(shown)) - 1].response
+            return answer.as_served() if answer else Response(request.url, 204)
+        if answer := _recorded_answer(request, seen):
+            return answer.as_served()
+        if stopped:
+            raise Problem("unexpected_response", "A read that follows a write was not in the recording.")
+        return await trials.send(request)
+
+    execution, phases = trials.execution(harness, {**harness.examples, **inputs}, send), Phases.of(harness)
+    with execution.masking():
+        for operation in (*phases.opening, *phases.middle):
+            if operation.effect == "read":
+                await execution.read(operation)
+            else:
+                request = execution.request_for(operation)
+                await execution.write(operation, request, execution.session_secrets.outgoing(request))
+    return stopped
+
+
+def _recorded_answer(request: Request, seen: Sequence[Exchange]) -> Response | None:
+    def essence(sent: Request) -> object:
+        return sent.method, identity(sent.url), _values(sent) if sent.body else None
+
+    wanted = essence(request)
+    whole = (each for each in reversed(seen) if each.response and not each.lacks_response_body)
+    return next((each.response for each in whole if essence(each.request) == wanted), None)
+
+
+def differences(by_tool: Sequence[Request], by_page: Sequence[Request]) -> set[Difference]:
+    """A blank that the tool leaves out is none. Headers are not compared: a browser adds its own."""
+    found: set[Difference] = set()
+    for index in range(max(len(by_tool), len(by_page))):
+        own, pages = (_values(sent[index]) if index < len(sent) else {} for sent in (by_tool, by_page))
+        found |= {
+            (index, where)
+            for where in own.keys() | pages.keys()
+            if own.get(where, "" if where in pages else None) != pages.get(where)
+        }
+    return found
+
+
+def _values(request: Request) -> dict[Where, str]:
+    fields = (each for each in fields_of(decode(request)) if each.zone != "headers")
+    values = {each.where: each.text.replace("\r\n", "\n").strip() for each in fields}
+    return {("method",): request.method, ("origin",): origin_of(request.url), **values}

@@ -1,0 +1,64 @@
+"""A task is done again in the browser with other inputs. A read must give what the page gave; a write is stopped."""
+
+import copy
+
+import pytest
+
+from tests.support.teacher import show, teach
+from tests.support.workshop import PARTS, open_workshop
+
+OPEN = [("click", "Brass Hinge")]
+MOVE = [*OPEN, ("fill", "Place", "south rack"), ("click", "Save")]
+READ = {"inputs": {"part": "Brass Hinge"}, "effect": "read"}
+WRITE = {"inputs": {"part": "Brass Hinge", "place": "south rack"}, "effect": "write"}
+
+
+@pytest.fixture
+def workshop():
+    with open_workshop() as workshop:
+        yield workshop
+
+
+def outcome_of(server, tool, question):
+    experiments = server.tool("unbrowse.manage", capability=tool, action="explain")["experiments"]
+    return [each["outcome"] for each in experiments if question in each["question"]]
+
+
+def test_a_read_is_compared_with_the_page_for_another_row(server, workshop):
+    tool = teach(server, f"{workshop.url}/plain/", OPEN, **READ)
+    assert outcome_of(server, tool, "right for other inputs") == ["passed"]
+    run = server.run(tool, {"part": "Copper Rivet"})
+    assert run["via"] == "http" and PARTS["Copper Rivet"][2] in run["result"]["text"]
+
+
+def test_only_the_teachers_examples_are_opened(server, workshop):
+    tool = teach(server, f"{workshop.url}/plain/", OPEN, **READ, examples=[{"part": "Iron Latch"}])
+    assert set(workshop.opened) == {"Brass Hinge", "Iron Latch"}
+    assert outcome_of(server, tool, "right for other inputs") == ["passed"]
+    refused = show(server, f"{workshop.url}/plain/", OPEN, **READ, examples=[{"name": "Iron Latch"}])["learnError"]
+    assert refused["code"] == "invalid_request" and "The inputs: part" in refused["message"]
+
+
+def test_a_read_whose_script_works_out_an_id_gives_each_record_its_own_answer(server, workshop):
+    tool = teach(server, f"{workshop.url}/scripted/", OPEN, **READ)
+    said = str(server.run(tool, {"part": "Copper Rivet"})["result"])
+    assert PARTS["Copper Rivet"][2] in said and PARTS["Brass Hinge"][2] not in said
+
+
+@pytest.mark.parametrize(
+    ("way", "more", "via", "outcome"),
+    [
+        ("form", [], "http", "passed"),
+        ("twice", [("click", "Move")], "http", "passed"),
+        ("packed", [], "rendered", "failed"),
+    ],
+)
+def test_a_write_is_rehearsed_unsent_and_changes_nothing_else(trusted, workshop, way, more, via, outcome):
+    tool = teach(trusted, f"{workshop.url}/{way}/", [*MOVE, *more], **WRITE)
+    assert [name for name, _ in workshop.writes] == ["Brass Hinge"] * (1 + len(more))
+    assert outcome_of(trusted, tool, "send what the page sends") == [outcome]
+    expected = copy.deepcopy(workshop.parts)
+    expected[104]["place"] = "loft"
+    run = trusted.run(tool, {"part": "Copper Rivet", "place": "loft"})
+    assert (run["status"], run["via"], workshop.parts) == ("succeeded", via, expected), str(run)
+    assert len(workshop.writes) == 2 * (1 + len(more))
