@@ -116,6 +116,9 @@ def _check(check: Check, harness: Harness) -> str:
         return f"it is {check.format or check.file_type}"
     if check.unlike:
         return "it is not what the site gave for nonsense"
+    if check.unchanged:
+        exempt = ", ".join([*check.unchanged.apart_from, *(f"what is added to {e}" for e in check.unchanged.added_to)])
+        return "the record is the same after the write" + (f", apart from {exempt}" if exempt else "")
     if check.any_of:
         text = ", or ".join(_condition(each, harness) for each in check.any_of)
     else:

@@ -152,6 +152,14 @@ class Guard(Node):
     message: str = Field(default="", max_length=500)
 
 
+class Unchanged(Node):
+    """A record's fields are after the write as they were before it."""
+
+    apart_from: tuple[str, ...] = ()
+    added_to: tuple[str, ...] = ()
+    """These may gain something, and lose nothing."""
+
+
 class Check(Condition):
     """Part of the outcome. A run succeeds only if every check holds."""
 
@@ -164,6 +172,7 @@ class Check(Condition):
     any_of: tuple[Condition, ...] = ()
     all_of: tuple[Condition, ...] = ()
     appears: Literal["new", "changed", "gone"] | None = None
+    unchanged: Unchanged | None = None
     receipt: bool = False
     unlike: str | None = None
     control: dict[str, Scalar] = Field(default_factory=dict)

@@ -29,7 +29,9 @@ class Phases:
 
 
 def checks_on(harness: Harness, *operations: Operation) -> list[Check]:
-    return [check for check in harness.outcome if any(check.source == operation.id for operation in operations)]
+    """The checks on these responses. One with `unchanged` compares two responses, and is not among them."""
+    sources = {operation.id for operation in operations}
+    return [check for check in harness.outcome if check.source in sources and not check.unchanged]
 
 
 def sources_of(harness: Harness, part: object) -> set[str]:

@@ -6,10 +6,13 @@ from capabilities.harness.model import Harness
 from capabilities.harness.phases import Phases, checks_on, rests_on_a_write, sources_of
 from capabilities.harness.values import LintError
 
+_WITH_UNCHANGED = {"from", "unchanged", "json", "css", "each", "where"}
+
 
 def write_errors(harness: Harness) -> Iterator[LintError]:
     operations, writes = harness.operations, harness.writes
     after = {op.id: op for op in operations[operations.index(writes[-1]) + 1 :]} if writes else {}
+    opening = {op.id for op in Phases.of(harness).opening} if writes else set()
     for index, operation in enumerate(operations):
         if operation.additive and operation.effect != "write":
             yield ("operations", index, "additive"), "only a write can be additive"
@@ -27,6 +30,10 @@ def write_errors(harness: Harness) -> Iterator[LintError]:
         elif check.appears and (check.absent or check.every or check.any_of or check.unlike or check.format):
             why = "'appears' counts matches, so it takes none of: absent, every, anyOf, unlike, format"
             yield ("outcome", index), why
+        if check.unchanged and check.source not in opening:
+            yield ("outcome", index, "unchanged"), "'unchanged' is for a read that comes before the first write"
+        elif check.unchanged and check.to_document().keys() - _WITH_UNCHANGED:
+            yield ("outcome", index), "'unchanged' names its record by 'json', by 'css', or by 'each' and 'where' alone"
         if check.receipt and not (writes and check.source == writes[-1].id):
             yield ("outcome", index, "receipt"), "a receipt is the response to the last write"
         if check.code == "rejected" and all(check.source != write.id for write in writes):

@@ -224,7 +224,8 @@ class Execution:
         if operation.id == self._harness.answer.source and self._heading_jumped_to():
             return
         for check in self._harness.outcome:
-            if check.source != operation.id or check.appears or passes(check, reader, self.scope, self._harness.answer):
+            is_compared = check.appears or check.unchanged  # with a read on the other side of a write
+            if check.source != operation.id or is_compared or passes(check, reader, self.scope, self._harness.answer):
                 continue
             if not (check.control and await self._control_passes(check)):
                 raise failure_of(check, reader.response, self.scope)

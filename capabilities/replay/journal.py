@@ -42,6 +42,8 @@ class Journal:
     before: dict[str, int] = field(default_factory=dict)
     """How many matches each `appears` check had, by its place in the outcome."""
     looked_at: int = 0
+    fields: dict[str, Json] = field(default_factory=dict)
+    """The record of each `unchanged` check as it was, by the check's place. Kept until the write is confirmed."""
 
     @classmethod
     def for_harness(cls, harness: Harness) -> Self:
@@ -66,6 +68,7 @@ class Journal:
         return None
 
     def confirm(self) -> None:
+        self.fields = {}
         for effect in self.effects:
             if effect.may_have_landed:
                 effect.state = "confirmed"

@@ -1,7 +1,7 @@
 """Confirm a write by separate reads: what they show now, against what they showed before it."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
@@ -14,6 +14,7 @@ from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import count_matches, matching_items
 from capabilities.replay.execution import Execution
 from capabilities.replay.journal import Journal
+from capabilities.replay.record_fields import record_fields, unintended_changes
 from capabilities.replay.results import result_of
 from capabilities.web.messages import Response
 from capabilities.web.page import text_of
@@ -35,11 +36,15 @@ class _NotConfirmed(Problem):
 class ConfirmedWrite:
     result: Json
     resource_ref: str
+    other_changes: tuple[Json, ...] = ()
+    """The fields that differ, and that the write was not meant to change."""
 
 
 class WriteConfirmer:
     def __init__(self, harness: Harness, execution: Execution, journal: Journal) -> None:
         self.why_not = "The tool has no read that could confirm it."
+        self.has_seen_it = False
+        """A read has shown the write, though the record's other fields could not be compared."""
         self._harness, self._execution, self._journal = harness, execution, journal
         self._phases = Phases.of(harness)
 
@@ -73,6 +78,13 @@ class WriteConfirmer:
         self._refuse_if_done()
         return execution.requests_sent > 0
 
+    def note_fields(self) -> None:
+        """Note in the journal the records that the opening reads show, for the `unchanged` checks."""
+        execution, self._journal.fields = self._execution, {}
+        for check in (check for check in self._harness.outcome if check.unchanged):
+            if fields := record_fields(check, execution.reader_of(check.source), execution.scope):
+                self._journal.fields[self._key(check)] = execution.session_secrets.shown(fields)
+
     async def evidence(self, is_alone: IsAlone | None) -> ConfirmedWrite | None:
         """Try each way to confirm the write. `is_alone` is for a write that the site has not just acknowledged."""
         reasons = []
@@ -80,16 +92,43 @@ class WriteConfirmer:
             execution = self._execution.continued(self._harness, self._journal.bindings)
             try:
                 if self._counted(reads):
-                    return await self._by_counting(reads, execution, is_alone)
-                if self._journal.effects[-1].is_acknowledged:
-                    return await self._by_name(reads, execution)
+                    confirmed = await self._by_counting(reads, execution, is_alone)
+                elif self._journal.effects[-1].is_acknowledged:
+                    confirmed = await self._by_name(reads, execution)
+                else:
+                    continue
             except Problem as problem:
                 failure = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
                 reasons.append(
                     problem.message if isinstance(problem, _NotConfirmed) else _REASONS.get(problem.code, failure)
                 )
+            else:
+                return await self._with_other_changes(confirmed, reads, execution)
         self.why_not = next(iter(reasons), self.why_not)
         return None
+
+    async def _with_other_changes(
+        self, confirmed: ConfirmedWrite, reads: Reads, execution: Execution
+    ) -> ConfirmedWrite | None:
+        """Read the edited record again, and compare it with the journal's. None if it cannot be read."""
+        self.has_seen_it = True
+        fresh = {_request_key(read): execution.responses[read.id] for read in reads if read.id in execution.responses}
+        changes: list[Json] = []
+        for key, before in self._journal.fields.items():
+            check = self._harness.outcome[int(key)]
+            assert check.unchanged is not None
+            read = next(each for each in self._phases.opening if each.id == check.source)
+            try:
+                execution.responses[read.id] = fresh.get(_request_key(read)) or await execution.fetch(read)
+                after = record_fields(check, execution.reader_of(read.id), execution.scope)
+            except Problem:
+                after = None
+            if after is None:
+                self.why_not = "The site shows it, but the record could not be read to see that the rest is as it was."
+                return None
+            period = self._journal.looked_at / 1000, execution.clock.now()
+            changes += unintended_changes(check.unchanged, before, execution.session_secrets.shown(after), period)
+        return replace(confirmed, other_changes=tuple(changes))
 
     async def _by_name(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         """Confirm by reading the thing that the write's response named."""
@@ -106,12 +145,10 @@ class WriteConfirmer:
         was_answered = self._journal.effects[-1].is_acknowledged
         sendable = [read for read in reads if was_answered or not rests_on_a_write(self._harness, read)]
         await self._read(sendable, execution, {})
-        now = [(check, before[self._key(check)], self._count(check, execution)) for check in counted]
-        for check, _, count in now:
-            if check.appears != "gone" and not count and all(map(execution.scope.text, check.comparisons.values())):
-                raise _NotConfirmed("A read of the site does not show it.")
-        if not any(_has_changed(check, was, count, reads) for check, was, count in now):
-            raise _NotConfirmed("A read of the site shows the same as it did before.")
+        self._require_a_change(reads, execution)
+        if self._may_show_a_message(counted, execution):
+            await self._read(sendable, execution, {})
+            self._require_a_change(reads, execution)
         if not was_answered:
             self._require_more_without_an_answer(counted, execution)
         for read in reads:
@@ -122,6 +159,24 @@ class WriteConfirmer:
         if is_alone and not await is_alone(slots_in(counted)):
             raise _NotConfirmed("The site shows it, but another run has sent a write that looks the same.")
         return self._confirmed(reads, execution)
+
+    def _require_a_change(self, reads: Reads, execution: Execution) -> None:
+        before = self._journal.before
+        now = [(check, before[self._key(check)], self._count(check, execution)) for check in self._counted(reads)]
+        for check, _, count in now:
+            if check.appears != "gone" and not count and all(map(execution.scope.text, check.comparisons.values())):
+                raise _NotConfirmed("A read of the site does not show it.")
+        if not any(_has_changed(check, was, count, reads) for check, was, count in now):
+            raise _NotConfirmed("A read of the site shows the same as it did before.")
+
+    def _may_show_a_message(self, counted: list[Check], execution: Execution) -> bool:
+        """Whether this may be the first page since the write, on which a site quotes even what it did not keep."""
+        last = self._harness.writes[-1]
+        landing = execution.responses.get(last.id)
+        if self._journal.effects[-1].is_acknowledged and landing and landing.is_page and landing.is_success:
+            return False
+        shown = (execution.responses.get(check.source) for check in counted if check.appears != "gone")
+        return any(response and response.is_page for response in shown)
 
     def _require_more_without_an_answer(self, counted: list[Check], execution: Execution) -> None:
         *earlier, last = self._harness.writes

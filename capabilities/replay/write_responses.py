@@ -26,7 +26,7 @@ _DEEPEST_ERROR = 3
 @dataclass(frozen=True)
 class WriteAssessment:
     kind: Literal["accepted", "refused", "complaint", "unclear"]
-    """`refused` is the site's own status. A `complaint` is read from its words, so a read may overrule it."""
+    """`refused` is the site's own status, and a `complaint` is read from its words. A read may overrule either."""
     said: str = ""
 
     def rejection(self, response: Response) -> Problem:

@@ -4,6 +4,7 @@ An intent is on disk before its request leaves. From then on the journal alone s
 nothing here sends an effect that is not `unstarted`.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from capabilities.basics import Json, new_id
@@ -23,6 +24,21 @@ from capabilities.web.messages import Response
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import excerpt, same
 from capabilities.web.urls import site_of, without_query
+
+_MOST_QUOTED_FIELDS = 5
+
+
+class OtherFieldsChanged(Problem):
+    """The write has landed, and more of its record differs than it was meant to change."""
+
+    def __init__(self, changes: Sequence[Json]) -> None:
+        quoted = (f"{each['field']} was {excerpt(as_text(each['was']))}" for each in changes[:_MOST_QUOTED_FIELDS])
+        message = (
+            f"The write has landed, so do not send it again. But other fields have changed too: {', '.join(quoted)}. "
+            "result.changedFields has each old value in full. Restore them, unless someone else made that change. "
+            "If the site changes a field by itself, add it to the harness's unchanged.apartFrom."
+        )
+        super().__init__("other_fields_changed", message, {"changedFields": list(changes)})
 
 
 class WriteJournal(Protocol):
@@ -59,6 +75,7 @@ class WriteSender:
             self._journal.inputs = {name: str(as_text(value)) for name, value in execution.scope.inputs.items()}
             self._journal.bindings = {}
             self._pin(*self._phases.opening)
+            self._confirmer.note_fields()
 
     async def send(self, is_alone: IsAlone) -> ConfirmedWrite:
         """Send the writes and confirm them. After a Problem, the journal says whether a write is in doubt."""
@@ -76,7 +93,7 @@ class WriteSender:
             raise Problem("outcome_unknown", f"{site_of(self._harness.urls[0])} took it without objection.")
 
     async def _dispatch(self, write: Operation, effect: WriteEffect, is_alone: IsAlone) -> ConfirmedWrite | None:
-        """Send one write. Returns a confirmation only where a read has overruled the site's complaint."""
+        """Send one write. Returns a confirmation only where a read has overruled the site's refusal."""
         assert effect.state == "unstarted"
         execution, seen = self.execution, list(self.execution.responses.values())
         request = execution.request_for(write)
@@ -102,9 +119,12 @@ class WriteSender:
             effect.resource_ref = next(map(as_text, self._pin(write)), "")
             await self._store.commit()
             return None
-        may_be_overruled = assessment.kind == "complaint" and effect is self._journal.effects[-1]
-        if may_be_overruled and (confirmed := await self._confirmer.evidence(is_alone)):
-            return confirmed
+        # A site may store a write and then fail. One that asks to be left alone for a while is not read.
+        if effect is self._journal.effects[-1] and not (answer.status == 429 and answer.retry_after):
+            if confirmed := await self._confirmer.evidence(is_alone):
+                return confirmed
+            if self._confirmer.has_seen_it:
+                raise Problem("outcome_unknown", f"The site objected: {assessment.said}")
         effect.state = "rejected"
         raise assessment.rejection(answer)
 
@@ -168,7 +188,10 @@ class WriteSender:
 
 
 def mark_confirmed(journal: Journal, confirmed: ConfirmedWrite) -> Json:
+    """Settle the journal, and return the run's result. It raises if the write has changed more than it should."""
     journal.confirm()
     last = journal.effects[-1]
     last.resource_ref = confirmed.resource_ref or last.resource_ref
+    if confirmed.other_changes:
+        raise OtherFieldsChanged(confirmed.other_changes)
     return confirmed.result

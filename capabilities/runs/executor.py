@@ -17,6 +17,7 @@ from capabilities.registry.catalog import Catalog, holder_of
 from capabilities.registry.successes import SuccessRecorder
 from capabilities.replay.bindings import AmbiguousBinding
 from capabilities.replay.site_changes import SiteChanged
+from capabilities.replay.write_sender import OtherFieldsChanged
 from capabilities.runs.delegation import Delegator
 from capabilities.runs.dispatcher import Dispatcher, RunContext
 from capabilities.runs.ledger import Ledger
@@ -141,6 +142,8 @@ class RunExecutor:
         if run.journal.doubted:
             is_hurried = is_cancelled or (isinstance(error, Problem) and error.code == "timeout")
             await self.reconciler.conclude(run, str(error), is_hurried=is_hurried)
+        elif isinstance(error, OtherFieldsChanged):
+            run.move_to("failed", error.details, error)
         elif is_cancelled:
             run.move_to("cancelled")
         elif isinstance(error, InputRequired):

@@ -14,7 +14,7 @@ from capabilities.errors import Problem, StaleRevision, internal_error
 from capabilities.harness.phases import opening_of
 from capabilities.registry.catalog import Catalog
 from capabilities.replay.write_confirmer import WriteConfirmer
-from capabilities.replay.write_sender import mark_confirmed
+from capabilities.replay.write_sender import OtherFieldsChanged, mark_confirmed
 from capabilities.runs.dispatcher import Dispatcher
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.requirement_factory import RequirementFactory
@@ -55,7 +55,7 @@ class Reconciler:
         for pause in pauses:
             await asyncio.sleep(pause)
             is_possible, why_not = await self._check_site(run)
-            if run.status == "succeeded":
+            if not run.journal.doubted:
                 return
             if not is_possible or now_ms() > give_up_at:
                 break
@@ -115,7 +115,7 @@ class Reconciler:
         )
 
     async def _check_site(self, run: Run) -> tuple[bool, str]:
-        """Look for the write, and let the run succeed if it is there.
+        """Look for the write, and end the run if it is there.
 
         Return whether a read could ever settle it, and why this one has not.
         """
@@ -136,6 +136,9 @@ class Reconciler:
         except Exception:
             log.exception("run broke while it was being settled", extra={"runId": run.id})
             return True, internal_error().message
-        if evidence:
-            run.succeed(mark_confirmed(run.journal, evidence), len(harness.outcome))
+        try:
+            if evidence:
+                run.succeed(mark_confirmed(run.journal, evidence), len(harness.outcome))
+        except OtherFieldsChanged as changed:
+            run.move_to("failed", changed.details, changed)
         return True, confirmer.why_not

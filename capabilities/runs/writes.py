@@ -137,9 +137,10 @@ class WriteExecutor:
                 continue
             if holder.status == "outcome_unknown":
                 holder = await self.reconciler.recheck(holder)
-            if holder.status == "failed":  # declared not_landed just now
+            has_landed = holder.journal.effects[-1].state == "confirmed"
+            if holder.status == "failed" and not has_landed:  # declared not_landed just now
                 continue
-            if holder.status == "succeeded":
+            if has_landed:
                 advice = "has now been seen to land. Run this again only if you want a second one."
             elif holder.status == "input_required":
                 advice = "is half done and waiting. Answer or cancel that run first."
