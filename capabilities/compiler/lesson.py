@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from capabilities.harness.values import Scalar
-from capabilities.recording.model import Exchange, Recording
+from capabilities.recording.model import Recording
+from capabilities.web.messages import Request, Response
 
 Inputs = Mapping[str, Scalar]
 Report = Callable[[str, int, int], None]
@@ -37,11 +38,23 @@ class Repetition:
 
 
 @dataclass(frozen=True)
+class LaterRead:
+    """What the site answered to a read that was sent after the demonstration's write."""
+
+    request: Request
+    """As it was recorded, or as the compiler proposed it."""
+    response: Response
+    at: float
+    control: Inputs = field(default_factory=dict)
+    """If given, it was sent with these values, which nobody has written, in place of the examples."""
+
+
+@dataclass(frozen=True)
 class Findings:
     """What experiments have added to the demonstration."""
 
     repetitions: tuple[Repetition, ...] = ()
-    later_reads: tuple[Exchange, ...] = ()
+    later_reads: tuple[LaterRead, ...] = ()
     """Reads that were sent after the demonstration's write, to see which of them shows it."""
 
 

@@ -37,6 +37,13 @@ def trace(graph: Graph) -> Graph:
     return replace(graph, steps=tuple(done))
 
 
+def trace_unrecorded(step: Step, graph: Graph, earlier: Sequence[Step]) -> Step:
+    """Trace a request that the recording lacks, as if it had been sent after these steps."""
+    context = SourceContext(graph, History(graph, earlier))
+    step = _classified(_explain(step, registry.INPUTS, context)[0], graph, earlier)
+    return _with_own_inputs(_explain(step, registry.DEPENDENCIES, context)[0], graph)
+
+
 def explain_writes(graph: Graph, writes: Iterable[int]) -> Graph:
     for number in writes:
         graph = _explain_in(graph, number, registry.WRITES)

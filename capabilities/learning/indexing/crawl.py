@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.matching.search_forms import SiteSearch, searches_on
 from capabilities.effects.links import reports_a_change
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata
 from capabilities.learning.indexing.crawl_policy import ends_the_crawl
 from capabilities.learning.indexing.explorer import FetchedPage, SiteExplorer
 from capabilities.learning.indexing.first_request import learn_page
-from capabilities.learning.indexing.site_search import SiteSearch, searches_on, trial_words
+from capabilities.learning.indexing.site_search import trial_words
 from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_script_names
 from capabilities.registry.capability import Capability
 from capabilities.web.names import identifier

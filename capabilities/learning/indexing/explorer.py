@@ -9,11 +9,12 @@ from urllib.parse import unquote, urlsplit
 from capabilities import lexicon
 from capabilities.basics import Caller
 from capabilities.compiler.lesson import Lesson
+from capabilities.compiler.matching.search_forms import SiteSearch, searches_on
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Metadata
 from capabilities.learning.indexing.crawl_policy import ends_the_crawl
-from capabilities.learning.indexing.site_search import SiteSearch, opensearch_searches, opensearch_url, searches_on
+from capabilities.learning.indexing.site_search import opensearch_searches, opensearch_url
 from capabilities.learning.indexing.url_patterns import without_script_names
 from capabilities.learning.pipeline import LearningPipeline, LearningTask
 from capabilities.learning.proof.trials import TrialRunner

@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 from capabilities import lexicon
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.matching.search_forms import query_in
 from capabilities.effects.links import reports_a_change
 from capabilities.errors import Problem
 from capabilities.harness.model import Metadata, Slot
 from capabilities.learning.indexing.crawl_policy import BudgetExceeded
 from capabilities.learning.indexing.explorer import QUERY, FetchedPage, SiteExplorer
-from capabilities.learning.indexing.site_search import query_in, trial_words
+from capabilities.learning.indexing.site_search import trial_words
 from capabilities.learning.indexing.url_match import tool_for_url
 from capabilities.registry.capability import Capability
 from capabilities.registry.discovery.inputs import ExtractedInputs, extract_inputs
