@@ -33,7 +33,7 @@ text:
   delete: [Delete, Löschen, Supprimer, Удалить, 削除]
   cancel: [Withdraw, Stornieren, Annuler, Отменить, 取り消す]
   confirm: [Confirm, Bestätigen, Confirmer, Подтвердить, 確定]
-  sure: [Are you sure?, Sind Sie sicher?, Êtes-vous sûr ?, Вы уверены?, よろしいですか。]
+  sure: ["Are you sure?", "Sind Sie sicher?", "Êtes-vous sûr ?", "Вы уверены?", よろしいですか。]
   saved: ["Done: {}", "Erledigt: {}", "C'est fait : {}", "Готово: {}", "完了しました：{}"]
   subject: [Report on, Bericht über, Rapport sur, Отчёт по, 集計対象]
   report: [Make report, Bericht erstellen, Créer le rapport, Построить отчёт, 集計する]
