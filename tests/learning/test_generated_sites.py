@@ -139,3 +139,9 @@ def test_the_scripted_client_sends_what_the_browser_sends(server, format):
         session.demonstrate(tasks.lesson(browsed.store))
         session.call("close", discard=True)
     assert sent(browsed) == sent(scripted)
+
+
+@pytest.mark.parametrize("seed", [4, 6, 13, 16])
+def test_a_generated_site_is_solved(server, seed):
+    outcome = Trial(server, draw(seed)).run()
+    assert outcome.kinds == ["solved_over_http"], report.detail(outcome)
