@@ -10,7 +10,14 @@ from capabilities.compiler.lesson import Findings, Report, SignedInWith, unrepor
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import load_harness
-from capabilities.learning.lessons import Compiled, LearnRequest, Teaching, compile_upload
+from capabilities.learning.lessons import (
+    Compiled,
+    LearnRequest,
+    Teaching,
+    compile_upload,
+    read_stored_trace,
+    teaching_of,
+)
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.pipeline import LearningPipeline, LearningTask
 from capabilities.learning.proof.recompiler import Compile
@@ -44,11 +51,12 @@ class _TeachTask(LearningTask):
     teaching: Teaching
     trace_id: str | None
     """None for an upload."""
+    was_signed_in: bool
 
     async def review(self, revision: Revision) -> Revision:
         need = self.drafts[0].access.need
         # A session cookie in an upload may be an account's. Our own browser knows whether it had one.
-        was_signed_in = self.login is not None or need == "certain" or (need == "likely" and self.trace_id is None)
+        was_signed_in = self.was_signed_in or need == "certain" or (need == "likely" and self.trace_id is None)
         return replace(revision, trace_id=self.trace_id, was_signed_in=was_signed_in)
 
     async def merge(self, old: Harness, new: Harness) -> Harness:
@@ -77,6 +85,7 @@ class Learner:
         self.traces = TraceStore(database)
         self._catalog = catalog
         self._recordings = recordings
+        self._login_setup = login_setup
 
     async def learn_upload(self, caller: Caller, upload: SpooledFile | Json, report: Report = unreported) -> Capability:
         """Learn from a LearnRequest. It comes unparsed, since parsing a large one here would stall every other call."""
@@ -137,6 +146,19 @@ class Learner:
             learned = problem
         return DemonstrationOutcome(learned, demonstration.result, demonstration.effects, trace_id)
 
+    async def relearn(self, caller: Caller, name: str, report: Report = unreported) -> Capability:
+        """Learn a tool again from its stored trace, with today's compiler and today's experiments."""
+        old = await self._catalog.own(caller.workspace_id, name)
+        if not old.trace_id:
+            advice = f"Show the task again, or upload its HAR, with `replace: {old.id}`."
+            raise Problem("invalid_request", f"{old.id} has no stored trace: only the browse tools keep one. {advice}")
+        trace = await self.trace(caller.workspace_id, old.trace_id)
+        recording, teaching = await self.pipeline.workers.run(read_stored_trace, trace), teaching_of(old)
+        account = await self._login_setup.account_of(caller.workspace_id, old.harness)
+        compile_with = self.pipeline.compiler_of(recording, replace(teaching.lesson, account=account))
+        compiled = Compiled(await compile_with(Findings()), teaching)
+        return await self._learn(caller, compiled, compile_with, report, old.trace_id, was_signed_in=old.was_signed_in)
+
     async def trace(self, workspace_id: str, trace_id: str) -> bytes:
         return await self.traces.get(workspace_id, trace_id)
 
@@ -159,6 +181,7 @@ class Learner:
         report: Report,
         trace_id: str | None = None,
         login: Login | None = None,
+        was_signed_in: bool = False,
     ) -> Capability:
         teaching = compiled.teaching
         old = await self._catalog.own(caller.workspace_id, teaching.replace) if teaching.replace else None
@@ -177,6 +200,7 @@ class Learner:
             matches_by_title=bool(teaching.title or teaching.goal),
             teaching=teaching,
             trace_id=trace_id,
+            was_signed_in=was_signed_in or login is not None,
         )
         return (await self.pipeline.learn(task)).capability
 

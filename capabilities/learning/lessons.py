@@ -22,6 +22,7 @@ from capabilities.recording.har import read_har
 from capabilities.recording.model import Recording
 from capabilities.recording.redaction import scrub
 from capabilities.recording.trace import read_trace, write_trace
+from capabilities.registry.capability import Capability
 from capabilities.replay.results import page_result
 from capabilities.store.spool import SpooledFile
 from capabilities.web.text import words
@@ -128,9 +129,26 @@ def compile_demonstration(recording: Recording, teaching: Teaching, account: Sig
     return Demonstrated(result, redact.in_json(_effects(recording, lesson)), gzipped, compiled)
 
 
+def read_stored_trace(trace: bytes) -> Recording:
+    return read_trace(json.loads(trace))
+
+
+def teaching_of(old: Capability) -> Teaching:
+    """What its teacher must have said. The optional inputs were the compiler's own offer, and it makes that again."""
+    harness = old.harness
+    inputs = {name: slot.example for name, slot in harness.inputs.items() if slot.is_required}
+    return Teaching(
+        goal=harness.metadata.description,
+        title=harness.metadata.title,
+        inputs={name: example for name, example in inputs.items() if example is not None},
+        effect="write" if harness.writes else "read",
+        replace=old.id,
+    )
+
+
 def shows_the_same(trace: bytes, result: Json | None) -> bool:
     """Whether a page still says much of what it said at the end of an earlier trace."""
-    page = read_trace(json.loads(trace)).page
+    page = read_stored_trace(trace).page
     said = set(words(page.page.text)) if page else set()
     return len(said.intersection(words(as_text(result)))) * 2 > len(said)
 

@@ -11,12 +11,14 @@ from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.draft import Draft
+from capabilities.compiler.lesson import SignedInWith
 from capabilities.compiler.login.access import Access
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.harness.values import SecretValue
 from capabilities.learning.proof.trials import TrialRunner
+from capabilities.learning.recorded_account import signed_in_with
 from capabilities.recording.sessions import is_scrubbed
 from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
 from capabilities.web.messages import Response, Transport
@@ -66,6 +68,11 @@ class LoginSetup:
         if needs_login:
             await self._get_session(prepared, caller, access, login, prove=prove)
         return prepared
+
+    async def account_of(self, workspace_id: str, harness: Harness) -> SignedInWith:
+        """For a stored trace, which does not say whose it is. Any of the site's logins will do."""
+        logins = await self._vault.accounts_for(workspace_id, harness.sign_in.origin) if harness.sign_in else []
+        return await signed_in_with(next(iter(logins), None), harness, self._vault)
 
     async def _write_needs_login(self, caller: Caller, draft: Draft, *, prove: bool) -> bool:
         """Decide for an export with its cookies taken out. A stranger can try only the reads that open the write."""

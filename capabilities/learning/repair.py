@@ -11,18 +11,17 @@ from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, Json
 from capabilities.cluster.node import ClusterNode
 from capabilities.codecs.tree import leaves
-from capabilities.compiler.lesson import SignedInWith
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, SignIn
 from capabilities.learning.learner import Learner
 from capabilities.learning.lessons import Demonstrated, Teaching, shows_the_same
 from capabilities.learning.pipeline import LearningTask
+from capabilities.learning.recorded_account import signed_in_with
 from capabilities.recording.model import Recording
 from capabilities.registry.capability import Capability, Revision, signature
 from capabilities.registry.catalog import Catalog
 from capabilities.replay.trials import NOT_ASKED, Trial
 from vault.login import Login
-from vault.site_session import ACCOUNT_ID
 
 _MAY_BE_A_CHANGE = ("not_found", "wrong_answer", "unexpected_response", "error_page", "site_refused", "site_error")
 # After a repair that came to nothing. The example may simply be gone from the site.
@@ -165,7 +164,7 @@ class Repairer:
         if trial.problem:
             raise trial.problem
         teaching = Teaching(inputs=old.harness.examples, effect="read")
-        account = await self._account(login, old.harness)
+        account = await signed_in_with(login, old.harness, self._vault)
         demonstration = await self._learner.pipeline.compile_demonstration(recordings[-1], teaching, account)
         if isinstance(demonstration.compiled, Problem):
             raise demonstration.compiled
@@ -180,17 +179,6 @@ class Repairer:
             learner=self._learner,
             run_id=request.run_id,
         )
-
-    async def _account(self, login: Login | None, harness: Harness) -> SignedInWith:
-        if not (login and harness.sign_in):
-            return SignedInWith()
-        fields = {name: login.secrets[name] for name in ("username", "email") if name in login.secrets}
-        hidden = set(login.hidden_values)
-        if kept := await self._vault.sessions.get(login, harness.sign_in.origin):
-            hidden.update(kept.session.hidden_values)
-            if kept.session.account_id:
-                fields[ACCOUNT_ID] = kept.session.account_id
-        return SignedInWith(fields, frozenset(hidden), harness.sign_in.origin)
 
 
 async def _example_fails(request: RepairRequest) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from capabilities.accounts.browser_account import BrowserAccount
 from capabilities.basics import Caller, Json
 from capabilities.browser.sessions import BrowserSessions
+from capabilities.compiler.lesson import Report, unreported
 from capabilities.errors import Problem
 from capabilities.learning.learner import Learner
 from capabilities.learning.lessons import Teaching
@@ -25,6 +26,7 @@ class SessionLearner:
         *,
         keep_on_failure: bool,
         must_see_write: bool = False,
+        report: Report = unreported,
     ) -> Json:
         """Learn from the session, and close it.
 
@@ -36,7 +38,7 @@ class SessionLearner:
             await session.keep_sign_in()
         account = session.account
         outcome = await self.learner.learn_demonstration(
-            caller, recording, teaching, account.for_lesson, account.login, must_see_write=must_see_write
+            caller, recording, teaching, account.for_lesson, account.login, must_see_write=must_see_write, report=report
         )
         answer: Json = {
             "result": outcome.result,

@@ -55,7 +55,7 @@ def import_harness(file: Path, as_json: bool) -> None:
 @click.argument("capability")
 @json_flag
 def explain(capability: str, as_json: bool) -> None:
-    """Say where each value comes from, what is checked, and why each other request was dropped."""
+    """Say where each value comes from, what is checked, what was tested, and why each other request was dropped."""
     explained = connect().call("GET", f"/learned/{segment(capability)}/explanation")
     if as_json:
         print_json(explained)
@@ -75,6 +75,7 @@ def explain(capability: str, as_json: bool) -> None:
         "Quarantined": [explained["quarantine"]] if explained.get("quarantine") else [],
         "If the site changes, in a browser": explained["repair"],
         "Notes": explained["notes"],
+        "Experiments": ["{outcome}: {question} {detail}".format(**each) for each in explained.get("experiments", ())],
         "Dropped": [f"{each['request']} ({each['times']}): {each['reason']}" for each in explained["dropped"]],
         "Revisions": [
             f"{each['revision']}  {local_time(each['createdAt']):%Y-%m-%d %H:%M}  {each['note']}"
@@ -116,6 +117,14 @@ def rollback(capability: str, revision: int | None, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("capability")
+@json_flag
+def relearn(capability: str, as_json: bool) -> None:
+    """Learn a capability again from its stored trace, as its next revision. No write is sent."""
+    print_capability(connect().call("POST", f"/learned/{segment(capability)}/relearn"), as_json)
+
+
+@click.command()
 def schema() -> None:
     """Print the JSON Schema of harnesses."""
     from capabilities.harness.schema import harness_schema
@@ -123,4 +132,4 @@ def schema() -> None:
     print_json(harness_schema())
 
 
-COMMANDS = [check, export, import_harness, explain, update, rename, rollback, schema]
+COMMANDS = [check, export, import_harness, explain, update, rename, rollback, relearn, schema]

@@ -62,7 +62,7 @@ class _ProgressLine:
     def __call__(self, stage: str, done: int, total: int) -> None:
         if time.monotonic() > self.printed_at + _PROGRESS_SECONDS:
             self.printed_at = time.monotonic()
-            click.echo(f"{stage.capitalize()}…" + (f" {100 * done // total}%" if total > 1 else ""), err=True)
+            click.echo(f"{stage[:1].upper()}{stage[1:]}…" + (f" {100 * done // total}%" if total > 1 else ""), err=True)
 
 
 def upload_recording(
@@ -82,6 +82,14 @@ def upload_recording(
 _LESSON_OPTIONS = (
     click.option(
         "-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input, and its value in the recording."
+    ),
+    click.option(
+        "--example",
+        "examples",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=lambda _context, _option, pairs: [named_values(pairs)] if pairs else [],
+        help="Another real value of an input, to test the tool with. By default one is taken from the site.",
     ),
     click.option("--title", help="A few words; the tool is named after them."),
     click.option("--goal", help="What the task achieves; it becomes the tool's description."),

@@ -95,6 +95,14 @@ async def save_harness(call: PageRequest) -> Response:
     return go_to(path_of(tool.id))
 
 
+async def relearn(call: PageRequest) -> Response:
+    try:
+        tool = await call.core.learner.relearn(call.caller, call.id)
+    except Problem as problem:
+        return await show_tool(call, 422, problem.message)
+    return go_to(path_of(tool.id))
+
+
 async def forget(call: PageRequest) -> Response:
     await call.core.catalog.remove(call.workspace_id, call.id)
     return go_to("")
@@ -105,5 +113,6 @@ ROUTES = [
     page("GET", "/tools/{id}", show_tool),
     page("POST", "/tools/{id}", try_tool),
     page("POST", "/tools/{id}/harness", save_harness),
+    page("POST", "/tools/{id}/relearn", relearn),
     page("POST", "/tools/{id}/forget", forget),
 ]

@@ -58,6 +58,10 @@ async def roll_back(call: ApiCall) -> Json:
     )
 
 
+async def relearn(call: ApiCall) -> Json:
+    return await call.core.views.describe(call.workspace_id, await call.core.learner.relearn(call.caller, call.id))
+
+
 async def import_harness(call: ApiCall) -> Json:
     capability = await call.core.learner.import_harness(call.caller, await call.request.body())
     return await call.core.views.describe(call.workspace_id, capability)
@@ -116,6 +120,7 @@ ROUTES = [
     route("GET", "/learned/{id}/explanation", explain, Contract("Explain a capability", shapes.Explanation)),
     route("PATCH", "/learned/{id}", rename, Contract("Rename a capability", _ONE, _Renaming)),
     route("POST", "/learned/{id}/rollback", roll_back, Contract("Bring an earlier revision back", _ONE, _Rollback)),
+    route("POST", "/learned/{id}/relearn", relearn, Contract("Learn a capability again from its trace", _ONE)),
     route("GET", "/traces/{id}", get_trace, Contract("Get a stored trace", shapes.Object)),
     route("GET", "/harness.schema.json", get_schema, Contract("Get the JSON Schema of harnesses", shapes.Object)),
 ]

@@ -9,13 +9,14 @@ from capabilities.core import Core
 from capabilities.errors import Problem
 from mcp_server.tools.answers import LARGEST_ANSWER, shortened, size
 from mcp_server.tools.definition import BuiltInTool
+from mcp_server.tools.progress import current_activity
 
 _ACTION_BY_ARGUMENT = {"harness": "update", "title": "rename", "revision": "rollback"}
 
 
 class ManageArguments(Arguments):
     capability: str = Field(max_length=400, description="Its id, or its tool's name.")
-    action: Literal["explain", "export", "update", "rename", "rollback", "forget"]
+    action: Literal["explain", "export", "update", "rename", "rollback", "relearn", "forget"]
     harness: str | None = Field(default=None, description="update: the whole YAML from export, with your changes.")
     title: str | None = Field(default=None, max_length=200, description="rename: the tool is named after it.")
     revision: int | None = Field(default=None, ge=1, lt=1 << 31, description="rollback: by default, the one before.")
@@ -45,6 +46,8 @@ async def manage(core: Core, caller: Caller, request: ManageArguments) -> Json:
             changed = await core.editor.rename(workspace_id, name, request.title or "")
         case "rollback":
             changed = await core.editor.roll_back(workspace_id, name, request.revision)
+        case "relearn":
+            changed = await core.learner.relearn(caller, name, current_activity())
     return shortened(await core.views.describe(workspace_id, changed))
 
 
@@ -61,8 +64,9 @@ TOOLS = [
     BuiltInTool(
         "unbrowse.manage",
         "Look into a capability, or change it. explain: where each value comes from, what is "
-        "checked, why each other request was dropped, and its revisions. export: its harness as YAML, to edit and send "
-        "back with update. rename: a new title and tool name; the id stays. rollback: an earlier revision. forget: "
+        "checked and was tested, what was dropped, and its revisions. export: its harness as YAML, to edit and send "
+        "back with update. rename: a new title and tool name; the id stays. rollback: an earlier revision. "
+        "relearn: from its recording; no write is sent. forget: "
         "delete it and its recordings for good. To teach it afresh, pass its id as `replace` when you finish or learn.",
         ManageArguments,
         manage,

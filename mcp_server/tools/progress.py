@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import itertools
 from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 import anyio
 import mcp_types as types
@@ -17,6 +19,23 @@ _ACTIVITIES = {
 }
 
 
+@dataclass
+class Activity:
+    """What the call is doing now. It is a `Report`, and one that a worker process can be given."""
+
+    text: str = ""
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        self.text = stage[:1].upper() + stage[1:]
+
+
+_current: ContextVar[Activity] = ContextVar("activity")
+
+
+def current_activity() -> Activity:
+    return _current.get(Activity())
+
+
 @contextlib.contextmanager
 def report_progress(context: Context, params: types.CallToolRequestParams) -> Iterator[None]:
     """Report the seconds so far, with no total: nothing says how long a site will take."""
@@ -24,16 +43,18 @@ def report_progress(context: Context, params: types.CallToolRequestParams) -> It
         yield
         return
     name = params.name.replace(".", "_")
-    activity = _ACTIVITIES.get(name.removeprefix("unbrowse_").removeprefix("browse_"), "Running")
+    activity = Activity(_ACTIVITIES.get(name.removeprefix("unbrowse_").removeprefix("browse_"), "Running"))
+    token = _current.set(activity)
 
     async def report() -> None:
         with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
             for seconds in itertools.count(_INTERVAL_SECONDS, _INTERVAL_SECONDS):
                 await asyncio.sleep(_INTERVAL_SECONDS)
-                await context.session.report_progress(seconds, message=f"{activity} ({seconds} s)")
+                await context.session.report_progress(seconds, message=f"{activity.text} ({seconds} s)")
 
     reporter = asyncio.create_task(report())
     try:
         yield
     finally:
         reporter.cancel()
+        _current.reset(token)

@@ -11,6 +11,7 @@ from capabilities.learning.lessons import LearnRequest, Teaching
 from capabilities.web.text import fold, squeeze
 from mcp_server.tools.answers import LARGEST_ANSWER, items_within, prefix_within, shortened, size
 from mcp_server.tools.definition import BuiltInTool
+from mcp_server.tools.progress import current_activity
 
 _SNAPSHOT_TEXT_BYTES = 7000
 _LONGEST_ELEMENT_NAME = 1000
@@ -89,19 +90,22 @@ async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
         return await snapshot_of(session, SnapshotArguments(session_id=session.id))
 
 
-async def finish(core: Core, caller: Caller, request: FinishArguments) -> Json:
-    return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=True))
+async def finish(core: Core, caller: Caller, request: FinishArguments, *, keep_on_failure: bool = True) -> Json:
+    finishing = core.session_learner.finish(
+        caller, request.session_id, request, keep_on_failure=keep_on_failure, report=current_activity()
+    )
+    return shortened(await finishing)
 
 
 async def close(core: Core, caller: Caller, request: CloseArguments) -> Json:
     if not request.discard:
-        return shortened(await core.session_learner.finish(caller, request.session_id, request, keep_on_failure=False))
+        return await finish(core, caller, request, keep_on_failure=False)
     await core.sessions.discard(caller.workspace_id, request.session_id)
     return {"sessionId": request.session_id, "discarded": True}
 
 
 async def learn(core: Core, caller: Caller, request: LearnRequest) -> Json:
-    capability = await core.learner.learn_upload(caller, dict(request))
+    capability = await core.learner.learn_upload(caller, dict(request), current_activity())
     return shortened(await core.views.describe(caller.workspace_id, capability))
 
 
@@ -145,7 +149,7 @@ TOOLS = [
         "End a session. It learns as unbrowse.browse.finish does, unless `discard` is true.",
         CloseArguments,
         close,
-        unlisted=("effect", "goal", "inputs", "replace", "title"),
+        unlisted=("effect", "examples", "goal", "inputs", "replace", "title"),
     ),
     BuiltInTool(
         "unbrowse.learn",

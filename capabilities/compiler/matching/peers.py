@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
+from string import punctuation
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -65,23 +66,43 @@ def positions_of(example: str, cells: Cells) -> tuple[Position, ...]:
 
 
 def peers_of(example: str, positions: Sequence[Position], cells: Cells) -> list[str]:
-    """Whole values first, from the fullest rows. Then the like part of each value, and last their commonest words."""
-    whole: list[Cell] = []
-    parts: list[str] = []
-    counts = Counter[str]()
-    for position in positions:
-        held = [cell for cell in cells.get(position.place, ()) if len(cell.text) <= _LONGEST_VALUE]
-        if position.place[0] == "address" and len({cell.text for cell in held}) < _LEAST_ADDRESSES:
-            continue
-        if position.is_whole:
-            whole += held
-            continue
-        for split in (cell.text.split() for cell in held):
-            parts.append(" ".join(split[position.words_before : len(split) - position.words_after]))
-            counts.update({word for word in split if word.isalpha() and len(word) >= _SHORTEST_WORD})
-    ordered = [cell.text for cell in sorted(whole, key=lambda cell: -cell.row_size)]
-    ordered += [text for counted in (Counter(parts), counts) for text, _ in counted.most_common()]
-    return [text for text in dict.fromkeys(ordered) if words(text) and not same(text, example)]
+    """Whole values first, then the like part of each value, and last their commonest words.
+
+    The longest list comes first, and the others take turns with it: any of them may hold the example by chance.
+    """
+    options = [each for each in positions if each.place[0] == "option" and each.is_whole]
+    lists = {each: _distinct_values(each.place, cells) for each in options or positions if each.place[0] != "field"}
+    by_length = sorted(lists.items(), key=lambda each: -len(each[1]))
+    whole = [values for position, values in by_length if position.is_whole]
+    partial = [
+        (position, [value.split() for value in values]) for position, values in by_length if not position.is_whole
+    ]
+    parts = [_like_parts(example, position, values) for position, values in partial]
+    counts = Counter(word for _, values in partial for value in values for word in dict.fromkeys(value))
+    common = [word for word, _ in counts.most_common() if word.isalpha() and len(word) >= _SHORTEST_WORD]
+    ordered = dict.fromkeys([*_in_turns(whole), *_in_turns(parts), *common])
+    return [text for text in ordered if text and words(text) not in ([], words(example))]
+
+
+def _distinct_values(place: Place, cells: Cells) -> list[str]:
+    """Those of the fullest rows first."""
+    held = sorted(
+        (cell for cell in cells.get(place, ()) if len(cell.text) <= _LONGEST_VALUE), key=lambda c: -c.row_size
+    )
+    values = list(dict.fromkeys(cell.text for cell in held))
+    return [] if place[0] == "address" and len(values) < _LEAST_ADDRESSES else values
+
+
+def _like_parts(example: str, position: Position, values: Sequence[list[str]]) -> list[str]:
+    """As many words as the example has, from the end if it stood there, and else from the same word on."""
+    length = len(example.split())
+    start = -length if position.words_before and not position.words_after else position.words_before
+    parts = (" ".join(value[start:][:length]).strip(punctuation) for value in values if len(value) >= length)
+    return [part for part, _ in Counter(parts).most_common() if len(part) >= min(len(example), _SHORTEST_WORD)]
+
+
+def _in_turns(lists: Sequence[Sequence[str]]) -> Iterator[str]:
+    return (text for turn in zip_longest(*lists, fillvalue="") for text in turn)
 
 
 def _position(example: str, place: Place, text: str) -> Position | None:

@@ -12,7 +12,7 @@ from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.recorded import resolved
 from capabilities.compiler.sources.candidate import Candidate
 from capabilities.errors import Problem
-from capabilities.harness.values import BindingValue, Concat, SlotValue, Value, slots_in, walk
+from capabilities.harness.values import BindingValue, Concat, Generate, SecretValue, SlotValue, Value, slots_in, walk
 from capabilities.replay.values import Scope
 from capabilities.web.fields import Where
 from capabilities.web.urls import identity, resolve
@@ -92,5 +92,7 @@ def _gives(candidate: Candidate, twin: Step, other: Graph) -> bool:
 def _is_known(value: Value, bound: Sequence[str], other: Graph) -> bool:
     """Whether the value follows from that recording alone. A secret or a fresh id does not."""
     nodes = [node for _, node in walk(value) if not isinstance(node, Concat)]
+    if any(isinstance(node, SecretValue | Generate) for node in nodes):
+        return False
     is_read = all(node.binding in bound for node in nodes if isinstance(node, BindingValue))
     return isinstance(value, SlotValue | BindingValue | Concat) and is_read and slots_in(value) <= other.inputs.keys()

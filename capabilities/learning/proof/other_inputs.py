@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.emit.repetition import typed_like
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.peers import cells_in, peers_of
 from capabilities.compiler.repetition import RepetitionPlan
+from capabilities.errors import Problem
 from capabilities.harness.model import Harness
+from capabilities.harness.phases import opening_of
 from capabilities.harness.values import Scalar
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.trials import NOT_ASKED, Trial
@@ -36,25 +38,37 @@ class OtherInputs:
     def work(self) -> bool:
         return self.trial is not None and not (self.trial.problem or self.trial.is_empty)
 
+    @property
+    def why_unusable(self) -> Problem | None:
+        """The site is out of reach, or its lists do not offer these values, or not once."""
+        trial = self.trial
+        is_unlisted = trial and trial.code == "not_found" and trial.answer is None
+        return (
+            trial.problem
+            if trial and (is_unlisted or trial.code in (*NOT_ASKED, "ambiguous", "invalid_input"))
+            else None
+        )
+
     def __str__(self) -> str:
         return ", ".join(f"{name}={excerpt(as_text(value), 60)}" for name, value in self.values.items())
 
 
-async def choose_other_inputs(plan: RepetitionPlan, reads: Harness | None, trials: TrialRunner) -> list[OtherInputs]:
-    """All that the teacher offers, or else the one that differs most from the example. `reads` tries them out."""
+async def choose_other_inputs(plan: RepetitionPlan, tool: Harness | None, trials: TrialRunner) -> list[OtherInputs]:
+    """All that the teacher offers, or else the one that differs most from the example. `tool` tries them out."""
     values = {name: each.others for name, each in plan.inputs.items()}
     if plan.offered:
         own = {name: next(iter(others), plan.inputs[name].example) for name, others in values.items()}
         # What an example leaves out stays as it was, unless any value will do.
         rest = {name: own[name] if each.is_made_up else each.example for name, each in plan.inputs.items()}
         return [_described({**rest, **each}, plan, is_offered=True) for each in plan.offered]
-    if reads is None or all(each.is_made_up for each in plan.inputs.values()):
+    reads = opening_of(tool) if tool and tool.writes else tool
+    if tool is None or reads is None or all(each.is_made_up for each in plan.inputs.values()):
         return [_described(each, plan) for each in _combinations(values, plan)][:1]
-    tried = await _try_out(values, plan, reads, trials)
+    tried = await _try_out(values, plan, tool, reads, trials)
     is_reachable = not any(each.trial and each.trial.code in NOT_ASKED for each in tried)
     if is_reachable and not any(each.work and each.changes_all for each in tried):
         wider = await _from_a_wider_search(values, plan, reads, trials)
-        tried += await _try_out(wider, plan, reads, trials) if wider != values else []
+        tried += await _try_out(wider, plan, tool, reads, trials) if wider != values else []
     ranks = await asyncio.to_thread(lambda: [_rank(each, plan) for each in tried])
     return [tried[ranks.index(max(ranks))]] if tried else []
 
@@ -76,27 +90,44 @@ def _combinations(values: Values, plan: RepetitionPlan) -> Iterator[Inputs]:
         yield from (examples | {name: others[0]} for name, others in list(known.items())[:_MOST_TRIES])
 
 
-async def _try_out(values: Values, plan: RepetitionPlan, reads: Harness, trials: TrialRunner) -> list[OtherInputs]:
+async def _try_out(
+    values: Values, plan: RepetitionPlan, tool: Harness, reads: Harness, trials: TrialRunner
+) -> list[OtherInputs]:
     tried: list[OtherInputs] = []
     for inputs in _combinations(values, plan):
-        trial = await trials.run(reads, {**reads.examples, **inputs})
+        trial = _with_the_writes_picks(await trials.run(reads, {**reads.examples, **inputs}), tool)
         tried.append(_described(inputs, plan, trial=trial))
         if trial.code in NOT_ASKED or sum(each.work for each in tried) == _ENOUGH_THAT_WORK:
             break
     return tried
 
 
+def _with_the_writes_picks(trial: Trial, tool: Harness) -> Trial:
+    """A write picks its record and its options only when its request is built. Nothing is sent for that."""
+    if tool.writes and trial.execution and not trial.problem:
+        execution = trial.execution.continued(tool)
+        try:
+            with execution.masking():
+                execution.request_for(tool.writes[0])
+        except Problem as problem:
+            return replace(trial, problem=problem) if problem.code in _NO_FAULT_OF_THE_TOOL else trial
+    return trial
+
+
 async def _from_a_wider_search(values: Values, plan: RepetitionPlan, reads: Harness, trials: TrialRunner) -> Values:
-    """A search for the example shows only the example. One for nothing, or for a letter of it, shows its peers."""
+    """A search for the example shows only the example. One for a part of it, or for nothing, shows its peers."""
     wider = dict(values)
     for name, each in plan.inputs.items():
         if not (each.positions and isinstance(each.example, str)):
             continue
-        for text in ("", each.example[:1], each.example[:3]):
+        first_word = each.example.partition(" ")[0]
+        for text in dict.fromkeys(
+            [first_word if first_word != each.example else "", "", first_word[:1], first_word[:3]]
+        ):
             trial = await trials.run(reads, {**reads.examples, name: text})
             cells = await asyncio.to_thread(cells_in, _responses_of(trial))
             peers = [typed_like(each.example, peer) for peer in peers_of(each.example, each.positions, cells)]
-            if new := [peer for peer in peers if peer not in values[name][:_MOST_TRIES]]:
+            if new := [peer for peer in peers if peer not in (text, *values[name][:_MOST_TRIES])]:
                 wider[name] = new
                 break
     return wider

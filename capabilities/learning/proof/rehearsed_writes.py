@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from capabilities.browser.rehearsed_requests import Rehearsed
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Repetition
-from capabilities.compiler.repetition import RepetitionPlan, VisitPlan
+from capabilities.compiler.repetition import VisitPlan
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.harness.phases import opening_of
 from capabilities.learning.proof.other_inputs import OtherInputs, choose_other_inputs
 from capabilities.learning.proof.request_comparison import Difference, differences, writes_that_it_would_send
 from capabilities.learning.proof.trials import TrialRunner
@@ -22,9 +21,13 @@ QUESTION = "Would the tool send what the page sends?"
 @dataclass(frozen=True)
 class RehearsedWrite:
     inputs: OtherInputs
-    plan: RepetitionPlan
     visit: VisitPlan
     outcome: Rehearsed
+
+    @property
+    def is_wholly_real(self) -> bool:
+        """Whether no write rests on an answer that the site gave for the example."""
+        return len(self.outcome.writes) == 1 and not self.outcome.was_misled
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,20 @@ async def rehearse(draft: Draft, trials: TrialRunner) -> tuple[Draft, list[Rehea
         trials.log.untested(QUESTION, "The recording has no actions that can be repeated with other inputs.")
         return draft, []
     trials.log.begin("Looking for another record")
-    others = await choose_other_inputs(plan, None if harness.is_rendered else opening_of(harness), trials)
+    others = await choose_other_inputs(plan, None if harness.is_rendered else harness, trials)
     if not others:
         trials.log.untested(QUESTION, "The site showed no other record. Give `examples` with other real values.")
     rehearsed = []
     for other in others:
+        if other.why_unusable:
+            trials.log.untested(QUESTION, f"{other}: {other.why_unusable.message}")
+            continue
         trials.log.begin(f"Rehearsing the write with {other}")
         try:
-            rehearsed.append(
-                RehearsedWrite(other, plan, plan.visit, await trials.repeat(harness, plan.visit, other.values))
-            )
+            rehearsed.append(RehearsedWrite(other, plan.visit, await trials.repeat(harness, plan.visit, other.values)))
         except Problem as problem:
             trials.log.untested(QUESTION, f"The page could not be driven with {other}: {problem.message}")
-    telling = (each for each in rehearsed if each.inputs.changes_all and not each.outcome.was_misled)
+    telling = (each for each in rehearsed if each.inputs.changes_all and each.is_wholly_real)
     if added := tuple(Repetition(each.inputs.values, each.outcome.recording) for each in telling):
         try:
             draft = (await trials.recompiler.with_findings(replace(trials.recompiler.findings, repetitions=added)))[0]
@@ -76,6 +80,8 @@ async def find_mismatch(harness: Harness, rehearsed: Sequence[RehearsedWrite], t
             mismatch = Mismatch(f"For {each.inputs}, the page writes and the tool stops: {problem.message}", False)
         if mismatch is None:
             trials.log.passed(QUESTION, f"{each.inputs}: the two requests were equal, apart from fresh values.")
+            if len(each.outcome.writes) > 1:
+                trials.log.untested(QUESTION, "The writes after the first rested on the answers for the example.")
         elif each.outcome.was_misled:
             trials.log.untested(QUESTION, f"{each.inputs}: the last action also reads, and that was stopped too.")
         else:
@@ -87,7 +93,9 @@ async def find_mismatch(harness: Harness, rehearsed: Sequence[RehearsedWrite], t
 async def _compare(harness: Harness, rehearsed: RehearsedWrite, trials: TrialRunner) -> Mismatch | None:
     inputs, shown, outcome = rehearsed.inputs, rehearsed.visit.rehearsal.writes, rehearsed.outcome
     by_tool = await writes_that_it_would_send(harness, inputs.values, outcome.recording.exchanges, shown, trials)
-    found = differences(by_tool, outcome.writes)
+    # After the first write the page has the example's answers, so what it repeats from those says nothing.
+    own = differences([each.request for each in shown], outcome.writes)
+    found = {each for each in differences(by_tool, outcome.writes) if each[0] == 0 or each in own}
     if found:
         found -= await _differences_on_the_example(harness, rehearsed.visit, trials)
     if found:

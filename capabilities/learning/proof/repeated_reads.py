@@ -61,8 +61,8 @@ async def repeat_read(drafts: Sequence[Draft], trials: TrialRunner) -> tuple[Seq
 
 
 async def _repeat(other: OtherInputs, draft: Draft, plan: RepetitionPlan, trials: TrialRunner) -> RepeatedRead | None:
-    if other.trial and other.trial.code in NOT_ASKED:
-        trials.log.untested(QUESTION, f"{other}: {other.trial.problem}")
+    if other.why_unusable:
+        trials.log.untested(QUESTION, f"{other}: {other.why_unusable.message} {_OFFER}")
         return None
     if plan.visit is None or draft.harness.answer.file:
         return RepeatedRead(other)
@@ -119,7 +119,7 @@ def _compare(proof: ReadProof, repeated: RepeatedRead, trial: Trial) -> bool:
     missed = _quoted(sorted(covered.missed), trial)
     if falls_short(covered, for_example, has_more_pages="nextInputs" in trial.result):
         raise UnlikeThePage(f"For {other}, the tool's requests miss what the page shows: {missed}.")
-    if repeated.telling and trial.outcome == proof.example.outcome:
+    if covered.missed and trial.outcome == proof.example.outcome:
         raise UnlikeThePage(f"For {other}, the tool's requests give the example's answer, and the page another.")
     proof.matches_the_page |= bool(covered.found)
     if not covered.size:

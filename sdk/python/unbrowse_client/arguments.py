@@ -29,6 +29,7 @@ class Response(TypedDict, total=False):
 
 class Lesson(TypedDict, total=False):
     inputs: Mapping[str, str | int | float | bool]
+    examples: Sequence[Mapping[str, str | int | float | bool]]
     title: str
     goal: str
     effect: Literal["read", "write"]

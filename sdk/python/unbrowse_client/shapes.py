@@ -196,6 +196,12 @@ class Skills(TypedDict):
     skills: list[Skill]
 
 
+class Experiment(TypedDict):
+    question: str
+    outcome: Literal["passed", "failed", "untested"]
+    detail: str
+
+
 class Explanation(TypedDict):
     id: str
     title: str
@@ -206,6 +212,7 @@ class Explanation(TypedDict):
     requests: list[Object]
     repair: list[str]
     notes: list[str]
+    experiments: list[Experiment]
     dropped: list[Object]
     revisions: list[Object]
 

@@ -45,6 +45,8 @@ export interface Lesson {
   files?: (Blob | Uint8Array<ArrayBuffer> | string)[];
   /** Each input's name, and the value that it had in the recording. */
   inputs?: Record<string, string | number | boolean>;
+  /** Other real inputs to test the tool with. By default they are taken from the site. */
+  examples?: Record<string, string | number | boolean>[];
   title?: string;
   goal?: string;
   effect?: "read" | "write";

@@ -187,6 +187,12 @@ export interface Skills {
   skills: Skill[];
 }
 
+export interface Experiment {
+  question: string;
+  outcome: "passed" | "failed" | "untested";
+  detail: string;
+}
+
 export interface Explanation {
   id: string;
   title: string;
@@ -197,6 +203,7 @@ export interface Explanation {
   requests: Record<string, any>[];
   repair: string[];
   notes: string[];
+  experiments: Experiment[];
   dropped: Record<string, any>[];
   revisions: Record<string, any>[];
 }
