@@ -1,10 +1,12 @@
 """What the compiler gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from capabilities.basics import Json
 from capabilities.compiler.checks.evidence import Evidence
 from capabilities.compiler.login.access import Access
+from capabilities.compiler.outputs.paging import ListAnswer
 from capabilities.compiler.repetition import RepetitionPlan
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
@@ -42,7 +44,10 @@ class Draft:
     """Little of the data or of the list on the last screen is in its responses."""
     unexplained: tuple[UnexplainedValue, ...] = ()
     """The harness has these as constants, and they are none. It may be kept only without them."""
-    has_guessed_paging: bool = False
+    listed: ListAnswer | None = None
+    """Set if a read's answer over HTTP is a list."""
+    script_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each operation, the parameters that the site's scripts write near its address."""
     choices: frozenset[str] = frozenset()
     """Operations that make a choice. The example's answer may be the same without, where others are not."""
     write_was_unseen: bool = False

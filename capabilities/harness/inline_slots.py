@@ -18,7 +18,7 @@ def explained(harness: Harness, inputs: Collection[str]) -> Harness:
 def without_paging(harness: Harness) -> Harness:
     paging = harness.answer.paging
     paging_slots = slots_in([paging.start, paging.count]) if paging else set()
-    unpaged = harness.model_copy(update={"result": harness.answer.model_copy(update={"paging": None})})
+    unpaged = harness.model_copy(update={"result": harness.answer.model_copy(update={"paging": None, "end": None})})
     defaults = {name: harness.slots[name].default for name in paging_slots - harness.examples.keys()}
     return _with_constants(unpaged, defaults)
 

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from capabilities.codecs import registry
 from capabilities.codecs.body import python_charset
+from capabilities.harness.list_rules import list_errors
 from capabilities.harness.model import (
     Binding,
     Check,
@@ -15,7 +16,6 @@ from capabilities.harness.model import (
     Harness,
     Items,
     Operation,
-    Paging,
     Part,
     Prefill,
     Reading,
@@ -96,6 +96,7 @@ def _query_errors(node: Node) -> Iterator[LintError]:
         ("table", getattr(node, "table", None), check_selector),
         ("pairs", getattr(node, "pairs", None), check_selector),
         ("pattern", getattr(node, "pattern", None), regex),
+        ("numbered", getattr(node, "numbered", None), _pattern_with_a_group),
         ("each", each, json_query if each and is_json_path(each) else check_selector),
     ]
     for key, query, parse in parsers:
@@ -104,6 +105,11 @@ def _query_errors(node: Node) -> Iterator[LintError]:
                 parse(query)
         except ValueError as error:
             yield (key,), str(error)
+
+
+def _pattern_with_a_group(pattern: str) -> None:
+    if not regex(pattern).groups:
+        raise ValueError("put the page's number in a group, as in [?&]page=([0-9]+)")
 
 
 def _node_errors(node: Node) -> Iterator[LintError]:
@@ -135,10 +141,7 @@ def _node_errors(node: Node) -> Iterator[LintError]:
         yield ("emptyWhen",), "'emptyWhen' empties a page's 'items', so add 'items'"
     if isinstance(node, Items) and _count_given(node.table, node.pairs, node.each) != 1:
         yield (), "give exactly one of: table, pairs, each"
-    if isinstance(node, Paging):
-        yield from _paging_errors(node)
-    if isinstance(node, Result) and node.paging and not (node.items or node.paging.json_path):
-        yield ("paging",), "say where the list is, with 'items' on the result or 'json' here"
+    yield from list_errors(node)
     if isinstance(node, Encode) and registry.text_codecs()[node.encode].is_flat and not isinstance(node.value, dict):
         yield ("value",), f"a {node.encode} is a mapping from names to values"
 
@@ -154,13 +157,6 @@ def _checks_something(check: Check) -> bool:
 
 def names_a_place(reading: Reading) -> bool:
     return any(getattr(reading, name) for name in Reading.model_fields)
-
-
-def _paging_errors(paging: Paging) -> Iterator[LintError]:
-    if paging.by in ("link", "cursor") and paging.next is None:
-        yield (), f"say where the next page's {paging.by} is, with 'next'"
-    if paging.by != "link" and paging.start is None:
-        yield (), f"say which input takes the {paging.by}, with 'start'"
 
 
 def _slot_errors(slot: Slot) -> Iterator[LintError]:

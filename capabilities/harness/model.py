@@ -14,6 +14,7 @@ NAME_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 Origin = Annotated[str, AfterValidator(as_origin)]
 ErrorKind = Literal["login_required", "challenge", "error_page"]
+EndSign = Literal["no_next", "empty", "repeat", "error"]
 FormatName = Annotated[str, OneOf(lambda: sorted(registry.response_codecs()))]
 
 
@@ -91,6 +92,46 @@ class Condition(Reading):
         return {key: value for key, value in given.items() if value is not None}
 
 
+class Pages(Node):
+    """How a list goes on."""
+
+    by: Literal["link", "cursor", "number", "offset"]
+    next: Reading | None = None
+    numbered: str | None = None
+    """A pattern for the page's number in an address. Of the links at `next`, the one with the next number counts."""
+    first: int | None = Field(default=None, ge=0)
+    step: int = Field(default=1, ge=1)
+    field: tuple[int | str, ...] = ()
+
+
+class ListEnd(Node):
+    """How a site's lists were seen to end. Nothing else makes a list complete."""
+
+    json_path: str | None = None
+    total: Reading | None = None
+    size: int | None = Field(default=None, ge=1)
+    """The site sends at least this many rows at once, if it has them."""
+    signs: tuple[EndSign, ...] = ()
+
+
+class ListSearch(Node):
+    """The list's own request, or one to another address, with one more field."""
+
+    url: str | None = None
+    field: tuple[int | str, ...] = Field(min_length=2)
+    value: SlotValue
+
+
+class Scan(Node):
+    """An operation gives one page of a list. Its bindings and checks see the rows of the further pages too."""
+
+    each: str
+    paging: Pages | None = None
+    search: ListSearch | None = None
+    end: ListEnd | None = None
+    until: Literal["end", "match"] = "end"
+
+
 class Operation(Node):
     """One request, or with `actions` one visit in a browser. Redirects are followed, and cookies are kept."""
 
@@ -111,6 +152,7 @@ class Operation(Node):
     prefill: Prefill | None = None
     embedded: str | None = None
     until: Condition | None = None
+    scan: Scan | None = None
     actions: tuple[Action, ...] = Field(default=(), max_length=50)
     permits: tuple[str, ...] = ()
     additive: bool = False
@@ -197,15 +239,14 @@ class Items(Node):
     fields: dict[str, Reading] = Field(default_factory=dict)
 
 
-class Paging(Node):
-    """How a list goes on."""
+class Paging(Pages):
+    """How a result's list goes on, and the inputs that ask for its pages."""
 
-    by: Literal["link", "cursor", "number", "offset"]
-    next: Reading | None = None
     json_path: str | None = None
     size: Value | None = None
     start: SlotValue | None = None
     count: SlotValue
+    skip: int = Field(default=0, ge=0, le=50)
 
 
 class Part(Node):
@@ -220,6 +261,7 @@ class Result(Part):
     jumps: bool = False
     also: dict[Name, Part] = Field(default_factory=dict)
     paging: Paging | None = None
+    end: ListEnd | None = None
     empty_when: tuple[Condition, ...] = ()
     json_schema: dict[str, Any] | None = None
 

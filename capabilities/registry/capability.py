@@ -95,6 +95,10 @@ class Capability(Revision):
             extra_fields["also"] = {"properties": {name: {} for name in answer.also}}
         if answer.paging:
             extra_fields["nextInputs"] = {"description": "While the list goes on: the inputs that get the rest."}
+        if answer.end:
+            extra_fields["complete"] = {"description": "True only if the list is known to have no further rows."}
+        if answer.end and answer.end.total and "total" not in _part(schema, "properties"):
+            extra_fields["total"] = {"description": "The site's own count of the rows on all pages."}
         if answer.file:
             return {"properties": {"files": {"items": {"properties": {key: {} for key in _FILE_FIELDS}}}}}
         if not self.gives_a_page:
@@ -176,7 +180,9 @@ def signature(harness: Harness) -> str:
         if slots_in(operation) or bindings_in(operation) - tokens or operation.id == harness.answer.source
     ]
     chain = [
-        operation.model_dump(mode="json", exclude_defaults=True, exclude={"id", "headers", "tolerate", "prefill"})
+        operation.model_dump(
+            mode="json", exclude_defaults=True, exclude={"id", "headers", "tolerate", "prefill", "scan"}
+        )
         for operation in operations
     ]
     picks = [

@@ -17,7 +17,7 @@ _FAILURES_IN_A_ROW = 3
 _HEALTHY_RATE = 0.9
 # A mistyped input, or a write that was not allowed, says nothing about the tool.
 _CALLERS_FAULTS = frozenset(
-    {"invalid_input", "not_found", "ambiguous", "guard_failed", "budget_exceeded"}
+    {"invalid_input", "not_found", "not_seen", "ambiguous", "guard_failed", "budget_exceeded"}
     | {"forbidden", "quarantined", "rejected", "already_done", "write_blocked"}
 )
 

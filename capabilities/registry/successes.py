@@ -11,7 +11,7 @@ from capabilities.registry.catalog import Catalog, holder_of, if_current
 from capabilities.store.tables import adoptions, capabilities, publications
 
 _LARGEST_SCHEMA_BYTES = 12_000
-_SERVER_FIELDS = ("also", "nextInputs", "pagesRead")
+_SERVER_FIELDS = ("also", "complete", "nextInputs", "pagesRead")
 
 
 class SuccessRecorder:

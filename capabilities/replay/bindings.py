@@ -1,6 +1,6 @@
 """Resolve a binding to its one value. An item is picked by what matches, never by its position."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -23,7 +23,28 @@ class AmbiguousBinding(Problem):
     """Several entries fit. `details` has the binding's name and the options, for a run to ask which is meant."""
 
 
-def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None = None) -> Any:
+@dataclass(frozen=True)
+class Coverage:
+    """How much of a list was read."""
+
+    row_count: int
+    is_whole: bool
+    is_cut: bool
+    """Something shows that rows are missing, which is more than not having seen the end."""
+
+
+def has_match(pick: Binding, reader: Reader, scope: Scope, *, is_exact: bool) -> bool:
+    """With `is_exact`, whether an entry is the input letter for letter, so that no later one could fit better."""
+    if pick.where is None:
+        return False
+    matching = reader.matching(pick.each or "", pick.where, scope)
+    wanted = squeeze(_wanted_text(pick.where, scope))
+    return any(not is_exact or squeeze(_label(pick.where, reader, item)) == wanted for item in matching)
+
+
+def resolve_binding(
+    name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None = None, seen: Coverage | None = None
+) -> Any:
     """Read a binding's value. `chosen` is the caller's earlier pick, and no other entry takes its place unasked."""
     if binding.link is not None:
         where = Condition(equals=binding.link)
@@ -43,7 +64,7 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, c
         return next(iter(found.values()))[0]
     wanted = _wanted_text(binding.where, scope)
     if found:
-        raise _ambiguous(name, binding, found, wanted, reader, chosen)
+        raise _ambiguous(name, binding, found, wanted, chosen)
     if binding.optional:
         return None
     if binding.each:
@@ -51,27 +72,29 @@ def resolve_binding(name: str, binding: Binding, reader: Reader, scope: Scope, c
         offered = list(dict.fromkeys(_label(binding.where, reader, item) for item in listed[:_MOST_CHOICES]))
         can_offer = offered and wanted and slots_in(binding.where)
         advice = f"It offers: {_listing(offered)}." if can_offer else "Check the inputs."
-        raise Problem("not_found", f"For these inputs the site lists {subject}. {advice}{_paging_hint(reader)}")
+        is_a_choice = all(isinstance(item, LexborNode) and item.tag in ("option", "input") for item in listed)
+        if seen.is_whole if seen else is_a_choice:
+            raise Problem("not_found", f"For these inputs the site lists {subject}. {advice}")
+        if seen and seen.is_cut:
+            cause = f"The {seen.row_count} rows that could be read have {subject}, but the list may have more."
+            raise Problem("not_seen", f"{cause} Teach the task by way of the site's search. {advice}")
+        cause = f"For these inputs the site lists {subject}, as far as its list was read; it may have more."
+        raise Problem("not_found", f"{cause} {advice}")
     if binding.secret:
         raise Problem("unexpected_response", f"The site no longer hands out {name!r}. Teach the task again.")
     raise Problem("not_found", f"For these inputs the site gives no {name!r} to go on with. Check the inputs.")
 
 
 def _ambiguous(
-    name: str, binding: Binding, found: dict[str, tuple[Any, Any]], wanted: str, reader: Reader, chosen: str | None
+    name: str, binding: Binding, found: dict[str, tuple[Any, Any]], wanted: str, chosen: str | None
 ) -> Problem:
     subject = f"match {excerpt(wanted)}" if wanted else "fit"
     message = f"{len(found)} entries on the site {subject}."
     if binding.secret or len(found) > _MOST_CHOICES:
         return Problem("ambiguous", f"{message} Give a more exact input.")
-    message = message + _paging_hint(reader) if chosen is None else "The chosen entry has gone."
+    message = message if chosen is None else "The chosen entry has gone."
     options = [{"id": text, "label": _option_label(item), "value": text} for text, (_, item) in found.items()]
     return AmbiguousBinding("ambiguous", message, {"binding": name, "options": options})
-
-
-def _paging_hint(reader: Reader) -> str:
-    goes_on = reader.items("a[rel~=next]")
-    return " Only the list's first page is read, so narrow the search if need be." if goes_on else ""
 
 
 def _with_changes(binding: Binding, reader: Reader, scope: Scope) -> Any:

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,18 +12,21 @@ from selectolax.lexbor import LexborNode
 from capabilities.codecs.json import to_json
 from capabilities.codecs.tree import as_text
 from capabilities.errors import ConnectionBroke, Problem
-from capabilities.harness.model import Check, Harness, Operation, Prefill, Result
+from capabilities.harness.model import Check, Harness, Operation, Pages, Paging, Prefill, Result, Scan
+from capabilities.harness.request_fields import field_at, with_field
 from capabilities.harness.values import BindingValue, slots_in
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
 from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
-from capabilities.replay.paging import Paginator
+from capabilities.replay.next_page import at_link
+from capabilities.replay.paging import Paginator, first_page_inputs, with_completeness
 from capabilities.replay.reader import Reader
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
+from capabilities.replay.scans import ScannedList, Scanner
 from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.values import Scope
 from capabilities.web.embedded import as_response, data_in
@@ -65,13 +69,16 @@ class Execution:
         self.requests_sent = 0
         self.observe, self.clock = observe, clock
         self.session_secrets = new_session_secrets()
-        self.scope = Scope({**harness.defaults, **inputs}, self._bind, self._reveal, clock.now)
+        defaults: dict[str, object] = {**harness.defaults, **first_page_inputs(harness)}
+        self.scope = Scope(defaults | dict(inputs), self._bind, self._reveal, clock.now)
         self._harness, self._send, self._new_session_secrets = harness, send, new_session_secrets
         self._decided = decided or BindingDecisions()
         self._redirects = RedirectFollower(send, self.session_secrets)
         self._origin = ""  # of the request that is being built
         self._jumped: set[str] = set()  # the operations that were redirected to another path
         self._pages: dict[str, Response] = {}
+        self._given = frozenset(inputs)
+        self._scanned: dict[str, ScannedList] = {}
 
     @property
     def answer(self) -> Response | None:
@@ -84,7 +91,7 @@ class Execution:
 
     def _fork(self, harness: Harness, inputs: Mapping[str, object], decided: BindingDecisions) -> "Execution":
         fork = Execution(harness, inputs, self._send, self.observe, lambda: self.session_secrets, decided, self.clock)
-        fork.responses = dict(self.responses)
+        fork.responses, fork._scanned = dict(self.responses), dict(self._scanned)
         return fork
 
     @contextlib.contextmanager
@@ -122,11 +129,15 @@ class Execution:
     async def _result(self, spec: Result) -> dict[str, Any]:
         reader = self.reader_of(spec.source)
         if heading := self._heading_jumped_to():
-            return page_result(reader.response, None) | {"items": [{"title": heading, "href": reader.response.url}]}
+            hit = page_result(reader.response, None) | {"items": [{"title": heading, "href": reader.response.url}]}
+            return with_completeness(hit, False) if spec.end else hit
         if is_declared_empty(spec, reader, self.scope):
-            return result_of(spec, reader.response) | {"items": []}
-        if spec.paging:
-            return await Paginator(spec, spec.paging, self.scope, self._turn_page).gather(reader.response)
+            empty: dict[str, Any] = result_of(spec, reader.response) | {"items": []}
+            return with_completeness(empty, bool(spec.end.size or spec.end.total)) if spec.end else empty
+        if spec.paging or spec.end:
+            operation = next(each for each in self._harness.operations if each.id == spec.source)
+            turn = partial(self.fetch_page, operation, spec.paging, reader.response)
+            return await Paginator(self._harness, self.scope, self._given, turn).gather(reader.response)
         return result_of(spec, reader.response)
 
     def _heading_jumped_to(self) -> str:
@@ -140,25 +151,53 @@ class Execution:
                 return heading
         return ""
 
-    async def _turn_page(self, inputs: Mapping[str, object], link: str | None) -> Response:
-        harness = self._harness
-        operation = next(each for each in harness.operations if each.id == harness.answer.source)
-        if link:
-            plain = {"headers": operation.headers, "cookies": operation.cookies, "embedded": operation.embedded}
-            url = self._within_site(link, self.responses[operation.id].url, operation)
-            operation = Operation(id=operation.id, effect="read", method="GET", url=url).model_copy(update=plain)
-            # The site chose this address, and need not repeat the inputs in it.
-            harness = harness.model_copy(update={"outcome": tuple(c for c in harness.outcome if not slots_in(c))})
-        following = self._fork(harness, {**self.scope.inputs, **inputs}, self._decided)
-        await following.read(operation)
+    async def fetch_page(
+        self, operation: Operation, paging: Pages | None, before: Response, target: str | int | None
+    ) -> Response:
+        """Fetch and check the page of an operation's list that has this link, cursor, number or offset."""
+        harness, inputs = self._harness, self.scope.inputs
+        operation = operation.model_copy(update={"scan": None})
+        if paging and paging.by == "link":
+            operation = at_link(operation, self._within_site(str(target), before.url, operation), self.scope)
+        elif isinstance(paging, Paging) and paging.start:
+            inputs = {**inputs, paging.start.slot: target}
+        elif paging:
+            is_text = isinstance(field_at(operation, paging.field), str)
+            operation = with_field(operation, paging.field, str(target) if is_text else target)
+        # A link need not repeat the inputs, and what a scan looks for is on only one of its pages.
+        if not isinstance(paging, Paging) or paging.by == "link":
+            is_scan = harness.writes or operation.id != harness.answer.source
+            outcome = (check for check in harness.outcome if (check.format if is_scan else not slots_in(check)))
+            harness = harness.model_copy(update={"outcome": tuple(outcome)})
+        following = self._fork(harness, inputs, self._decided)
+        try:
+            await following.read(operation)
+        finally:
+            self.requests_sent += following.requests_sent
         return following.responses[operation.id]
+
+    def saw_whole(self, operation_id: str) -> bool:
+        """Whether the operation's response is known to hold every row of its list."""
+        return operation_id in self._scanned and self._scanned[operation_id].coverage.is_whole
+
+    async def _scan(self, operation: Operation, scan: Scan) -> Response:
+        bindings = (each for each in self._harness.bindings.values() if each.source == operation.id)
+        picks = [each for each in bindings if each.each and slots_in(each.where)]
+        scanned = await Scanner(scan, picks, self.scope, self.fetch_page).read(operation, self.responses[operation.id])
+        self._scanned[operation.id], self.responses[operation.id] = scanned, scanned.response
+        return scanned.response
 
     async def read(self, operation: Operation) -> None:
         await self.fetch(operation)
         await self.verify(operation)
 
     async def fetch(self, operation: Operation) -> Response:
-        """Send a read with the built-in checks alone, and repeat it until its `until` holds."""
+        """Send a read with the built-in checks alone, repeat it until its `until` holds, and go through its pages."""
+        self._scanned.pop(operation.id, None)
+        response = await self._poll(operation)
+        return await self._scan(operation, operation.scan) if operation.scan else response
+
+    async def _poll(self, operation: Operation) -> Response:
         response = await self._fetch_once(operation)
         if operation.until is None:
             return response
@@ -296,7 +335,8 @@ class Execution:
         if binding.jumps and binding.source in self._jumped:
             value: object = reader.response.url
         else:
-            value = resolve_binding(name, binding, reader, self.scope, self._decided.choices.get(name))
+            chosen, scanned = self._decided.choices.get(name), self._scanned.get(binding.source or "")
+            value = resolve_binding(name, binding, reader, self.scope, chosen, scanned.coverage if scanned else None)
         logged = {} if binding.secret else {"value": _loggable(self.session_secrets.shown(value))}
         self.observe("BindingResolved", {"binding": name} | logged)
         return value

@@ -24,6 +24,7 @@ def pages_within_budget(request: RunRequest, harness: Harness, inputs: Mapping[s
     start = as_text(inputs.get(paging.start.slot)) if paging.start else ""
     count = as_text(inputs.get(paging.count.slot))
     skipped = int(start) - 1 if paging.by == "link" and start.isdecimal() else 0
+    skipped += 0 if start or count else paging.skip
     if (spare := request.budget.max_operations - len(harness.operations) - skipped) < 0:
         cause = f"Reaching that page takes {len(harness.operations) + skipped} operations."
         raise Problem("budget_exceeded", f"{cause} Raise budget.maxOperations to that.")

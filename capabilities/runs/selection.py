@@ -8,6 +8,8 @@ from capabilities.basics import Json
 _SelectStep = str | slice
 _SelectPath = tuple[_SelectStep, ...]
 _NOTHING: Any = object()
+# Without these, some rows of a list would pass for all of it.
+_EXTENT_KEYS = ("complete", "total", "nextInputs")
 _LONGEST_EXPRESSION = 500
 _TOKEN = re.compile(r"\.?(?:([^.\[\]{},]+)|\[(\*|-?\d{0,9}:-?\d{0,9}|-?\d{0,9})\]|\{([^{}]+)\}$)")
 
@@ -90,4 +92,5 @@ def select(result: Json, expressions: list[str]) -> tuple[Json, list[str]]:
     paths = [path for expression in expressions for path in _parse(expression)]
     picked = _pick(result, paths)
     misses = [_describe_miss(result, path) for path in paths if _pick(result, [path]) is _NOTHING]
-    return ({} if picked is _NOTHING else picked), misses
+    extent = {key: result[key] for key in _EXTENT_KEYS if key in result} if "complete" in result else {}
+    return ({} if picked is _NOTHING else picked) | extent, misses

@@ -75,7 +75,7 @@ TOOLS = [
         "Run a capability. Give `capability` with its `input`, or a "
         "`task` in words: the server then picks the tool, or asks which. With a `targetUrl` that no tool covers, it "
         "reads that page or uses the site's search, and keeps that as a tool. `succeeded` means that the outcome was "
-        "checked; a failure says what to do next. A list "
+        "checked; a failure says what to do next. A list is whole only with `complete: true`. One "
         "with `nextInputs` goes on: call again with those added, or with a larger `pages`. On "
         "`input_required`, answer its open `requirements` with unbrowse.resume, or give the user their "
         "`interactionUrl`. On `outcome_unknown` a write may have landed: never run it again, call unbrowse.reconcile.",

@@ -7,6 +7,7 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.slots import slots_for
+from capabilities.compiler.outputs.scans import with_scans
 from capabilities.harness.model import API_VERSION, Check, Harness, Metadata, Operation
 from capabilities.harness.values import bindings_in
 from capabilities.replay.error_responses import detect_error
@@ -17,6 +18,7 @@ def assemble(
 ) -> tuple[Harness, Mapping[str, str]]:
     """The harness, and the name that each step's id has in it."""
     bindings = {name: binding for step in chain for name, binding in step.bindings.items()}
+    operations, bindings = with_scans(operations, bindings, chain, graph)
     names = readable_names(operations, bindings)
     harness = Harness(
         api_version=API_VERSION,

@@ -13,6 +13,7 @@ from capabilities.compiler.emit.naming import named_flow, page_of
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.login.access import Access, find_access, sign_in_of
+from capabilities.compiler.outputs.page_fields import names_in_scripts
 from capabilities.compiler.select.dropped import dropped_from, in_notes
 from capabilities.compiler.sources.kinds.account import is_owners_id
 from capabilities.errors import Problem
@@ -66,6 +67,7 @@ def finish_draft(
     if not harness.examples.keys() & harness.inputs:
         notes.append("The tool takes no inputs. To vary a value, learn again with inputs: {name: example value}.")
     draft = Draft(harness, None, list(map(redact, notes)), [], access, stranger, redact.in_json(dropped))
+    draft = replace(draft, script_names=names_in_scripts(harness.operations, graph))
     return draft.in_form(signed_in=access.need != "unlikely")
 
 

@@ -15,6 +15,7 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.outputs.coverage import misses_most, misses_the_list, with_all_that_was_shown
 from capabilities.compiler.outputs.options import options_for
+from capabilities.compiler.outputs.paging import shown_pages, with_paging
 from capabilities.compiler.outputs.results import learn_result
 from capabilities.compiler.select.companions import companions_of
 from capabilities.compiler.select.goals import rank_goals, repeatable_reads
@@ -62,6 +63,8 @@ def _over_http(graph: Graph, repair: Operation | None) -> list[Draft]:
 
 
 def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, graph: Graph) -> Draft:
+    pages = shown_pages(found, graph)
+    found = pages.steps[0]
     beside = [step.number for step in companions_of(found, repeatable, graph)]
     match = None if beside else after_a_jump(found, graph)
     sources = [step.number for step in repeatable if not step.embedded]
@@ -71,7 +74,7 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
 
     chain, answers = graph.chain(ends), [graph[number] for number in ends]
     goal = answers[0]
-    harness, has_guessed_paging = _harness(chain, answers, graph[found.number], graph)
+    harness, listed = with_paging(_harness(chain, answers, graph[found.number], graph), goal, pages, graph)
     evidence = gather_evidence(harness, goal, graph)
     harness, check_notes = with_outcome(harness.model_copy(update={"repair": repair}), evidence)
 
@@ -95,14 +98,15 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
         check_notes=check_notes,
         computed=tuple(each.name for each in computed),
         is_signed=any(map(is_signature, computed)),
-        misses_most=misses_most(answers, goal, graph) or misses_the_list(harness, goal.response, graph),
-        has_guessed_paging=has_guessed_paging,
+        misses_most=misses_most([*answers, *pages.steps], goal, graph)
+        or misses_the_list(harness, pages.steps[-1].response, graph),
+        listed=listed,
         choices=frozenset(op.id for op, step in zip(harness.operations, chain, strict=True) if step in preferences),
     )
 
 
-def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, graph: Graph) -> tuple[Harness, bool]:
-    """The harness with no checks but the answers' formats, and whether its paging is a guess."""
+def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, graph: Graph) -> Harness:
+    """The harness with no checks but the answers' formats."""
     goal, *companions = answers
     result = with_all_that_was_shown(learn_result(goal.id, goal, graph), goal, graph)
     options = options_for(goal, result.items, graph)
@@ -114,5 +118,5 @@ def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, 
     harness, names = assemble(chain, operations, formats, metadata_for(named_after, graph), graph)
     parts = [learn_result(names[step.id], step, graph) for step in companions]
     also = {part.source: Part(source=part.source, json_path=part.json_path, items=part.items) for part in parts}
-    result = result.model_copy(update={"source": names[goal.id], "also": also, "paging": options.paging})
-    return revised(harness, slots={**harness.slots, **options.slots}, result=result), options.is_guess
+    result = result.model_copy(update={"source": names[goal.id], "also": also})
+    return revised(harness, slots={**harness.slots, **options.slots}, result=result)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
-from capabilities.harness.inline_slots import without_paging
+from capabilities.learning.proof.paging import with_unproved_paging
 from capabilities.learning.proof.reads import prove_read
 from capabilities.learning.proof.repeated_reads import UnlikeThePage, repeat_read
 from capabilities.learning.proof.trials import TrialRunner
@@ -24,7 +24,7 @@ def unproved(drafts: Sequence[Draft], why: str) -> Revision:
     draft = drafts[-1] if drafts[0].is_signed else drafts[0]
     if draft.is_signed:
         raise signed_by_a_script(draft.computed)
-    harness = without_paging(draft.harness) if draft.has_guessed_paging else draft.harness
+    harness = with_unproved_paging(draft, draft.harness)
     notes = [f"Not proved against the site: {why}", *draft.notes, *draft.check_notes]
     return Revision(harness, "candidate", notes, draft.dropped)
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
-from capabilities.harness.inline_slots import without_paging
 from capabilities.learning.proof.frozen_values import settle_unexplained_values
+from capabilities.learning.proof.paging import learn_paging
 from capabilities.learning.proof.probes import InputsIgnored, learn_checks, probe_with_nonsense, refuse_signed_requests
 from capabilities.learning.proof.read_proof import ReadProof, RepeatedRead
 from capabilities.learning.proof.repeated_reads import accept_other_answers, compare_with_the_page
+from capabilities.learning.proof.scans import learn_picks
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.proof.trim import drop_needless_parts
@@ -31,19 +32,9 @@ async def _use_live_example(proof: ReadProof) -> None:
         proof.evidence = replace(proof.evidence, example=Sample(proof.evidence.example.inputs, proof.example.answer))
 
 
-async def _try_second_page(proof: ReadProof) -> None:
-    """Keep paging that the compiler only guessed if it does give a second page."""
-    if not proof.draft.has_guessed_paging:
-        return
-    harness = proof.harness
-    assert harness.answer.paging is not None
-    trial = await proof.trials.run(harness, {**harness.examples, harness.answer.paging.count.slot: 2})
-    if trial.result.get("pagesRead") != 2:
-        proof.harness = without_paging(harness)
-
-
 EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     _detect_lapses,
+    learn_picks,
     compare_with_the_page,
     settle_unexplained_values,
     drop_needless_parts,
@@ -52,7 +43,7 @@ EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     refuse_signed_requests,
     learn_checks,
     accept_other_answers,
-    _try_second_page,
+    learn_paging,
 )
 """In order. One that raises a Problem fails the draft."""
 

@@ -7,6 +7,7 @@ from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.learning.proof.browser_floor import with_write_in_browser
 from capabilities.learning.proof.rehearsed_writes import Mismatch, find_mismatch, rehearse
+from capabilities.learning.proof.scans import with_scans
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.registry.capability import Revision
@@ -25,6 +26,7 @@ async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
             verdict += example.problem.message
         elif reads.sign_in:
             harness, notes = await compare_signed_out(draft, reads, example, trials)
+        harness = await with_scans(harness, opening_of(harness) or reads, trials, draft.script_names)
     if mismatch := await find_mismatch(harness, rehearsed, trials):
         harness, note = _instead_of_http(harness, mismatch, rehearsed[0].visit)
         notes.insert(0, note)

@@ -24,7 +24,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Operation
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
-from capabilities.replay.paging import NEXT_IN_HEADER
+from capabilities.replay.next_page import NEXT_IN_HEADER
 from capabilities.replay.requests import build_request
 from capabilities.web.page import ancestors, descendants, label_of
 from capabilities.web.text import contains, excerpt, is_number, same

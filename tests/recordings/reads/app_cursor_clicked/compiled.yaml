@@ -7,18 +7,13 @@ metadata:
   site: 127.0.0.1:8001
 slots:
   query: {example: golden}
-  page:
-    type: integer
-    description: Which page to begin with.
-    default: 1
-    minimum: 1.0
-    maximum: 50.0
+  cursor: {description: From an earlier result's nextInputs., optional: true}
   pages:
     type: integer
-    description: How many pages to gather.
-    default: 1
+    description: How many pages to gather, from the first. Without this or a start, the result is page 2.
     minimum: 1.0
     maximum: 50.0
+    optional: true
 operations:
 - id: cursor
   effect: read
@@ -29,36 +24,29 @@ operations:
   effect: read
   method: GET
   url: http://127.0.0.1:8001/api/feed
-  query: {q: {slot: query}}
+  query: {q: {slot: query}, cursor: {slot: cursor}}
   headers: {accept-language: en-US}
-- id: feed_2
-  effect: read
-  method: GET
-  url: http://127.0.0.1:8001/api/feed
-  query: {q: {slot: query}, cursor: {binding: cursor_2}}
-  headers: {accept-language: en-US}
-bindings:
-  cursor_2: {from: feed, json: $.paging.next}
 outcome:
-- {from: feed_2, format: json}
-- {from: feed_2, json: $.books}
-- from: feed_2
+- {from: feed, format: json}
+- {from: feed, json: $.books}
+- from: feed
   anyOf: [{json: '$.books[*].id'}, {json: '$.books[*]', absent: true}]
-- from: feed_2
+- from: feed
   each: $.books[*]
   mentions: {slot: query}
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
-- {from: feed_2, part: url, contains: {slot: query}, code: wrong_answer}
+- {from: feed, part: url, contains: {slot: query}, code: wrong_answer}
 result:
-  from: feed_2
+  from: feed
   paging:
-    by: link
+    by: cursor
     next: {json: $.paging.next}
     json: $.books
-    start: {slot: page}
+    start: {slot: cursor}
     count: {slot: pages}
+    skip: 1
   schema:
     properties:
       books:
@@ -69,7 +57,7 @@ result:
             title: {description: string}
             author: {description: string}
             shelf: {description: string}
-      paging: {properties: {next: {}}}
+      paging: {properties: {next: {description: string}}}
 repair:
   id: visit
   effect: read

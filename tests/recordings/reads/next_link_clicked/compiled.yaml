@@ -2,11 +2,23 @@
 apiVersion: unbrowse/v1alpha1
 kind: Capability
 metadata:
-  name: read_page
-  title: Read page
+  name: read_paged
+  title: Read paged
   site: 127.0.0.1:8001
 slots:
   query: {example: golden}
+  page:
+    type: integer
+    description: Which page to begin with.
+    minimum: 1.0
+    maximum: 50.0
+    optional: true
+  pages:
+    type: integer
+    description: How many pages to gather, from the first. Without this or a start, the result is page 2.
+    minimum: 1.0
+    maximum: 50.0
+    optional: true
 operations:
 - id: paged
   effect: read
@@ -14,33 +26,26 @@ operations:
   url: http://127.0.0.1:8001/paged
   query: {q: {slot: query}}
   headers: {accept-language: en-US}
-- id: follow_link
-  effect: read
-  method: GET
-  url: {binding: link}
-  headers: {accept-language: en-US, referer: 'http://127.0.0.1:8001/'}
-bindings:
-  link: {from: paged, link: Next}
 outcome:
-- {from: follow_link, format: html}
-- {from: follow_link, css: div.cards}
-- from: follow_link
+- {from: paged, format: html}
+- {from: paged, css: div.cards}
+- from: paged
   anyOf:
   - {css: div.card}
   - part: text
     pattern: (?i)\b(no|0|zero) (\w+ )?(results?|match|rows|records|items|hits|entries|products)|nothing|(not|n't) (match|find)|\bno (\w+ ){1,3}found
-- from: follow_link
+- from: paged
   css: input[name="q"]
   equals: {slot: query}
   code: wrong_answer
-- from: follow_link
+- from: paged
   each: div.card
   mentions: {slot: query}
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
 result:
-  from: follow_link
+  from: paged
   items:
     each: div.card
     fields:
@@ -49,6 +54,12 @@ result:
       shelf: {css: .shelf}
       href: {css: 'a[href]', attribute: href}
   jumps: true
+  paging:
+    by: link
+    next: {css: 'a:lexbor-contains("Next")', attribute: href}
+    start: {slot: page}
+    count: {slot: pages}
+    skip: 1
 repair:
   id: visit
   effect: read

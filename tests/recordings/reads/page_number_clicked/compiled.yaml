@@ -39,9 +39,8 @@ result:
       href: {css: 'a[href]', attribute: href}
   paging:
     by: number
-    next:
-      css: :is([aria-current], [class*=current], [class*=this-page], .active) + a
-      attribute: href
+    next: {css: 'a[href]', attribute: href}
+    numbered: '[?&]p=(\d+)'
     start: {slot: page}
     count: {slot: pages}
 repair:

@@ -1,0 +1,122 @@
+"""A list's rows: where they are in a response, which of them are new, and several pages of them as one response."""
+
+import copy
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from capabilities import lexicon
+from capabilities.codecs.json import to_json
+from capabilities.codecs.tree import as_text
+from capabilities.harness.model import Items
+from capabilities.harness.queries import is_json_path, json_values
+from capabilities.replay.results import read_items
+from capabilities.web.embedded import as_response
+from capabilities.web.messages import Response
+from capabilities.web.page import ancestors, text_of
+
+_ID_KEYS = lexicon.entries("fields.record_ids")
+_ROW_TAGS = ("tr", "li", "article")
+_DEEPEST_IN_A_ROW = 4
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Where a list's rows are: in data, among a page's records, or as the elements that a selector finds."""
+
+    json_path: str | None = None
+    items: Items | None = None
+    css: str | None = None
+
+    @classmethod
+    def of_each(cls, each: str) -> "Rows":
+        return cls(json_path=each.partition("[*]")[0]) if is_json_path(each) else cls(css=each)
+
+    def read(self, response: Response) -> list[Any]:
+        if self.css:
+            return [_record(row, response) for row in self.elements(response)]
+        if response.is_page:
+            return list(read_items(self.items, response)) if self.items else []
+        found = json_values(self.json_path or "$", response.data) if response.has_data else []
+        return found[0] if found and isinstance(found[0], list) else []
+
+    def elements(self, page: Response) -> list[LexborNode]:
+        """A selector may find a link or a cell, and its row is what tells it from its namesakes."""
+        rows = {(row := _row_around(node)).mem_id: row for node in page.css(self.css or "")}
+        return list(rows.values())
+
+    def joined(self, pages: Sequence[Response], new: Sequence[Sequence[int]]) -> Response:
+        """One response with each page's rows at the indexes in `new`."""
+        if len(pages) == 1:
+            return pages[0]
+        if self.css:
+            return self._joined_page(pages, new)
+        rows = [self.read(page)[index] for page, indexes in zip(pages, new, strict=True) for index in indexes]
+        # The last page's envelope, so that the site's own cursor is current.
+        for page in reversed(pages):
+            envelope = copy.deepcopy(page.data)
+            found = json_values(self.json_path or "$", envelope)
+            if found and isinstance(found[0], list):
+                found[0][:] = rows
+                return as_response(page, envelope)
+        return pages[0]
+
+    def _joined_page(self, pages: Sequence[Response], new: Sequence[Sequence[int]]) -> Response:
+        start = next((index for index, indexes in enumerate(new) if indexes), 0)
+        first = _as_page(pages[start], pages[start].page.document.html)
+        last_rows = self.elements(first)[-1:]
+        for page, indexes in reversed(list(zip(pages, new, strict=True))[start + 1 :]):
+            own = _as_page(page, page.page.document.html)
+            rows = self.elements(own)
+            for row in (rows[index] for index in reversed(indexes)):
+                for link in row.css("[href]"):
+                    link.attrs["href"] = own.page.address(link.attributes["href"]) or "#"
+                last_rows[0].insert_after(row)
+        return _as_page(first, first.page.document.html)
+
+
+def _as_page(like: Response, html: str | None) -> Response:
+    return Response(like.url, like.status, like.headers, (html or "").encode(), is_recoded=True)
+
+
+def _row_around(node: LexborNode) -> LexborNode:
+    near = [node, *ancestors(node)][: _DEEPEST_IN_A_ROW + 1]
+    return next((each for each in near if each.tag in _ROW_TAGS), node)
+
+
+def _record(row: LexborNode, page: Response) -> dict[str, str]:
+    link = row.css_first("a[href]")
+    href = page.page.address(link.attributes["href"]) if link else None
+    return {"text": text_of(row)} | ({"href": href} if href else {})
+
+
+def keys_of(rows: Sequence[Any], id_key: str = "") -> list[Hashable]:
+    return [(id_key, as_text(row[id_key])) if _has(row, id_key) else to_json(row) for row in rows]
+
+
+def id_key_in(rows: Sequence[Any]) -> str:
+    """The key whose value tells these rows apart. A row's other fields may change from one request to the next."""
+    for key in _ID_KEYS:
+        if len(rows) > 1 and all(_has(row, key) for row in rows) and len(set(keys_of(rows, key))) == len(rows):
+            return key
+    return ""
+
+
+def _has(row: Any, key: str) -> bool:
+    return isinstance(row, dict) and bool(as_text(row.get(key)))
+
+
+def new_among(rows: Sequence[Any], earlier: Sequence[Any]) -> list[int]:
+    """The indexes of the rows that are not repeats of earlier ones.
+
+    Rows with no id or link can be equal and still be two, as lines of a log are. Those count as repeats only at a
+    page's start or end, where a pinned row, a list that has shifted or a wrap puts them.
+    """
+    id_key = id_key_in(earlier) and id_key_in(rows) if len(rows) > 1 else id_key_in(earlier)
+    seen = set(keys_of(earlier, id_key))
+    new = [index for index, key in enumerate(keys_of(rows, id_key)) if key not in seen]
+    if not new or id_key or all(_has(row, "href") for row in rows):
+        return new
+    return list(range(new[0], new[-1] + 1))

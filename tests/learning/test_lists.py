@@ -1,0 +1,198 @@
+"""Paging is learned by experiment, a list is complete only when that is known, and a pick looks past the first page."""
+
+import random
+
+import pytest
+
+from capabilities.harness.model import Harness
+from capabilities.replay.rows import new_among
+from capabilities.runs.selection import select
+from tests.support.hars import entry
+from tests.support.in_process import LocalTool
+from tests.support.lists import COUNTS, NAMES, Parts, named, names_in
+
+COUNTED = ["page", "from_zero", "offset", "sent", "echoed", "body", "flag"]
+LINKED = ["cursor", "link", "header", "graphql"]
+PAGES = ["numbers", "arrow", "word", "from_zero", "offset", "cursor", "path", "forgetful"]
+WAYS = [*COUNTED, *LINKED, *(f"html_{way}" for way in PAGES)]
+
+
+def assert_gathers_each_list(tool):
+    for word in COUNTS:
+        whole = tool.run(query=word, pages=50)
+        assert (names_in(whole), whole["complete"], "nextInputs" in whole) == (named(word), True, False), word
+
+
+@pytest.mark.parametrize("example", ["Rivet", "Washer"])
+@pytest.mark.parametrize("way", WAYS)
+def test_every_row_comes_once_whether_or_not_the_lesson_had_a_second_page(way, example):
+    site = Parts(way)
+    tool = site.taught(site.search(example), query=example)
+    assert not [each.url for each in site.log if "leeren" in each.url or "delete" in each.url]
+    assert_gathers_each_list(tool)
+    first = tool.run(query="Washer")
+    assert (names_in(first), first["complete"]) == (named("Washer")[:5], False)
+    assert names_in(tool.run(query="Washer", **first["nextInputs"])) == named("Washer")[5:10]
+    assert tool.run(query="Cotter")["complete"] is True
+
+
+@pytest.mark.parametrize("past", ["clamp", "wrap", "404"])
+@pytest.mark.parametrize("way", ["page", "offset", "sent"])
+def test_what_a_site_sends_past_the_end_repeats_no_row(way, past):
+    site = Parts(way, past)
+    assert_gathers_each_list(site.taught(site.search("Rivet"), query="Rivet"))
+
+
+def test_an_error_past_the_end_loses_no_row_and_proves_no_end():
+    site = Parts("page", "400")
+    tool = site.taught(site.search("Washer"), query="Washer")
+    short, full = (tool.run(query=word, pages=9) for word in ("Bolt", "Dowel"))
+    assert (names_in(short), short["complete"]) == (named("Bolt"), True)
+    assert (names_in(full), full["complete"]) == (named("Dowel"), False)
+
+
+def test_a_site_that_comes_to_ignore_the_page_is_not_read_to_its_end():
+    site = Parts("page")
+    tool = site.taught(site.search("Rivet"), query="Rivet")
+    site.way = "capped"
+    result = tool.run(query="Bolt", pages=9)
+    assert (names_in(result), result["complete"]) == (named("Bolt")[:5], False)
+
+
+@pytest.mark.parametrize("way", ["page", "html_arrow"])
+def test_a_row_that_is_pinned_to_every_page_comes_once(way):
+    site = Parts(way, pinned=("Bolt 32 mm",))
+    tool = site.taught(site.search("Bolt"), query="Bolt")
+    assert sorted(names_in(tool.run(query="Bolt", pages=9))) == named("Bolt")
+
+
+@pytest.mark.parametrize("way", ["capped", "html_capped"])
+def test_a_silent_cap_is_not_called_complete(way):
+    site = Parts(way, size=10)
+    tool = site.taught(site.search("Rivet"), query="Rivet")
+    assert [tool.run(query=word)["complete"] for word in ("Bolt", "Dowel", "Shim")] == [False, False, True]
+    assert "total" not in tool.run(query="Bolt")
+
+
+@pytest.mark.parametrize(
+    ("way", "total"), [("page", "anzahl"), ("header", "x-anzahl"), ("html_numbers", "Treffer"), ("capped", "anzahl")]
+)
+def test_the_total_is_the_number_that_was_seen_to_count_all_rows(way, total):
+    site = Parts(way, total=total)
+    tool = site.taught(site.search("Rivet"), query="Rivet")
+    long, exact = tool.run(query="Bolt"), tool.run(query="Shim")
+    assert (long["total"], long["complete"], exact["total"], exact["complete"]) == (23, False, 5, True)
+    assert select(long, ["title"])[0].items() >= {"total": 23, "complete": False}.items()
+
+
+@pytest.mark.parametrize("way", ["sent", "cursor", "html_forgetful"])
+def test_without_trials_no_list_is_called_complete(way):
+    site = Parts(way)
+    tool = site.taught(site.search("Washer"), is_proved=False, query="Washer")
+    assert tool.run(query="Cotter")["complete"] is False and site.log[1:] == []
+
+
+def test_a_tool_that_knows_no_end_claims_none():
+    site = Parts("html_forgetful")
+    document = site.taught(site.search("Washer"), query="Washer").harness.to_document()
+    del document["result"]["end"]
+    result = LocalTool(Harness.model_validate(document), site.send).run(query="Bolt", pages=9)
+    assert names_in(result) == named("Bolt") and "complete" not in result
+
+
+@pytest.mark.parametrize("is_proved", [True, False])
+@pytest.mark.parametrize(
+    ("way", "more"),
+    [("page", "page=2"), ("from_zero", "page=1"), ("offset", "offset=5"), ("cursor", "cursor=YXQ6NQ==")],
+)
+def test_a_lesson_that_loaded_more_starts_at_the_first_row(way, more, is_proved):
+    site = Parts(way)
+    lesson = site.search("Washer"), site.visit(f"/parts?q=Washer&{more}")
+    tool = site.taught(*lesson, is_proved=is_proved, query="Washer")
+    assert names_in(tool.run(query="Bolt")) == named("Bolt")[:10]
+    assert names_in(tool.run(query="Bolt", pages=9)) == named("Bolt")
+
+
+def test_a_lesson_that_ended_on_the_second_page_gives_that_page_and_gathers_from_the_first():
+    site = Parts("html_arrow")
+    tool = site.taught(site.search("Washer"), site.visit("/parts?q=Washer&blatt=2"), query="Washer")
+    second = tool.run(query="Dowel")
+    assert (names_in(second), second["complete"]) == (named("Dowel")[5:], False)
+    assert names_in(tool.run(query="Dowel", page=1)) == named("Dowel")[:5]
+    assert_gathers_each_list(tool)
+
+
+@pytest.mark.parametrize(("way", "is_complete"), [("page", True), ("from_zero", False)])
+def test_a_recording_of_a_later_page_alone_is_complete_only_if_the_first_is_known(way, is_complete):
+    site = Parts(way)
+    tool = site.taught(site.visit("/parts?q=Bolt&page=2"), query="Bolt")
+    result = tool.run(query="Washer", pages=9)
+    assert (names_in(result) == named("Washer"), result["complete"]) == (is_complete, is_complete)
+
+
+def opening(site, *lists, name="Rivet 11 mm", **options):
+    record = site.visit(f"/part/{700 + NAMES.index(name)}")
+    return site.taught(*map(site.visit, lists or ["/parts"]), record, name=name, **options)
+
+
+def opened(tool, name):
+    result = tool.run(name=name)
+    return result.get("name") or result["title"]
+
+
+@pytest.mark.parametrize("way", ["page", "offset", "cursor", "header", "html_arrow", "html_numbers", "html_cursor"])
+def test_a_pick_goes_through_the_pages(way):
+    site = Parts(way, has_search=False)
+    tool = opening(site)
+    assert opened(tool, "Cotter 11 mm") == "Cotter 11 mm"
+    site.log.clear()
+    assert opened(tool, "Rivet 10 mm") == "Rivet 10 mm" and len(site.log) == 2
+    missing = tool.failure(name="Anvil 3 kg")
+    assert missing.code == "not_found" and "may have more" not in missing.message
+
+
+@pytest.mark.parametrize("way", ["page", "capped", "html_arrow", "html_capped"])
+def test_a_pick_goes_through_the_search(way):
+    site = Parts(way, size=10)
+    tool = opening(site)
+    site.log.clear()
+    assert opened(tool, "Cotter 11 mm") == "Cotter 11 mm" and len(site.log) == 3
+
+
+@pytest.mark.parametrize("is_proved", [True, False])
+@pytest.mark.parametrize(("way", "more"), [("page", "page=2"), ("html_arrow", "q=&blatt=2")])
+def test_a_pick_that_was_shown_on_the_second_page_looks_at_the_first_too(way, more, is_proved):
+    site = Parts(way, has_search=False)
+    tool = opening(site, "/parts", f"/parts?{more}", name="Bolt 13 mm", is_proved=is_proved)
+    assert [opened(tool, name) for name in ("Rivet 10 mm", "Shim 10 mm")] == ["Rivet 10 mm", "Shim 10 mm"]
+
+
+@pytest.mark.parametrize(("way", "size"), [("capped", 10), ("html_arrow", 5)])
+def test_a_record_beyond_what_could_be_read_is_not_said_to_be_missing(way, size):
+    site = Parts(way, size=size, has_search=False, names=[*NAMES, *(f"Nail {n}" for n in range(300))])
+    assert opening(site).failure(name="Nail 299").code == "not_seen"
+
+
+def test_a_write_finds_its_record_on_a_later_page_and_asks_about_a_namesake():
+    site = Parts("page", has_search=False)
+    write = entry("/part/701/order", {"ok": True}, "POST", {"count": 4})
+    tool = site.taught(site.visit("/parts"), write, effect="write", name="Rivet 11 mm")
+    assert {each.method for each in site.log} == {"GET"}
+    tool.failure(name="Shim 12 mm")  # this site shows no orders, so nothing can confirm one
+    assert [each.url for each in site.log if each.method == "POST"] == [
+        f"https://shop.test/part/{700 + NAMES.index('Shim 12 mm')}/order"
+    ]
+    site.names[-1] = "Rivet  10 mm"
+    assert tool.failure(name="Rivet 10 mm").code == "ambiguous"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_overlapping_pages_give_each_record_once_and_keep_equal_lines(seed):
+    chance = random.Random(seed)
+    records, gathered, start = [{"id": n, "seen": chance.random()} for n in range(1, 40)], [], 0
+    while start < len(records):
+        page = [each | {"seen": chance.random()} for each in records[max(0, start - chance.randrange(3)) : start + 5]]
+        gathered += [page[index] for index in new_among(page, gathered)]
+        start += 5
+    assert [each["id"] for each in gathered] == list(range(1, 40))
+    assert new_among(["pinned", "b", "ok", "c"], ["pinned", "a", "ok"]) == [1, 2, 3]
