@@ -2,10 +2,12 @@
 """Drive the tasks through a plain browser: check every answer, print wall times and record HAR files."""
 
 import argparse
+import contextlib
 import os
 import sqlite3
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from patchright.sync_api import Browser, Error, Page, sync_playwright
@@ -13,7 +15,7 @@ from patchright.sync_api import Browser, Error, Page, sync_playwright
 sys.dont_write_bytecode = True
 
 from lab import HOME, HOST  # noqa: E402
-from tasks import PATIENCE, Json, count, down, filled, load, up  # noqa: E402
+from tasks import PATIENCE, Json, count, down, filled, load, prepare, up  # noqa: E402
 
 FLAGS = [
     "--disable-background-networking",
@@ -25,6 +27,13 @@ FLAGS = [
     f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
 ]
 SHOWN = "[document.body.innerText, ...[...document.querySelectorAll('input, textarea')].map(e => e.value)].join('\\n')"
+
+
+@contextlib.contextmanager
+def plain_browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        chromium = os.environ.get("CHROMIUM", "/usr/bin/chromium")
+        yield playwright.chromium.launch(executable_path=chromium, headless=True, args=FLAGS)
 
 
 def act(page: Page, step: Json, site: Json, inputs: Json) -> None:
@@ -40,6 +49,8 @@ def act(page: Page, step: Json, site: Json, inputs: Json) -> None:
     match step["action"]:
         case "fill":
             target.fill(value)
+        case "append":
+            target.fill(target.input_value() + value)
         case "click":
             target.click()
         case "select":
@@ -95,17 +106,17 @@ def main() -> int:
     parser.add_argument("only", nargs="*", metavar="SITE_OR_TASK", help="default: every task")
     parser.add_argument("--hars", type=Path, metavar="DIR", help="record each demo as DIR/TASK.har")
     parser.add_argument("--demos-only", action="store_true", help="leave out the replays")
+    parser.add_argument("--extra", action="store_true", help="also the tasks of extra_tasks.json")
     args = parser.parse_args()
-    if not (tasks := load(args.only)):
+    if not (tasks := load(args.only, extra=args.extra)):
         parser.error("no task matches")
     outcomes = []
-    with sync_playwright() as playwright:
-        chromium = os.environ.get("CHROMIUM", "/usr/bin/chromium")
-        browser = playwright.chromium.launch(executable_path=chromium, headless=True, args=FLAGS)
+    with plain_browser() as browser:
         for name in dict.fromkeys(task["site"] for task in tasks):
             try:
                 site = up(name)
                 for task in (task for task in tasks if task["site"] == name):
+                    prepare(task)
                     for number, case in enumerate([task["demo"], *([] if args.demos_only else task["replays"])]):
                         har = args.hars / f"{task['id']}.har" if args.hars and not number else None
                         seconds, found = drive(browser, task, case, site, har)

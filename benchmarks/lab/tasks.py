@@ -6,6 +6,7 @@ import os
 import re
 import sqlite3
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from lab import DIRECT, HOME, ROOT
@@ -14,9 +15,19 @@ Json = dict[str, Any]
 PATIENCE = float(os.environ.get("SITES_PATIENCE", "30"))  # seconds allowed for one step
 
 
-def load(only: list[str]) -> list[Json]:
+def load(only: list[str], *, extra: bool = False) -> list[Json]:
     tasks = [task for file in sorted(ROOT.glob("task_lists/*.json")) for task in json.loads(file.read_text())]
+    if extra:
+        tasks += [task | {"extra": True} for task in json.loads((ROOT / "extra_tasks.json").read_text())]
     return [task for task in tasks if not only or {task["id"], task["site"]} & set(only)]
+
+
+def state_folder(name: str) -> Path:
+    return HOME / name / "state"
+
+
+def install(name: str) -> None:
+    subprocess.run([ROOT / "sites", "install", name], check=True)
 
 
 def up(name: str) -> Json:
@@ -32,11 +43,23 @@ def filled(template: str, values: Json) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: str(values[match[1]]), template)
 
 
+def prepare(task: Json) -> None:
+    """Make the task's own changes to the seeded data, such as a blank in the demo's record."""
+    for change in task.get("prepare", []):
+        with contextlib.closing(sqlite3.connect(state_folder(task["site"]) / change["db"])) as db, db:
+            db.execute(change["sql"])
+
+
+def query(name: str, file: str, sql: str, parameters: Json | None = None) -> list[Any]:
+    """Read rows from a SQLite file in a site's state folder."""
+    path = state_folder(name) / file
+    with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
+        return db.execute(sql, parameters or {}).fetchall()
+
+
 def count(check: Json, site: Json) -> int:
     """Measure a write's effect without the browser."""
     if "sql" in check:
-        file = HOME / site["name"] / "state" / check["db"]
-        with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as db:
-            return len(db.execute(check["sql"]).fetchall())
+        return len(query(site["name"], check["db"], check["sql"]))
     with DIRECT.open(site["url"] + filled(check["path"], site), timeout=PATIENCE) as response:
         return int(response.read().decode().count(check["contains"]))
