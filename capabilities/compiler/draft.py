@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from capabilities.basics import Json
+from capabilities.compiler.checks.confirmations import Basis
 from capabilities.compiler.checks.evidence import Evidence
+from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.login.access import Access
 from capabilities.compiler.outputs.paging import ListAnswer
 from capabilities.compiler.repetition import RepetitionPlan
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.web.fields import Where
+from capabilities.web.messages import Request
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,39 @@ class UnexplainedValue:
     operation: str
     where: Where
     """Its place in the recorded request, such as `("query", "rev")` or `("path", 2)`."""
+
+
+@dataclass(frozen=True)
+class PlannedRead:
+    operation: str
+    follows: frozenset[str]
+    """The operations that hand out its tokens and cookies."""
+    request: Request = field(repr=False)
+    """By this the compiler knows its answer again."""
+    control: Inputs
+    """Values that nobody has written, for the inputs that it asks the site for."""
+
+
+@dataclass(frozen=True)
+class ReadPlan:
+    """The reads that may show the demonstration's write."""
+
+    harness: Harness
+    reads: tuple[PlannedRead, ...]
+
+
+@dataclass(frozen=True)
+class ConfirmationReport:
+    """What is known of a write's first confirming read. Reads are given by their labels."""
+
+    read: str
+    basis: Basis
+    has_failed: bool
+    is_removal: bool
+    control: str
+    """Where its check was seen not to hold, if anywhere."""
+    record_read: str
+    """The read by which an edited record is compared, if any."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +88,9 @@ class Draft:
     """Operations that make a choice. The example's answer may be the same without, where others are not."""
     write_was_unseen: bool = False
     """No read in the recording showed it, so the site may have dropped it."""
+    read_plan: ReadPlan | None = None
+    """For a write, until those reads have been sent."""
+    confirming: ConfirmationReport | None = None
     plan: RepetitionPlan | None = None
     """None if the task has no inputs, or has been done again already."""
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from capabilities.basics import Caller
-from capabilities.compiler.draft import Draft
+from capabilities.compiler.draft import Draft, ReadPlan
 from capabilities.effects.declared_reads import doubtful_read, is_surely_read
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, Operation
@@ -28,7 +28,14 @@ def within_rights(caller: Caller, draft: Draft) -> Draft:
     if plan and plan.visit:
         looking = plan.visit.operation.model_copy(update={"permits": ()})
         plan = replace(plan, visit=replace(plan.visit, operation=looking))
+    draft = replace(draft, read_plan=draft.read_plan and _plain_reads(draft.read_plan))
     return replace(draft, harness=harness, other_form=_without_permits(draft.other_form), access=access, plan=plan)
+
+
+def _plain_reads(plan: ReadPlan) -> ReadPlan:
+    doubtful = {each.id for each in plan.harness.operations if not is_surely_read(each, sample_request)}
+    reads = tuple(each for each in plan.reads if doubtful.isdisjoint({each.operation, *each.follows}))
+    return replace(plan, reads=reads)
 
 
 def _without_permits(harness: Harness) -> Harness:

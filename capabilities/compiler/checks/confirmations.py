@@ -1,33 +1,32 @@
-"""Choose the reads that confirm a write. One that was seen to show it comes before one that is only expected to."""
+"""Choose the reads that confirm a write: by what the site shows now, else by what the recording showed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.checks.data_shape import is_a_list
+from capabilities.compiler.checks.keyed_reads import longest_input
+from capabilities.compiler.checks.reads_around import ReadsAround, request_key
 from capabilities.compiler.checks.write_checks import checks_showing, expected_in
-from capabilities.compiler.checks.written import picked_ids, written_by
-from capabilities.compiler.graph.graph import Graph
-from capabilities.compiler.graph.step import Step, new_step
-from capabilities.compiler.matching.ids import holds_a_number, is_stray_id
-from capabilities.compiler.matching.recorded import resolved
-from capabilities.compiler.sources.candidate import EvidenceKind, by_address
+from capabilities.compiler.graph.step import Step
 from capabilities.effects.classification import destroys
-from capabilities.harness.model import Binding, Check
+from capabilities.harness.model import Check
 from capabilities.harness.values import SlotValue, bindings_in, slots_in
-from capabilities.recording.model import Exchange
 from capabilities.replay.checks import count_matches
+from capabilities.replay.error_responses import detect_error
 from capabilities.replay.reader import Reader
 from capabilities.replay.values import Scope
-from capabilities.web.dates import UNIX_TIME
-from capabilities.web.messages import Request, Response
-from capabilities.web.page import label_of
-from capabilities.web.text import same
-from capabilities.web.urls import identity, origin_of
+from capabilities.web.messages import Response
+from capabilities.web.text import contains
+from capabilities.web.urls import identity
 
-_MOST_READS = 40  # on each side of the write; each is searched for every input
+Basis = Literal["site", "recording", "guess"]
+"""Where a read was seen to show the demonstration's write, if it was."""
 _SHELL_CHARACTERS = 40  # a page with no more text is only the frame for a script
+_FRESH_SECONDS = 600  # for this long, what our own browser wrote is taken to be still there
+_IS_GONE = Check(source="read", part="url", appears="gone")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,15 @@ class Confirmation:
     step: Step
     checks: list[Check]
     """Their source is "read" until the step has its place in the chain."""
-    was_seen: bool
+    basis: Basis
+    sample: Response | None
+    """An answer to it, if one is known."""
+    has_failed: bool = False
+    """It was sent again, and did not show the write."""
+
+    @property
+    def was_seen(self) -> bool:
+        return self.basis != "guess"
 
     @property
     def is_counted(self) -> bool:
@@ -43,24 +50,44 @@ class Confirmation:
         return any(check.appears for check in self.checks)
 
     @property
+    def is_removal(self) -> bool:
+        return self.checks[0].appears == "gone"
+
+    @property
     def shown(self) -> set[str]:
         return slots_in(self.checks)
 
+    @property
+    def is_precise(self) -> bool:
+        """It looks at a record or its fields, and does not only count words on a page."""
+        return self.checks[0].part != "text"
 
-def find_confirmations(graph: Graph, writes: Sequence[Step]) -> list[Confirmation]:
-    """The best of each kind: one keyed by the inputs, and one of the thing that the write's answer names."""
-
-    def merit(each: Confirmation) -> tuple[bool, int, bool, int]:
-        return each.was_seen, len(each.shown), bool(each.checks[0].each), each.step.number
-
-    found = list(_ConfirmationSearch(graph, writes).candidates())
-    best = [max((e for e in found if e.is_counted == kind), key=merit, default=None) for kind in (True, False)]
-    return sorted(filter(None, best), key=lambda each: not each.was_seen)
+    @property
+    def is_keyed(self) -> bool:
+        """It asks for the record itself, so no order or later page can hide that."""
+        if self.checks[0].each:
+            return bool(slots_in(self.step.values) & self.shown)
+        return bool(self.step.inputs)
 
 
-def _request_key(step: Step) -> object:
-    fields = (each for each in step.fields if each.zone != "headers" and not UNIX_TIME.fullmatch(each.text))
-    return step.request.method, step.origin, frozenset((each.where, each.text) for each in fields)
+def find_confirmations(reads: ReadsAround) -> list[Confirmation]:
+    """The best of each kind: one that the inputs ask for, and one of the thing that the write's answer names."""
+    taught = {request_key(step) for step in reads.after if step.role != "assumed"}
+
+    def merit(each: Confirmation) -> tuple[int, ...]:
+        is_taught, is_keyed = request_key(each.step) in taught, each.is_keyed and each.was_seen
+        told = len(each.shown & reads.written.carried)
+        likeness = len(each.shown), bool(each.checks[0].each), each.basis == "site", each.step.number
+        return each.was_seen, told, is_taught and is_keyed, each.is_precise, is_keyed, is_taught, *likeness
+
+    found = _ConfirmationSearch(reads).candidates()
+    counted = sorted((each for each in found if each.is_counted), key=merit, reverse=True)
+    best = [*counted[:1], *sorted((each for each in found if not each.is_counted), key=merit, reverse=True)[:1]]
+    if counted and counted[0].step in reads.searches:
+        # A search may lag, or stumble over some words, so a list that shows as much stays in reserve.
+        lists = (each for each in counted if each.step not in reads.searches and each.is_precise)
+        best += [each for each in lists if merit(each)[:2] == merit(counted[0])[:2]][:1]
+    return sorted(best, key=lambda each: not each.was_seen)
 
 
 def _is_same_page(before: Step, after: Step) -> bool:
@@ -70,150 +97,191 @@ def _is_same_page(before: Step, after: Step) -> bool:
 
 
 class _ConfirmationSearch:
-    def __init__(self, graph: Graph, writes: Sequence[Step]) -> None:
-        self._graph, self._writes, self._last = graph, writes, writes[-1]
-        origins = {step.origin for step in graph.chain(write.number for write in writes)}
-        reads = [step for step in graph.steps if step.is_task_read and not step.fault and step.origin in origins]
-        earlier = [step for step in reads if step.number < writes[0].number]
-        self._before = {_request_key(step): step for step in earlier[-_MOST_READS:]}
-        self._known = {place.text for step in (*self._before.values(), *writes) for place in step.unexplained}
-        self._after = [step for step in reads if step.number > self._last.number and self._can_follow(step)][
-            :_MOST_READS
-        ]
-        self._picked_ids = picked_ids(writes, graph)
-        self._written = written_by(writes, graph.inputs, self._picked_ids)
+    def __init__(self, reads: ReadsAround) -> None:
+        self._reads, self._graph, self._last, self._written = reads, reads.graph, reads.last, reads.written
+        self._before = [step for step in reads.before.values() if step.is_answered]
 
-    def candidates(self) -> Iterator[Confirmation]:
+    def candidates(self) -> list[Confirmation]:
+        recorded, live = list(self._from_the_recording()), list(self._from_the_site())
+        # A record can be missing for other reasons, if the recording is old.
+        if not any(each.was_seen and not each.is_removal for each in recorded):
+            live += self._gone_from_the_site()
+        standing = []
+        for each in recorded:
+            if any(other.step is each.step for other in live) or self._holds_for_a_control(each.step, each.checks):
+                continue
+            standing.append(self._tried(each))
+        is_on_the_site = any(each.basis == "site" for each in (*live, *standing))
+        return [*live, *(e for e in standing if not (e.has_failed and self._is_refuted(e, is_on_the_site)))]
+
+    def _tried(self, candidate: Confirmation) -> Confirmation:
+        """What the recording suggests, with what the site has answered to its read since."""
+        if (now := self._reads.answer_now(candidate.step)) is None:
+            return replace(
+                candidate, has_failed=self._reads.is_missing_now(candidate.step) and not candidate.is_removal
+            )
+        before = self._reads.before.get(request_key(candidate.step))
+        had = self._count(candidate.checks, before.response) if before else 0
+        if not candidate.is_removal and self._count(candidate.checks, now) > had:
+            return replace(candidate, basis="site", sample=now)
+        return replace(candidate, has_failed=True)
+
+    def _is_refuted(self, failed: Confirmation, is_on_the_site: bool) -> bool:
+        """A read that does not show the write now is wrong only if the write is known to be still there."""
+        if failed.was_seen and failed.sample and failed.sample.has_data:
+            return False  # data holds no flash message
+        later = self._reads.later(failed.step)
+        assert later is not None
+        is_fresh = self._graph.recording.shown is not None and 0 <= later.at - self._last.sent_at < _FRESH_SECONDS
+        return is_on_the_site or (is_fresh and failed.was_seen and not failed.is_precise)
+
+    def _recorded_after(self) -> Iterator[tuple[Step, Step, Response | None]]:
+        """Each read after the write, with the step by which a tool would send it and its answer before the write."""
         # A page that was reached by a picked link has to be read again by that link, not by the example's address.
-        picked = [step for step in reversed(self._before.values()) if step.url and step.is_answered]
-        after = {_request_key(step): step for step in self._after if step.role != "assumed"}
-        for step in (step for step in self._after if step.is_answered):
-            twin = None if self._is_named(step) else next((each for each in picked if _is_same_page(each, step)), None)
-            if twin:
-                after[_request_key(twin)] = step
-            before = twin or self._before.get(_request_key(step))
-            was = before.response if before and before.is_answered else None
-            yield from self._seen_in(twin or step, step.response, was, is_where_it_led=bool(step.role))
-        for key, step in self._before.items():
-            if step.is_answered and (key in after or destroys(self._last)):
-                yield from self._gone_from(step, after.get(key))
-            elif step.is_answered:
-                yield from self._expected_of(step)
-        for step in self._after:
-            if self._last.request.method == "DELETE" and step.role == "assumed" and not self._is_named(step):
-                yield Confirmation(step, [Check(source="read", part="url", appears="gone")], False)
-        yield from self._linked_from_notice()
+        picked = [step for step in reversed(self._before) if step.url]
+        for step in (step for step in self._reads.after if step.is_answered):
+            twins = () if self._reads.is_named(step) else (each for each in picked if _is_same_page(each, step))
+            twin = next(iter(twins), None)
+            before = twin or self._reads.before.get(request_key(step))
+            yield step, twin or step, before.response if before and before.is_answered else None
 
-    def _is_named(self, step: Step) -> bool:
-        """Whether only a write's answer gives its address."""
-        return any(each.is_mutation for each in self._graph.chain(step.needs))
+    def _from_the_recording(self) -> Iterator[Confirmation]:
+        after: dict[object, Response] = {}
+        for step, sent_as, before in self._recorded_after():
+            if step.role != "assumed":
+                after[request_key(step)] = after[request_key(sent_as)] = step.response
+            for checks in self._seen_in(sent_as, step.response, before, is_where_it_led=bool(step.role)):
+                yield Confirmation(sent_as, checks, "guess" if step.role == "assumed" else "recording", step.response)
+        for step in self._before:
+            now = after.get(request_key(step))
+            if now or destroys(self._last):
+                for checks in self._gone_from(step.response, now):
+                    yield Confirmation(step, checks, "recording" if now else "guess", step.response)
+            else:
+                yield from (Confirmation(step, checks, "guess", step.response) for checks in self._expected_of(step))
+        for step in self._reads.after:
+            if self._last.request.method == "DELETE" and step.role == "assumed" and not self._reads.is_named(step):
+                yield Confirmation(step, [_IS_GONE], "guess", step.response if step.is_answered else None)
+        for step in (step for step in self._reads.addresses if step.is_document):
+            linked = Check(source="read", part="text", contains=longest_input(self._written))
+            yield Confirmation(step, [linked], "guess", None)
 
-    def _can_follow(self, step: Step) -> bool:
-        """Whether it would read the right record after a write with other inputs."""
-        if any(is_stray_id(each) and each.text not in self._known for each in step.unexplained):
+    def _from_the_site(self) -> Iterator[Confirmation]:
+        reads = self._reads
+        asked: list[tuple[Step, Step, Response | None]] = [*self._recorded_after()]
+        asked += [(step, step, step.response) for step in self._before]
+        asked += [(step, step, None) for step in reads.addresses]
+        for step in reads.searches:  # before the write, its list stands for it
+            asked.append((step, step, next((each.response for each in self._before if each.path == step.path), None)))
+        for step, sent_as, before in asked:
+            if (now := reads.answer_now(step)) is None:
+                continue
+            for checks in self._seen_in(sent_as, now, before, is_where_it_led=bool(step.role)):
+                # Much else on a site changes by itself, so the read or the check has to be about the record.
+                is_about_it = slots_in(checks) or sent_as.inputs or not self._graph.inputs
+                if is_about_it and (step not in reads.searches or self._finds_by_input(step, checks)):
+                    yield Confirmation(sent_as, checks, "site", now)
+
+    def _gone_from_the_site(self) -> Iterator[Confirmation]:
+        """A renamed record is gone from its old place too, so an input that was not there before rules this out."""
+        carried = set() if destroys(self._last) else self._written.carried
+        for step in self._before:
+            if now := self._reads.answer_now(step):
+                found = self._gone_from(step.response, now, is_own_address=bool(step.inputs))
+                yield from (Confirmation(step, each, "site", now) for each in found if carried <= slots_in(each))
+            elif self._reads.is_missing_now(step) and step.inputs and carried <= step.inputs:
+                named = (as_text(self._graph.inputs[name]) for name in step.inputs)
+                if all(contains(step.response.visible_text, text) for text in named):
+                    yield Confirmation(step, [_IS_GONE], "site", step.response)
+
+    def _count(self, checks: list[Check], response: Response, scope: Scope | None = None) -> int:
+        return min(count_matches(check, Reader(response), scope or self._reads.scope) for check in checks)
+
+    def _holds_for_a_control(self, step: Step, checks: list[Check]) -> bool:
+        """Whether the checks also hold for values that nobody wrote, as on a page that repeats its query."""
+        control = self._reads.later(step, is_control=True)
+        if not control or slots_in(checks).isdisjoint(control.control) or checks[0].appears == "gone":
             return False
-        if any(map(holds_a_number, step.values.values())) and _request_key(step) not in self._before:
+        if detect_error(control.response, control.control.values()):
             return False
-        needs = self._graph.chain(step.needs)
-        return all(each in self._writes if each.is_mutation else each.number < self._last.number for each in needs)
+        scope = replace(self._reads.scope, inputs={**self._graph.inputs, **control.control})
+        return self._count(checks, control.response, scope) > 0
 
-    def _count(self, checks: list[Check], response: Response) -> int:
-        scope = Scope(self._graph.inputs, self._picked_ids.__getitem__)
-        return min(count_matches(check, Reader(response), scope) for check in checks)
+    def _finds_by_input(self, search: Step, checks: list[Check]) -> bool:
+        """Whether the record is one of the search's hits, and is not listed whatever is searched for."""
+        control = self._reads.later(search, is_control=True)
+        return bool(checks[0].each and control and not self._count(checks, control.response))
 
     def _seen_in(
         self, step: Step, response: Response, before: Response | None, *, is_where_it_led: bool
-    ) -> Iterator[Confirmation]:
+    ) -> Iterator[list[Check]]:
         # A page repeats what it was asked for, whether or not the site has it, so any other input is a better sign.
         asked, carried = slots_in(step.values), self._written.carried
         tries = [carried - asked, carried] if response.is_page and carried - asked else [carried]
+        has_a_control = self._reads.later(step, is_control=True) is not None
         for names in tries:
             for checks in checks_showing(replace(self._written, carried=names), response, before):
                 is_state = checks[0].appears == "changed"
                 is_telling = slots_in(checks) & carried or (is_state and _sets_a_state(checks))
-                is_echo = slots_in(checks) <= asked and not (checks[0].each or is_where_it_led or before)
-                earlier = (
-                    [before] if before else [s.response for s in self._before.values() if is_state and s.is_answered]
-                )
+                if has_a_control:
+                    is_echo = self._holds_for_a_control(step, checks)
+                else:
+                    is_echo = slots_in(checks) <= asked and not (checks[0].each or is_where_it_led or before)
+                earlier = [before] if before else [each.response for each in self._before if is_state]
                 had = max((self._count(checks, each) for each in earlier), default=0)
                 if not is_telling or is_echo or self._count(checks, response) <= had:
                     continue
-                if not self._is_named(step):
-                    yield Confirmation(step, checks, step.role != "assumed")
+                if not self._reads.is_named(step):
+                    yield checks
                     return
                 # The record's own page did not exist before. There, whatever shows more inputs is better.
-                yield Confirmation(
-                    step, [e.model_copy(update={"appears": None}) for e in checks], step.role != "assumed"
-                )
+                yield [each.model_copy(update={"appears": None}) for each in checks]
 
-    def _gone_from(self, step: Step, after: Step | None) -> Iterator[Confirmation]:
+    def _gone_from(
+        self, before: Response, after: Response | None, *, is_own_address: bool = False
+    ) -> Iterator[list[Check]]:
         picking = replace(self._written, carried=frozenset(), constants={})
-        for checks in (checks for checks in checks_showing(picking, step.response, None) if checks[0].each):
-            if self._count(checks, step.response) > (self._count(checks, after.response) if after else 0):
+        for checks in checks_showing(picking, before, None):
+            is_a_record = checks[0].each or (is_own_address and before.has_data)
+            if is_a_record and self._count(checks, before) > (self._count(checks, after) if after else 0):
                 gone = checks[0].model_copy(update={"appears": "gone"})
-                yield Confirmation(step, [gone, *self._is_still_the_list(gone, step.response)], after is not None)
+                yield [gone, *self._is_still_the_list(gone, before)]
                 return
 
     def _is_still_the_list(self, gone: Check, response: Response) -> Iterator[Check]:
         """Any other page lacks the entry too."""
-        if response.has_data:
-            yield is_a_list("read", (gone.each or "").removesuffix("[*]"), response)
-            return
-        title = re.split(r"\d", response.page.title)[0].strip()
-        if title and not any(as_text(value) in title for value in self._graph.inputs.values()):
-            yield Check(source="read", part="title", contains=title)
+        if not response.has_data:
+            title = re.split(r"\d", response.page.title)[0].strip()
+            if title and not any(as_text(value) in title for value in self._graph.inputs.values()):
+                yield Check(source="read", part="title", contains=title)
+        elif gone.each:
+            yield is_a_list("read", gone.each.removesuffix("[*]"), response)
 
-    def _expected_of(self, step: Step) -> Iterator[Confirmation]:
-        """Guesses, for a read that was made only before the write."""
-        last, response = self._last, step.response
+    def _expected_of(self, step: Step) -> Iterator[list[Check]]:
+        """Guesses, for a read that was made only before the write. They count if the site cannot show the write."""
+        last, response, longest = self._last, step.response, longest_input(self._written)
         *folder, _ = last.path
         name = last.values.get(("path", len(folder)))
         is_put_under_a_name = isinstance(name, SlotValue) and last.request.method != "PATCH" and not self._written.keys
         if response.has_data and is_put_under_a_name and list(filter(None, step.path)) == folder and not step.inputs:
             # What is put under a name is listed at the address above it.
-            yield Confirmation(step, [Check(source="read", part="text", contains=name, appears="new")], False)
+            yield [Check(source="read", part="text", contains=name, appears="new")]
         elif response.has_data:
-            subject = " ".join(word for write in self._writes for verb in write.verbs for word in verb)
-            yield from (Confirmation(step, checks, False) for checks in expected_in(response, self._written, subject))
+            subject = " ".join(word for write in self._reads.writes for verb in write.verbs for word in verb)
+            yield from expected_in(response, self._written, subject)
         elif last.response.is_page and identity(last.response.url)[:2] == identity(response.url)[:2]:
             # The site answered with the page itself, and sent the browser nowhere.
-            seen = self._seen_in(step, last.response, response, is_where_it_led=True)
-            yield from (replace(each, was_seen=False) for each in seen if each.shown)
-        elif not last.is_document and self._is_the_last_page(step) and (longest := self._longest_input()):
-            yield Confirmation(step, [Check(source="read", part="text", contains=longest, appears="new")], False)
+            yield from filter(slots_in, self._seen_in(step, last.response, response, is_where_it_led=True))
+        elif longest and not last.is_document and self._is_the_last_page(step):
+            yield [Check(source="read", part="text", contains=longest, appears="new")]
 
     def _is_the_last_page(self, step: Step) -> bool:
         """Whether it is the page that the write was sent from, and has text of its own."""
-        last = max((each.number for each in self._before.values() if each.is_top_page), default=None)
+        last = max((each.number for each in self._before if each.is_top_page), default=None)
         return step.number == last and len(step.response.page.text) > _SHELL_CHARACTERS
-
-    def _longest_input(self) -> SlotValue | None:
-        lengths = {
-            name: len(as_text(each)) for name, each in self._graph.inputs.items() if name in self._written.carried
-        }
-        return SlotValue(slot=max(lengths, key=lengths.__getitem__)) if lengths else None
-
-    def _linked_from_notice(self) -> Iterator[Confirmation]:
-        """A long list may put the new entry on another page, but the site's message links to it."""
-        last, slot = self._last, self._longest_input()
-        if not (slot and last.response.is_page) or destroys(last):
-            return
-        page, text = last.response.page, as_text(self._graph.inputs[slot.slot])
-        everywhere, outside_notices = (
-            sum(same(label_of(link), text) for link in each.document.css("a[href]"))
-            for each in (page, page.without_notices)
-        )
-        link = Binding(source=last.id, link=slot)
-        url = resolved(link, last.response, self._graph.inputs) if everywhere > outside_notices else None
-        if url and origin_of(url) == last.origin:
-            read = new_step(
-                last.number + 1, [Exchange(last.sent_at, "document", Request("GET", url), None)], effect="read"
-            )
-            read = by_address(EvidenceKind.LINK, "new_link", link, last).applied_to(read)
-            yield Confirmation(read, [Check(source="read", part="text", contains=slot)], False)
 
 
 def _sets_a_state(checks: list[Check]) -> bool:
-    """A fixed value, or beside the record's own id that of something else that was picked, as in a move."""
-    values = [value for check in checks for each in (check, *check.all_of) for value in each.comparisons.values()]
-    return any(isinstance(value, str | bool) for value in values) or len(bindings_in(values)) > 1
+    """A fixed value, a field that is filled or emptied, or the id of something else that was picked, as in a move."""
+    conditions = [each for check in checks for each in (check, *check.all_of) if each.comparisons or each.json_path]
+    return any(not (slots_in(each) or bindings_in(each)) for each in conditions) or len(bindings_in(checks)) > 1

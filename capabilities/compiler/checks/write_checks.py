@@ -30,6 +30,8 @@ def checks_showing(written: Written, response: Response, before: Response | None
     """Each set of checks that may show the write, the most telling first."""
     if response.has_data:
         yield from _in_records(response, before, written)
+        if before and not written.inputs:
+            yield from _in_settings(response, before, written)
     elif response.is_page:
         yield from _in_rows(response, before, written)
         yield from _in_fields(response, written)
@@ -120,13 +122,25 @@ def _in_records(response: Response, before: Response | None, written: Written) -
                 yield [_check(each=every(path), equals=SlotValue(slot=name))]
 
 
-def _changed_states(record: dict[str, Any], old: dict[str, Any] | None, written: Written) -> Iterator[Condition]:
-    """A flag or a status that the write set. Times and counters differ every time."""
+def _in_settings(response: Response, before: Response, written: Written) -> Iterator[list[Check]]:
+    """A task with no inputs has no record to pick."""
+    is_comparable = isinstance(response.data, dict) and isinstance(before.data, dict)
+    if is_comparable and (states := _changed_states(response.data, before.data, written)):
+        yield [_check(allOf=states, appears="changed")]
+
+
+def _changed_states(record: dict[str, Any], old: dict[str, Any] | None, written: Written) -> list[Condition]:
+    """A flag or a status that the write set. Times and counters differ every time, so only their being there counts."""
     was = _fields_of(old) if old else {}
+    states, filled = [], []
     for path, value in _fields_of(record).items():
-        is_state = isinstance(value, bool) or (isinstance(value, str) and _STATE_WORD.fullmatch(value))
-        if is_state and (was.get(path) != value if old else written.constants.get(str(path[-1])) == value):
-            yield Condition.model_validate({"json": to_json_path(path), "equals": value})
+        was_sent = value is not None and written.constants.get(str(path[-1])) == value
+        is_a_word = isinstance(value, bool) or (isinstance(value, str) and _STATE_WORD.fullmatch(value))
+        if (was.get(path) != value and (is_a_word or was_sent)) if old else (is_a_word and was_sent):
+            states.append(Condition.model_validate({"json": to_json_path(path), "equals": value}))
+        elif old and (was.get(path) is None) != (value is None):
+            filled.append(Condition(json_path=to_json_path(path), absent=value is None))
+    return states or filled
 
 
 def _in_rows(response: Response, before: Response | None, written: Written) -> Iterator[list[Check]]:

@@ -1,15 +1,18 @@
 """The draft of a write: the reads that open it, its writes, and the reads that confirm it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from capabilities.codecs.tree import FileInput, as_text
 from capabilities.compiler.checks.confirmations import Confirmation, find_confirmations
 from capabilities.compiler.checks.form_checks import opening_checks, rejection_checks
 from capabilities.compiler.checks.outcome import kind_checks
-from capabilities.compiler.draft import Draft, signed_by_a_script
+from capabilities.compiler.checks.reads_around import ReadsAround, request_key
+from capabilities.compiler.checks.unchanged import RecordComparison, find_comparison
+from capabilities.compiler.draft import ConfirmationReport, Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised, without_unused_bindings
 from capabilities.compiler.emit.drafts import finish_draft, redactor_for
+from capabilities.compiler.emit.later_reads import plan_later_reads
 from capabilities.compiler.emit.naming import metadata_for
 from capabilities.compiler.emit.rendered import draft_rendered_write, goes_over_a_socket
 from capabilities.compiler.graph.graph import Graph
@@ -32,6 +35,8 @@ class _WriteChain:
     graph: Graph
     steps: Sequence[Step]
     confirmations: Sequence[Confirmation]
+    comparison: RecordComparison | None
+    reads: ReadsAround
 
     @property
     def writes(self) -> list[Step]:
@@ -81,20 +86,28 @@ def draft_write(graph: Graph) -> Draft:
         notes=[*_notes(chain), *graph.notes],
         drop_reasons=drop_reasons,
     )
-    check_notes = list(map(redactor_for(harness, draft.access, graph), _check_notes(chain)))
-    return replace(draft, check_notes=check_notes, write_was_unseen=not any(e.was_seen for e in chain.confirmations))
+    redact = redactor_for(harness, draft.access, graph)
+    return replace(
+        draft,
+        check_notes=list(map(redact, _check_notes(chain))),
+        write_was_unseen=not any(each.was_seen for each in chain.confirmations),
+        read_plan=None if graph.lesson.findings.later_reads else plan_later_reads(chain.reads, harness.metadata),
+        confirming=_report(chain, redact),
+    )
 
 
 def _chain_around(writes: Sequence[int], graph: Graph) -> _WriteChain:
     graph = explain_writes(graph, writes)
-    found = find_confirmations(graph, [graph[number] for number in writes])
+    reads = ReadsAround(graph, [graph[number] for number in writes])
+    found = find_confirmations(reads)
+    comparison = find_comparison(reads, found)
     # A confirming read comes after the writes, wherever the recording had it.
     confirming = range(len(graph.steps), len(graph.steps) + len(found))
     for number, each in zip(confirming, found, strict=True):
         graph = graph.with_step(replace(each.step, number=number))
     earlier = graph.steps[: writes[-1]]
     sources = [step.number for step in earlier if step.is_task_read and step.is_answered and step.role != "assumed"]
-    ends = [*writes, *confirming]
+    ends = [*writes, *confirming, *([comparison.step.number] if comparison else [])]
     graph = explain_session(graph, ends, sources)
     # The look before the write can also be the read that shows the session to be alive.
     counted = (graph[number] for number, each in zip(confirming, found, strict=True) if each.is_counted)
@@ -103,7 +116,7 @@ def _chain_around(writes: Sequence[int], graph: Graph) -> _WriteChain:
         graph, ends = graph.with_step(replace(lists[0], number=-1)), [-1, *ends]
     graph = explain_chain(graph, ends)
     confirmations = [replace(each, step=graph[number]) for number, each in zip(confirming, found, strict=True)]
-    return _WriteChain(graph, graph.chain(ends), confirmations)
+    return _WriteChain(graph, graph.chain(ends), confirmations, comparison, reads)
 
 
 def _beyond_http(chain: _WriteChain) -> Problem | None:
@@ -118,9 +131,10 @@ def _beyond_http(chain: _WriteChain) -> Problem | None:
 def _harness(chain: _WriteChain) -> Harness:
     graph, checks = chain.graph, [*opening_checks(chain.opening, chain.writes[0]), *rejection_checks(chain.writes)]
     for each in chain.confirmations:
-        if each.step.is_answered:
-            checks += kind_checks(each.step.id, each.step.response)
+        if each.sample:
+            checks += kind_checks(each.step.id, each.sample)
         checks += [check.model_copy(update={"source": each.step.id}) for check in each.checks]
+    checks += [chain.comparison.check] if chain.comparison else []
     operations = [_operation(step, chain) for step in chain.steps]
     harness, _ = assemble(chain.steps, operations, checks, metadata_for(chain.writes[-1], graph), graph)
     uploads = [s.values.get(each.where) for s in chain.steps for each in s.fields if isinstance(each.value, FileInput)]
@@ -158,6 +172,19 @@ def _notes(chain: _WriteChain) -> Iterator[str]:
             yield f'{write.label} is taken for a write. If it only reads, learn again with effect "read".'
 
 
+def _report(chain: _WriteChain, redact: Callable[[str], str]) -> ConfirmationReport | None:
+    if not chain.confirmations:
+        return None
+    first, control = chain.confirmations[0], ""
+    if first.was_seen and not first.is_removal and chain.reads.later(first.step, is_control=True):
+        control = "It fails when the site is asked for a value that nobody wrote."
+    elif first.was_seen and (request_key(first.step) in chain.reads.before or first.is_removal):
+        control = "It fails on the same read from before the write."
+    record_read = redact(chain.comparison.step.label) if chain.comparison else ""
+    label = redact(first.step.label)
+    return ConfirmationReport(label, first.basis, first.has_failed, first.is_removal, control, record_read)
+
+
 def _check_notes(chain: _WriteChain) -> Iterator[str]:
     for name, slot in chain.unexplained.items():
         advice = "The first run asks whether it is a constant or an input."
@@ -167,7 +194,7 @@ def _check_notes(chain: _WriteChain) -> Iterator[str]:
         yield f"No read shows the write, so every run will end as outcome_unknown. {advice}"
         return
     if not any(each.was_seen for each in chain.confirmations):
-        yield "No read in the recording showed the write. The one that is expected to show it is untested."
+        yield "No read has shown the write. If the one that is expected to does not, runs will end as outcome_unknown."
     if not any(each.is_counted for each in chain.confirmations):
         yield "Only the write's own answer says where to read, so a lost answer ends as outcome_unknown."
     sent = slots_in([value for write in chain.writes for where, value in write.values.items() if where[0] != "path"])

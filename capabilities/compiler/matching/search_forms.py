@@ -19,7 +19,7 @@ from capabilities.web.urls import resolve, site_of, without_query
 
 PLACEHOLDER = "unbrowsesearchterms"
 _SEARCH_LABEL = re.compile(lexicon.alternatives("indexing.search_labels"), re.I)
-_FIELD_NAMES = SEARCH_FIELDS | lexicon.word_set("indexing.search_fields")
+FIELD_NAMES = SEARCH_FIELDS | lexicon.word_set("indexing.search_fields")
 _NEUTRAL_BUTTONS = lexicon.word_set("indexing.neutral_buttons")
 _BUTTONS = "button:not([type=button], [type=reset]), input[type=submit]"
 
@@ -42,7 +42,7 @@ class SiteSearch:
 
 def query_in(url: str) -> str:
     """What an address searches for, if it is that of a search."""
-    return next((value for name, value in parse_qsl(urlsplit(url).query) if name.lower() in _FIELD_NAMES), "")
+    return next((value for name, value in parse_qsl(urlsplit(url).query) if name.lower() in FIELD_NAMES), "")
 
 
 def searches_on(response: Response) -> list[SiteSearch]:
@@ -85,7 +85,7 @@ def _search_box(form: LexborNode, button_label: str) -> LexborNode | None:
     """Find the field that is named as a search's, or else the only one of a form that says it searches."""
     boxes = form.css(f":is({TEXT_FIELDS})[name]:not([disabled], [hidden])")
     for box in boxes:
-        if box.attributes.get("type") == "search" or (box.attributes["name"] or "").lower() in _FIELD_NAMES:
+        if box.attributes.get("type") == "search" or (box.attributes["name"] or "").lower() in FIELD_NAMES:
             return box
     if len(boxes) != 1:
         return None

@@ -6,6 +6,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.learning.proof.browser_floor import with_write_in_browser
+from capabilities.learning.proof.confirming_read import try_confirming_read
 from capabilities.learning.proof.rehearsed_writes import Mismatch, find_mismatch, rehearse
 from capabilities.learning.proof.scans import with_scans
 from capabilities.learning.proof.signed_out import compare_signed_out
@@ -16,6 +17,7 @@ from capabilities.registry.capability import Revision
 async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
     """Return a candidate, whatever the reads show: the tool's first run is its first test."""
     draft, rehearsed = await rehearse(draft, trials)
+    draft = await try_confirming_read(draft, trials)
     harness = draft.harness
     verdict = "Learning sends no write, so the first run will be its first test."
     notes: list[str] = []

@@ -77,3 +77,7 @@ outcome:
   - {json: $.city, equals: {slot: city}}
   - {json: $.id, equals: {binding: id}}
   appears: changed
+- from: customers
+  each: $.results[*]
+  where: {json: $.id, equals: {binding: id}}
+  unchanged: {apartFrom: [city]}

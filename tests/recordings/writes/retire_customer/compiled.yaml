@@ -76,3 +76,7 @@ outcome:
   - {json: $.id, equals: {binding: id}}
   - {json: $.active, equals: false}
   appears: changed
+- from: customers
+  each: $.results[*]
+  where: {json: $.id, equals: {binding: id}}
+  unchanged: {apartFrom: [active]}
