@@ -286,6 +286,7 @@ def _build_executor(
         directory=registry.directory,
         tool_search=registry.tool_search,
         learner=learning.learner,
+        vault=access.vault,
         dispatcher=dispatcher,
         requirement_factory=factory,
     )

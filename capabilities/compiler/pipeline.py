@@ -1,5 +1,6 @@
 """The compiler's entry: recordings and a lesson become drafts. It is pure, and each stage returns a new value."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,12 +12,15 @@ from capabilities.compiler.emit.rendered import goes_over_a_socket
 from capabilities.compiler.emit.repetition import with_plan
 from capabilities.compiler.emit.writes import draft_write
 from capabilities.compiler.graph.build import as_read, as_write, build_graph, may_write
+from capabilities.compiler.graph.counterparts import counterparts
+from capabilities.compiler.graph.effects import require_effect, with_effects
 from capabilities.compiler.graph.examples import with_examples
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.input_guessing import differences
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.lesson import Findings, Lesson, Repetition
 from capabilities.compiler.login.detection import split_off_sign_in
+from capabilities.compiler.select.declared_writes import overlooked_writes
 from capabilities.compiler.select.writes import writes_the_task
 from capabilities.compiler.sources.tracing import trace
 from capabilities.errors import Problem, describe_invalid
@@ -51,14 +55,20 @@ def compile_recordings(recordings: Sequence[Recording], lesson: Lesson) -> list[
 
 def writes_sent(recording: Recording, lesson: Lesson) -> list[Step]:
     """What a demonstration itself sent that may have changed the site."""
-    changing = ("write",) if lesson.effect == "read" else ("write", "doubt")
-    return [step for step in trace(_graph_of(recording, lesson)).steps if step.effect in changing]
+    graph = _graph_of(recording, lesson)
+    with contextlib.suppress(Problem):
+        graph = with_examples(graph)
+    graph = with_effects(graph)
+    if lesson.effect == "write":
+        with contextlib.suppress(Problem):
+            return _traced_as_write(graph, ()).possible_writes
+    return trace(graph).possible_writes
 
 
 def _compile(recording: Recording, lesson: Lesson) -> list[Draft]:
     try:
         twins = [_graph_of_repetition(each, lesson) for each in lesson.findings.repetitions]
-        graph = _traced(with_examples(_graph_of(recording, lesson)), twins)
+        graph = _traced(with_effects(with_examples(_graph_of(recording, lesson))), twins)
         return with_plan([draft_write(graph)] if graph.is_write else draft_reads(graph), graph)
     except ValidationError as error:
         raise Problem("nothing_learned", f"The task does not fit into a harness: {describe_invalid(error)}.") from None
@@ -73,7 +83,7 @@ def _graph_of(recording: Recording, lesson: Lesson) -> Graph:
 
 def _graph_of_repetition(repetition: Repetition, lesson: Lesson) -> Graph:
     own_lesson = replace(lesson, inputs=repetition.inputs, findings=Findings())
-    return with_examples(_graph_of(repetition.recording, own_lesson))
+    return with_effects(with_examples(_graph_of(repetition.recording, own_lesson)))
 
 
 def _traced(graph: Graph, others: Sequence[Graph]) -> Graph:
@@ -82,10 +92,27 @@ def _traced(graph: Graph, others: Sequence[Graph]) -> Graph:
     # Nothing says what a socket's message does, and a request in doubt is a write.
     is_write = effect == "write" or (effect is None and goes_over_a_socket(graph))
     if is_write or (effect is None and any(map(may_write, graph.steps))):
-        traced = trace(replace(as_write(graph), others=tuple(map(as_write, others))))
+        traced = _traced_as_write(graph, others)
         if is_write or writes_the_task(traced):
             return traced
+    if effect is None:
+        require_effect(graph)
     return trace(replace(as_read(graph), others=tuple(map(as_read, others))))
+
+
+def _traced_as_write(graph: Graph, others: Sequence[Graph]) -> Graph:
+    traced = trace(replace(as_write(graph), others=tuple(map(as_write, others))))
+    if graph.lesson.effect != "write" or not (found := overlooked_writes(traced)):
+        return traced
+    writes = [step for step in graph.steps if any(step.hops[0] is each.hops[0] for each in found)]
+    twins = []
+    for other in others:
+        twins.append(_declared(other, [twin for step in writes for twin in counterparts(step, other.steps)[-1:]]))
+    return trace(replace(as_write(_declared(graph, writes)), others=tuple(map(as_write, twins))))
+
+
+def _declared(graph: Graph, writes: Sequence[Step]) -> Graph:
+    return graph.with_steps(replace(step, known_effect="write") if step in writes else step for step in graph.steps)
 
 
 def _noting(remark: str, drafts: Sequence[Draft]) -> list[Draft]:

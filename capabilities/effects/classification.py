@@ -1,20 +1,19 @@
 """Tell reads from writes by what a request means. When nothing says, the answer is "doubt"."""
 
 from collections.abc import Container
-from typing import Literal
 
 from graphql import GraphQLError, OperationType, get_operation_ast, parse
 
 from capabilities import lexicon
 from capabilities.effects.preferences import sets_a_preference
-from capabilities.effects.request_facts import RequestFacts, key_of
+from capabilities.effects.request_facts import RequestEffect, RequestFacts, key_of
 from capabilities.web.fields import is_password
 from capabilities.web.messages import Request
 from capabilities.web.names import name_words
 from capabilities.web.preferences import is_preference_cookie
 from capabilities.web.text import words
+from vault.recognition import identifies
 
-RequestEffect = Literal["read", "write", "doubt", "sign_in", "telemetry"]
 SEARCH_FIELDS = lexicon.word_set("effects.search_fields")
 _DESTROYING = lexicon.word_set("effects.destroying")
 _WRITING = _DESTROYING | lexicon.word_set("effects.writing")
@@ -23,6 +22,7 @@ _READING = lexicon.word_set("effects.reading")
 _PLAINLY_READING = _READING | lexicon.word_set("effects.counting")
 _SIGNING_IN = lexicon.word_set("effects.signing_in")
 _TELEMETRY = lexicon.word_set("effects.telemetry")
+_HOUSEKEEPING = lexicon.word_set("effects.previewing") | lexicon.word_set("effects.housekeeping")
 _GRAPHQL_ENDPOINTS = lexicon.word_set("effects.graphql_endpoints")
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions"}
 _MOST_QUERY_TOKENS = 20_000  # bounds the parser's time
@@ -31,6 +31,8 @@ _LONGEST_RECEIPT = 200  # an analytics service answers with next to nothing
 
 def classify(facts: RequestFacts, password_names: Container[str] = ()) -> RequestEffect:
     """What a request does to its site. `password_names` are the names of the password fields on the site's pages."""
+    if facts.known_effect:
+        return facts.known_effect
     method = facts.request.method
     if any(is_password(field, password_names) for field in facts.fields if field.zone != "headers"):
         return "sign_in" if facts.is_before_sign_in or method == "GET" else "write"
@@ -44,11 +46,11 @@ def classify(facts: RequestFacts, password_names: Container[str] = ()) -> Reques
         return "write"
     if method == "POST" and sets_a_preference(facts):
         return "read" if any(is_preference_cookie(*cookie) for cookie in facts.cookies_set.items()) else "doubt"
-    verbs = facts.verbs
-    if facts.request.body and any("".join(verb).removesuffix("php") in _SIGNING_IN for verb in verbs):
+    if method == "POST" and _renews_a_session(facts):
         return "sign_in"
+    verbs = facts.verbs
     has_a_writing_verb = any(_WRITING.intersection(verb[:1] + verb[-1:]) for verb in verbs)
-    if method != "POST" or facts.is_declared_write or facts.response.status == 201 or has_a_writing_verb:
+    if method != "POST" or facts.response.status == 201 or has_a_writing_verb:
         return "write"
     searches = any(key_of(field) in SEARCH_FIELDS for field in facts.fields if facts.varies(field.where))
     return "read" if searches or says(facts, _READING) else "doubt"
@@ -81,6 +83,21 @@ def destroys(facts: RequestFacts) -> bool:
 
 def creates(facts: RequestFacts) -> bool:
     return facts.response.status == 201 or says(facts, _ADDING)
+
+
+def is_named_as_noise(facts: RequestFacts) -> bool:
+    """Whether its words are those of what pages send on the side. That only makes it the less likely write."""
+    return says(facts, _HOUSEKEEPING) or not _TELEMETRY.isdisjoint(words(" ".join(facts.fixed_segments)))
+
+
+def _renews_a_session(facts: RequestFacts) -> bool:
+    """A name such as /sessions is not enough: it must trade a credential, or send nothing of its own."""
+    if not (facts.request.body and any("".join(verb).removesuffix("php") in _SIGNING_IN for verb in facts.verbs)):
+        return False
+    sent = [each for each in facts.fields if each.zone not in ("path", "headers")]
+    if any(facts.varies(each.where) for each in sent):
+        return False
+    return not sent or any(identifies(each.name, each.text) or each.name == "grant_type" for each in sent)
 
 
 def _is_telemetry(facts: RequestFacts) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from capabilities import lexicon
 from capabilities.recording.model import Exchange
@@ -12,6 +12,7 @@ from capabilities.web.messages import Request, Response
 from capabilities.web.names import name_words, plain_name
 from capabilities.web.urls import without_query
 
+RequestEffect = Literal["read", "write", "doubt", "sign_in", "telemetry"]
 _ACTION_FIELDS = lexicon.word_set("effects.action_fields")
 _OPERATION_FIELDS = lexicon.word_set("effects.operation_fields")
 
@@ -28,8 +29,8 @@ class RequestFacts:
     tree: Mapping[str, Any]
     is_before_sign_in: bool = False
     """It came before the end of a sign-in."""
-    is_declared_write: bool = False
-    """The teacher has said that the task writes, and only this request can have."""
+    known_effect: RequestEffect | None = None
+    """What the teacher or the recording's evidence says. It overrules the request's method and words."""
 
     @staticmethod
     def of(request: Request, is_document: bool = False) -> "RequestFacts":

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from capabilities.effects.classification import RequestEffect, classify, is_plain_read
-from capabilities.effects.request_facts import RequestFacts
+from capabilities.effects.classification import classify, is_plain_read
+from capabilities.effects.request_facts import RequestEffect, RequestFacts
 from capabilities.effects.sign_in import is_part_of_sign_in
 from capabilities.web.messages import Request
 from capabilities.web.urls import without_query

@@ -14,15 +14,19 @@ from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.compiler.login.access import Access
 from capabilities.errors import Problem
+from capabilities.harness.flow import Flow
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
-from capabilities.harness.values import SecretValue
+from capabilities.harness.values import SecretValue, secrets_in
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.recorded_account import signed_in_with
 from capabilities.recording.sessions import is_scrubbed
+from capabilities.replay.redirects import RedirectFollower
+from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.trials import NOT_ASKED, Trial, run_trial
-from capabilities.web.messages import Response, Transport
+from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.text import words
+from capabilities.web.urls import identity
 from vault.login import Login
 from vault.site_session import SiteSession
 
@@ -59,7 +63,9 @@ class LoginSetup:
         """Choose the drafts' form, and sign in if that needs it. `login` is the one that the recorded browser used."""
         draft, access = drafts[0], drafts[0].access
         needs_login = draft.harness.sign_in is not None
-        if draft.harness.writes:
+        if access.offers_to_sign_in and (draft.harness.writes or not prove):
+            needs_login = bool(await self._vault.accounts_for(caller.workspace_id, access.origin))
+        elif draft.harness.writes:
             if not needs_login and access.is_stripped:
                 needs_login = await self._write_needs_login(caller, draft, prove=prove)
         elif prove and access.need != "certain" and (needs_login or access.is_stripped):
@@ -91,14 +97,14 @@ class LoginSetup:
         own = draft.in_form(signed_in=True).harness
         stranger = await TrialRunner(self._send).run(draft.in_form(signed_in=False).harness)
         if stranger.code in NOT_ASKED or (stranger.problem and draft.is_signed):
-            return is_likely, drafts
+            return is_likely and not access.offers_to_sign_in, drafts
         if stranger.answer and stranger.answer.header("www-authenticate").lower().startswith("basic"):
             return True, [_with_basic_auth(each.in_form(signed_in=True)) for each in drafts]
         if stranger.problem or not stranger.answer:
             is_forbidden = _is_forbidden(stranger) and stranger.code != "challenge"
             return stranger.code == "login_required" or is_forbidden or is_likely, drafts
-        if own.sign_in and own.sign_in.shows:
-            return not Sample({}, stranger.answer).meets(own.sign_in.shows), drafts
+        if own.sign_in and own.sign_in.shows and not Sample({}, stranger.answer).meets(own.sign_in.shows):
+            return True, drafts
         if is_likely:
             call = AccountCall(own, own.examples, Login("", "", (access.origin,), {}), self._send, _AUDIT_ACTOR)
             recorded = await run_trial(call.execution(access.session, own.examples))
@@ -114,6 +120,9 @@ class LoginSetup:
         """Fill in the account and session of `prepared`, or why there is none."""
         workspace_id, harness = caller.workspace_id, prepared.drafts[0].harness
         password_works = login is not None
+        if prove and access.flow and await self._turns_strangers_away(access.flow):
+            prepared.notes.append("The recorded form with a password is not the sign-in: a stranger cannot open it.")
+            access = replace(access, flow=None, secrets={}, login_origins=(access.origin,))
         if login:
             login = await self._add_username(caller, login, access)
         else:
@@ -139,6 +148,20 @@ class LoginSetup:
             # Proving meets any other failure again, and reports it.
         if login and (kept := await self._vault.sessions.get(login, access.origin)):
             prepared.session = kept.session
+
+    async def _turns_strangers_away(self, flow: Flow) -> bool:
+        """Whether the page of the flow's form sends a stranger to another form, where the site does sign people in."""
+        post = next((each for each in flow.operations if "password" in secrets_in(each)), None)
+        if not (post and isinstance(post.url, str) and post.form and post is not flow.operations[0]):
+            return False
+        try:
+            landing = await RedirectFollower(self._send, SessionSecrets()).fetch(Request("GET", flow.page))
+        except Problem:
+            return False
+        forms = landing.css("form:has(input[type=password i])")
+        targets = {identity(landing.page.address(form.attributes.get("action")) or landing.url)[1] for form in forms}
+        is_elsewhere = identity(landing.url)[1] != identity(flow.page)[1]
+        return is_elsewhere and bool(targets) and identity(post.url)[1] not in targets
 
     async def _any_login(self, workspace_id: str, harness: Harness, origin: str) -> Login:
         """Pick a login for a recording that does not say whose it is. Any of the site's will do for the proof."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from capabilities.accounts.vault import Vault
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
@@ -22,7 +23,7 @@ from capabilities.runs.dispatcher import Dispatcher
 from capabilities.runs.requirement_factory import InputRequired, RequirementFactory
 from capabilities.runs.run import Run
 from capabilities.web.text import excerpt
-from capabilities.web.urls import identity, site_of
+from capabilities.web.urls import identity, origin_of, site_of
 
 _NONE_FITS = "No tool fits this task."
 _MOST_OPTIONS = 5
@@ -48,6 +49,7 @@ class TaskRouter:
     directory: ToolDirectory
     tool_search: ToolSearch
     learner: Learner
+    vault: Vault
     dispatcher: Dispatcher
     requirement_factory: RequirementFactory
 
@@ -118,7 +120,8 @@ class TaskRouter:
         send = LimitedTransport(
             partial(self.dispatcher.request, run, None), budget.max_operations if budget else _MOST_INDEXING_REQUESTS
         )
-        explorer = SiteExplorer(self.learner.pipeline, run.workspace_id, send)
+        has_login = bool(await self.vault.accounts_for(run.workspace_id, origin_of(url)))
+        explorer = SiteExplorer(self.learner.pipeline, run.workspace_id, send, has_login)
         known = await self.directory.on_site(run.workspace_id, site_of(url))
         served = await serve_first_request(explorer, url, run.request.task or "", run.request.input, known)
         if served.capability.id in explorer.made:

@@ -18,6 +18,8 @@ from vault.recognition import names_password
 Where = tuple[str | int, ...]
 BODY_ZONES = ("json", "form", "multipart", RAW_ZONE)
 ORDINARY_HEADERS = frozenset({"accept", "accept-language", "content-type", "origin", "referer", "x-requested-with"})
+# A field such as `has_password` with one of these is a switch, and no password.
+_SWITCH_VALUES = frozenset({"true", "false", "on", "off", "yes", "no", "0", "1"})
 _BROWSER_HEADERS = re.compile(
     r"host|connection|keep-alive|cookie|user-agent|accept-encoding|content-length|transfer-encoding|te|dnt|priority"
     r"|pragma|cache-control|range|expect|upgrade.*|if-.*|sec-.*|proxy-.*|traceparent|tracestate|baggage"
@@ -108,7 +110,8 @@ def password_fields(responses: Iterable[Response | None]) -> set[str]:
 
 def is_password(field: Field, known_names: Container[str]) -> bool:
     # A form's own name for it counts only in a body: `p` in a query is a page number.
-    is_named = names_password(field.name) or (field.name in known_names and field.zone not in ("path", "query"))
+    is_in_a_form = field.name in known_names and field.zone not in ("path", "query")
+    is_named = is_in_a_form or (names_password(field.name) and field.text.lower() not in _SWITCH_VALUES)
     return is_named and isinstance(field.value, str) and bool(field.value)
 
 

@@ -35,7 +35,7 @@ def gather_evidence(harness: Harness, goal: Step, graph: Graph) -> Evidence:
         other_examples=tuple(Sample(other.inputs, twin.response) for other, twin in twins if twin.is_answered),
     )
     in_doubt = [step.number for step in chain if step.effect != "read"]
-    if in_doubt and not (in_doubt == [goal.number] and answers_like_a_search(evidence)):
+    if in_doubt and not (in_doubt == [goal.number] and not goal.change_sign and answers_like_a_search(evidence)):
         return replace(evidence, is_surely_read=False)
     return evidence
 

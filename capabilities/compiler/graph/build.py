@@ -8,7 +8,6 @@ from capabilities.codecs.tree import FileInput, as_text
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step, new_step
 from capabilities.compiler.lesson import Inputs, Lesson
-from capabilities.compiler.matching.spellings import template
 from capabilities.effects.classification import classify
 from capabilities.recording.model import Exchange, Recording
 from capabilities.web.batches import split_batch
@@ -77,27 +76,14 @@ def as_read(graph: Graph) -> Graph:
 
 def as_write(graph: Graph) -> Graph:
     """The graph with its uploads as inputs, and after each write the reads that may show it."""
-    steps = list(graph.steps)
-    if graph.lesson.effect == "write" and (only := _only_possible_write(graph)):
-        steps[only.number] = replace(only, is_declared_write=True)
     inputs = _with_files(graph)
-    whole = (_with_joined_segments(each, inputs) for step in steps for each in with_landings(step))
+    whole = (_with_joined_segments(each, inputs) for step in graph.steps for each in with_landings(step))
     return replace(graph, inputs=inputs, is_write=True).with_steps(whole)
 
 
 def may_write(step: Step) -> bool:
     """Judged before anything has been traced."""
     return not step.is_before_sign_in and classify(step) in ("write", "doubt")
-
-
-def _only_possible_write(graph: Graph) -> Step | None:
-    """The last POST with an input, if nothing else may write. The teacher's word outweighs a name like /filter."""
-    for step in reversed(graph.steps):
-        sent = (each.text for each in step.fields if each.zone != "headers")
-        is_a_post = step.request.method == "POST" and not step.is_before_sign_in
-        if is_a_post and any(template(text, graph.inputs) for text in sent):
-            return None if any(may_write(other) for other in graph.steps if other is not step) else step
-    return None
 
 
 def _with_files(graph: Graph) -> Inputs:
@@ -115,7 +101,7 @@ def with_landings(step: Step) -> list[Step]:
     The page that it redirected to comes twice: at an address that the inputs spell ("landing"), and at the one that
     the site named ("named"). With no redirect, there is the address where a REST API would have its record ("assumed").
     """
-    if not may_write(step):
+    if not may_write(step) or step.is_superseded:
         return [step]
     if step.was_redirected:
         return [step, new_step(0, step.hops[-1:], role="named"), new_step(0, step.hops[-1:], role="landing")]

@@ -91,6 +91,8 @@ class Graph:
 
     def may_be_in_the_tool(self, step: Step) -> bool:
         """Whether its effect suits the task: a sign-in and analytics never do, and a write only a task that writes."""
+        if self.lesson.effect == "write" and not step.is_before_sign_in:
+            return True  # whatever it is called, it may turn out to be the write
         return step.effect in ("read", "doubt") or (self.is_write and step.effect == "write")
 
     def depends_on_all_inputs(self, step: Step) -> bool:

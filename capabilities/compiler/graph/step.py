@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from capabilities.codecs.body import python_charset
 from capabilities.codecs.tree import Nested
-from capabilities.effects.classification import RequestEffect
-from capabilities.effects.request_facts import RequestFacts
+from capabilities.effects.request_facts import RequestEffect, RequestFacts
 from capabilities.harness.model import Binding, Prefill
 from capabilities.harness.values import Value
 from capabilities.recording.model import Exchange
@@ -18,6 +17,15 @@ from capabilities.web.urls import origin_of
 
 REMOVED = object()
 """In an edit of a tree, takes the place out."""
+
+
+@dataclass(frozen=True)
+class ChangeSign:
+    """Why a request that looks like a read may have changed the site."""
+
+    reason: str
+    weight: Literal["strong", "weak", "aside"]
+    """A weak sign is one that some reads show too. `aside` is for what a page sent beside the task."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +43,11 @@ class Step(RequestFacts):
     """For a read that is made from a write's answer: see `build.with_landings`."""
 
     effect: RequestEffect = "doubt"
+    change_sign: ChangeSign | None = None
+    redraws_form: bool = False
+    """A POST that only fetched further choices or fields of a form. It is a read."""
+    is_superseded: bool = False
+    """A POST such as a preview, whose form was then sent as it could have been without it."""
     is_accepted_write: bool = False
     offers_values: bool = False
     """Later steps may take their links and ids from its response."""

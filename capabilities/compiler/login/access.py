@@ -1,34 +1,27 @@
 """Work out whether a task needs a login, and how its tool will know that it is signed in."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from capabilities import lexicon
-from capabilities.compiler.checks.evidence import Sample
-from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.graph import Graph, top_pages
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.login.flow import compile_flow, plain_address
-from capabilities.compiler.matching.selectors import tag_of
+from capabilities.compiler.login.page_signs import offers_only_to_sign_in, sign_of_being_in
 from capabilities.compiler.sources.tracing import explain_session
 from capabilities.effects.sign_in import basic_login
 from capabilities.harness.flow import Flow
-from capabilities.harness.model import Condition, Harness, Operation, SignIn
+from capabilities.harness.model import Harness, Operation, SignIn
 from capabilities.harness.values import SESSION, secrets_in
 from capabilities.recording.sessions import session_in
 from capabilities.web.fields import cookies_sent
-from capabilities.web.page import label_of
 from capabilities.web.urls import origin_of
 from vault.recognition import identifies
 from vault.site_session import SiteSession
 
 Need = Literal["certain", "likely", "unlikely"]
 _MOST_WITNESSES, _MOST_TRIED = 3, 12  # proving sends each witness three times
-_SIGNING_OUT = re.compile(lexicon.alternatives("sign_in_requests.signing_out"), re.IGNORECASE)
-_SIGN_OUT_ADDRESS = re.compile(rf"[/=]({_SIGNING_OUT.pattern})(\.\w+)?/?($|[?&#])", re.IGNORECASE)
-_MOST_LABEL_WORDS = 4  # a longer link is an article about signing out
 
 
 @dataclass(frozen=True)
@@ -42,6 +35,8 @@ class Access:
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     session: SiteSession = field(default_factory=SiteSession, repr=False)
     is_stripped: bool = False
+    offers_to_sign_in: bool = False
+    """The last page showed a way in and no way out, so a session cookie in the recording may be any visitor's."""
     witnesses: tuple[Operation, ...] = ()
     """Requests that may show whether a session is alive, likeliest first."""
 
@@ -65,6 +60,7 @@ def find_access(
     need: Need = "certain"
     if not (sign_in or with_basic or graph.lesson.account.kept_origin == origin):
         need = "likely" if _seems_signed_in(harness, chain) else "unlikely"
+    pages = top_pages(graph.steps) if need == "likely" and not secrets_in(harness) else []
     access = Access(
         need,
         origin,
@@ -73,6 +69,7 @@ def find_access(
         secrets=dict(secrets),
         session=session_in(graph.recording.exchanges, {*login_origins, *own_origins}),
         is_stripped=graph.recording.is_stripped,
+        offers_to_sign_in=bool(pages) and offers_only_to_sign_in(pages[-1].response, graph),
         witnesses=_witnesses([step for step in reads if step.origin in own_origins], graph)
         if need == "certain"
         else (),
@@ -84,30 +81,11 @@ def sign_in_of(origin: str, goal: Step, shown_by: Step | None, graph: Graph) -> 
     """The harness's `signIn`. `shown_by` is the step whose page may show that the session is alive."""
     loads = (step for step in graph.steps[: goal.number + 1] if step.is_top_page and step.request.method == "GET")
     pages = [step for step in loads if step.origin == origin and not step.is_before_sign_in]
-    shows = _sign_of_being_in(shown_by, graph) if shown_by else None
+    shows = sign_of_being_in(shown_by, graph) if shown_by else None
     # Until proving has seen what a stranger gets, every answer is compared with a stranger's.
     return SignIn(
         origin=origin, page=plain_address(pages[-1]) if pages else None, shows=shows, anonymous_view=not shows
     )
-
-
-def _sign_of_being_in(page: Step, graph: Graph) -> Condition | None:
-    """A way to sign out, which pages seen before the sign-in did not offer."""
-    strangers = [Sample({}, s.response) for s in graph.steps if s.is_before_sign_in and s.request.method == "GET"]
-    for condition in _ways_out(page):
-        if Sample({}, page.response).meets(condition) and not any(each.meets(condition) for each in strangers):
-            return condition
-    return None
-
-
-def _ways_out(page: Step) -> Iterator[Condition]:
-    for node in page.response.css("a[href], form[action], button"):
-        attribute = "action" if node.tag == "form" else "href"
-        match = _SIGN_OUT_ADDRESS.search(node.attributes.get(attribute) or "")
-        if match and len(label_of(node).split()) <= _MOST_LABEL_WORDS:
-            yield Condition(css=f'{tag_of(node)}[{attribute}*="{match[1]}"]')
-        elif _SIGNING_OUT.fullmatch(label_of(node)):
-            yield Condition(css=tag_of(node), equals=label_of(node))
 
 
 def _witnesses(steps: Sequence[Step], graph: Graph) -> tuple[Operation, ...]:

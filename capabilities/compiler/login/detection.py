@@ -17,6 +17,7 @@ from capabilities.compiler.login.login_fields import (
     name_fields,
     password_in,
 )
+from capabilities.compiler.login.other_uses import is_no_sign_in
 from capabilities.effects.sign_in import basic_login, is_other_use_of_a_password, purpose_of
 from capabilities.recording.model import Exchange, Recording
 from capabilities.recording.sessions import account_id_in
@@ -69,7 +70,8 @@ def _step_with_password(graph: Graph) -> Step | None:
     account, names = graph.lesson.account, graph.password_names
     later = [step for step in graph.steps if step.sent_at >= account.sign_in_after]
     tries = [s for s in later if password_in(s, names, account.fields) and not is_other_use_of_a_password(s, names)]
-    if not (accepted := list(filter(_is_accepted, tries or _after_typing(later, graph.recording)))):
+    tries = [step for step in tries or _after_typing(later, graph.recording) if not is_no_sign_in(step, graph)]
+    if not (accepted := list(filter(_is_accepted, tries))):
         return None
     # A refusal that went unnoticed is followed by another try at the same address.
     return [each for each in accepted if without_query(each.request.url) == without_query(accepted[0].request.url)][-1]

@@ -24,7 +24,7 @@ _CONTINUING = re.compile(lexicon.alternatives("effects.continuing"), re.IGNORECA
 
 def writes_the_task(graph: Graph) -> bool:
     """Whether the task is a write, for a teacher who has not said. A request in doubt counts as one."""
-    mutations = [step for step in graph.steps if step.is_mutation]
+    mutations = [step for step in graph.steps if step.is_mutation and not step.change_sign]
     for step in (step for step in mutations if not _is_about(step, _HOUSEKEEPING)):
         if any(not is_short(graph.inputs[name]) for name in step.inputs) or (step.is_document and not graph.inputs):
             return True
@@ -41,6 +41,8 @@ def select_writes(graph: Graph) -> tuple[list[int], dict[int, str]]:
     dropped |= {step: "the site turned it down" for step in sent if was_rejected(step, graph.before(step))}
     dropped |= {step: "it only says that the page is open" for step in sent if _is_a_heartbeat(step)}
     dropped |= {step: "the page sent it while it was being left" for step in sent if _was_cut_off(step, sent)}
+    dropped |= {step: "the form was sent again without it" for step in sent if step.is_superseded}
+    dropped |= {step: "nothing shows that it is part of the write" for step in sent if _is_only_suspect(step, sent)}
     accepted = [step for step in sent if step not in dropped]
     carriers = [step for step in accepted if step.inputs or not graph.inputs]
     final = [step for step in carriers if not _is_about(step, _PREVIEWING if graph.inputs else _HOUSEKEEPING)]
@@ -72,14 +74,24 @@ def _was_cut_off(step: Step, sent: Sequence[Step]) -> bool:
     return any(_repeats(each, step) for each in submitted)
 
 
+def _is_only_suspect(step: Step, sent: Sequence[Step]) -> bool:
+    """One on the way to the write is kept, since the write may rest on it, as an order does on "add to basket"."""
+    if step.change_sign is None or step.effect == "write":
+        return False
+    later = [each for each in sent if each.number > step.number]
+    return step.change_sign.weight == "aside" or all(each.change_sign and each.effect != "write" for each in later)
+
+
 def _is_a_heartbeat(step: Step) -> bool:
+    if step.known_effect == "write":
+        return False
     fixed = (each.text for each in step.unexplained if each.zone == "path")
     return not slots_in(step.values) and not _HEARTBEAT.isdisjoint(words(" ".join(fixed)))
 
 
 def _is_about(step: Step, subjects: frozenset[str]) -> bool:
     buttons = (words(each.name)[-1:] for each in step.fields if each.where in step.buttons)
-    return says(step, subjects) or any(map(subjects.intersection, buttons))
+    return step.known_effect != "write" and (says(step, subjects) or any(map(subjects.intersection, buttons)))
 
 
 def _repeats(earlier: Step, later: Step) -> bool:

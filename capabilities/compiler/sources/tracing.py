@@ -107,7 +107,7 @@ def _classified(step: Step, graph: Graph, earlier: Sequence[Step]) -> Step:
     if step.is_before_sign_in and effect in ("write", "doubt") and not slots_in(step.values):
         effect = "sign_in"
     step = replace(step, effect=effect)
-    if graph.is_write and step.is_mutation and step.sent and not was_rejected(step, earlier):
+    if graph.is_write and step.is_mutation and step.sent and not step.is_superseded and not was_rejected(step, earlier):
         return replace(step, is_accepted_write=True)
     return step
 

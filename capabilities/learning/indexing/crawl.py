@@ -12,6 +12,7 @@ from capabilities.harness.model import Metadata
 from capabilities.learning.indexing.crawl_policy import ends_the_crawl
 from capabilities.learning.indexing.explorer import FetchedPage, SiteExplorer
 from capabilities.learning.indexing.first_request import learn_page
+from capabilities.learning.indexing.refusals import refuse_a_demand_to_sign_in
 from capabilities.learning.indexing.site_search import trial_words
 from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_script_names
 from capabilities.registry.capability import Capability
@@ -49,7 +50,7 @@ class Crawl:
         for pattern in patterns_in(links)[:_MOST_PATTERNS]:
             await self._try(f"the pages {excerpt(pattern.template)}", self._learn_pattern(pattern))
         if not self.found:
-            await self._try("the page itself", learn_page(self.explorer, start))
+            await self._try("the page itself", self._learn_page(start))
 
     async def _fetch_nearby_pages(self, start: FetchedPage) -> None:
         """Fetch the pages nearest the top, and only one of each kind: lists are there."""
@@ -91,6 +92,10 @@ class Crawl:
                 self.found.append(capability.id)
         await self.on_progress()
 
+    async def _learn_page(self, page: FetchedPage) -> Capability:
+        await refuse_a_demand_to_sign_in(self.explorer, page)
+        return await learn_page(self.explorer, page)
+
     async def _learn_search(self, page: FetchedPage, search: SiteSearch) -> Capability:
         # A search that the start page does not offer is of its own page's list.
         sources = self._pages if page is self._pages[0] else [page]
@@ -106,6 +111,7 @@ class Crawl:
         page = await self.explorer.fetch(url) if self._suspect_links.isdisjoint(pattern.urls.values()) else None
         if not page or _may_have_changed_something(page):
             raise Problem("not_a_read", "The first one led elsewhere, or reported a change, so no other was opened.")
+        await refuse_a_demand_to_sign_in(self.explorer, page)
         subject = identifier(without_script_names(pattern.subject), "page", longest=20)
         description = f"Reads a page at {excerpt(pattern.template, 80)}"
         if page.title:

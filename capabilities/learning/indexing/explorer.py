@@ -106,6 +106,8 @@ class SiteExplorer:
     pipeline: LearningPipeline
     workspace_id: str
     send: Transport
+    has_login: bool = False
+    """The workspace has a login for the site, which the explorer does not use."""
     made: set[str] = field(default_factory=set)
     """The ids of the capabilities that it has saved, unlike those that were there."""
 

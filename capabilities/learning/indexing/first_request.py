@@ -13,6 +13,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Metadata, Slot
 from capabilities.learning.indexing.crawl_policy import BudgetExceeded
 from capabilities.learning.indexing.explorer import QUERY, FetchedPage, SiteExplorer
+from capabilities.learning.indexing.refusals import refuse_a_demand_to_sign_in
 from capabilities.learning.indexing.site_search import trial_words
 from capabilities.learning.indexing.url_match import tool_for_url
 from capabilities.registry.capability import Capability
@@ -132,6 +133,7 @@ async def _search_or_read(
     remark = f" The page does not mention {excerpt(', '.join(absent))}." if absent else ""
     if page.was_redirected:
         remark += f" The address led to {without_query(page.response.url)[:200]}."
+    await refuse_a_demand_to_sign_in(explorer, page)
     if known := _known_tool(page.response.url, site_tools, remark):
         return known
     capability = await learn_page(explorer, page)

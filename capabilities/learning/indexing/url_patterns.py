@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from capabilities import lexicon
-from capabilities.effects.links import is_command_label, may_change_something
+from capabilities.effects.links import guarded_links, is_command_label, may_change_something, row_actions
 from capabilities.web.messages import Response
 from capabilities.web.names import identifier
 from capabilities.web.page import label_of
@@ -56,7 +56,9 @@ def links_on(response: Response, *, in_content: bool = False) -> list[str]:
     page = response.page
     nodes = (page.content if in_content else page.document).css(_PLAIN_LINKS)
     urls = (page.address(node.attributes["href"]) for node in nodes if not is_command_label(label_of(node)))
-    return [url for url in dict.fromkeys(urls) if url and site_of(url) == site_of(response.url) and _is_a_page(url)]
+    unsure = row_actions(response) | guarded_links(response)
+    own = (url for url in dict.fromkeys(urls) if url and site_of(url) == site_of(response.url))
+    return [url for url in own if url not in unsure and _is_a_page(url)]
 
 
 def patterns_in(urls: Iterable[str]) -> list[UrlPattern]:

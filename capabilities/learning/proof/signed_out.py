@@ -1,5 +1,6 @@
 """Learn how a lapsed session will show, by running a tool's reads with no session."""
 
+from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.draft import Draft
 from capabilities.harness.model import Harness
 from capabilities.harness.values import SESSION
@@ -7,6 +8,7 @@ from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.trials import NOT_ANSWERED, NOT_ASKED, Trial
 from vault.site_session import ACCOUNT_ID
 
+_QUESTION = "How does the site answer a stranger?"
 # A stranger who gets one of these for the example may get an answer for other inputs.
 _NO_REFUSAL = ("not_found", "wrong_answer", "unexpected_response")
 _PERSONAL_SECRETS = frozenset({"username", "email", SESSION + ACCOUNT_ID})
@@ -20,11 +22,17 @@ async def compare_signed_out(
     assert harness.sign_in is not None
     signed_out = await trials.run(reads, harness.examples, is_anonymous=True)
     if signed_out.code in NOT_ANSWERED:
+        trials.log.untested(_QUESTION, "The site could not be asked without the session.")
         return harness, []
-    if signed_out.problem and (harness.sign_in.shows or signed_out.code not in _NO_REFUSAL):
+    shows, page = harness.sign_in.shows, signed_out.last_response
+    if shows and page and Sample({}, page).meets(shows):  # a stranger's page has that link too
+        harness, shows = _with_sign_in(harness, shows=None), None
+    if signed_out.problem and (shows or signed_out.code not in _NO_REFUSAL):
+        trials.log.passed(_QUESTION, f"With no session, the run fails as {signed_out.code}.")
         return _with_sign_in(harness, anonymous_view=False), []
     harness = _with_sign_in(harness, shows=None, anonymous_view=True)
     notes = ["The site answers strangers too, so each answer is compared with a stranger's."]
+    trials.log.passed(_QUESTION, "With no session, the site does not refuse, so its answers are compared.")
     for witness in draft.access.witnesses:
         with_witness = _with_sign_in(harness, witness=witness)
         if await _witness_shows_the_session(with_witness, trials):

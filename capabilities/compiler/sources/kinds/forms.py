@@ -31,7 +31,7 @@ _MOST_MARKS = 6  # a selector that names more fields breaks with any change to t
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     zone = next((zone for zone in ("form", "multipart") if zone in step.tree), None)
     may_be_empty = step.is_document and step.request.method == "POST"
-    if not (context.graph.is_write and step.is_mutation and (zone or may_be_empty)):
+    if not (context.graph.is_write and (step.is_mutation or step.redraws_form) and (zone or may_be_empty)):
         return
     for page in context.recent_pages():
         forms = [_SentForm(step, zone or "form", page, form, context.graph) for form in page.response.css("form")]
