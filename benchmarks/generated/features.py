@@ -49,6 +49,7 @@ class Features:
     order: str
     page_size: int
     first_page: int
+    collection: str  # the records' address, where it is a word that could be taken for a read or a sign-in
 
     @property
     def is_write(self) -> bool:
@@ -62,13 +63,15 @@ class Features:
         return WORDS["text"][key][WORDS["languages"].index(self.language)]
 
     def name(self, key: str) -> str:
+        if key == "items" and self.collection:
+            return self.collection
         name = WORDS["names"][key][WORDS["languages"].index(self.language) if self.local_names else 0]
         return name if name.isascii() or self.format == "html" else WORDS["names"][key][0]
 
     def main(self) -> dict[str, str]:
         """The features that bear on this task, for the report."""
         keys = ["task", "taught", "format", "layout", "language", "ids", "token", "sign_in", "paging", "refusal"]
-        flags = ["total"]
+        flags = ["total", "effect_given"]
         if self.task not in ("search", "job", "create"):
             keys += ["reach", "blanks"]
             flags += ["second_id"]
@@ -135,8 +138,8 @@ def draw(seed: int) -> Features:
     # A list that is cut off with no total and no pager would be a trap that no client could see.
     total = chance(0.6) or paging == "capped"
     search_by_post = chance(0.2) and format == "json" and paging != "link"
-    # These requests do not say what they do, so the teacher has to.
-    needs_effect = task == "job" or search_by_post or (task in REMOVALS and by_format["removal"] == "get_link")
+    # These reads are POSTs, so the teacher has to say what they do.
+    needs_effect = task == "job" or search_by_post
     return Features(
         seed=seed,
         task=task,
@@ -162,5 +165,6 @@ def draw(seed: int) -> Features:
         order=one("name", "newest", "oldest"),
         page_size=one(5, 8, 10),
         first_page=one(1, 1, 1, 0),
+        collection=one("sessions", "tracking", "searches", "views") if chance(0.15) else "",
         **by_format,
     )

@@ -32,7 +32,7 @@ class Outcome:
     def kinds(self) -> list[str]:
         if self.findings:
             return list(dict.fromkeys(each.kind for each in self.faults + self.findings))
-        is_rendered = any(run.get("via") == "rendered" for _, run in self.runs)
+        is_rendered = any(run.get("via") == "rendered" for _, run in self.runs if run["status"] == "succeeded")
         return ["solved_in_browser" if is_rendered else "solved_over_http"]
 
 
