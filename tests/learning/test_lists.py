@@ -130,6 +130,23 @@ def test_a_recording_of_a_later_page_alone_is_complete_only_if_the_first_is_know
     assert (names_in(result) == named("Washer"), result["complete"]) == (is_complete, is_complete)
 
 
+def test_a_parameter_is_taken_from_a_script_only_if_it_goes_with_the_lists_own():
+    site = Parts("sent")
+    script = "fetch('/parts?q=' + q.value + (n > 1 ? '&blatt=' + n : '')); drop = id => fetch('/parts?weg=' + id)"
+    page = entry("/", f"<h1>Parts</h1><script>{script}</script>")
+    assert_gathers_each_list(site.taught(page, site.visit("/parts?q=Rivet"), query="Rivet"))
+    assert not [each for each in site.log if "weg" in each.url]
+
+
+@pytest.mark.parametrize("link", ['<a href="?weg=2">Weg</a>', '<a href="?weg=2">2</a>', '<a href="?weg=xy">more</a>'])
+def test_a_link_in_a_row_is_not_tried_as_the_next_page(link):
+    rows = "".join(f"<tr><td>{name}<td>{link * (name == 'Shim 11 mm')}" for name in named("Shim"))
+    site = Parts("html_capped")
+    site.answer = lambda url, body: (200, {}, f"<table><thead><tr><th>Name<th>Do</thead>{rows}</table>")
+    tool = site.taught(site.visit("/parts"))
+    assert tool.harness.answer.paging is None and {each.url for each in site.log} == {"https://shop.test/parts"}
+
+
 def opening(site, *lists, name="Rivet 11 mm", **options):
     record = site.visit(f"/part/{700 + NAMES.index(name)}")
     return site.taught(*map(site.visit, lists or ["/parts"]), record, name=name, **options)

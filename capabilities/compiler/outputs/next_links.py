@@ -30,6 +30,7 @@ _NEXT_LABEL = re.compile(rf"{lexicon.alternatives('paging.next_labels')}|^[>\u20
 _PAGERS = ", ".join(lexicon.entries("paging.pagers"))
 _NUMBER_IN_PATH = re.compile(r"(?P<lead>/(?P<name>[^\W\d]+)[/_-]?|[/_-])(?P<number>\d{1,6})(?P<end>\.\w{3,4}|/)?$")
 _DEEPEST_KEY = 6  # anything deeper belongs to a record
+_DEEPEST_IN_A_ROW = 6
 _MOST_LINKS = 2000
 
 
@@ -56,7 +57,7 @@ def linked_pages(response: Response, rows: list[object]) -> list[Proposal]:
     found = [Proposal(Pages(by="link", next=place), True) for place in marked if place]
     links = list(_links_on(response) if response.is_page else _links_in_data(response))
     links = [link for link in links if origin_of(link.url) == origin_of(response.url) and _is_safe(link, response)]
-    by_number, by_mark = list(_by_number(links, response, len(rows))), list(_by_mark(links, response, rows))
+    by_number, by_mark = list(_by_number(links, response, rows)), list(_by_mark(links, response, rows))
     # A key in data stays what it is, where a page's labels and classes may fit other links too.
     found += [each for each in by_mark if each.is_declared and response.has_data] + by_number + by_mark
     usable = (each for each in dict.fromkeys(found) if next_on(response, each.pages, len(rows)))
@@ -78,12 +79,15 @@ def key_at(path: JsonPath) -> str:
 
 
 def _links_on(page: Response) -> Iterator[_Link]:
-    for node in page.css("a[href]:not(thead a, th a)")[:_MOST_LINKS]:
+    sorting = {node.mem_id for node in page.css("thead a, th a")}
+    for node in page.css("a[href]")[:_MOST_LINKS]:
         if url := page.page.address(node.attributes["href"]):
             label, parent = label_of(node), next(ancestors(node), node)
             marks = [*(node.attributes.get(key) for key in ("class", "aria-label", "title")), label]
             marks.append(parent.attributes.get("class"))
-            yield _Link(url, label, any(_NEXT_LABEL.search(mark) for mark in marks if mark), _ANY_LINK, node)
+            says_next = any(_NEXT_LABEL.search(mark) for mark in marks if mark)
+            if says_next or label.isdecimal() or node.mem_id not in sorting:
+                yield _Link(url, label, says_next, _ANY_LINK, node)
 
 
 def _links_in_data(response: Response) -> Iterator[_Link]:
@@ -115,7 +119,7 @@ def _counters(link: _Link, page: Response) -> Iterator[tuple[str, str, int]]:
             yield rf"{re2.escape(lead)}(\d+)(?:\.\w+|/)?\?", match["name"] or "", int(match["number"])
 
 
-def _by_number(links: list[_Link], page: Response, row_count: int) -> Iterator[Proposal]:
+def _by_number(links: list[_Link], page: Response, rows: list[object]) -> Iterator[Proposal]:
     groups: dict[tuple[str, str], list[tuple[_Link, int]]] = {}
     for link in links:
         for pattern, name, number in _counters(link, page):
@@ -123,8 +127,8 @@ def _by_number(links: list[_Link], page: Response, row_count: int) -> Iterator[P
     for (pattern, name), numbered in groups.items():
         parts = urlsplit(page.url)
         own = regex(pattern).search(f"{parts.path}?{parts.query}")
-        labels = {(link.label, number) for link, number in numbered if link.label}
-        if len({label for label, _ in labels}) < len(labels) - 1:
+        labels = {(link.label, number) for link, number in numbered if link.label and not link.says_next}
+        if len({label for label, _ in labels}) < len(labels):
             continue  # the same label for many numbers is an action on each of many records
         for link, number in sorted(numbered, key=lambda each: (not each[0].label.isdecimal(), each[1])):
             is_declared = link.says_next or link.label.isdecimal() or name in PAGES | OFFSETS
@@ -133,9 +137,21 @@ def _by_number(links: list[_Link], page: Response, row_count: int) -> Iterator[P
             is_a_record = not name or (pattern.startswith("/") and name not in PAGES)
             if (is_a_switch and not is_declared) or (is_a_record and not _is_in_a_pager(link)):
                 continue
-            if counting := _counting(link, name, number, int(own.group(1)) if own else None, row_count):
+            counting = _counting(link, name, number, int(own.group(1)) if own else None, len(rows))
+            if counting and not _is_in_a_row(link, rows):
                 pages = Pages(by="link", next=link.place, numbered=pattern, first=counting[0], step=counting[1])
                 yield Proposal(pages, is_declared and not (is_a_record and own))
+
+
+def _is_in_a_row(link: _Link, rows: list[object]) -> bool:
+    """Whether the link stands with some of the records and not with all, as one that opens or changes a record does."""
+    cells = ([as_text(value) for key, value in row.items() if key != "href"] for row in rows if isinstance(row, dict))
+    texts = {max(each, key=len) for each in cells if any(each)}
+    for holder in [link.node, *ancestors(link.node)][:_DEEPEST_IN_A_ROW] if link.node else ():
+        said = label_of(holder)
+        if held := sum(text in said for text in texts):
+            return held < len(texts) or (held == 1 and holder.tag in ("a", "td", "tr", "li", "article"))
+    return False
 
 
 def _is_in_a_pager(link: _Link) -> bool:
@@ -170,7 +186,7 @@ def _by_mark(links: list[_Link], page: Response, rows: list[object]) -> Iterator
         if not has_the_path_of(page, link.url) or link.label.isdecimal() or link.url in last_row:
             continue
         is_a_cursor = any(plain_name(n) in CURSORS or (len(v) > 1 and v in last_row) for n, v in added.items())
-        if link.says_next or (added and (is_a_cursor or _is_in_a_pager(link))):
+        if (link.says_next or (added and (is_a_cursor or _is_in_a_pager(link)))) and not _is_in_a_row(link, rows):
             for css in _selectors_of(link.node, link.label):
                 pages = Pages(by="link", next=Reading(css=css, attribute="href"))
                 if next_on(page, pages, len(rows)) == link.url:

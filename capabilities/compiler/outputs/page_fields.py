@@ -12,6 +12,7 @@ from capabilities.compiler.graph.graph import RECENT_PAGES, Graph, top_pages
 from capabilities.compiler.matching.data_records import id_key_of
 from capabilities.compiler.matching.derived_values import OFFSETS, PAGES, SIZES
 from capabilities.compiler.outputs.next_links import CURSORS, NEXT_KEY, Proposal, beside_the_rows, key_at
+from capabilities.effects.classification import SEARCH_FIELDS
 from capabilities.effects.links import is_command
 from capabilities.harness.model import Operation, Pages, Reading
 from capabilities.harness.queries import to_json_path
@@ -26,6 +27,8 @@ _USUAL_NAMES = ("page", "offset")
 _NAME_IN_A_SCRIPT = re.compile(
     r"""[?&]([A-Za-z_][\w\[\].-]{0,30})=|\.(?:set|append)\(['"]([\w\[\].-]{1,30})['"]|[{,]\s*['"]?(\w{1,30})['"]?\s*:"""
 )
+_NAME_AND_VARIABLE = re.compile(r"""[?&]([A-Za-z_][\w\[\].-]{0,30})=['"`\s+${(]*(\w*)""")
+_KNOWN = PAGES | OFFSETS | CURSORS | SEARCH_FIELDS | lexicon.word_set("paging.after_the_last")
 _NEAR_CHARACTERS = 300
 _MOST_SIGHTINGS, _MOST_NAMES = 5, 12
 _SHORTEST_CURSOR = 4
@@ -45,10 +48,18 @@ def _names_near(operation: Operation, scripts: Iterable[str]) -> tuple[str, ...]
     for script in scripts if path else ():
         for sighting, _ in zip(re.finditer(re.escape(path), script), range(_MOST_SIGHTINGS), strict=False):
             near = script[max(0, sighting.start() - _NEAR_CHARACTERS) : sighting.end() + _NEAR_CHARACTERS]
-            for in_address, in_call, key in _NAME_IN_A_SCRIPT.findall(near):
-                # Any object has keys, so one counts only by its name.
-                names.append(in_address or in_call or (key if plain_name(key) in PAGES | OFFSETS | CURSORS else ""))
+            names += [name for each in _NAME_IN_A_SCRIPT.findall(near) if plain_name(name := "".join(each)) in _KNOWN]
+            # Another name may be an order to the site, unless the script sends it with this request's own, or counts it.
+            statement = re.split(r"[;\n]|fetch\(", script[sighting.end() : sighting.end() + _NEAR_CHARACTERS])[0]
+            written = dict(_NAME_AND_VARIABLE.findall(statement))
+            is_this_request = not written.keys().isdisjoint(operation.query)
+            names += [name for name, variable in written.items() if is_this_request or _is_counted(variable, script)]
     return tuple(name for name in dict.fromkeys(names) if name and not is_command(name))[:_MOST_NAMES]
+
+
+def _is_counted(variable: str, script: str) -> bool:
+    name = re.escape(variable)
+    return len(variable) > 1 and bool(re.search(rf"\b{name}\s*(\+\+|\+=)|\+\+{name}\b", script))
 
 
 def constants_of(operation: Operation) -> dict[Where, Any]:

@@ -123,5 +123,6 @@ def _searches(
         empty = [where for where, value in constants_of(operation).items() if value in (None, "")]
         places = [*empty, *unsent_fields(operation, [*names, *(_USUAL_NAMES if may_guess else ())])]
         for where in sorted(places, key=lambda where: name_at(where) not in SEARCH_FIELDS):
-            if (may_guess or name_at(where) in SEARCH_FIELDS) and not is_command(str(where[-1])):
+            is_apt = name_at(where) in SEARCH_FIELDS or (may_guess and where in empty)
+            if is_apt and not is_command(str(where[-1])):
                 yield ListSearch(field=where, value=slot)
