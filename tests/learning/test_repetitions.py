@@ -62,3 +62,13 @@ def test_a_write_is_rehearsed_unsent_and_changes_nothing_else(trusted, workshop,
     run = trusted.run(tool, {"part": "Copper Rivet", "place": "loft"})
     assert (run["status"], run["via"], workshop.parts) == ("succeeded", via, expected), str(run)
     assert len(workshop.writes) == 2 * (1 + len(more))
+
+
+def test_a_write_is_learned_again_from_its_trace_with_nothing_sent(trusted, workshop):
+    tool = teach(trusted, f"{workshop.url}/form/", MOVE, **WRITE, title="Move a part")
+    again = trusted.tool("unbrowse.manage", capability=tool, action="relearn")
+    assert (again["id"], again["revision"], again["inputs"], len(workshop.writes)) == (tool, 2, ["part", "place"], 1)
+    assert trusted.run(tool, {"part": "Oak Dowel", "place": "loft"})["status"] == "succeeded"
+    assert workshop.named("Oak Dowel").items() >= {"place": "loft", "hint": "glue sparingly"}.items()
+    refused = trusted.tool("unbrowse.manage", capability=trusted.add(workshop.url), action="relearn")["error"]
+    assert "no stored trace" in refused["message"]
