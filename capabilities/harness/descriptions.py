@@ -11,6 +11,7 @@ from capabilities.harness.values import BindingValue, Concat, Encode, Generate, 
 from capabilities.web.text import excerpt
 
 _VERBS = {"equals": "is", "contains": "contains", "mentions": "mentions"}
+_VERBS |= {"at_least": "is at least", "at_most": "is at most"}
 _APPEARS = {
     "new": "more often than before the write",
     "changed": "unlike before the write",
@@ -50,6 +51,9 @@ def _request(operation: Operation, harness: Harness) -> Json:
         values["the form's other fields"] = f"as {operation.prefill.css} has them in {operation.prefill.source!r}"
     parts = {"values": values, "actions": describe_actions(operation, harness)}
     parts["checks"] = [_check(check, harness) for check in checks_on(harness, operation)]
+    if operation.until:
+        awaited = [_condition(each, harness) for each in operation.until.conditions] or ["the site answers it"]
+        parts["checks"] = [f"it is sent again until {', and '.join(awaited)}", *parts["checks"]]
     head = {"operation": operation.id, "effect": operation.effect, "method": operation.method, "url": url}
     return head | {name: part for name, part in parts.items() if part}
 
@@ -119,6 +123,12 @@ def _check(check: Check, harness: Harness) -> str:
     if check.unchanged:
         exempt = ", ".join([*check.unchanged.apart_from, *(f"what is added to {e}" for e in check.unchanged.added_to)])
         return "the record is the same after the write" + (f", apart from {exempt}" if exempt else "")
+    if check.unlike_items:
+        return "it is not the list that the site gave without the input"
+    if check.fields or check.filled:
+        return f"its records have {', '.join((*check.fields, *check.filled))}"
+    if check.forbids:
+        return f"no {check.forbids} stand beside its records"
     if check.any_of:
         text = ", or ".join(_condition(each, harness) for each in check.any_of)
     else:

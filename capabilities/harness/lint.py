@@ -80,8 +80,9 @@ def _name_errors(harness: Harness) -> Iterator[LintError]:
             if target is not None and target not in operations:
                 yield (*path, key), f"no operation has the id {target!r}; {choose_from(target, operations)}"
     for index, check in enumerate(harness.outcome):
-        for name in check.control.keys() - harness.slots.keys():
-            yield ("outcome", index, "control", name), f"no slot is named {name!r}; {choose_from(name, harness.slots)}"
+        for key, inputs in (("control", check.control), ("baseline", check.baseline)):
+            for name in inputs.keys() - harness.slots.keys():
+                yield ("outcome", index, key, name), f"no slot is named {name!r}; {choose_from(name, harness.slots)}"
     used = slots_in(harness)
     if used <= harness.slots.keys():
         for name in harness.slots.keys() - used:
@@ -121,11 +122,15 @@ def _node_errors(node: Node) -> Iterator[LintError]:
     if isinstance(node, Reading) and _count_given(node.json_path, node.css, node.header, node.cookie, node.part) > 1:
         yield (), "give only one of: json, css, header, cookie, part"
     if isinstance(node, Condition) and len(node.comparisons) > 1:
-        yield (), "give only one of: equals, contains, mentions"
+        yield (), "give only one of: equals, contains, mentions, atLeast, atMost"
     if isinstance(node, Binding | Check) and node.where and not node.each:
         yield ("where",), "'where' picks among the items of 'each', so add 'each'"
     if isinstance(node, Check) and node.every and not node.each:
         yield ("every",), "'every' is about the items of 'each', so add 'each'"
+    if isinstance(node, Check) and (node.baseline or node.unlike_items) and not node.each:
+        yield ("baseline" if node.baseline else "unlikeItems",), "this compares the items of 'each', so add 'each'"
+    if isinstance(node, Check) and "" in map(str.strip, node.allows):
+        yield ("allows",), "an empty entry would allow everything"
     if isinstance(node, Binding) and (node.all or node.set) and not (node.each and is_json_path(node.each)):
         yield ("all" if node.all else "set",), "this is about the records of 'each', so add 'each' with a JSONPath"
     if isinstance(node, Binding) and not (node.source or node.cookie):
@@ -133,7 +138,7 @@ def _node_errors(node: Node) -> Iterator[LintError]:
     if isinstance(node, Binding) and not (names_a_place(node) or node.each or node.link is not None):
         yield (), "say what to read, with one of: json, css, link, each, header, cookie, part, pattern"
     if isinstance(node, Check) and not _checks_something(node):
-        keys = "format, fileType, json, css, each, header, cookie, part, pattern, anyOf, allOf, unlike"
+        keys = "format, fileType, json, css, each, header, cookie, part, pattern, anyOf, allOf, unlike, fields, forbids"
         yield (), f"say what to check, with one of: {keys}"
     if isinstance(node, Guard) and not (node.pattern or node.one_of):
         yield (), "a guard needs one of: pattern, oneOf"
@@ -152,7 +157,7 @@ def _count_given(*values: object) -> int:
 
 def _checks_something(check: Check) -> bool:
     others = (check.each, check.format, check.file_type, check.any_of, check.all_of, check.unlike)
-    return names_a_place(check) or any(others)
+    return names_a_place(check) or any((*others, check.fields, check.filled, check.forbids))
 
 
 def names_a_place(reading: Reading) -> bool:

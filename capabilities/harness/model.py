@@ -83,13 +83,28 @@ class Condition(Reading):
     equals: Value | None = None
     contains: Value | None = None
     mentions: Value | None = None
+    at_least: Value | None = None
+    at_most: Value | None = None
     absent: bool = False
 
     @property
     def comparisons(self) -> dict[str, Value]:
         """Those that are given, by key. A sound harness has one at most."""
         given = {"equals": self.equals, "contains": self.contains, "mentions": self.mentions}
+        given |= {"at_least": self.at_least, "at_most": self.at_most}
         return {key: value for key, value in given.items() if value is not None}
+
+
+class Until(Condition):
+    """What a read says once the job that it asks after is done."""
+
+    all_of: tuple[Condition, ...] = ()
+    pending: tuple[int, ...] = ()
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        is_one_itself = self.comparisons or any(getattr(self, name) for name in Reading.model_fields)
+        return (self, *self.all_of) if is_one_itself else self.all_of
 
 
 class Pages(Node):
@@ -151,7 +166,7 @@ class Operation(Node):
     tolerate: tuple[ErrorKind, ...] = ()
     prefill: Prefill | None = None
     embedded: str | None = None
-    until: Condition | None = None
+    until: Until | None = None
     scan: Scan | None = None
     actions: tuple[Action, ...] = Field(default=(), max_length=50)
     permits: tuple[str, ...] = ()
@@ -217,9 +232,20 @@ class Check(Condition):
     unchanged: Unchanged | None = None
     receipt: bool = False
     unlike: str | None = None
+    unlike_items: str | None = None
+    fields: tuple[str, ...] = ()
+    filled: tuple[str, ...] = ()
+    forbids: Literal["errors", "notices"] | None = None
+    allows: tuple[str, ...] = ()
     control: dict[str, Scalar] = Field(default_factory=dict)
+    baseline: dict[str, Scalar | None] = Field(default_factory=dict)
+    recheck_example: bool = False
     code: Literal["unexpected_response", "wrong_answer", "not_found", "rejected"] = "unexpected_response"
     message: str = Field(default="", max_length=500)
+
+    @property
+    def has_second_opinion(self) -> bool:
+        return bool(self.control or self.baseline or self.recheck_example)
 
     @property
     def expects_page(self) -> bool:

@@ -8,6 +8,8 @@ from capabilities.errors import Problem
 from capabilities.harness.lint import names_a_place
 from capabilities.harness.model import Check, Guard, Result
 from capabilities.harness.queries import regex
+from capabilities.replay.answer_records import items_fingerprint, lacking_fields
+from capabilities.replay.notices import forbidden_notices
 from capabilities.replay.reader import Reader
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.replay.values import Scope
@@ -39,6 +41,10 @@ def passes(check: Check, reader: Reader, scope: Scope, result: Result) -> bool:
         return False
     if check.unlike and fingerprint(result_of(result, response), response) == check.unlike:
         return False
+    if check.fields or check.filled or check.forbids:
+        return not faults_of(check, reader, scope, result)
+    if check.unlike_items:
+        return items_fingerprint(reader.items(check.each or "")) != check.unlike_items
     if check.every and check.source == result.source and is_declared_empty(result, reader, scope):
         return True
     if check.each:
@@ -47,6 +53,20 @@ def passes(check: Check, reader: Reader, scope: Scope, result: Result) -> bool:
         return holds != check.absent
     has_all = all(reader.holds(condition, scope) for condition in check.all_of)
     return has_all and (not names_a_place(check) or reader.holds(check, scope))
+
+
+def faults_of(check: Check, reader: Reader, scope: Scope, result: Result) -> set[str]:
+    """The parts of a check that do not hold, so that two answers can be seen to fail it in the same way."""
+    if check.fields or check.filled:
+        is_empty = check.source == result.source and is_declared_empty(result, reader, scope)
+        return set() if is_empty else set(lacking_fields(check, reader, result))
+    if check.forbids:
+        return {notice.place for notice in forbidden_notices(check, reader)}
+    if check.all_of and not check.each:
+        unmet = {str(index) for index, each in enumerate(check.all_of) if not reader.holds(each, scope)}
+        if unmet:
+            return unmet
+    return set() if passes(check, reader, scope, result) else {""}
 
 
 def _is_of_type(response: Response, media_type: str) -> bool:

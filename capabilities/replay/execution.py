@@ -22,23 +22,23 @@ from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.next_page import at_link
 from capabilities.replay.paging import Paginator, first_page_inputs, with_completeness
+from capabilities.replay.polling import poll
 from capabilities.replay.reader import Reader
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
 from capabilities.replay.scans import ScannedList, Scanner
+from capabilities.replay.second_opinions import SecondOpinions
 from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.values import Scope
 from capabilities.web.embedded import as_response, data_in
 from capabilities.web.forms import form_fields
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.page import label_of
-from capabilities.web.text import excerpt, same
+from capabilities.web.text import same
 from capabilities.web.urls import origin_of, resolve, site_of, without_query
 
 Observer = Callable[[str, dict[str, Any]], None]
-# In seconds: short at first, for a job that is quick, and a minute in all.
-_POLLING_PAUSES = (0.25, 0.25, 0.5, 0.5, 0.5, *[1] * 8, *[2.5] * 20)
 _LONGEST_LOGGED_VALUE = 200
 
 
@@ -198,22 +198,22 @@ class Execution:
         return await self._scan(operation, operation.scan) if operation.scan else response
 
     async def _poll(self, operation: Operation) -> Response:
-        response = await self._fetch_once(operation)
         if operation.until is None:
-            return response
-        for pause in _POLLING_PAUSES:
-            if self.reader_of(operation.id).holds(operation.until, self.scope):
-                return response
-            await self.clock.sleep(pause)
-            response = await self._fetch_once(operation)
-        cause = f"{site_of(response.url)} had not finished after {sum(_POLLING_PAUSES):.0f} s."
-        raise Problem("site_timeout", f"{cause} Try later. Got: {excerpt(response.text, 160)}")
+            return await self._fetch_once(operation)
+
+        async def ask() -> Reader:
+            await self._fetch_once(operation)
+            return self.reader_of(operation.id)
+
+        return await poll(operation.until, ask, self.scope, self.clock)
 
     async def _fetch_once(self, operation: Operation) -> Response:
         assert operation.effect == "read"
         request = self.request_for(operation)
         response = self._fetched_before(operation, request) or await self._get(operation, request)
         self.responses[operation.id] = response
+        if operation.until and response.status in operation.until.pending:
+            return response
         if error := detect_error(response, self.scope.inputs.values(), operation.tolerate):
             raise error
         if operation.embedded:
@@ -262,12 +262,13 @@ class Execution:
             )
         if operation.id == self._harness.answer.source and self._heading_jumped_to():
             return
+        second_opinions = SecondOpinions(self._harness, self.scope, self._rerun)
         for check in self._harness.outcome:
             is_compared = check.appears or check.unchanged  # with a read on the other side of a write
             if check.source != operation.id or is_compared or passes(check, reader, self.scope, self._harness.answer):
                 continue
-            if not (check.control and await self._control_passes(check)):
-                raise failure_of(check, reader.response, self.scope)
+            if not await second_opinions.overrule(check, reader):
+                raise failure_of(check, reader.response, self.scope, self._harness.answer)
 
     def request_for(self, operation: Operation) -> Request:
         for guard in self._harness.guards:
@@ -341,26 +342,12 @@ class Execution:
         self.observe("BindingResolved", {"binding": name} | logged)
         return value
 
-    async def _control_passes(self, failed: Check) -> bool:
-        """Repeat the run with a failed check's control inputs.
-
-        A search may match on what it does not show. If nonsense finds nothing, the site does heed the input.
-        """
-        outcome = tuple(
-            check.model_copy(update={"control": {}})
-            for check in self._harness.outcome
-            if check is failed or not check.control
-        )
-        harness = self._harness.model_copy(update={"outcome": outcome})
-        inputs = {**self.scope.inputs, **failed.control}
+    async def _rerun(self, harness: Harness, inputs: Mapping[str, object]) -> Mapping[str, Response]:
         control = Execution(
             harness, inputs, self._send, self._observe_control, self._new_session_secrets, clock=self.clock
         )
-        try:
-            await control.run()
-        except Problem as problem:
-            return problem.code == "not_found"
-        return True
+        await control.run()
+        return control.responses
 
     def _observe_control(self, kind: str, payload: dict[str, Any]) -> None:
         self.observe(kind, payload | {"control": True})

@@ -13,6 +13,7 @@ from capabilities.harness.model import Condition, Reading
 from capabilities.harness.queries import is_json_path, json_values, regex
 from capabilities.replay.values import Scope
 from capabilities.web import text
+from capabilities.web.amounts import at_least, at_most
 from capabilities.web.messages import Response
 from capabilities.web.page import descendants, label_of
 from capabilities.web.pairs import caption_of
@@ -23,6 +24,8 @@ _COMPARERS: dict[str, Callable[[str, str], bool]] = {
     "equals": text.same,
     "contains": text.contains,
     "mentions": text.mentions,
+    "at_least": at_least,
+    "at_most": at_most,
 }
 _EXACT_COMPARERS: dict[str, Callable[[str, str], bool]] = _COMPARERS | {
     "equals": lambda found, wanted: text.squeeze(found) == text.squeeze(wanted),
@@ -58,6 +61,9 @@ class Reader:
         for key, wanted in condition.comparisons.items():
             compare = _EXACT_COMPARERS[key] if self.is_exact else _COMPARERS[key]
             phrase = scope.text(wanted)
+            if condition.part == "url" and not condition.pattern:
+                # An address may carry another one, such as the search to go back to, which is escaped twice.
+                found += [unescape(url, python_charset(self.response.charset)) for url in found]
             return any(compare(as_text(value), phrase) for value in found) != condition.absent
         return bool(found) != condition.absent
 

@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _STEM_LENGTH = 4
+_SHORTEST_SENTENCE = 4
 _LONGEST_FIELD_NAME = 40
 LONGEST_NUMBER = 100
 
@@ -81,6 +82,13 @@ def occurrences(text: str, phrase: str) -> int:
     if not wanted or _UNSPACED_SCRIPT.search(phrase):
         return fold(text).count(fold(phrase.strip())) if phrase.strip() else 0
     return f" {'  '.join(words(text))} ".count(f" {'  '.join(wanted)} ")
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it is several words of prose, rather than a name, an address or a token."""
+    if _UNSPACED_SCRIPT.search(text):
+        return len(text) > _SHORTEST_SENTENCE
+    return sum(part.strip(".,:;!?").isalpha() for part in text.split()) > 1
 
 
 def mentions(text: str, phrase: str) -> bool:

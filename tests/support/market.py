@@ -146,6 +146,8 @@ def _track(market, request):
 
 @route("/day")
 def _day(market, request):
+    if not request.query["on"]:
+        return 400, page("Which day?", "")
     day = min(date.fromisoformat(request.query["on"]), GOODS[-1]["added"])
     return page(
         "Deliveries", f"<p>Due on {day:%A} {day.day} {day:%B %Y}</p>" + table([g for g in GOODS if g["added"] == day])

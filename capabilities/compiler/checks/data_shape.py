@@ -34,10 +34,10 @@ def data_shape(evidence: Evidence) -> Shape:
     path, core = core_of(evidence.example.response.data)
     at = to_json_path(path)
     if not isinstance(core, list):
-        return Shape(_record_checks(evidence, path, core), [], None, None)
+        return Shape(_record_checks(evidence, path, core), [], None, None, records=at)
     rows, is_empty = Condition(json_path=f"{at}[*]"), Condition(json_path=f"{at}[*]", absent=True)
     empties, signs = [], [Condition(json_path=at)]
-    for sample in evidence.accepted.values():
+    for sample in (*evidence.accepted.values(), *evidence.other_examples):
         if sample.response.has_data and sample.meets(is_empty):
             counter = _zeroed_counter(sample, evidence.example)
             if json_query(at).find(sample.response.data).values() == [[]]:
@@ -52,7 +52,7 @@ def data_shape(evidence: Evidence) -> Shape:
     if keys := _steady_keys(core):
         in_each_row = Condition(json_path=f"{at}[*]{to_json_path((keys[0],))[1:]}")
         checks.append(Check(source=source, any_of=(in_each_row, is_empty)))
-    return Shape(checks, empties, is_empty, rows)
+    return Shape(checks, empties, is_empty, rows, records=rows.json_path)
 
 
 def _zeroed_counter(sample: Sample, example: Sample) -> Condition | None:

@@ -8,14 +8,14 @@ from capabilities import lexicon
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.recorded import recorded_scope
-from capabilities.harness.model import Check, Condition, Items, Result
+from capabilities.harness.model import Binding, Check, Condition, Items, Result, Until
 from capabilities.harness.values import Scalar
 from capabilities.replay.checks import passes
 from capabilities.replay.reader import Reader
 from capabilities.web.dates import readings_of, write_date
 from capabilities.web.messages import Response
 from capabilities.web.names import related
-from capabilities.web.text import is_number
+from capabilities.web.text import is_number, words
 
 _PAGE = lexicon.phrase("paging.page_or_letter")
 
@@ -44,6 +44,18 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class GuessedPoll:
+    """A request that asks after a job if `handle` reads that job's id. Each start of a job gives a new one."""
+
+    until: Until
+    start: str
+    """The operation that gave the handle."""
+    handle: Binding
+    recorded: str | None
+    """What it read in the recording."""
+
+
+@dataclass(frozen=True)
 class Evidence:
     result: Result
     example: Sample
@@ -63,9 +75,33 @@ class Evidence:
     """The answer is about one entry that an input picked, so any list in it may as well be empty."""
     other_examples: tuple[Sample, ...] = ()
     """True answers from further recordings. A check that one of them fails is not learned."""
+    live: Sample | None = None
+    """The example's answer when it was proved. What differs in it changes by itself."""
+    unfiltered: Mapping[str, Sample] = field(default_factory=dict)
+    """For each slot, the list that the site gave when it was left out or blank, if that had records."""
+    refused: frozenset[str] = frozenset()
+    """Slots in which the site turned nonsense down."""
+    addressed: frozenset[str] = frozenset()
+    """Slots that the tool itself puts into the answer's address. In a link, the site may spell them as it likes."""
+    in_paths: frozenset[str] = frozenset()
+    """Slots that are part of some request's path."""
+    awaited: Until | None = None
+    """What the answer is waited for to say, if it is that of a job."""
+    is_of_a_job: bool = False
+    guessed_polls: Mapping[str, GuessedPoll] = field(default_factory=dict)
+    """By operation."""
+
+    @property
+    def true_answers(self) -> list[Sample]:
+        return [self.example, *filter(None, [self.live]), *self.other_examples]
 
     def always_meets(self, condition: Condition) -> bool:
-        return all(sample.meets(condition) for sample in (self.example, *self.other_examples))
+        return all(sample.meets(condition) for sample in self.true_answers)
+
+    def is_named_like(self, name: str, label: str) -> bool:
+        """Whether a label shares a word with an input's name, or with that of the field which carries it."""
+        names = f"{name} {self.carriers.get(name, '')}"
+        return related(label, names) or not set(words(label)).isdisjoint(words(names))
 
     @property
     def rows(self) -> Items | None:
@@ -94,3 +130,5 @@ class Shape:
     """Where the answer's records are."""
     only_suggests: tuple[Condition, ...] = ()
     """When all of these hold, the records are suggestions beside a notice that nothing matched."""
+    records: str | None = None
+    """In data, the path of the list's records, or of the one record."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from capabilities import lexicon
 from capabilities.codecs.tree import as_text
-from capabilities.compiler.checks.evidence import Evidence, Sample, Shape, nonsense_like
+from capabilities.compiler.checks.evidence import Evidence, Sample, Shape
+from capabilities.compiler.checks.row_checks import row_checks
 from capabilities.compiler.matching.data_records import is_batch
 from capabilities.compiler.matching.selectors import by_attribute, tag_of
 from capabilities.compiler.matching.spellings import date_format, is_short
@@ -28,7 +29,6 @@ from capabilities.web.text import contains, is_number, same
 _N_OF_M = rf"\pL+ (\d+) ?(?:/|{lexicon.alternatives('paging.out_of')}) ?\d+(?:[^/\d]|$)"
 _CURRENT_PAGE = lexicon.entries("paging.current_page")
 _ADDRESSED_IDS = lexicon.phrase("fields.addressed_ids")
-_NEARLY_ALL = 0.8  # a search may also find a few records by a field that it does not show
 _DATELINES = ":is(h1, h2, h3, caption, p):not(li *, td *, article *)"
 
 
@@ -44,20 +44,21 @@ def input_checks(name: str, evidence: Evidence, shape: Shape) -> list[Check]:
     example, nonsense = evidence.example, evidence.accepted.get(name)
     echoes = [echo for echo in _echoes(name, evidence) if evidence.always_meets(echo.condition)]
     confirmed = [echo for echo in echoes if nonsense and nonsense.meets(echo.condition)]
-    in_rows = _in_every_row(name, evidence, shape)
+    in_rows = list(row_checks(name, evidence, shape))
     if certain := confirmed or [echo for echo in echoes if echo.by_design]:
         # A site can repeat the query above a list that ignores it.
         headed = [e.condition for e in certain[1:] if e.condition.css == "h1" and _is_an_id(name, evidence)]
         demands = (_any_of(evidence, shape, each) for each in (certain[0].condition, *headed))
-        return [*demands, *_in_a_dateline(name, evidence, shape), *(check for check in in_rows if check.control)]
+        in_rows = [check for check in in_rows if check.has_second_opinion or evidence.is_of_a_job]
+        return [*demands, *_in_a_dateline(name, evidence, shape), *in_rows]
     checks = [*_in_pager(name, evidence, shape), *_in_a_dateline(name, evidence, shape), *in_rows]
     lucky = [echo.condition for echo in echoes[:1]]
     if lucky and not checks:
         checks.append(_any_of(evidence, shape, lucky[0], _not_the_examples(lucky[0], name, example)))
     # A site that cannot answer often redirects to a page that it has. Page 1, though, often loses its number.
     address = Condition(part="url", contains=SlotValue(slot=name))
-    is_sent = name in evidence.carriers and not (evidence.carriers[name] and is_short(example.inputs[name]))
-    if is_sent and example.meets(address) and not evidence.is_rendered:
+    is_sent = name in evidence.addressed and not (evidence.carriers[name] and is_short(example.inputs[name]))
+    if is_sent and example.meets(address):
         checks.append(_any_of(evidence, shape, address, *lucky))
     return checks
 
@@ -160,31 +161,3 @@ def _in_pager(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
         if evidence.example.meets(current := place.model_copy(update={"equals": SlotValue(slot=name)})):
             yield _any_of(evidence, shape, current, place.model_copy(update={"absent": True}))
             return
-
-
-def rows_repeat(name: str, evidence: Evidence, shape: Shape) -> int:
-    """How many of the example's records hold the input, if nearly all do."""
-    value = evidence.example.inputs[name]
-    if shape.rows is None or is_short(value) or name not in evidence.carriers:
-        return 0
-    rows = Reader(evidence.example.response).read(shape.rows)
-    holding = sum(contains(as_text(row), as_text(value)) for row in rows)
-    return holding if holding >= _NEARLY_ALL * len(rows) else 0
-
-
-def _in_every_row(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
-    value, slot = evidence.example.inputs[name], SlotValue(slot=name)
-    if shape.rows is None or not rows_repeat(name, evidence, shape):
-        return
-    each, control = shape.rows.css or shape.rows.json_path, {name: nonsense_like(value)}
-    strict = Check(
-        source=evidence.result.source, each=each, every=True, mentions=slot, control=control, code="wrong_answer"
-    )
-    nonsense = evidence.accepted.get(name)
-    harmless = [*shape.empties, *filter(None, [nonsense])]
-    if evidence.is_surely_read and all(sample.passes(strict, evidence.result) for sample in harmless):
-        yield strict
-    else:
-        yield _any_of(
-            evidence, shape, shape.rows.model_copy(update={"mentions": slot}), *filter(None, [shape.is_empty])
-        )

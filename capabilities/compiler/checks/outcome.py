@@ -6,8 +6,11 @@ from dataclasses import replace
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.checks.data_shape import data_shape
 from capabilities.compiler.checks.evidence import Evidence, Sample, Shape
-from capabilities.compiler.checks.input_checks import input_checks, rows_repeat
+from capabilities.compiler.checks.field_checks import field_checks
+from capabilities.compiler.checks.input_checks import input_checks
 from capabilities.compiler.checks.page_shape import page_shape
+from capabilities.compiler.checks.row_checks import rows_repeat, unlike_unfiltered
+from capabilities.compiler.checks.status_checks import status_checks
 from capabilities.harness.model import Check, Condition, Harness
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.downloads import TEXT, expected_type, file_type
@@ -16,7 +19,7 @@ from capabilities.web.rendering import BUSY
 from capabilities.web.text import contains, words
 
 
-def _shape_of(evidence: Evidence) -> Shape:
+def shape_of(evidence: Evidence) -> Shape:
     response = evidence.example.response
     if evidence.result.file or not response.is_structured:
         return Shape([], [], None, None)
@@ -36,7 +39,7 @@ def kind_checks(source: str, response: Response, is_file: bool = False) -> list[
 
 def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[str]]:
     """The harness with its checks, and notes on what they cannot tell."""
-    shape = _shape_of(evidence)
+    shape = shape_of(evidence)
     is_a_plain_search = shape.is_empty is not None and len(evidence.example.inputs) == len(evidence.typed) == 1
     may_jump = is_a_plain_search and evidence.rows is not None and not evidence.is_rendered
     evidence = replace(
@@ -46,39 +49,47 @@ def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[st
     checks = [*kind_checks(source, evidence.example.response, evidence.result.file), *shape.checks]
     if evidence.is_rendered and evidence.example.meets(at_rest := Condition(part="text", pattern=BUSY, absent=True)):
         checks.append(Check(source=source, message="The page was still working. Try again.", **dict(at_rest)))
-    notes = []
+    notes, unchecked, is_search = [], [], bool(shape.empties) or evidence.is_of_a_job
     for name in evidence.example.inputs:
         own = input_checks(name, evidence, shape)
         checks += own
+        if any(check.every for check in own):
+            is_search = True
+        else:
+            unchecked.append(name)
         if not own and name in evidence.carriers:
             notes.append(f"The answer does not repeat {name!r}, so only its shape is checked for that input.")
     for name, sample in evidence.accepted.items():
         if sample not in shape.empties and _is_fallback(name, sample, evidence, checks):
             checks.append(Check(source=source, unlike=_fingerprint(sample, evidence), code="not_found"))
+            unchecked = [each for each in unchecked if each != name]
         elif _repeats_last_page(name, sample, evidence, shape, checks):
             notes.append(f"For a {name!r} past the end, the site sends a real page, and no check can tell.")
-    checks = [c for c in checks if all(sample.passes(c, evidence.result) for sample in evidence.other_examples)]
+    checks += [check for name in unchecked for check in unlike_unfiltered(name, evidence, shape)]
+    if evidence.example.response.is_structured and not evidence.result.file:
+        checks += [*status_checks(evidence, shape, is_search), *field_checks(evidence, shape)]
+    checks = [check for check in checks if check.has_second_opinion or _always_passes(check, evidence)]
     checks += [check for check in harness.outcome if check.source != source or (check.part == "url" and check.absent)]
     outcome = tuple(check for index, check in enumerate(checks) if check not in checks[:index])
     return harness.model_copy(update={"outcome": outcome, "result": evidence.result}), notes
 
 
+def _always_passes(check: Check, evidence: Evidence) -> bool:
+    return all(sample.passes(check, evidence.result) for sample in evidence.other_examples)
+
+
 def answers_like_a_search(evidence: Evidence) -> bool:
     """Several records that all hold an input were found by it, not made by it."""
-    shape = _shape_of(evidence)
+    shape = shape_of(evidence)
     return any(rows_repeat(name, evidence, shape) > 1 for name in evidence.example.inputs)
 
 
-def ignores_inputs(evidence: Evidence) -> bool:
-    """Whether nonsense in each input got the very answer that the example got."""
-    inputs = evidence.example.inputs
-    return bool(inputs) and all(
-        name in evidence.accepted
-        # "At most 987654321" may well give the same first page as "at most 50".
-        and not (evidence.is_ordered(name) and evidence.carriers.get(name))
-        and _content(evidence.accepted[name], name, evidence) == _content(evidence.example, name, evidence)
-        for name in inputs
-    )
+def ignores_input(name: str, evidence: Evidence) -> bool:
+    """Whether nonsense in this input got the very answer that the example got."""
+    # "At most 987654321" may well give the same first page as "at most 50".
+    if name not in evidence.accepted or (evidence.is_ordered(name) and evidence.carriers.get(name)):
+        return False
+    return _content(evidence.accepted[name], name, evidence) == _content(evidence.example, name, evidence)
 
 
 def _content(sample: Sample, name: str, evidence: Evidence) -> list[str]:

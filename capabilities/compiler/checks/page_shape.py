@@ -8,6 +8,7 @@ from capabilities.compiler.checks.evidence import Evidence, Sample, Shape
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.page_records import rows_selector
 from capabilities.compiler.matching.selectors import Selectors
+from capabilities.compiler.matching.spellings import is_short
 from capabilities.harness.model import Check, Condition
 from capabilities.harness.values import SlotValue
 from capabilities.replay.results import read_items
@@ -30,7 +31,7 @@ def page_shape(evidence: Evidence) -> Shape:
     rows = Condition(css=rows_selector(items)) if items else None
     searches = {name for name in evidence.carriers if _is_search(name, evidence) and not evidence.is_picked}
     checks, empties, markers, may_run_out = [], [], [], False
-    for name, sample in evidence.accepted.items():
+    for name, sample in (*evidence.accepted.items(), *_searches_for_nothing(searches, evidence)):
         if not sample.response.is_page:
             continue
         marker = _marker(sample, example)
@@ -62,13 +63,35 @@ def page_shape(evidence: Evidence) -> Shape:
     return Shape(checks, empties, is_empty, rows, _only_suggests(said, rows, searches, example, comparison))
 
 
+def _searches_for_nothing(searches: set[str], evidence: Evidence) -> list[tuple[str, Sample]]:
+    """The further recordings in which a search found nothing, for a site that was sent no nonsense."""
+    items = evidence.rows
+    if items is None or not searches or evidence.accepted:
+        return []
+    pages = (sample for sample in evidence.other_examples if sample.response.is_page)
+    return [(min(searches), sample) for sample in pages if not read_items(items, sample.response)]
+
+
 def _is_search(name: str, evidence: Evidence) -> bool:
     """Whether finding nothing is an answer, as it is for a search or a filter and is not for a look-up."""
     field, nonsense = evidence.carriers[name], evidence.accepted.get(name)
     if name in evidence.typed or _SEARCH_FIELD.search(field):
         return True
     is_filter = bool(field) and not related(field, _LOOK_UP_FIELDS)
-    return is_filter and nonsense is not None and nonsense.meets(Condition(part="text", pattern=_NO_RESULTS))
+    if not is_filter or nonsense is None:
+        return False
+    return nonsense.meets(Condition(part="text", pattern=_NO_RESULTS)) or _narrows_a_list(name, evidence)
+
+
+def _narrows_a_list(name: str, evidence: Evidence) -> bool:
+    """Whether the site lists several records that all hold the input, or lists more when it is left out."""
+    example, items = evidence.example, evidence.rows
+    if items is None or evidence.is_page_number(name):
+        return False
+    value, rows = as_text(example.inputs[name]), read_items(items, example.response)
+    is_in_each = len(rows) > 1 and not is_short(value) and all(contains(as_text(row), value) for row in rows)
+    unfiltered = evidence.unfiltered.get(name)
+    return is_in_each or (unfiltered is not None and len(read_items(items, unfiltered.response)) > len(rows))
 
 
 def _only_suggests(

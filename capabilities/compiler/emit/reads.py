@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from capabilities.compiler.checks.example_evidence import gather_evidence
+from capabilities.compiler.checks.operation_evidence import with_operations
 from capabilities.compiler.checks.outcome import kind_checks, with_outcome
-from capabilities.compiler.checks.polling import end_of_polling
+from capabilities.compiler.checks.polling import end_of_polling, poll_checks, with_status_polls
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised
 from capabilities.compiler.emit.drafts import finish_draft
@@ -70,12 +71,13 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
     sources = [step.number for step in repeatable if not step.embedded]
     graph = explain_session(graph.with_step(match) if match else graph, [found.number, *beside], sources)
     ends = [(match or found).number, *beside]
+    graph = with_status_polls(graph, ends, sources)
     graph = explain_chain(graph, ends)
 
     chain, answers = graph.chain(ends), [graph[number] for number in ends]
     goal = answers[0]
     harness, listed = with_paging(_harness(chain, answers, graph[found.number], graph), goal, pages, graph)
-    evidence = gather_evidence(harness, goal, graph)
+    evidence = with_operations(gather_evidence(harness, goal, graph), harness, chain, graph)
     harness, check_notes = with_outcome(harness.model_copy(update={"repair": repair}), evidence)
 
     preferences = [step for step in chain if sets_a_preference(step)]
@@ -115,7 +117,9 @@ def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, 
         for step in chain
     ]
     formats = [kind_checks(step.id, step.response, step.is_download)[0] for step in answers]
-    harness, names = assemble(chain, operations, formats, metadata_for(named_after, graph), graph)
+    harness, names = assemble(
+        chain, operations, [*formats, *poll_checks(chain, operations)], metadata_for(named_after, graph), graph
+    )
     parts = [learn_result(names[step.id], step, graph) for step in companions]
     also = {part.source: Part(source=part.source, json_path=part.json_path, items=part.items) for part in parts}
     result = result.model_copy(update={"source": names[goal.id], "also": also})

@@ -14,6 +14,7 @@ from capabilities.compiler.sources.kinds import (
     forms,
     fresh_values,
     inputs,
+    job_addresses,
     links,
     list_copies,
     list_items,
@@ -39,7 +40,7 @@ DEPENDENCIES: Rounds = [
     [forms.propose, list_copies.propose],
     [record_copies.propose, links.propose],
     [list_items.propose],
-    [write_targets.propose, preferences.propose],
+    [write_targets.propose, preferences.propose, job_addresses.propose],
 ]
 """For every step: what changes with the inputs. The task's steps are selected by this."""
 

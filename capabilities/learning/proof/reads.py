@@ -6,9 +6,16 @@ from dataclasses import replace
 from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
+from capabilities.learning.proof.example import compare_with_recording, settle_polls
 from capabilities.learning.proof.frozen_values import settle_unexplained_values
 from capabilities.learning.proof.paging import learn_paging
-from capabilities.learning.proof.probes import InputsIgnored, learn_checks, probe_with_nonsense, refuse_signed_requests
+from capabilities.learning.proof.probes import (
+    InputsIgnored,
+    learn_checks,
+    probe_with_nonsense,
+    probe_without_filters,
+    refuse_signed_requests,
+)
 from capabilities.learning.proof.read_proof import ReadProof, RepeatedRead
 from capabilities.learning.proof.repeated_reads import accept_other_answers, compare_with_the_page
 from capabilities.learning.proof.scans import learn_picks
@@ -35,11 +42,14 @@ async def _use_live_example(proof: ReadProof) -> None:
 EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     _detect_lapses,
     learn_picks,
+    settle_polls,
+    compare_with_recording,
     compare_with_the_page,
     settle_unexplained_values,
     drop_needless_parts,
     _use_live_example,
     probe_with_nonsense,
+    probe_without_filters,
     refuse_signed_requests,
     learn_checks,
     accept_other_answers,
