@@ -65,6 +65,11 @@ def _leaf_texts(data: dict[object, object] | list[object], texts: list[str]) -> 
     return texts
 
 
+def is_blank(value: object) -> bool:
+    """Whether it says nothing: null, an empty text, zero, false, or a list or an object with only such values."""
+    return not any(leaf for _, leaf in leaves(value))
+
+
 def to_pairs(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
     """List a form's names and values. A list repeats its name."""
     for name, value in fields.items():

@@ -29,9 +29,11 @@ from capabilities.harness.slots import fit
 from capabilities.harness.values import (
     BindingValue,
     Encode,
+    Entry,
     KeyPath,
     LintError,
     Node,
+    Pick,
     SlotValue,
     bindings_in,
     secrets_in,
@@ -94,12 +96,19 @@ def _query_errors(node: Node) -> Iterator[LintError]:
     parsers: list[tuple[str, str | None, Callable[[str], object]]] = [
         ("json", getattr(node, "json_path", None), json_query),
         ("css", getattr(node, "css", None), check_selector),
+        ("decoded", getattr(node, "decoded", None), json_query),
+        ("by", node.by if isinstance(node, Entry) else None, json_query),
+        ("form", node.form if isinstance(node, Binding) else None, check_selector),
         ("table", getattr(node, "table", None), check_selector),
         ("pairs", getattr(node, "pairs", None), check_selector),
         ("pattern", getattr(node, "pattern", None), regex),
         ("numbered", getattr(node, "numbered", None), _pattern_with_a_group),
         ("each", each, json_query if each and is_json_path(each) else check_selector),
     ]
+    if isinstance(node, Pick):
+        parsers += [
+            ("pick", path, json_query) for path in ([node.pick] if isinstance(node.pick, str) else node.pick.values())
+        ]
     for key, query, parse in parsers:
         try:
             if query is not None:
@@ -123,7 +132,7 @@ def _node_errors(node: Node) -> Iterator[LintError]:
         yield (), "give only one of: json, css, header, cookie, part"
     if isinstance(node, Condition) and len(node.comparisons) > 1:
         yield (), "give only one of: equals, contains, mentions, atLeast, atMost"
-    if isinstance(node, Binding | Check) and node.where and not node.each:
+    if isinstance(node, Binding | Check | Prefill) and node.where and not node.each:
         yield ("where",), "'where' picks among the items of 'each', so add 'each'"
     if isinstance(node, Check) and node.every and not node.each:
         yield ("every",), "'every' is about the items of 'each', so add 'each'"
@@ -140,8 +149,10 @@ def _node_errors(node: Node) -> Iterator[LintError]:
     if isinstance(node, Check) and not _checks_something(node):
         keys = "format, fileType, json, css, each, header, cookie, part, pattern, anyOf, allOf, unlike, fields, forbids"
         yield (), f"say what to check, with one of: {keys}"
-    if isinstance(node, Guard) and not (node.pattern or node.one_of):
-        yield (), "a guard needs one of: pattern, oneOf"
+    if isinstance(node, Entry) and (node.add is None) == (node.remove is None):
+        yield (), "give exactly one of: add, remove"
+    if isinstance(node, Guard) and not (node.pattern or node.one_of or node.blank):
+        yield (), "a guard needs one of: pattern, oneOf, blank"
     if isinstance(node, Result) and node.empty_when and not node.items:
         yield ("emptyWhen",), "'emptyWhen' empties a page's 'items', so add 'items'"
     if isinstance(node, Items) and _count_given(node.table, node.pairs, node.each) != 1:

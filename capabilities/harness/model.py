@@ -45,11 +45,23 @@ class Slot(Node):
         return self.default is None and not self.optional
 
 
+class FormRow(Node):
+    """One of a form's numbered rows: the one whose `field` has this value, or for "" the first empty one."""
+
+    prefix: str = Field(pattern=r"[0-9]")
+    """How the names of the example's row begin. Its last number is the row's."""
+    field: str
+    equals: Value
+
+
 class Prefill(Node):
     """A form on an earlier page. Its own fields are sent along, as a browser would."""
 
     source: Name
     css: str
+    each: str | None = None
+    where: "Condition | None" = None
+    row: FormRow | None = None
 
 
 class Action(Node):
@@ -171,6 +183,7 @@ class Operation(Node):
     actions: tuple[Action, ...] = Field(default=(), max_length=50)
     permits: tuple[str, ...] = ()
     additive: bool = False
+    constants: tuple[str, ...] = ()
     fallback: bool = False
 
     @property
@@ -194,6 +207,10 @@ class Binding(Reading):
     link: Value | None = None
     all: bool = False
     set: dict[str, Data] = Field(default_factory=dict)
+    form: str | None = None
+    embedded: str | None = None
+    decoded: str | None = None
+    without: tuple[str, ...] = ()
     jumps: bool = False
     secret: bool = False
     optional: bool = False
@@ -206,6 +223,7 @@ class Guard(Node):
     value: Value
     pattern: str | None = None
     one_of: tuple[Value, ...] = ()
+    blank: bool = False
     message: str = Field(default="", max_length=500)
 
 

@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    JsonValue,
     StrictBool,
     StrictFloat,
     StrictInt,
@@ -31,6 +32,7 @@ NODE_KEYS = ("slot", "binding", "concat", "sum", "encode", "generate", "literal"
 NamedTransform = Literal[
     "lower", "upper", "title", "slug", "dashes", "underscores", "pluses",
     "urlencode", "urldecode", "base64", "quoted", "single_quoted", "regex", "text", "number", "seconds", "segments",
+    "crlf", "trim_end",
 ]  # fmt: skip
 Scalar = StrictStr | StrictBool | StrictInt | StrictFloat
 
@@ -99,7 +101,53 @@ class Lookup(Node):
     lookup: dict[str, str | None] = Field(min_length=1, max_length=300)
 
 
+class IfBlank(Node):
+    """What is sent for null or an empty text. The transforms after it are then skipped."""
+
+    if_blank: JsonValue
+
+
+class Pick(Node):
+    """A part of an object, or of each in a list: one JSONPath's value, or a new object with a path for each key."""
+
+    pick: str | dict[str, str]
+
+
+class Join(Node):
+    """A list's items as one text."""
+
+    join: str
+
+
+class EndWith(Node):
+    """A text with this at its end, unless it is empty or ends so already."""
+
+    end_with: str = Field(min_length=1, max_length=100)
+
+
+class Entry(Node):
+    """A list with one entry added or removed. With `separator`, the list is a text."""
+
+    add: "Value | None" = None
+    remove: "Value | None" = None
+    by: str = "$"
+    """The JSONPath of what is compared in each entry."""
+    separator: str = Field(default="", max_length=100)
+    first: bool = False
+    unique: bool = False
+    """An entry that is there already is not added again."""
+
+
+_TRANSFORM_KEYS = {
+    "ifBlank": IfBlank, "if_blank": IfBlank, "pick": Pick, "join": Join, "endWith": EndWith, "end_with": EndWith,
+    "add": Entry, "remove": Entry,
+}  # fmt: skip
+
+
 def _transform_kind(value: Any) -> str:
+    for key, kind in _TRANSFORM_KEYS.items():
+        if isinstance(value, kind) or (isinstance(value, dict) and key in value):
+            return f"<{kind.__name__}>"
     if isinstance(value, Lookup) or (isinstance(value, dict) and "lookup" in value):
         return "<lookup>"
     if isinstance(value, DateFormat) or (isinstance(value, dict) and value.keys() & {"date", "given"}):
@@ -111,7 +159,12 @@ Transform = Annotated[
     Annotated[NamedTransform, Tag("<name>")]
     | Annotated[DateFormat, Tag("<date>")]
     | Annotated[Lookup, Tag("<lookup>")]
-    | Annotated[Arithmetic, Tag("<arithmetic>")],
+    | Annotated[Arithmetic, Tag("<arithmetic>")]
+    | Annotated[IfBlank, Tag("<IfBlank>")]
+    | Annotated[Pick, Tag("<Pick>")]
+    | Annotated[Join, Tag("<Join>")]
+    | Annotated[EndWith, Tag("<EndWith>")]
+    | Annotated[Entry, Tag("<Entry>")],
     Discriminator(_transform_kind),
 ]
 
@@ -128,6 +181,10 @@ class BindingValue(Node):
 
     binding: str
     via: tuple[Transform, ...] = ()
+    spread: bool = False
+    """Its items or members stand in its place, in the list or the mapping around it."""
+    omit_blank: bool = False
+    """If it is blank, its field is left out."""
 
 
 class SecretValue(Node):
@@ -225,7 +282,7 @@ else:
             _by_kind("JSON data"),
         ],
     )
-for _model in (Concat, Sum, Encode, LiteralKeys):
+for _model in (Entry, SlotValue, BindingValue, SecretValue, Concat, Sum, Encode, Generate, LiteralKeys):
     _model.model_rebuild()
 
 KeyPath = tuple[str | int, ...]

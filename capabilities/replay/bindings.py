@@ -10,6 +10,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Reading
 from capabilities.harness.values import slots_in
 from capabilities.replay.reader import WHOLE, Reader
+from capabilities.replay.records import opened, without_keys
 from capabilities.replay.values import Scope
 from capabilities.web.page import ancestors, text_of
 from capabilities.web.text import excerpt, same, squeeze
@@ -46,6 +47,13 @@ def resolve_binding(
     name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None = None, seen: Coverage | None = None
 ) -> Any:
     """Read a binding's value. `chosen` is the caller's earlier pick, and no other entry takes its place unasked."""
+    binding, reader = opened(binding, reader, scope)
+    return without_keys(_value_of(name, binding, reader, scope, chosen, seen), binding)
+
+
+def _value_of(
+    name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None, seen: Coverage | None
+) -> Any:
     if binding.link is not None:
         where = Condition(equals=binding.link)
         binding = Binding(each="a[href]", where=where, attribute="href", pattern=binding.pattern)

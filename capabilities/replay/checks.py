@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from capabilities.codecs.tree import as_text
+from capabilities.codecs.tree import as_text, is_blank
 from capabilities.errors import Problem
 from capabilities.harness.lint import names_a_place
 from capabilities.harness.model import Check, Guard, Result
@@ -22,7 +22,7 @@ def enforce_guard(guard: Guard, scope: Scope) -> None:
     value = scope.text(guard.value)
     fits_pattern = not guard.pattern or regex(guard.pattern).search(value)
     is_listed = not guard.one_of or any(same(value, scope.text(choice)) for choice in guard.one_of)
-    if not (fits_pattern and is_listed):
+    if not (fits_pattern and is_listed) or (guard.blank and not is_blank(scope.data(guard.value))):
         standard = f"The harness's guard stopped {guard.before!r} from being sent. Check the inputs."
         raise Problem("guard_failed", guard.message or standard)
 

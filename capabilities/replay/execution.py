@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from capabilities.codecs.json import to_json
 from capabilities.codecs.tree import as_text
 from capabilities.errors import ConnectionBroke, Problem
 from capabilities.harness.model import Check, Harness, Operation, Pages, Paging, Prefill, Result, Scan
@@ -24,6 +23,7 @@ from capabilities.replay.next_page import at_link
 from capabilities.replay.paging import Paginator, first_page_inputs, with_completeness
 from capabilities.replay.polling import poll
 from capabilities.replay.reader import Reader
+from capabilities.replay.records import forms_at, in_its_row
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
@@ -277,7 +277,7 @@ class Execution:
         url = self.url_of(operation)
         self._origin = origin_of(url)
         prefilled = form_fields(self.form_of(operation.prefill)) if operation.prefill else None
-        return build_request(operation, url, self.scope, prefilled)
+        return build_request(in_its_row(operation, prefilled or {}, self.scope), url, self.scope, prefilled)
 
     def reader_of(self, source: str) -> Reader:
         if source not in self.responses:
@@ -286,11 +286,7 @@ class Execution:
 
     def form_of(self, prefill: Prefill) -> LexborNode:
         reader = self.reader_of(prefill.source)
-        forms: list[LexborNode] = reader.items(prefill.css)
-        if len({to_json(form_fields(form)) for form in forms}) > 1:
-            raise Problem(
-                "unexpected_response", "The page has several such forms, and the tool cannot tell which is meant."
-            )
+        forms = forms_at(reader, prefill.css, prefill.each, prefill.where, self.scope)
         if not forms:
             raise failure_of(Check(source=prefill.source, css=prefill.css), reader.response, self.scope)
         return forms[0]

@@ -9,6 +9,7 @@ from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import rests_on_a_write
 from capabilities.harness.values import BindingValue, Generate, SecretValue
 from capabilities.replay.execution import Execution
+from capabilities.replay.records import in_its_row
 from capabilities.replay.values import Scope
 from capabilities.web.forms import form_fields, hidden_names, names_in
 from capabilities.web.text import squeeze
@@ -71,6 +72,8 @@ def _preview_of(write: Operation, scope: _PreviewScope, execution: Execution) ->
     if write.path:
         url = "/".join([url.removesuffix("/"), *map(scope.text, write.path)])
     body: object
+    if write.prefill and write.prefill.source in execution.responses:
+        write = in_its_row(write, form_fields(execution.form_of(write.prefill)), execution.scope)
     if write.form_fields is not None:
         body = _kept_fields(write, execution) | scope.fields(write.form_fields)
     else:

@@ -9,9 +9,21 @@ from urllib.parse import quote, unquote
 
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
-from capabilities.harness.values import Arithmetic, DateFormat, Lookup, NamedTransform, Transform
+from capabilities.harness.queries import json_values
+from capabilities.harness.values import (
+    Arithmetic,
+    DateFormat,
+    EndWith,
+    Entry,
+    IfBlank,
+    Join,
+    Lookup,
+    NamedTransform,
+    Pick,
+    Transform,
+)
 from capabilities.web.dates import ISO, ISO_TIMES, read_date, seconds_in, write_date
-from capabilities.web.text import LONGEST_NUMBER, excerpt, is_number, words
+from capabilities.web.text import LONGEST_NUMBER, excerpt, is_number, same, squeeze, words
 
 
 def as_number(text: str) -> float:
@@ -40,6 +52,8 @@ _TRANSFORMS: dict[NamedTransform, Callable[[str], object]] = {
     "quoted": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
     "single_quoted": lambda text: text.replace("'", "''"),
     "regex": lambda text: re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text),
+    "crlf": lambda text: re.sub(r"\r?\n", "\r\n", text),
+    "trim_end": str.rstrip,
     "text": str,
     "number": as_number,
     "seconds": _seconds,
@@ -72,9 +86,56 @@ def _looked_up(text: str, how: Lookup) -> object:
     return [] if how.lookup[text] is None else how.lookup[text]
 
 
-def transform(value: object, via: Iterable[Transform]) -> object:
+def _picked(value: object, how: Pick) -> object:
+    if isinstance(value, list):
+        return [_picked(item, how) for item in value]
+    if value is None:
+        return None
+    if isinstance(how.pick, dict) and isinstance(value, dict):
+        return {key: found for key, path in how.pick.items() for found in json_values(path, value)[:1]}
+    if isinstance(how.pick, str) and (parts := json_values(how.pick, value)):
+        return parts[0]
+    cause = f"The record has {excerpt(as_text(value), 40)} in a shape that the example did not show."
+    raise Problem("guard_failed", f"{cause} Teach the task on this record.")
+
+
+def _with_entry(value: object, how: Entry, entry: object) -> object:
+    text, mark = as_text(value), how.separator.strip() or how.separator
+    if how.separator:
+        entries: list[object] = [each.strip() for each in text.split(mark) if each.strip()]
+    else:
+        entries = value if isinstance(value, list) else [value] * (value is not None)
+    labels = [as_text(json_values(how.by, each) if how.by != "$" else each) for each in entries]
+    wanted = as_text(entry)
+    found = [n for n, label in enumerate(labels) if squeeze(label) == squeeze(wanted)]
+    if how.remove is None:
+        if found and how.unique:
+            return value
+        if how.separator:
+            return how.separator.join(filter(None, [wanted, text] if how.first else [text, wanted]))
+        return [entry, *entries] if how.first else [*entries, entry]
+    if not (found := found or [n for n, label in enumerate(labels) if same(label, wanted)][:1]):
+        raise Problem("not_found", f"The record has no {excerpt(wanted, 60)} to remove. Check the inputs.")
+    rest = [each for n, each in enumerate(entries) if n not in found]
+    return how.separator.join(map(as_text, rest)) if how.separator else rest
+
+
+def transform(value: object, via: Iterable[Transform], resolve: Callable[[object], object] = lambda v: v) -> object:
+    """`resolve` gives the data for a value node that a transform holds."""
     for each in via:
         match each:
+            case IfBlank():
+                if value is None or value == "":
+                    return each.if_blank
+            case Pick():
+                value = _picked(value, each)
+            case Join():
+                value = each.join.join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+            case EndWith():
+                text = as_text(value)
+                value = text.removesuffix(each.end_with) + each.end_with if text else ""
+            case Entry():
+                value = _with_entry(value, each, resolve(each.add if each.remove is None else each.remove))
             case DateFormat():
                 value = _as_date(as_text(value), each)
             case Lookup():

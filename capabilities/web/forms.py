@@ -24,6 +24,25 @@ def form_fields(form: LexborNode) -> dict[str, list[str]]:
     return fields
 
 
+def form_data(form: LexborNode) -> dict[str, object]:
+    """The form as a script sees it: a text for a field, true or false for a lone box, and a list for several."""
+    controls: dict[str, list[LexborNode]] = {}
+    for node in form.css(":is(input, select, textarea)[name]:not([disabled])"):
+        controls.setdefault(node.attributes["name"] or "", []).append(node)
+    data: dict[str, object] = {}
+    for name, values in form_fields(form).items():
+        nodes = controls[name]
+        kinds = sorted((node.attributes.get("type") or "").lower() for node in nodes)
+        is_one = len(nodes) == 1 or set(kinds) == {"radio"} or kinds == ["checkbox", "hidden"]
+        if not is_one or name.endswith("[]") or any("multiple" in node.attributes for node in nodes):
+            data[name] = values
+        elif "checkbox" in kinds:  # a hidden field beside it sends the value for "no"
+            data[name] = len(values) == len(nodes)
+        else:
+            data[name] = "".join(values).replace("\r\n", "\n")
+    return data
+
+
 def _values_of(node: LexborNode, kind: str) -> list[str]:
     attributes = node.attributes
     if node.tag == "textarea":

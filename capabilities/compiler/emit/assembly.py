@@ -27,6 +27,7 @@ def assemble(
         slots=slots_for(graph.inputs, operations),
         operations=renamed(tuple(operations), names),
         bindings={names[name]: renamed(binding, names) for name, binding in bindings.items()},
+        guards=renamed(tuple(guard for step in chain for guard in step.guards), names),
         outcome=renamed(tuple(checks), names),
     )
     return harness, names
@@ -46,6 +47,6 @@ def read_operation(step: Step) -> Operation:
 
 
 def without_unused_bindings(harness: Harness) -> Harness:
-    used = bindings_in([harness.operations, harness.outcome])
+    used = bindings_in([harness.operations, harness.guards, harness.outcome])
     used |= bindings_in([harness.bindings[name] for name in used])
     return harness.model_copy(update={"bindings": {name: b for name, b in harness.bindings.items() if name in used}})

@@ -8,7 +8,7 @@ from capabilities import lexicon
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.harness.flow import Flow
-from capabilities.harness.model import Binding, Check, Metadata, Operation, Prefill
+from capabilities.harness.model import Binding, Check, Guard, Metadata, Operation, Prefill
 from capabilities.harness.values import BindingValue, Node
 from capabilities.web.names import identifier, name_words
 from capabilities.web.text import squeeze, unique_name
@@ -18,6 +18,7 @@ _Part = TypeVar("_Part")
 _UNTELLING = lexicon.word_set("answers.untelling_names")
 _LONGEST_TOOL_NAME = 26  # with the site's, it has to fit the 64 characters that clients allow
 _SUBJECT_WORDS = 3  # the end of an address says what it is about
+_REFERENCES = ((BindingValue, "binding"), (Binding | Check | Prefill, "source"), (Operation, "id"), (Guard, "before"))
 
 
 def page_of(goal: Step, graph: Graph) -> Step:
@@ -65,7 +66,7 @@ def renamed(part: _Part, names: Mapping[str, str]) -> _Part:
     changed: Any = part
     if isinstance(part, Node):
         update = {key: renamed(value, names) for key, value in part}
-        for kind, key in ((BindingValue, "binding"), (Binding | Check | Prefill, "source"), (Operation, "id")):
+        for kind, key in _REFERENCES:
             if isinstance(part, kind) and update[key]:
                 update[key] = names[update[key]]
         changed = part.model_copy(update=update)

@@ -23,6 +23,7 @@ from capabilities.compiler.select.writes import select_writes
 from capabilities.compiler.sources.tracing import explain_chain, explain_session, explain_writes, refuse_long_chain
 from capabilities.effects.classification import creates
 from capabilities.errors import Problem
+from capabilities.harness.frozen_content import with_constants_declared
 from capabilities.harness.model import Harness, Operation, Slot
 from capabilities.harness.values import slots_in
 from capabilities.web.text import excerpt
@@ -72,7 +73,7 @@ def draft_write(graph: Graph) -> Draft:
             return in_browser
         raise obstacle
     refuse_long_chain(chain.steps)
-    harness, graph, first = _harness(chain), chain.graph, chain.writes[0]
+    harness, graph, first = with_constants_declared(_harness(chain)), chain.graph, chain.writes[0]
     reads = [step for step in graph.before(first) if step.is_task_read and step.is_answered]
     # What shows a live session is the last read before the write, or else the page that the write came from.
     shown_by = next(reversed(chain.opening or [step for step in reads if step.is_top_page]), None)
@@ -122,6 +123,9 @@ def _chain_around(writes: Sequence[int], graph: Graph) -> _WriteChain:
 def _beyond_http(chain: _WriteChain) -> Problem | None:
     if signed := tuple(each.name for each in computed_fields(chain.writes, chain.graph) if is_signature(each)):
         return signed_by_a_script(signed)
+    if cause := next((write.obstacle for write in chain.writes if write.obstacle), ""):
+        advice = "Show the task with the browse tools, on a record that has something there; `append` adds to a text."
+        return Problem("nothing_learned", f"{cause} Repeating that could lose data. {advice}")
     if len(chain.unexplained) > _MOST_UNEXPLAINED:
         cause = f"{chain.writes[-1].label} sends {len(chain.unexplained)} values that nothing explains."
         return Problem("nothing_learned", f"{cause} Name those that you entered as inputs, or use the browse tools.")
@@ -168,6 +172,7 @@ def _notes(chain: _WriteChain) -> Iterator[str]:
     for step in chain.steps:
         yield f"Kept {step.label}: {purposes.get(step, 'it prepares the write')}."
     for write in chain.writes:
+        yield from write.remarks
         if write.effect == "doubt" and chain.graph.lesson.effect is None:
             yield f'{write.label} is taken for a write. If it only reads, learn again with effect "read".'
 

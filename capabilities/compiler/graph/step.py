@@ -8,7 +8,7 @@ from typing import Any, Literal
 from capabilities.codecs.body import python_charset
 from capabilities.codecs.tree import Nested
 from capabilities.effects.request_facts import RequestEffect, RequestFacts
-from capabilities.harness.model import Binding, Prefill
+from capabilities.harness.model import Binding, Guard, Prefill
 from capabilities.harness.values import Value
 from capabilities.recording.model import Exchange
 from capabilities.web.downloads import is_download
@@ -66,7 +66,12 @@ class Step(RequestFacts):
     prefill: Prefill | None = None
     buttons: frozenset[Where] = frozenset()
     entered: frozenset[Where] = frozenset()
-    """Fields of a form that the person changed."""
+    """Fields that must not pass as constants unasked, such as those of a form that the person changed."""
+    guards: tuple[Guard, ...] = ()
+    obstacle: str = ""
+    """Why it could lose data if it were repeated over HTTP."""
+    remarks: tuple[str, ...] = ()
+    """Notes for a tool that sends it."""
 
     def varies(self, where: Where) -> bool:
         return where in self.values

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
 from capabilities.compiler.graph.step import Step
-from capabilities.harness.model import Binding, Prefill, Slot
+from capabilities.harness.model import Binding, Guard, Prefill, Slot
 from capabilities.harness.values import BindingValue, Concat, Transform, Value, slots_in
 from capabilities.web.fields import Field, Where
 
@@ -66,6 +66,11 @@ class Candidate:
     buttons: frozenset[Where] = frozenset()
     entered: frozenset[Where] = frozenset()
     fault: str = ""
+    guards: tuple[Guard, ...] = ()
+    obstacle: str = ""
+    remarks: tuple[str, ...] = ()
+    holds_elsewhere: bool = False
+    """Its source has tested it on the other recordings, where its places may be others."""
     slots: Mapping[str, Slot] = field(default_factory=dict)
     note: str = ""
 
@@ -84,11 +89,14 @@ class Candidate:
             left_out=left_out,
             bindings={**step.bindings, **self.bindings},
             needs=step.needs.union(each.number for each in (*self.needs, *self.follows)),
-            inputs=step.inputs.union(slots_in(self.bindings), *(each.inputs for each in self.needs)),
+            inputs=step.inputs.union(slots_in([self.bindings, self.prefill]), *(each.inputs for each in self.needs)),
             fault=next(filter(None, (self.fault, step.fault, *(each.fault for each in self.needs))), ""),
             prefill=self.prefill or step.prefill,
             buttons=step.buttons | self.buttons,
             entered=step.entered | self.entered,
+            guards=(*step.guards, *self.guards),
+            obstacle=step.obstacle or self.obstacle,
+            remarks=(*step.remarks, *self.remarks),
         )
 
 

@@ -59,7 +59,7 @@ def _gives_what_was_recorded(candidate: Candidate, graph: Graph) -> bool:
 def _holds_elsewhere(candidate: Candidate, step: Step, graph: Graph) -> bool:
     """Whether, in each other recording that has this request, the candidate gives what was sent there."""
     # Some differ by design from what was sent, as a whole input does from its first letters. Nothing can test those.
-    if not graph.others or not _gives(candidate, step, graph):
+    if not graph.others or candidate.holds_elsewhere or not _gives(candidate, step, graph):
         return True
     for other in graph.others:
         twins = counterparts(step, other.steps)

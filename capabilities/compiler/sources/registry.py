@@ -38,9 +38,10 @@ INPUTS: Rounds = [[inputs.propose]]
 DEPENDENCIES: Rounds = [
     [write_answers.propose],
     [forms.propose, list_copies.propose],
-    [record_copies.propose, links.propose],
+    [links.propose],
     [list_items.propose],
     [write_targets.propose, preferences.propose, job_addresses.propose],
+    [record_copies.propose],
 ]
 """For every step: what changes with the inputs. The task's steps are selected by this."""
 

@@ -7,6 +7,7 @@ from capabilities.browser.rehearsed_requests import Rehearsed
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Repetition
 from capabilities.compiler.repetition import VisitPlan
+from capabilities.compiler.sources.kinds.edits.intent import UNSURE_WHETHER_TO_ADD
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.learning.proof.other_inputs import OtherInputs, choose_other_inputs
@@ -74,7 +75,8 @@ async def find_mismatch(harness: Harness, rehearsed: Sequence[RehearsedWrite], t
         try:
             mismatch = await _compare(harness, each, trials)
         except Problem as problem:
-            if problem.code in (*NOT_ASKED, "ambiguous"):
+            # The page would type over the record's content there, so it is no better in a browser.
+            if problem.code in (*NOT_ASKED, "ambiguous") or UNSURE_WHETHER_TO_ADD in problem.message:
                 trials.log.untested(QUESTION, f"{each.inputs}: {problem.message}")
                 continue
             mismatch = Mismatch(f"For {each.inputs}, the page writes and the tool stops: {problem.message}", False)

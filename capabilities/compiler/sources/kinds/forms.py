@@ -59,8 +59,9 @@ class _SentForm:
     def candidates(self) -> Iterator[Candidate]:
         # In a list with a form in each row, the row is picked by what it shows.
         is_in_row = not slots_in(self.step.values) and self._by_row(self.form, "action") is not None
-        selector = None if is_in_row else self._selector()
-        own_fields = self._own_fields(selector)
+        of_row = self._prefill_by_row()
+        selector = None if is_in_row or of_row else self._selector()
+        own_fields = self._own_fields(Prefill(source=self.page.id, css=selector) if selector else of_row)
         yield own_fields
         yield from self._picked_by_row(own_fields.applied_to(self.step), is_in_row)
         if self._goes_there and self._has_own_address():
@@ -95,15 +96,26 @@ class _SentForm:
             options.append(f'form[action$="{ending[0]}"]')
         return next((css for css in options if [node.mem_id for node in document.css(css)] == [form.mem_id]), None)
 
-    def _own_fields(self, selector: str | None) -> Candidate:
-        """The candidate that leaves the untouched fields to the form, if a selector finds it again."""
+    def _prefill_by_row(self) -> Prefill | None:
+        """For one of several like forms with fields to fill, each in the row of its own record."""
+        visible = form_fields(self.form).keys() - hidden_names(self.form)
+        alike = (each for each in self.page.response.css("form") if visible <= form_fields(each).keys())
+        row = self._by_row(self.form, "action") if visible and len(list(alike)) > 1 else None
+        return Prefill(source=self.page.id, css=row.css or "form", each=row.each, where=row.where) if row else None
+
+    def _own_fields(self, prefill: Prefill | None) -> Candidate:
+        """The candidate that leaves the untouched fields to the form, if it can be found again."""
         sent, own, buttons = self.step.tree.get(self.zone, {}), form_fields(self.form), names_in(self.form, _BUTTONS)
         edits: dict[Where, object] = {} if self.zone in self.step.tree else {(self.zone,): {}}
         pressed = frozenset(each.where for each in self._fields(self.step) if each.where[1] in buttons)
         candidate = Candidate(EvidenceKind.FORM, needs=(self.page,), edits=edits, buttons=pressed)
-        if selector is None:
+        if prefill is None:
             return candidate
-        untouched = [(self.zone, name) for name in own if name in sent and self._is_untouched(name, own[name])]
+        picking = self.page.inputs | slots_in(prefill)
+        as_given = [name for name in own if name in sent and self._has_its_default(name, own[name])]
+        # A default that happens to be the example is still the input, unless it picked the form or went elsewhere.
+        elsewhere = picking.union(*(self._inputs_in(name) for name in sent if name not in as_given))
+        untouched = [(self.zone, name) for name in as_given if self._inputs_in(name) <= elsewhere]
         cleared: dict[Where, object] = {
             (self.zone, name): [] for name, values in own.items() if values and name not in sent
         }
@@ -113,22 +125,24 @@ class _SentForm:
             candidate,
             places=tuple(untouched),
             edits={**edits, **dict.fromkeys(untouched, REMOVED), **cleared},
-            prefill=Prefill(source=self.page.id, css=selector),
+            prefill=prefill,
             entered=frozenset(where for where in changed if where[1] in visible),
         )
 
-    def _is_untouched(self, name: str, defaults: list[str]) -> bool:
+    def _has_its_default(self, name: str, defaults: list[str]) -> bool:
         sent = self.step.tree[self.zone][name]
         given = sent if isinstance(sent, list) else [sent]
         texts = [each.text if isinstance(each, Nested) else as_text(each) for each in given]
         is_token = any(is_credential(name, text) or looks_random(text) for text in texts)
-        if texts != defaults and not (is_token and any(defaults) and name in hidden_names(self.form)):
-            return False
-        # A default that happens to be the example is still the input, unless the input put it there.
+        # A page's editor may lay out a text anew, though nobody has touched it.
+        is_equal = [each.split() for each in texts] == [each.split() for each in defaults]
+        return is_equal or (is_token and any(defaults) and name in hidden_names(self.form))
+
+    def _inputs_in(self, name: str) -> set[str]:
         held = slots_in([value for where, value in self.step.values.items() if where[:2] == (self.zone, name)])
         labels = [label_of(node) for node in self.form.css(by_attribute("select", "name", name))]
         held |= {slot for slot, each in self.graph.inputs.items() if any(same(as_text(each), text) for text in labels)}
-        return held <= self.page.inputs
+        return held
 
     def _picked_by_row(self, step: Step, is_in_row: bool) -> Iterator[Candidate]:
         """A ticked box, a radio button, or the hidden id of a row's own form."""

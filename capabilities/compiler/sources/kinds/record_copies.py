@@ -1,76 +1,135 @@
-"""Source: a record that a script sends back whole, to change one field. The rest must not stay the example's."""
+"""Source: the record that a write edits. What the teacher did not enter comes from it, as it is when the tool runs."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
-from capabilities import lexicon
-from capabilities.codecs.tree import JsonPath, as_text
+from capabilities.codecs.tree import as_text
 from capabilities.compiler.graph.step import Step
-from capabilities.compiler.lesson import Inputs
-from capabilities.compiler.matching.data_records import id_key_of, is_outside_lists, matching_an_input, objects_in
-from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, binding_name
+from capabilities.compiler.sources.candidate import Candidate, EvidenceKind
 from capabilities.compiler.sources.context import SourceContext
-from capabilities.harness.model import Binding, Condition
-from capabilities.harness.queries import every, to_json_path
-from capabilities.harness.values import BindingValue, Value, slots_in
-from capabilities.web.fields import Where, data_in_body
-from capabilities.web.names import related
-from vault.recognition import is_credential
+from capabilities.compiler.sources.kinds.edits.bodies import BodyExplainer
+from capabilities.compiler.sources.kinds.edits.changes import explain_change
+from capabilities.compiler.sources.kinds.edits.intent import goal_says_add
+from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
+from capabilities.compiler.sources.kinds.edits.records import Record, RecordSearch, form_of, is_about_a_record
+from capabilities.compiler.sources.kinds.edits.rows import explain_rows
+from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent, samples_of
+from capabilities.compiler.sources.kinds.edits.scripts import Scripts
+from capabilities.harness.values import BindingValue, Concat, slots_in
+from capabilities.web.fields import BODY_ZONES
+from capabilities.web.text import squeeze
 
-_TARGET_IDS = lexicon.phrase("fields.target_ids")
+_FEWEST_WORDS = 3  # fewer beside an input are the page's wording
 
 
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
-    """Only the latest copy of the record counts: the page had no older one."""
-    zone, data = data_in_body(step.tree)
-    if context.graph.is_write and step.is_mutation and (bodies := list(objects_in(data))):
-        for source, path, record in _edited_records(step, context):
-            at, body = max(bodies, key=lambda entry: len(entry[1].keys() & record.keys()))
-            if candidate := _copy(step, (zone, *at), body, source, path, record, context.graph.inputs):
-                yield candidate
-                return
+    if not (context.graph.is_write and step.is_mutation) or step.request.method == "DELETE":
+        return
+    zone = next((each for each in BODY_ZONES if step.recorded_tree.get(each)), "query")
+    if not step.recorded_tree[zone] or (zone == "query" and step.url):
+        return
+    samples = samples_of(step, context.graph)
+    form = form_of(step, samples, context)
+    record = RecordSearch(step, Sent.zone_of(zone, samples), samples, context).find()
+    if record and (form is None or _is_filled_by_script(form, record, zone)):
+        candidate = _from_data(Plan(step, record, context), zone, form)
+    elif form:
+        candidate = _from_form(Plan(step, form, context), zone)
+    else:
+        candidate = _without_record(step, Sent.zone_of(zone, samples), context)
+    yield _refusing_frozen_text(candidate, step, context)
 
 
-def _edited_records(step: Step, context: SourceContext) -> Iterator[tuple[Step, JsonPath, dict[str, Any]]]:
-    """The records that the write names, by their id or by their address."""
-    ids = {each.text for each in step.fields if each.zone == "path" or related(each.name, _TARGET_IDS)} - {""}
-    for source in context.recent_data():
-        has_its_address = source.path == step.path and step.response.status != 201
-        for path, record in objects_in(source.response.data):
-            is_part_of_a_row = not is_outside_lists(path) and not isinstance(path[-1], int)
-            is_named = as_text(record.get(id_key_of(record))) in ids if id_key_of(record) else False
-            if (has_its_address and not path) or (is_named and not is_part_of_a_row):
-                yield source, path, record
+def _is_filled_by_script(form: Record, record: Record, zone: str) -> bool:
+    """Whether the page came with a form that does not have the record's values."""
+    defaults, page, source = form.whole.example, form.whole.source, record.whole.source
+    if not record.is_edited:
+        return False
+    if source.inputs - page.inputs or record.whole.root.each:
+        return not form.whole.root.each
+    sent = form.samples[0].write.recorded_tree[zone]
+    texts = {as_text(part.example) for part in record.whole.members()} - {""}
+    empty = [name for name in sent if defaults.get(name) == ""]
+    own = (record.whole.child_named(name) for name in empty)
+    return any(as_text(sent[name]) in texts for name in empty) or any(part and part.example for part in own)
 
 
-def _copy(
-    step: Step, at: Where, body: dict[str, Any], source: Step, path: JsonPath, record: dict[str, Any], inputs: Inputs
-) -> Candidate | None:
-    unchanged = [name for name in body if name in record and body[name] == record[name]]
-    if len(body.keys() & record.keys()) * 2 <= len(body) or not set(unchanged) - {id_key_of(record)}:
-        return None
-    bindings: dict[str, Binding] = {}
-    whole = Binding(source=source.id, json_path=to_json_path(path), optional=True)
-    if path and isinstance(path[-1], int):
-        # An input that the write changes cannot be what picked the record.
-        cells = {name: value for name, value in record.items() if name not in body or name in unchanged}
-        if not (id_key_of(record) and (by_input := matching_an_input(cells, inputs))):
-            return None
-        # The id is picked once, so that one choice serves every field.
-        own_id = to_json_path((id_key_of(record),))
-        picking = Binding(source=source.id, each=every(path), where=by_input, json_path=own_id)
-        bindings[picked := binding_name(id_key_of(record), picking)] = picking
-        by_id = Condition(json_path=own_id, equals=BindingValue(binding=picked))
-        whole = Binding(source=source.id, each=every(path), where=by_id, json_path="$", optional=True)
-    picking_inputs = source.inputs | slots_in(bindings)
-    values: dict[Where, Value] = {}
-    for name in unchanged:
-        place = (*at, name)
-        if slots_in([value for where, value in step.values.items() if where[: len(place)] == place]) <= picking_inputs:
-            inner = f"{whole.json_path}{to_json_path((name,))[1:]}"
-            binding = whole.model_copy(update={"json_path": inner, "secret": is_credential(name, as_text(body[name]))})
-            bindings[bound := binding_name(name, binding)] = binding
-            values[place] = BindingValue(binding=bound)
-    edits = dict.fromkeys(values, "")  # each is one field now, whatever was inside it
-    needs = (source,) if bindings else ()
-    return Candidate(EvidenceKind.RECORD_COPY, tuple(values), values, bindings=bindings, needs=needs, edits=edits)
+def _from_data(plan: Plan, zone: str, form: Record | None) -> Candidate:
+    write, boxes, hidden, unsent = plan.write, {}, set(), []
+    if form and write.prefill:
+        for node in form.whole.source.response.css(f"{write.prefill.css} input[name]"):
+            name, kind = node.attributes["name"] or "", (node.attributes.get("type") or "").lower()
+            if kind == "checkbox" and isinstance(form.whole.example.get(name), bool):
+                boxes[name] = node.attributes.get("value") or "on"
+            elif kind == "hidden" and node.attributes.get("value") and name not in write.tree[zone]:
+                hidden.add(name)
+        hidden |= {str(where[1]) for where in write.buttons}
+        unsent = [name for name in form.whole.example if name not in write.recorded_tree[zone]]
+    BodyExplainer(plan, boxes, hidden - boxes.keys()).explain(Sent.zone_of(zone, plan.record.samples), unsent)
+    return plan.candidate()
+
+
+def _from_form(plan: Plan, zone: str) -> Candidate:
+    """The form gives its untouched fields by itself, so only those that were changed are left."""
+    form, body = plan.record.whole, Sent.zone_of(zone, plan.record.samples)
+    settled = explain_rows(plan, zone)
+    for name in plan.write.tree[zone]:
+        is_picked = plan.write.ranks.get((zone, name)) == EvidenceKind.WRITE_ANSWER
+        own = form.child(name)
+        if name in form.example and name not in settled and not is_picked and not isinstance(own.example, bool):
+            sent = body.child(name)
+            if isinstance(sent.data, dict) and own.decoded() is not own:
+                BodyExplainer(plan, {}, set()).explain(sent, [], own)
+            else:
+                explain_change(plan, sent, own)
+    grown = [where[1] for where, value in plan.values.items() if isinstance(value, BindingValue) and value.spread]
+    if len(grown) > 1 and all(isinstance(form.example[name], list) and form.example[name] for name in grown):
+        plan.give_up(str(grown[0]), "one of several lists whose entries may belong together by position")
+    return plan.candidate()
+
+
+def _without_record(write: Step, body: Sent, context: SourceContext) -> Candidate:
+    """An edit of a record that no response holds as data. Its blanks may be the example's, so they are asked about."""
+    carried = slots_in([value for where, value in write.values.items() if where[0] == body.where[0]])
+    if not (carried and is_about_a_record(write)):
+        return Candidate(EvidenceKind.RECORD_COPY)
+    scripts = Scripts(context.graph)
+    blanks = [
+        each
+        for each in body.members()
+        if each.example is not ABSENT
+        and (each.data in (None, "", 0, "0", "false", [], {}))
+        and not (
+            write.varies(each.where) or each.where in write.buttons or scripts.is_constant(each.name, each.example)
+        )
+    ]
+    obstacle = ""
+    unaskable = [each.name for each in blanks if not isinstance(each.data, str | int | float)]
+    if write.request.method != "POST" and goal_says_add(context.graph):
+        unaskable += [each.name for each in body.members() if isinstance(each.data, list)]
+    if unaskable:
+        obstacle = f"{write.label} sets {quoted(unaskable)}, and no response shows what the record has there."
+    return Candidate(EvidenceKind.RECORD_COPY, entered=frozenset(each.where for each in blanks), obstacle=obstacle)
+
+
+def _refusing_frozen_text(candidate: Candidate, write: Step, context: SourceContext) -> Candidate:
+    """Text beside an input that the site had shown is some record's content, if nothing reads it afresh."""
+    actions, obstacle = context.graph.recording.actions, candidate.obstacle
+    kept = {squeeze(each.kept) for each in actions} - {""}
+    sources = [*context.recent_pages(), *context.recent_data()]
+    for place in write.fields:
+        value = write.values.get(place.where)
+        is_replaced = any(place.where[: len(each)] == each for each in candidate.places)
+        if not isinstance(value, Concat) or is_replaced or candidate.guards or place.zone in ("path", "headers"):
+            continue
+        for text in (squeeze(each).strip(" *-,;") for each in value.concat if isinstance(each, str)):
+            is_long = len(text.split()) >= _FEWEST_WORDS and not context.graph.is_in_a_script(text)
+            shown = (
+                each.response.page.text if each.response.is_page else as_text(each.response.data) for each in sources
+            )
+            if any(each.strip(" *-,;") in text for each in kept) or (
+                is_long and any(text in squeeze(e) for e in shown)
+            ):
+                cause = "with the example's old content, and no response holds that in a field of its own"
+                obstacle = obstacle or f"{write.label} sends {quoted([place.name or 'a body'])} {cause}."
+    return replace(candidate, obstacle=obstacle)

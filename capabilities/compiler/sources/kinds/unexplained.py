@@ -11,6 +11,7 @@ from capabilities.compiler.matching.slots import slot_for
 from capabilities.compiler.matching.spellings import Via
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind
 from capabilities.compiler.sources.context import SourceContext
+from capabilities.compiler.sources.kinds.edits.samples import samples_of
 from capabilities.harness.values import Scalar, SlotValue
 from capabilities.web.fields import Field
 from capabilities.web.names import identifier, related
@@ -23,6 +24,7 @@ _PROTOCOL = lexicon.phrase("fields.protocol")
 _DURATIONS = lexicon.phrase("fields.durations")
 _COLUMNS = lexicon.phrase("fields.columns")
 _MEASURED = re.compile(r"\d+\.(?!25$|75$)\d{2,}")
+_DATED = re.compile(r"\d{4}")  # a year or a clock, which two tries on one day share
 _KEYWORD = re.compile(r"[A-Za-z_][\w./:-]*")
 _LONGEST_CHANCE_ID = 8  # a shorter one stands in some script by chance
 
@@ -40,7 +42,8 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
         key = _identity_of(place)
         if step.is_mutation and place.zone not in ("path", "headers"):
             is_entered = place.where in step.entered or any(same(place.text, e) for e in graph.entered_values if e)
-            is_open = is_entered or not ((place.name, place.text) in usual or _is_boilerplate(place, reads, graph))
+            is_usual = (place.name, place.text) in usual or _is_boilerplate(place, reads, graph)
+            is_open = is_entered or not _is_constant(place, step, reads, graph, is_usual=is_usual)
         else:  # a record's id in an address decides what is written to, also where it is only read
             if _is_on_the_way(place, step, reads):
                 fixed.add(key)
@@ -103,6 +106,21 @@ def _is_on_the_way(place: Field, step: Step, reads: Sequence[Step]) -> bool:
     return addresses == {step.request.url}
 
 
+def _is_constant(place: Field, step: Step, reads: Sequence[Step], graph: Graph, *, is_usual: bool) -> bool:
+    """By the repetitions if there are any, and else by its look."""
+    twins = (each.write for each in samples_of(step, graph) if each.graph.inputs != graph.inputs)
+    again = [each.text for twin in twins for each in twin.fields if each.where == place.where]
+    if any(text != place.text for text in again):
+        return _is_measured(place)
+    # What the site has shown may stay the same only because both times were about the same record.
+    was_shown = any(place.text.encode() in read.response.body or place.text in read.sent for read in reads)
+    return is_usual or (bool(again) and not (was_shown or is_stray_id(place) or _DATED.search(place.text)))
+
+
+def _is_measured(place: Field) -> bool:
+    return related(place.name, _DURATIONS) and bool(_MEASURED.fullmatch(place.text))
+
+
 def _is_boilerplate(place: Field, reads: Sequence[Step], graph: Graph) -> bool:
     """Whether it is part of how the site is spoken to, rather than something that the teacher said."""
     text = place.text
@@ -112,8 +130,7 @@ def _is_boilerplate(place: Field, reads: Sequence[Step], graph: Graph) -> bool:
         return True
     if is_stray_id(place) or looks_random(text):
         return "extensions" in place.where or (len(text) > _LONGEST_CHANCE_ID and graph.is_in_a_script(text))
-    is_measured = related(place.name, _DURATIONS) and _MEASURED.fullmatch(text)
-    if text in ("", "0", "1", "true", "false") or related(place.name, _PROTOCOL) or is_measured:
+    if text in ("", "0", "1", "true", "false") or related(place.name, _PROTOCOL) or _is_measured(place):
         return True
     return bool(_KEYWORD.fullmatch(text)) and any(graph.is_in_a_script(f"{mark}{text}{mark}") for mark in "\"'`")
 
