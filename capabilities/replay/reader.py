@@ -15,7 +15,7 @@ from capabilities.replay.values import Scope
 from capabilities.web import text
 from capabilities.web.amounts import at_least, at_most
 from capabilities.web.messages import Response
-from capabilities.web.page import descendants, label_of
+from capabilities.web.page import OWN_TEXT, descendants, label_of, own_text
 from capabilities.web.pairs import caption_of
 
 WHOLE: Any = object()
@@ -72,7 +72,7 @@ class Reader:
         if reading.json_path:
             return self._data_at(reading.json_path, item)
         if reading.css:
-            return [self._value_of(node, reading.attribute) for node in self._elements(reading.css, item)]
+            return [self._value_of(node, reading) for node in self._elements(reading.css, item)]
         if reading.header:
             return response.header_values(reading.header)
         if reading.cookie:
@@ -86,7 +86,7 @@ class Reader:
                 return [unescape(response.url, python_charset(response.charset))]
         if item is WHOLE or reading.part == "body":
             return [response.text]
-        return [self._value_of(item, reading.attribute) if isinstance(item, LexborNode) else item]
+        return [self._value_of(item, reading) if isinstance(item, LexborNode) else item]
 
     def _data_at(self, path: str, item: Any) -> list[Any]:
         if isinstance(item, LexborNode) or not self.response.has_data:
@@ -98,9 +98,11 @@ class Reader:
             return descendants(item, selector)
         return self.response.css(selector)
 
-    def _value_of(self, node: LexborNode, attribute: str | None) -> str | None:
-        if attribute is None:
+    def _value_of(self, node: LexborNode, reading: Reading) -> str | None:
+        if (attribute := reading.attribute) is None:
             return label_of(node)
+        if attribute == OWN_TEXT:
+            return own_text(node)
         if (node.tag, attribute) == ("form", "action") and not (node.attributes.get("action") or "").partition("#")[0]:
             return self.response.url
         if (node.tag, attribute) == ("input", "label"):
@@ -108,4 +110,7 @@ class Reader:
         if attribute not in node.attributes:
             return label_of(node) if (node.tag, attribute) == ("option", "value") else None
         value = node.attributes[attribute] or ""
-        return self.response.page.address(value) if attribute in _ADDRESS_ATTRIBUTES else value
+        if attribute not in _ADDRESS_ATTRIBUTES:
+            return value
+        # A pattern may be after the id in "javascript:remove(41)" or "#/games/41".
+        return self.response.page.address(value) or (value if reading.pattern else None)

@@ -13,6 +13,8 @@ from capabilities.web.text import squeeze
 from capabilities.web.urls import resolve
 
 MAIN = "main, [role=main]"
+OWN_TEXT = "#text"
+"""In place of an attribute's name: see `own_text`."""
 _NO_TEXT = "script, style, template, noscript, svg, iframe, input[type=hidden]"
 # A tab that is not in front is still part of the page, and a script may not have brought any to the front yet.
 HIDDEN = (
@@ -81,6 +83,11 @@ def label_of(node: LexborNode) -> str:
     image = node.css_first("img[alt]")
     alt = image.attributes["alt"] if image else None
     return squeeze(node.attributes.get("aria-label") or node.attributes.get("title") or alt or "")
+
+
+def own_text(node: LexborNode) -> str:
+    """An element's text without that of the elements inside it."""
+    return squeeze(node.text(deep=False, separator=" "))
 
 
 def text_of(node: LexborNode) -> str:

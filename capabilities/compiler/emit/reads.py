@@ -11,6 +11,7 @@ from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised
 from capabilities.compiler.emit.drafts import finish_draft
 from capabilities.compiler.emit.naming import metadata_for
+from capabilities.compiler.emit.omissions import with_omissions
 from capabilities.compiler.emit.rendered import draft_rendered_read, reading_visit
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
@@ -94,7 +95,7 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
         shown_by=goal,
         notes=[*kept, *graph.notes],
     )
-    return replace(
+    draft = replace(
         draft,
         evidence=evidence,
         check_notes=check_notes,
@@ -105,6 +106,7 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
         listed=listed,
         choices=frozenset(op.id for op, step in zip(harness.operations, chain, strict=True) if step in preferences),
     )
+    return with_omissions(draft, chain, pages.steps, graph)
 
 
 def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, graph: Graph) -> Harness:

@@ -1,6 +1,7 @@
 """Tell ids and opaque values by their names and their look."""
 
 import re
+from collections.abc import Sequence
 
 from capabilities import lexicon
 from capabilities.harness.values import Concat, Value
@@ -15,6 +16,7 @@ _STRAY_IDS = lexicon.phrase("fields.stray_ids")
 _ID_IN_PATH = re.compile(r"\d+|(?=.*\d)[\w-]{8,}")
 # From these lengths on, two equal values are no coincidence.
 _DISTINCTIVE_TEXT, _DISTINCTIVE_WITH_DIGITS = 12, 5
+_SHORTEST_ABBREVIATION = 3
 
 
 def names_an_id(name: str) -> bool:
@@ -25,9 +27,25 @@ def could_be(key: str, place: Field, text: str) -> bool:
     """Whether a response's value under `key` is the thing in a field. A short one needs the names to agree."""
     has_digits = bool(re.search(r"\d", text))
     if names_an_id(key) and (place.zone == "path" or names_an_id(place.name) or has_digits):
-        return _NEVER_IDS.isdisjoint(name_words(place.name))
+        return not is_a_setting(place)
     is_distinctive = len(text) >= (_DISTINCTIVE_WITH_DIGITS if has_digits else _DISTINCTIVE_TEXT)
     return is_distinctive or related(key, place.name) or not CURSOR_WORDS.isdisjoint(name_words(key))
+
+
+def is_a_setting(place: Field) -> bool:
+    """Whether its name is one, such as "limit", whose number equals a record's only by chance."""
+    return not _NEVER_IDS.isdisjoint(name_words(place.name))
+
+
+def shared_words(name: str, keys: Sequence[str]) -> int:
+    """How many words of a field's name, other than "id", are in these keys. "rev" is in "revision"."""
+    known = {word.removesuffix("s") for key in keys for word in name_words(key)} - _ID_WORDS - {""}
+    own = {word.removesuffix("s") or word for word in name_words(name)} - _ID_WORDS
+    return sum(any(_abbreviates(one, two) or _abbreviates(two, one) for two in known) for one in own)
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    return short == long or (len(short) >= _SHORTEST_ABBREVIATION and long.startswith(short))
 
 
 def is_stray_id(place: Field) -> bool:

@@ -49,7 +49,7 @@ def _names_near(operation: Operation, scripts: Iterable[str]) -> tuple[str, ...]
         for sighting, _ in zip(re.finditer(re.escape(path), script), range(_MOST_SIGHTINGS), strict=False):
             near = script[max(0, sighting.start() - _NEAR_CHARACTERS) : sighting.end() + _NEAR_CHARACTERS]
             names += [name for each in _NAME_IN_A_SCRIPT.findall(near) if plain_name(name := "".join(each)) in _KNOWN]
-            # Another name may be an order to the site, unless the script sends it with this request's own, or counts it.
+            # Another name may be an order to the site, unless it is sent with this request's own, or counted.
             statement = re.split(r"[;\n]|fetch\(", script[sighting.end() : sighting.end() + _NEAR_CHARACTERS])[0]
             written = dict(_NAME_AND_VARIABLE.findall(statement))
             is_this_request = not written.keys().isdisjoint(operation.query)

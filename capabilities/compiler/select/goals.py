@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from capabilities.codecs.tree import as_text
-from capabilities.compiler.graph.counterparts import is_in_every_recording
+from capabilities.compiler.graph.counterparts import is_in_every_recording, layout_of
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.input_guessing import repeated_call
 from capabilities.compiler.graph.step import Step
@@ -14,7 +14,7 @@ from capabilities.harness.values import slots_in
 from capabilities.recording.har import EXPORT_ADVICE
 from capabilities.replay.error_responses import detect_error
 from capabilities.web.names import name_words
-from capabilities.web.text import excerpt, words
+from capabilities.web.text import contains, excerpt, words
 from capabilities.web.urls import endpoint_of, is_web_url, without_query
 
 _MOST_GOALS = 3  # proving may try each against the site
@@ -62,8 +62,8 @@ def rank_goals(graph: Graph) -> list[Step]:
         raise _why_nothing(steps, complete, graph)
     # A list's page often loads every entry's details; those side requests do not spoil the list.
     sound, faulty_pages = [s for s in pool if not s.fault], [s for s in pool if s.fault and s.is_document]
-    if faulty_pages or not sound:
-        raise Problem("unexplained_choice", (faulty_pages or pool)[0].fault)
+    if opened := faulty_pages or (_opened_alone(pool, graph) if sound else pool):
+        raise Problem("unexplained_choice", opened[0].fault)
     ranked = _by_likelihood(sound, graph)
     if ranked[0].response.is_malformed:
         cause = f"The answer to {ranked[0].label} is not valid JSON, so the export may have cut it short."
@@ -151,7 +151,28 @@ def _last_screen(pool: list[Step], graph: Graph) -> list[Step]:
     # A HAR has no clicks. One entry of a page that was opened, and no other, is the trace of one.
     if not recording.actions and not any(step.fault for step in pool):
         starts += [step.sent_at for step in pool if step.url and slots_in(step.bindings)]
+        starts += [step.sent_at for step in pool if is_picked(step)][:1]
     return [step for step in pool if step.sent_at >= max(starts, default=0)]
+
+
+def is_picked(step: Step) -> bool:
+    """Whether it asks for the entry of a list that an input names."""
+    picks = (each for each in step.bindings.values() if not (each.each or "").endswith("option"))
+    return any(slots_in(each.where) for each in picks)
+
+
+def shows_an_input(step: Step, graph: Graph) -> bool:
+    return any(contains(step.response.visible_text, as_text(example)) for example in graph.inputs.values())
+
+
+def _opened_alone(pool: Sequence[Step], graph: Graph) -> list[Step]:
+    """In a HAR, the one hit that was asked for after a search, if no input says which. Only a click does that."""
+    faulty = [step for step in pool if step.fault]
+    if graph.recording.actions or not faulty or any(step.bindings and not step.fault for step in pool):
+        return []
+    layouts = [(layout_of(step), len(step.path)) for step in faulty]
+    is_alone = layouts.count(layouts[0]) == 1
+    return faulty if is_alone and shows_an_input(faulty[0], graph) else []
 
 
 def _by_likelihood(pool: list[Step], graph: Graph) -> list[Step]:
@@ -173,7 +194,13 @@ def _by_likelihood(pool: list[Step], graph: Graph) -> list[Step]:
 
     # Of several calls to one endpoint, as when typing ahead or polling, the last one stands for all.
     latest = {(without_query(s.request.url), s.operation_name, len(s.fields), s.embedded): s for s in pool}
-    return sorted(latest.values(), key=by_its_own_words if graph.recording.shown is None else by_what_was_shown)[::-1]
+    ranked = sorted(latest.values(), key=by_its_own_words if graph.recording.shown is None else by_what_was_shown)[::-1]
+    # A piece of markup belongs to the record's page that it is put into, however long it is.
+    for page in ranked if ranked[0].response.is_page else ():
+        has_content = page.is_top_page and len(words(page.response.visible_text)) > _SHELL_WORDS
+        if has_content and page.url and shows_an_input(page, graph):
+            return [page, *(step for step in ranked if step is not page)]
+    return ranked
 
 
 def _no_body(step: Step) -> Problem:

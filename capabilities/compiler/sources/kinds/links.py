@@ -13,25 +13,24 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
-from capabilities.compiler.matching.data_records import is_outside_lists
 from capabilities.compiler.matching.page_records import find_items, rows_selector
 from capabilities.compiler.matching.recorded import recorded_scope, resolved
 from capabilities.compiler.matching.spellings import SPELLINGS, wording
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, by_address
+from capabilities.compiler.sources.constants import differs_elsewhere
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.compiler.sources.kinds.inputs import find_inputs
+from capabilities.compiler.sources.sightings import PageValues, page_values, recent_pages, values_in_data
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition, Operation
-from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
 from capabilities.replay.next_page import NEXT_IN_HEADER
 from capabilities.replay.requests import build_request
-from capabilities.web.page import ancestors, descendants, label_of
+from capabilities.web.page import label_of
 from capabilities.web.text import contains, excerpt, is_number, same
 from capabilities.web.urls import identity, resolve
 
 _MOST_NEIGHBOURS = 50  # enough to show an irregular address
-_ROW_DEPTH, _MOST_CELLS = 4, 100  # anything further out, or larger, is a section and no row
 _LONGEST_WORD = 20  # longer text in an address is a cursor
 
 
@@ -40,8 +39,10 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
         return
     address = identity(step.request.url)
     if in_data := context.earlier.lookup(_addresses_in_data, address):
-        source, binding = in_data[-1]
-        yield from _Link(step, source, context).followed([binding])
+        source = in_data[-1][0]
+        link = _Link(step, source, context)
+        bindings = [binding for each, binding in in_data if each is source]
+        yield from link.followed(each for each in bindings if not each.each or link.is_open)
     elif on_pages := context.earlier.lookup(_anchors, address):
         source, anchors = on_pages[-1]
         link = _Link(step, source, context)
@@ -49,6 +50,9 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
             yield from by_input
         elif all(page.inputs for page, _ in on_pages):  # else it is the same for every input
             yield from link.by_fixed_text(max(anchors, key=lambda anchor: bool(label_of(anchor))))
+    else:
+        for page in recent_pages(context):
+            yield from _Link(step, page.step, context).by_attribute(page)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,11 @@ class _Link:
     step: Step
     source: Step
     context: SourceContext
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the inputs do not already spell all of the address that may change."""
+        return not slots_in(self.step.values) or self._has_stray_ids() or self._differs()
 
     def followed(self, bindings: Iterable[Binding]) -> Iterator[Candidate]:
         """A candidate for each binding that leads to the step's address."""
@@ -84,7 +93,18 @@ class _Link:
             where = Condition(equals=worded) if is_exact else Condition(contains=slot)
             yield from self.followed([Binding(source=source.id, each=kin, where=where, attribute="href")])
         if source.inputs or not slots_in(self.step.values):
-            yield from self.followed(self._by_row(anchor))
+            yield from self.followed(page_values(source, self.context).in_picked_row(anchor, "href"))
+
+    def by_attribute(self, page: PageValues) -> Iterator[Candidate]:
+        """An address that an element holds for a script or a frame, as in data-url and src."""
+        address = identity(self.step.request.url)
+        holders = page.addresses.get(address, [])
+        having_it = (each.step for each in recent_pages(self.context) if address in each.addresses)
+        is_its_own = all(each.inputs for each in having_it)
+        for node, attribute in holders if holders and self.is_open else ():
+            yield from self.followed(page.in_picked_row(node, attribute))
+            if is_its_own and (self._has_stray_ids() or self._differs() or self._names_the_record()):
+                yield from self.followed(page.anywhere(node, attribute))
 
     def by_fixed_text(self, anchor: LexborNode) -> Iterator[Candidate]:
         """A link such as "Next", on a page that depends on the inputs."""
@@ -110,29 +130,6 @@ class _Link:
         else:
             return
         yield from list(self.followed(bindings)) or [Candidate(EvidenceKind.NONE, needs=(source,), fault=fault)]
-
-    def _by_row(self, anchor: LexborNode) -> Iterator[Binding]:
-        selectors, source = self.context.graph.selectors, self.source
-        wanted = self.context.graph.identifying_inputs(source)
-        for row in list(ancestors(anchor))[:_ROW_DEPTH]:
-            too_large = "h1, table" if row.tag == "tr" else "h1, form, ul, ol, table"
-            if row.tag not in ("tr", "li", "article", "div") or row.css_first(too_large):
-                continue
-            cells = sorted(descendants(row, "*")[:_MOST_CELLS], key=lambda cell: label_of(cell) not in wanted.values())
-            conditions = [
-                Condition(css=selectors.within(cell, row), equals=SlotValue(slot=name))
-                for cell in cells
-                for name, text in wanted.items()
-                if same(label_of(cell), text)
-            ]
-            if row.tag != "div" and not source.inputs:  # a number among other words, as in "Invoice INV-7"
-                numbers = (name for name, text in wanted.items() if re.search(r"\d", text))
-                conditions += [
-                    Condition(contains=SlotValue(slot=n)) for n in numbers if contains(label_of(row), wanted[n])
-                ]
-            for where in conditions:
-                link = selectors.within(anchor, row)
-                yield Binding(source=source.id, each=selectors.kin(row), where=where, css=link, attribute="href")
 
     def _spelled(self, name: str, neighbours: dict[str, str]) -> Iterator[Candidate]:
         """The address as the input spells it, if one spelling gives every neighbour's address too."""
@@ -168,6 +165,16 @@ class _Link:
             re.search(r"\d", text) or len(text) > _LONGEST_WORD for text in texts if text not in self.source.sent
         )
 
+    def _differs(self) -> bool:
+        in_address = (each for each in self.step.unexplained if each.zone != "headers")
+        return any(differs_elsewhere(each, self.step, self.context.graph) for each in in_address)
+
+    def _names_the_record(self) -> bool:
+        """Whether the address has a word that its page shows or was opened by, such as an owner's name."""
+        source = self.source
+        own = set(re.findall(r"[\w-]+", source.response.page.text)) | (source.sent if source.url else set())
+        return any(each.text in own for each in self.step.unexplained if each.zone != "headers" and each.text)
+
     def _neighbours(self, anchor: LexborNode, kin: str, worded: Value, is_numeric: bool) -> dict[str, str]:
         """For each link like this one, the input that would pick it and its address."""
         parts = worded.concat if isinstance(worded, Concat) else (worded,)
@@ -193,16 +200,16 @@ def _anchors(step: Step, graph: Graph) -> Iterable[tuple[object, list[LexborNode
 
 
 def _addresses_in_data(step: Step, graph: Graph) -> Iterator[tuple[object, Binding]]:
-    """Index: the addresses that an API hands out, as it does for the next page."""
-    if not (step.offers_values and step.inputs):
+    """Index: the addresses that an API hands out, as it does for the next page or with each entry of a list."""
+    if not step.offers_values:
         return
     response, own = step.response, {identity(hop.request.url) for hop in step.hops}
     offers = []
-    if match := re.search(NEXT_IN_HEADER, response.header("link")):
+    if step.inputs and (match := re.search(NEXT_IN_HEADER, response.header("link"))):
         offers.append((match[1], Binding(source=step.id, header="link", pattern=NEXT_IN_HEADER)))
-    for path, value in response.leaves():
-        if isinstance(value, str) and value.startswith(("http", "/")) and is_outside_lists(path):
-            offers.append((value, Binding(source=step.id, json_path=to_json_path(path))))
+    for text, sighting in values_in_data(step, graph):
+        if sighting.binding and text.startswith(("http", "/")):
+            offers.append((text, sighting.binding))
     for reference, binding in offers:
         if (url := resolve(response.url, reference)) and identity(url) not in own:
             yield identity(url), binding

@@ -35,7 +35,7 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
 
 def _from_a_script(cookie: Field, step: Step, context: SourceContext) -> Iterator[Candidate]:
     if is_needed := names_a_preference(cookie.name):
-        yield from list_items.candidates_for(cookie, step, context, must_be_picked=False)
+        yield from list_items.candidates_for(cookie, step, context)
     value = template(cookie.text, context.graph.inputs)
     # A script may also note the last search in a cookie, which decides nothing.
     if isinstance(value, SlotValue) and not is_needed:

@@ -25,7 +25,7 @@ def entry_value(plan: Plan, sent: Sent, entry: object) -> Value:
     text, inputs = as_text(entry), plan.context.graph.inputs
     if isinstance(found := template(text, inputs), SlotValue):
         return found
-    for pick in list_items.candidates_for(Field(sent.where, entry), plan.write, plan.context, must_be_picked=False):
+    for pick in list_items.candidates_for(Field(sent.where, entry), plan.write, plan.context):
         (binding,), (source,) = pick.bindings.values(), pick.needs
         if slots_in(binding) - plan.picking_inputs and resolved(binding, source.response, inputs) == text:
             plan.bindings |= pick.bindings
