@@ -36,6 +36,8 @@ bindings:
 outcome:
 - {from: stock, format: json}
 - {from: stock, json: $.left}
+- {from: stock, forbids: errors, recheckExample: true}
+- {from: stock, each: $, fields: [left, depot], recheckExample: true}
 - {from: good, format: json}
 result:
   from: stock
@@ -91,6 +93,8 @@ outcome:
 - {from: good, format: json}
 - {from: good, json: $.id}
 - {from: good, json: $.name, equals: {slot: name}, code: wrong_answer}
+- {from: good, forbids: errors, recheckExample: true}
+- {from: good, each: $, fields: [id, name, code], recheckExample: true}
 - {from: stock, format: json}
 result:
   from: good

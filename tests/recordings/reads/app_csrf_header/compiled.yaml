@@ -32,6 +32,12 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: search, each: '$.hits[*]', forbids: errors}
+- {from: search, each: '$.hits[*]', forbids: notices, recheckExample: true}
+- from: search
+  each: $.hits[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: search
   schema:
@@ -91,6 +97,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

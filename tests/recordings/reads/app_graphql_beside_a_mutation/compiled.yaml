@@ -32,6 +32,15 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: graphql_2, each: '$.data.books[*]', forbids: errors}
+- from: graphql_2
+  each: $.data.books[*]
+  forbids: notices
+  recheckExample: true
+- from: graphql_2
+  each: $.data.books[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: graphql_2
   json: $.data
@@ -92,6 +101,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

@@ -35,6 +35,11 @@ outcome:
   control: {query: qzvxkwj}
   code: wrong_answer
 - {from: nested_2, part: url, contains: {slot: query}, code: wrong_answer}
+- {from: nested_2, each: '$[*]', forbids: errors}
+- from: nested_2
+  each: $[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: nested_2
   schema:
@@ -94,6 +99,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

@@ -29,6 +29,11 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: search, each: '$[*]', forbids: errors}
+- from: search
+  each: $[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: search
   schema:
@@ -88,6 +93,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

@@ -31,6 +31,12 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: goods, each: '$.data.goods[*]', forbids: errors}
+- {from: goods, each: '$.data.goods[*]', forbids: notices, recheckExample: true}
+- from: goods
+  each: $.data.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: goods
   json: $.data
@@ -92,6 +98,9 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: ul#out > li, forbids: errors}
+- {from: visit, each: ul#out > li, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: ul#out > li, fields: {text: {}}}

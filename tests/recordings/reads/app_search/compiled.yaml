@@ -26,6 +26,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: goods, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: goods, each: '$.goods[*]', forbids: errors}
+- {from: goods, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: goods
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: goods
   schema:
@@ -84,6 +90,9 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: ul#out > li, forbids: errors}
+- {from: visit, each: ul#out > li, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: ul#out > li, fields: {text: {}}}

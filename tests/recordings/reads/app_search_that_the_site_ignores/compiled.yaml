@@ -25,6 +25,11 @@ outcome:
 - from: books
   anyOf: [{json: '$.books[*].id'}, {json: '$.books[*]', absent: true}]
 - {from: books, part: url, contains: {slot: q}, code: wrong_answer}
+- {from: books, each: '$.books[*]', forbids: errors, recheckExample: true}
+- from: books
+  each: $.books[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: books
   schema:
@@ -85,6 +90,9 @@ outcome:
   every: true
   control: {q: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

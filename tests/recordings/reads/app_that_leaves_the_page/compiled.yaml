@@ -31,6 +31,12 @@ outcome:
   control: {term: qzvxkwj}
   code: wrong_answer
 - {from: books, part: url, contains: {slot: term}, code: wrong_answer}
+- {from: books, each: '$.books[*]', forbids: errors}
+- {from: books, each: '$.books[*]', forbids: notices, recheckExample: true}
+- from: books
+  each: $.books[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: books
   schema:
@@ -90,6 +96,8 @@ outcome:
   pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
   absent: true
   message: The page was still working. Try again.
+- {from: visit, each: main > ul > li, forbids: errors, recheckExample: true}
+- {from: visit, filled: [title, href], recheckExample: true}
 result:
   from: visit
   items:

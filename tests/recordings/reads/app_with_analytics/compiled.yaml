@@ -32,6 +32,12 @@ outcome:
   control: {query: qzvxkwj}
   code: wrong_answer
 - {from: books, part: url, contains: {slot: query}, code: wrong_answer}
+- {from: books, each: '$.books[*]', forbids: errors}
+- {from: books, each: '$.books[*]', forbids: notices, recheckExample: true}
+- from: books
+  each: $.books[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: books
   schema:
@@ -92,6 +98,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div#out > div, forbids: errors}
+- {from: visit, each: div#out > div, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: div#out > div, fields: {text: {}}}

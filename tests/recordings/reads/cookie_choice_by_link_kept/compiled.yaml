@@ -45,6 +45,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: search, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: search, each: 'table#goods > tbody > tr:has(td)', forbids: errors}
+- from: search
+  each: table#goods > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: search, filled: [name, code, price, href], recheckExample: true}
 result:
   from: search
   items: {table: table#goods}

@@ -18,6 +18,11 @@ outcome:
 - {from: added, json: $.goods}
 - from: added
   anyOf: [{json: '$.goods[*].id'}, {json: '$.goods[*]', absent: true}]
+- {from: added, each: '$.goods[*]', forbids: errors, recheckExample: true}
+- from: added
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: added
   schema:

@@ -33,6 +33,11 @@ outcome:
   contains: {slot: day, via: [{date: D MMMM YYYY}]}
   code: wrong_answer
 - {from: day, part: url, contains: {slot: day}, code: wrong_answer}
+- from: day
+  each: table#goods > tbody > tr:has(td)
+  forbids: errors
+  recheckExample: true
+- {from: day, fields: [name, code, price, href], recheckExample: true}
 result:
   from: day
   items: {table: table#goods}

@@ -18,6 +18,8 @@ outcome:
 - {from: data, format: json}
 - {from: data, json: $.id}
 - {from: data, json: $.id, equals: {slot: id}, code: wrong_answer}
+- {from: data, forbids: errors, recheckExample: true}
+- {from: data, each: $, fields: [id, name, code], recheckExample: true}
 result:
   from: data
   schema:

@@ -21,6 +21,11 @@ outcome:
   json: $.props.pageProps.id
   equals: {slot: id}
   code: wrong_answer
+- {from: data, each: $.props.pageProps, forbids: errors, recheckExample: true}
+- from: data
+  each: $.props.pageProps
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: data
   json: $.props.pageProps

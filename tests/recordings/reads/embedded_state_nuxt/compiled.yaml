@@ -18,6 +18,8 @@ outcome:
 - {from: data, format: json}
 - {from: data, json: $.data.id}
 - {from: data, json: $.data.id, equals: {slot: id}, code: wrong_answer}
+- {from: data, each: $.data, forbids: errors, recheckExample: true}
+- {from: data, each: $.data, fields: [id, name, code], recheckExample: true}
 result:
   from: data
   json: $.data

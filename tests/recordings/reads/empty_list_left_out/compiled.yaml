@@ -25,6 +25,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: terse, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: terse, each: '$.goods[*]', forbids: errors}
+- {from: terse, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: terse
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: terse
   schema:

@@ -12,6 +12,8 @@ outcome:
 - {from: feed, json: $.stories}
 - from: feed
   anyOf: [{json: '$.stories[*].id'}, {json: '$.stories[*]', absent: true}]
+- {from: feed, each: '$.stories[*]', forbids: errors}
+- {from: feed, each: '$.stories[*]', fields: [id, title]}
 result:
   from: feed
   schema:

@@ -17,6 +17,7 @@ outcome:
 - {from: edit, format: html}
 - {from: edit, css: 'main, [role=main]'}
 - {from: edit, css: h1, contains: {slot: id}, code: wrong_answer}
+- {from: edit, fields: [code, note, on_sale], recheckExample: true}
 result:
   from: edit
   items: {pairs: main > form}

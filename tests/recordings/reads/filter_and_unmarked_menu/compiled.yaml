@@ -38,10 +38,17 @@ outcome:
   code: wrong_answer
 - from: filter
   each: table#goods > tbody > tr:has(td)
+  css: tr > :nth-child(1)
   mentions: {slot: name}
   every: true
   control: {name: qzvxkwj}
   code: wrong_answer
+- {from: filter, each: 'table#goods > tbody > tr:has(td)', forbids: errors}
+- from: filter
+  each: table#goods > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: filter, fields: [name, code, price, href], recheckExample: true}
 result:
   from: filter
   items: {table: table#goods}

@@ -27,6 +27,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: filtered, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: filtered, each: '$.value[*]', forbids: errors}
+- {from: filtered, each: '$.value[*]', forbids: notices, recheckExample: true}
+- from: filtered
+  each: $.value[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: filtered
   schema:

@@ -28,6 +28,8 @@ outcome:
 - {from: good, format: json}
 - {from: good, json: $.id}
 - {from: good, json: $.name, equals: {slot: name}, code: wrong_answer}
+- {from: good, forbids: errors, recheckExample: true}
+- {from: good, each: $, fields: [id, name, code], recheckExample: true}
 result:
   from: good
   schema:

@@ -27,6 +27,15 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: goods, each: '$[0].data.goods[*]', forbids: errors}
+- from: goods
+  each: $[0].data.goods[*]
+  forbids: notices
+  recheckExample: true
+- from: goods
+  each: $[0].data.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: goods
   json: $[0].data

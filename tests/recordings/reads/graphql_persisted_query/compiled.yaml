@@ -30,6 +30,12 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: goods, each: '$.data.goods[*]', forbids: errors}
+- {from: goods, each: '$.data.goods[*]', forbids: notices, recheckExample: true}
+- from: goods
+  each: $.data.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: goods
   json: $.data

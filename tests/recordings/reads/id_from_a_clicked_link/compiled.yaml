@@ -27,6 +27,18 @@ bindings:
 outcome:
 - {from: follow_link, format: html}
 - {from: follow_link, css: div.cards}
+- from: follow_link
+  each: div.card
+  css: .author
+  mentions: {slot: author}
+  every: true
+  baseline: {author: Bo Lindqvist}
+  code: wrong_answer
+- {from: follow_link, each: div.card, forbids: errors}
+- {from: follow_link, each: div.card, forbids: notices, recheckExample: true}
+- from: follow_link
+  filled: [title, author, shelf, href]
+  recheckExample: true
 result:
   from: follow_link
   items:
@@ -70,6 +82,16 @@ outcome:
   pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
   absent: true
   message: The page was still working. Try again.
+- from: visit
+  each: div.card
+  css: .author
+  mentions: {slot: author}
+  every: true
+  baseline: {author: Bo Lindqvist}
+  code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

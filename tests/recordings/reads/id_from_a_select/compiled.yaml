@@ -40,6 +40,16 @@ bindings:
 outcome:
 - {from: written, format: html}
 - {from: written, css: div.cards}
+- from: written
+  each: div.card
+  css: .author
+  mentions: {slot: author}
+  every: true
+  baseline: {author: Bo Lindqvist}
+  code: wrong_answer
+- {from: written, each: div.card, forbids: errors}
+- {from: written, each: div.card, forbids: notices, recheckExample: true}
+- {from: written, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: written
   items:
@@ -99,10 +109,14 @@ outcome:
   message: The page was still working. Try again.
 - from: visit
   each: div.card
+  css: .author
   mentions: {slot: author}
   every: true
   control: {author: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

@@ -25,6 +25,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: guarded, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: guarded, each: '$.goods[*]', forbids: errors}
+- {from: guarded, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: guarded
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: guarded
   schema:

@@ -25,6 +25,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: jsonp, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: jsonp, each: '$.goods[*]', forbids: errors}
+- {from: jsonp, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: jsonp
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: jsonp
   schema:

@@ -17,6 +17,7 @@ outcome:
 - {from: goods, format: html}
 - {from: goods, css: div.good}
 - {from: goods, part: url, contains: {slot: id}, code: wrong_answer}
+- {from: goods, fields: [code, added_on], recheckExample: true}
 result:
   from: goods
   items: {pairs: div.good > dl}
@@ -47,6 +48,8 @@ outcome:
 - {from: data, pattern: '^\s*\['}
 - {from: data, anyOf: [{json: '$[*]["@type"]'}, {json: '$[*]', absent: true}]}
 - {from: data, part: url, contains: {slot: id}, code: wrong_answer}
+- {from: data, each: '$[*]', forbids: errors, recheckExample: true}
+- {from: data, each: '$[*]', fields: ['@type', gtin], recheckExample: true}
 result:
   from: data
   schema:

@@ -17,6 +17,11 @@ outcome:
 - {from: books, format: json}
 - {from: books, json: $.id}
 - {from: books, json: $.id, equals: {slot: value}, code: wrong_answer}
+- {from: books, forbids: errors, recheckExample: true}
+- from: books
+  each: $
+  fields: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: books
   schema:

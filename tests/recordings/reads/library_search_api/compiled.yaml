@@ -25,6 +25,12 @@ outcome:
   control: {value: qzvxkwj}
   code: wrong_answer
 - {from: books, part: url, contains: {slot: value}, code: wrong_answer}
+- {from: books, each: '$.books[*]', forbids: errors}
+- {from: books, each: '$.books[*]', forbids: notices, recheckExample: true}
+- from: books
+  each: $.books[*]
+  filled: [id, title, author, shelf]
+  recheckExample: true
 result:
   from: books
   schema:

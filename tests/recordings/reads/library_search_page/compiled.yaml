@@ -43,6 +43,9 @@ outcome:
   every: true
   control: {value: qzvxkwj}
   code: wrong_answer
+- {from: search, each: div.card, forbids: errors}
+- {from: search, each: div.card, forbids: notices, recheckExample: true}
+- {from: search, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: search
   items:

@@ -29,6 +29,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: number, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: number, each: '$.goods[*]', forbids: errors}
+- {from: number, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: number
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: number
   schema:

@@ -14,7 +14,7 @@ bindings:
   link:
     from: papers
     each: main > ul > li
-    where: {contains: {slot: paper}}
+    where: {pattern: ^Paper (.+) PDF$, equals: {slot: paper}}
     css: a
     attribute: href
 outcome:

@@ -44,6 +44,8 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: paged, each: div.card, forbids: errors}
+- {from: paged, each: div.card, forbids: notices, recheckExample: true}
 result:
   from: paged
   items:
@@ -100,6 +102,8 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
 result:
   from: visit
   items:

@@ -29,6 +29,8 @@ operations:
 outcome:
 - {from: since, format: html}
 - {from: since, css: div.cards}
+- {from: since, each: div.card, forbids: errors, recheckExample: true}
+- {from: since, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: since
   items:
@@ -79,6 +81,8 @@ outcome:
   pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
   absent: true
   message: The page was still working. Try again.
+- {from: visit, each: div.card, forbids: errors, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

@@ -31,6 +31,11 @@ outcome:
 - {from: sorted, json: $.goods}
 - from: sorted
   anyOf: [{json: '$.goods[*].id'}, {json: '$.goods[*]', absent: true}]
+- {from: sorted, each: '$.goods[*]', forbids: errors, recheckExample: true}
+- from: sorted
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: sorted
   schema:

@@ -28,6 +28,7 @@ outcome:
   - {css: '[class*=current]', pattern: ^\d+$, equals: {slot: page}}
   - {css: '[class*=current]', pattern: ^\d+$, absent: true}
   code: wrong_answer
+- {from: numbered, each: div.card, forbids: errors, recheckExample: true}
 result:
   from: numbered
   items:
@@ -84,6 +85,7 @@ outcome:
   - {css: '[class*=current]', pattern: ^\d+$, equals: {slot: page}}
   - {css: '[class*=current]', pattern: ^\d+$, absent: true}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors, recheckExample: true}
 result:
   from: visit
   items:

@@ -32,6 +32,7 @@ outcome:
     pattern: \pL+ (\d+) ?(?:/|of|de|di|sur|van|von) ?\d+(?:[^/\d]|$)
     absent: true
   code: wrong_answer
+- {from: plain, each: div.card, forbids: errors, recheckExample: true}
 result:
   from: plain
   items:
@@ -85,6 +86,7 @@ outcome:
     pattern: \pL+ (\d+) ?(?:/|of|de|di|sur|van|von) ?\d+(?:[^/\d]|$)
     absent: true
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors, recheckExample: true}
 result:
   from: visit
   items:

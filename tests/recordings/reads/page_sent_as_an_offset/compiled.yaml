@@ -24,6 +24,11 @@ outcome:
 - {from: offset, json: $.goods}
 - from: offset
   anyOf: [{json: '$.goods[*].id'}, {json: '$.goods[*]', absent: true}]
+- {from: offset, each: '$.goods[*]', forbids: errors, recheckExample: true}
+- from: offset
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: offset
   paging:

@@ -37,6 +37,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: link, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: link, each: '$.goods[*]', forbids: errors}
+- {from: link, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: link
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: link
   paging:

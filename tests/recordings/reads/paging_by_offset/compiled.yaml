@@ -37,6 +37,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: offset, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: offset, each: '$.goods[*]', forbids: errors}
+- {from: offset, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: offset
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: offset
   paging:

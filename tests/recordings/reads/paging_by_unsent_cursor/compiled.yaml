@@ -32,6 +32,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: cursor, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: cursor, each: '$.goods[*]', forbids: errors}
+- {from: cursor, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: cursor
+  each: $.goods[*]
+  fields: [id, name, code]
+  recheckExample: true
 result:
   from: cursor
   paging:

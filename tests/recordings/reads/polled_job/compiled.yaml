@@ -18,7 +18,7 @@ operations:
   method: GET
   url: http://127.0.0.1:8001/api/jobs
   path: [{binding: job}]
-  until: {json: $.status, equals: done}
+  until: {json: $.status, equals: done, pending: [202]}
 bindings:
   job: {from: quote, json: $.job}
 outcome:
@@ -32,6 +32,12 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: jobs, each: '$.goods[*]', forbids: errors}
+- {from: jobs, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: jobs
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 - {from: quote, format: json}
 result:
   from: jobs
@@ -67,14 +73,18 @@ operations:
   method: GET
   url: http://127.0.0.1:8001/api/jobs
   path: [{binding: job}]
-  until: {json: $.status, equals: done}
+  until: {json: $.status, equals: done, pending: [202]}
 bindings:
   job: {from: quote, json: $.job}
 outcome:
 - {from: quote, format: json}
 - {from: quote, json: $.job}
 - {from: quote, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: quote, forbids: errors}
+- {from: quote, forbids: notices, recheckExample: true}
+- {from: quote, each: $, fields: [job], recheckExample: true}
 - {from: jobs, format: json}
+- {from: jobs, forbids: errors}
 result:
   from: quote
   also: {jobs: {from: jobs}}

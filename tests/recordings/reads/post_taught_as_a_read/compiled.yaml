@@ -23,6 +23,8 @@ outcome:
   every: true
   control: {text: qzvxkwj}
   code: wrong_answer
+- {from: notes, each: '$[*]', forbids: errors}
+- {from: notes, each: '$[*]', fields: [body], recheckExample: true}
 result:
   from: notes
   schema:

@@ -32,6 +32,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: goods, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: goods, each: '$.goods[*]', forbids: errors}
+- {from: goods, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: goods
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: goods
   schema:
@@ -64,6 +70,8 @@ outcome:
 - {from: views, pattern: '^\s*\['}
 - {from: views, anyOf: [{json: '$[*].id'}, {json: '$[*]', absent: true}]}
 - {from: views, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: views, each: '$[*]', forbids: errors, recheckExample: true}
+- {from: views, each: '$[*]', fields: [id], recheckExample: true}
 result:
   from: views
   schema:

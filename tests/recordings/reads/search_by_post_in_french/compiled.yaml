@@ -41,6 +41,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: a, each: div.card, forbids: errors}
+- {from: a, each: div.card, forbids: notices, recheckExample: true}
+- {from: a, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: a
   items:
@@ -107,6 +110,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

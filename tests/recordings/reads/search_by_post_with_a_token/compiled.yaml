@@ -47,6 +47,12 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: find, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: find
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: find, filled: [title, shelf_mark], recheckExample: true}
 result:
   from: find
   items: {table: main > table}
@@ -116,6 +122,12 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: visit
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: visit, filled: [title, shelf_mark], recheckExample: true}
 result:
   from: visit
   items: {table: main > table}

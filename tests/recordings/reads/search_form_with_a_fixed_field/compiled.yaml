@@ -42,6 +42,9 @@ outcome:
 - from: search
   anyOf: [{part: url, contains: {slot: query}}, {css: h1, contains: {slot: query}}]
   code: wrong_answer
+- {from: search, each: li.story, forbids: errors}
+- {from: search, each: li.story, forbids: notices, recheckExample: true}
+- {from: search, filled: [title, ref, href], recheckExample: true}
 result:
   from: search
   items:

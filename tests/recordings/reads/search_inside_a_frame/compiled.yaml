@@ -44,6 +44,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: search, each: div.card, forbids: errors}
+- {from: search, each: div.card, forbids: notices, recheckExample: true}
+- {from: search, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: search
   items:
@@ -116,6 +119,9 @@ outcome:
   every: true
   control: {query: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

@@ -25,6 +25,7 @@ outcome:
 - {from: follow_link, format: html}
 - {from: follow_link, css: div.good}
 - {from: follow_link, css: h1, contains: {slot: name}, code: wrong_answer}
+- {from: follow_link, fields: [code, added_on], recheckExample: true}
 - from: follow_link
   part: url
   pattern: ^http://127\.0\.0\.1:8001/jump([?]|$)
@@ -59,6 +60,8 @@ outcome:
 - {from: data, format: json}
 - {from: data, pattern: '^\s*\['}
 - {from: data, anyOf: [{json: '$[*]["@type"]'}, {json: '$[*]', absent: true}]}
+- {from: data, each: '$[*]', forbids: errors, recheckExample: true}
+- {from: data, each: '$[*]', fields: ['@type', gtin], recheckExample: true}
 result:
   from: data
   schema:

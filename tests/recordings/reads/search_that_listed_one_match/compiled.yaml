@@ -25,6 +25,7 @@ outcome:
 - {from: follow_link, format: html}
 - {from: follow_link, css: div.good}
 - {from: follow_link, css: h1, contains: {slot: name}, code: wrong_answer}
+- {from: follow_link, fields: [code, added_on], recheckExample: true}
 - from: follow_link
   part: url
   pattern: ^http://127\.0\.0\.1:8001/jump([?]|$)
@@ -70,6 +71,8 @@ outcome:
 - {from: follow_link, pattern: '^\s*\['}
 - from: follow_link
   anyOf: [{json: '$[*]["@type"]'}, {json: '$[*]', absent: true}]
+- {from: follow_link, each: '$[*]', forbids: errors, recheckExample: true}
+- {from: follow_link, each: '$[*]', fields: ['@type', gtin], recheckExample: true}
 result:
   from: follow_link
   schema:

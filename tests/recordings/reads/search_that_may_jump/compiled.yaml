@@ -40,6 +40,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: jump, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: jump, each: 'table#goods > tbody > tr:has(td)', forbids: errors}
+- from: jump
+  each: table#goods > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: jump, filled: [name, code, price, href], recheckExample: true}
 result:
   from: jump
   items: {table: table#goods}

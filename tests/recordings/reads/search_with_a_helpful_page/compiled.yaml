@@ -44,6 +44,9 @@ outcome:
   every: true
   control: {value: qzvxkwj}
   code: wrong_answer
+- {from: helpful, each: div.card, forbids: errors}
+- {from: helpful, each: div.card, forbids: notices, recheckExample: true}
+- {from: helpful, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: helpful
   items:
@@ -101,6 +104,9 @@ outcome:
   every: true
   control: {value: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

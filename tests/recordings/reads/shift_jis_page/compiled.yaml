@@ -41,6 +41,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: japanese, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: japanese, each: 'table#goods > tbody > tr:has(td)', forbids: errors}
+- from: japanese
+  each: table#goods > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: japanese, filled: [name, code, price, href], recheckExample: true}
 result:
   from: japanese
   items: {table: table#goods}

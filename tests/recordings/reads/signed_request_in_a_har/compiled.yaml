@@ -29,6 +29,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: signed, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: signed, each: '$.goods[*]', forbids: errors}
+- {from: signed, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: signed
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: signed
   schema:

@@ -40,6 +40,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: suggesting, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: suggesting, each: 'table#goods > tbody > tr:has(td)', forbids: errors}
+- from: suggesting
+  each: table#goods > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: suggesting, filled: [name, code, price, href], recheckExample: true}
 result:
   from: suggesting
   items: {table: table#goods}

@@ -53,6 +53,8 @@ outcome:
   control: {word: qzvxkwj}
   code: wrong_answer
 - {from: coloured, part: url, contains: {slot: word}, code: wrong_answer}
+- {from: coloured, each: div.card, forbids: errors}
+- {from: coloured, each: div.card, forbids: notices, recheckExample: true}
 result:
   from: coloured
   items:
@@ -125,6 +127,8 @@ outcome:
   every: true
   control: {tone: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: div.card, forbids: errors}
+- {from: visit, each: div.card, forbids: notices, recheckExample: true}
 result:
   from: visit
   items:

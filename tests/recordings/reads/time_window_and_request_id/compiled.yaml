@@ -29,6 +29,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: recent, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: recent, each: '$.goods[*]', forbids: errors}
+- {from: recent, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: recent
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: recent
   schema:

@@ -17,6 +17,7 @@ outcome:
 - {from: track, format: html}
 - {from: track, css: 'main, [role=main]'}
 - {from: track, css: h1, contains: {slot: order}, code: wrong_answer}
+- {from: track, fields: [state, depot], recheckExample: true}
 result:
   from: track
   items: {pairs: main > dl}

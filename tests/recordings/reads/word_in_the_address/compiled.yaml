@@ -30,6 +30,8 @@ outcome:
 - {from: genre, format: html}
 - {from: genre, css: div.cards}
 - {from: genre, part: url, contains: {slot: genre}, code: wrong_answer}
+- {from: genre, each: div.card, forbids: errors, recheckExample: true}
+- {from: genre, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: genre
   items:
@@ -78,6 +80,8 @@ outcome:
   pattern: (?im)^(\w+ing( \w+){0,3} ?(…|\.\.\.)|please wait\W*)$
   absent: true
   message: The page was still working. Try again.
+- {from: visit, each: div.card, forbids: errors, recheckExample: true}
+- {from: visit, filled: [title, author, shelf, href], recheckExample: true}
 result:
   from: visit
   items:

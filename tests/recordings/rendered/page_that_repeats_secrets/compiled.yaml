@@ -35,6 +35,12 @@ outcome:
   every: true
   control: {title: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: visit
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: visit, filled: [kind, value], recheckExample: true}
 result:
   from: visit
   items: {table: main > table}

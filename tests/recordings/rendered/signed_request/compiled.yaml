@@ -30,6 +30,12 @@ outcome:
   control: {words: qzvxkwj}
   code: wrong_answer
 - {from: signed, part: url, contains: {slot: words}, code: wrong_answer}
+- {from: signed, each: '$.goods[*]', forbids: errors}
+- {from: signed, each: '$.goods[*]', forbids: notices, recheckExample: true}
+- from: signed
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 result:
   from: signed
   schema:
@@ -88,6 +94,9 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: ul#out > li, forbids: errors}
+- {from: visit, each: ul#out > li, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: ul#out > li, fields: {text: {}}}

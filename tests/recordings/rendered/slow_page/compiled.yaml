@@ -35,6 +35,9 @@ outcome:
   every: true
   control: {words: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: ul#out > li, forbids: errors}
+- {from: visit, each: ul#out > li, forbids: notices, recheckExample: true}
+- {from: visit, filled: [text], recheckExample: true}
 result:
   from: visit
   items: {each: ul#out > li, fields: {text: {}}}

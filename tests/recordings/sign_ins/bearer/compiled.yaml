@@ -29,6 +29,9 @@ outcome:
   control: {title: qzvxkwj}
   code: wrong_answer
 - {from: loans, part: url, contains: {slot: title}, code: wrong_answer}
+- {from: loans, each: '$.loans[*]', forbids: errors}
+- {from: loans, each: '$.loans[*]', forbids: notices, recheckExample: true}
+- {from: loans, each: '$.loans[*]', filled: [title], recheckExample: true}
 result:
   from: loans
   schema:

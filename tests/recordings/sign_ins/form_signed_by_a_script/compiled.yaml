@@ -48,6 +48,12 @@ outcome:
   every: true
   control: {title: qzvxkwj}
   code: wrong_answer
+- {from: loans, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: loans
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: loans, filled: [title, due], recheckExample: true}
 result:
   from: loans
   items: {table: main > table}
@@ -116,6 +122,12 @@ outcome:
   every: true
   control: {title: qzvxkwj}
   code: wrong_answer
+- {from: visit, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: visit
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: visit, filled: [title, due], recheckExample: true}
 result:
   from: visit
   items: {table: main > table}

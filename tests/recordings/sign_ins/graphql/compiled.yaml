@@ -31,6 +31,9 @@ outcome:
   every: true
   control: {title: qzvxkwj}
   code: wrong_answer
+- {from: loans, each: '$.data.loans[*]', forbids: errors}
+- {from: loans, each: '$.data.loans[*]', forbids: notices, recheckExample: true}
+- {from: loans, each: '$.data.loans[*]', filled: [title], recheckExample: true}
 result:
   from: loans
   json: $.data

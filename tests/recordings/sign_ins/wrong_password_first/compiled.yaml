@@ -47,6 +47,12 @@ outcome:
   every: true
   control: {title: qzvxkwj}
   code: wrong_answer
+- {from: loans, each: 'main > table > tbody > tr:has(td)', forbids: errors}
+- from: loans
+  each: main > table > tbody > tr:has(td)
+  forbids: notices
+  recheckExample: true
+- {from: loans, filled: [title, due], recheckExample: true}
 result:
   from: loans
   items: {table: main > table}

@@ -21,11 +21,8 @@ operations:
   path: [{binding: id}]
   json:
     id: {binding: id_2}
-    name: {binding: name}
     city: {slot: city}
-    phone: {binding: phone}
-    tags: {binding: tags}
-    active: {binding: active}
+    '...': {binding: record, spread: true}
 - id: customers_2
   effect: read
   method: GET
@@ -37,35 +34,16 @@ bindings:
     each: $.results[*]
     where: {json: $.name, equals: {slot: customer}}
     json: $.id
+  record:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $
   id_2:
     from: customers
     each: $.results[*]
     where: {json: $.id, equals: {binding: id}}
     json: $.id
-    optional: true
-  name:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.name
-    optional: true
-  phone:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.phone
-    optional: true
-  tags:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.tags
-    optional: true
-  active:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.active
     optional: true
 outcome:
 - {from: customers, format: json}

@@ -18,13 +18,8 @@ operations:
   method: PUT
   url: http://127.0.0.1:8001/api/customers
   path: [{binding: id}]
-  json:
-    id: {binding: id_2}
-    name: {binding: name}
-    city: {binding: city}
-    phone: {binding: phone}
-    tags: {binding: tags}
-    active: false
+  json: {id: {binding: id_2}, active: false, '...': {binding: record, spread: true}}
+  constants: [active]
 - id: customers_2
   effect: read
   method: GET
@@ -36,35 +31,16 @@ bindings:
     each: $.results[*]
     where: {json: $.name, equals: {slot: customer}}
     json: $.id
+  record:
+    from: customers
+    each: $.results[*]
+    where: {json: $.id, equals: {binding: id}}
+    json: $
   id_2:
     from: customers
     each: $.results[*]
     where: {json: $.id, equals: {binding: id}}
     json: $.id
-    optional: true
-  name:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.name
-    optional: true
-  city:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.city
-    optional: true
-  phone:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.phone
-    optional: true
-  tags:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.tags
     optional: true
 outcome:
 - {from: customers, format: json}

@@ -25,6 +25,7 @@ operations:
   url: http://127.0.0.1:8001/api/folders
   path: [{binding: new_id}]
   json: {tags: [{slot: tag}]}
+  constants: [tags]
 - id: folders_2
   effect: read
   method: GET
