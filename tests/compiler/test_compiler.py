@@ -15,8 +15,11 @@ from capabilities.harness.yaml_format import dump_harness, load_harness
 from capabilities.recording.har import read_har
 from capabilities.recording.redaction import scrub
 from capabilities.recording.trace import read_trace, write_trace
+from capabilities.replay.checks import passes
+from capabilities.replay.reader import Reader
 from capabilities.replay.requests import build_request
 from capabilities.replay.values import Scope
+from capabilities.web.messages import Response
 from tests.support.hars import SITE, compiled, entry, har
 from tests.support.recordings import drafts_of
 
@@ -109,7 +112,10 @@ def test_with_no_inputs_the_id_of_a_repeated_look_up_is_one():
 
 
 def test_with_no_inputs_the_title_picks_among_operations_at_one_address():
-    calls = [entry("/graphql", {"data": {n: None}}, "POST", {"operationName": f"Get{n}"}) for n in ("Plan", "Team")]
+    calls = [
+        entry("/graphql", {"data": {n: {"name": "Blue"}}}, "POST", {"operationName": f"Get{n}"})
+        for n in ("Plan", "Team")
+    ]
     recording = read_har(har(*calls, entry("https://status.shop.test/all.json", HITS)))
     for title, name in (("My plan", "GetPlan"), ("", "GetTeam")):
         assert drafts_of(recording, Lesson(title=title))[0].harness.operations[0].json_body["operationName"] == name
@@ -125,7 +131,7 @@ def test_a_time_and_a_span_make_a_range():
 
 
 def test_a_key_that_is_data_is_not_checked():
-    record = {"versions": {"1.1.0": {"version": "1.1.0"}}, "shown": {"version": "1.1.0"}}
+    record = {"versions": {"1.1.0": {"version": "1.1.0"}}, "shown": {"version": "1.1.0", "size": 40}}
     outcome = compiled(har(entry("/api/kit?v=1.1.0", record)), version="1.1.0").harness.outcome
     assert [check.json_path for check in outcome if check.equals] == ["$.shown.version"]
 
@@ -144,7 +150,10 @@ def test_a_list_on_a_records_page_may_be_empty():
     draft = compiled(
         har(entry("/", found), entry("/?q=Lamp+flickers", found), entry("/tickets/71", ticket)), title="Lamp flickers"
     )
-    assert draft.harness.answer.items and "comments" not in str(draft.harness.outcome)
+    bare = Reader(Response(f"{SITE}/tickets/9", 200, (("content-type", "text/html"),), b"<h1>Lamp fell</h1>"))
+    harness, scope = draft.harness, Scope({"title": "Lamp fell"}, str)
+    own = [check for check in harness.outcome if check.source == harness.answer.source]
+    assert harness.answer.items and own and all(passes(check, bare, scope, harness.answer) for check in own)
 
 
 def test_an_entry_that_a_script_opens_over_the_list_is_the_answer():

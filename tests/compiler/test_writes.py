@@ -100,7 +100,7 @@ def test_ids_and_times_that_the_page_made_up_are_made_afresh(desk):
             "password",
         ),
         ([entry("/api/items", {"message": "No."}, "POST", {"name": "Kettle"}, 422)], "nothing_learned", "No."),
-        ([entry("/api/items?q=Kettle", [{"name": "Kettle"}])], "nothing_learned", "changes the site"),
+        ([entry("/api/items", [{"name": "Kettle"}])], "nothing_learned", "changes the site"),
         ([entry("/api/items", {"id": 7}, "POST", {"name": "Teapot"}, 201)], "typed_input_unused", "Kettle"),
     ],
 )
@@ -221,7 +221,7 @@ def test_where_every_page_has_one_path_the_list_confirms_and_not_the_form():
 
 def test_a_scripts_own_ids_timings_and_field_names_need_no_explaining():
     body = {"lead_time": 2.294, "shop": "4", "parts": [{"id": "MRfRtcff7v", "from_name": "remark", "text": "Chipped"}]}
-    recording = har(entry("/api/form", {"remark": {}}), entry("/api/notes?shop=4", {}, "POST", body, 201))
+    recording = har(entry("/api/form", {"remark": {"rows": 4}}), entry("/api/notes?shop=4", {}, "POST", body, 201))
     harness = compiled(recording, shop_id="4", text="Chipped").harness
     sent = build_request(harness.writes[0], harness.writes[0].url, Scope({"shop_id": "7", "text": "Bent"}, str))
     data = json.loads(sent.body)

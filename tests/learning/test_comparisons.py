@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from capabilities.learning.proof.page_comparison import Coverage, falls_short
+from capabilities.learning.proof.page_comparison import WordsFound, falls_short
 from capabilities.learning.proof.request_comparison import differences
 from capabilities.web.messages import Request
 
@@ -31,7 +31,7 @@ def test_a_write_differs_wherever_it_could_lose_a_value(by_tool, by_page, places
 
 
 def covered(found, missed):
-    return Coverage(frozenset(f"f{n}" for n in range(found)), frozenset(f"m{n}" for n in range(missed)))
+    return WordsFound(frozenset(f"f{n}" for n in range(found)), frozenset(f"m{n}" for n in range(missed)))
 
 
 @pytest.mark.parametrize(

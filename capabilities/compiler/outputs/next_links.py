@@ -42,7 +42,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class _Link:
+class _PagerLink:
     url: str
     label: str
     says_next: bool
@@ -78,7 +78,7 @@ def key_at(path: JsonPath) -> str:
     return str(path[-2] if path[-1] == "href" and len(path) > 1 else path[-1])
 
 
-def _links_on(page: Response) -> Iterator[_Link]:
+def _links_on(page: Response) -> Iterator[_PagerLink]:
     sorting = {node.mem_id for node in page.css("thead a, th a")}
     for node in page.css("a[href]")[:_MOST_LINKS]:
         if url := page.page.address(node.attributes["href"]):
@@ -87,27 +87,27 @@ def _links_on(page: Response) -> Iterator[_Link]:
             marks.append(parent.attributes.get("class"))
             says_next = any(_NEXT_LABEL.search(mark) for mark in marks if mark)
             if says_next or label.isdecimal() or node.mem_id not in sorting:
-                yield _Link(url, label, says_next, _ANY_LINK, node)
+                yield _PagerLink(url, label, says_next, _ANY_LINK, node)
 
 
-def _links_in_data(response: Response) -> Iterator[_Link]:
+def _links_in_data(response: Response) -> Iterator[_PagerLink]:
     for path, value in beside_the_rows(response).items():
         if isinstance(value, str) and value.startswith(("http", "/", "?")) and (url := resolve(response.url, value)):
             says_next = bool(NEXT_KEY.fullmatch(plain_name(key_at(path))) or _NEXT_LABEL.search(key_at(path)))
-            yield _Link(url, key_at(path), says_next, Reading(json_path=to_json_path(path)))
+            yield _PagerLink(url, key_at(path), says_next, Reading(json_path=to_json_path(path)))
 
 
-def _added(link: _Link, page: Response) -> dict[str, str]:
+def _added(link: _PagerLink, page: Response) -> dict[str, str]:
     """The link's parameters that the page's own address lacks."""
     return dict(sorted(set(identity(link.url)[2]) - set(identity(page.url)[2])))
 
 
-def _is_safe(link: _Link, page: Response) -> bool:
+def _is_safe(link: _PagerLink, page: Response) -> bool:
     added = "&".join(f"{quote_plus(name)}={quote_plus(value)}" for name, value in _added(link, page).items())
     return not (is_command(link.label) and not link.says_next) and not may_change_something(f"/?{added}")
 
 
-def _counters(link: _Link, page: Response) -> Iterator[tuple[str, str, int]]:
+def _counters(link: _PagerLink, page: Response) -> Iterator[tuple[str, str, int]]:
     """Each number in a link that may count pages: a pattern that finds it, its name and its value."""
     for name, value in _added(link, page).items():
         if re.fullmatch(r"\d{1,6}", value, re.ASCII):
@@ -119,8 +119,8 @@ def _counters(link: _Link, page: Response) -> Iterator[tuple[str, str, int]]:
             yield rf"{re2.escape(lead)}(\d+)(?:\.\w+|/)?\?", match["name"] or "", int(match["number"])
 
 
-def _by_number(links: list[_Link], page: Response, rows: list[object]) -> Iterator[Proposal]:
-    groups: dict[tuple[str, str], list[tuple[_Link, int]]] = {}
+def _by_number(links: list[_PagerLink], page: Response, rows: list[object]) -> Iterator[Proposal]:
+    groups: dict[tuple[str, str], list[tuple[_PagerLink, int]]] = {}
     for link in links:
         for pattern, name, number in _counters(link, page):
             groups.setdefault((pattern, plain_name(name)), []).append((link, number))
@@ -143,7 +143,7 @@ def _by_number(links: list[_Link], page: Response, rows: list[object]) -> Iterat
                 yield Proposal(pages, is_declared and not (is_a_record and own))
 
 
-def _is_in_a_row(link: _Link, rows: list[object]) -> bool:
+def _is_in_a_row(link: _PagerLink, rows: list[object]) -> bool:
     """Whether the link stands with some of the records and not with all, as one that opens or changes a record does."""
     cells = ([as_text(value) for key, value in row.items() if key != "href"] for row in rows if isinstance(row, dict))
     texts = {max(each, key=len) for each in cells if any(each)}
@@ -154,13 +154,15 @@ def _is_in_a_row(link: _Link, rows: list[object]) -> bool:
     return False
 
 
-def _is_in_a_pager(link: _Link) -> bool:
+def _is_in_a_pager(link: _PagerLink) -> bool:
     if link.says_next or link.node is None:
         return link.says_next
     return link.label.isdecimal() or any(each.css_matches(_PAGERS) for each in [link.node, *ancestors(link.node)][:2])
 
 
-def _counting(link: _Link, name: str, number: int, own: int | None, row_count: int) -> tuple[int | None, int] | None:
+def _counting(
+    link: _PagerLink, name: str, number: int, own: int | None, row_count: int
+) -> tuple[int | None, int] | None:
     """If this number is the next page's: the first page's, where that is not 1, and the step between two pages."""
     if own is not None:
         step = number - own
@@ -174,7 +176,7 @@ def _counting(link: _Link, name: str, number: int, own: int | None, row_count: i
     return (0, number) if number == row_count or (number and link.label == "2") else None
 
 
-def _by_mark(links: list[_Link], page: Response, rows: list[object]) -> Iterator[Proposal]:
+def _by_mark(links: list[_PagerLink], page: Response, rows: list[object]) -> Iterator[Proposal]:
     """Links with a cursor. One that nothing ties to paging is not tried: it may be an order to the site."""
     last_row = as_text(rows[-1:])
     for link in links:

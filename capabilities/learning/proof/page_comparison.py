@@ -26,7 +26,7 @@ class Showing:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class WordsFound:
     found: frozenset[str]
     missed: frozenset[str]
 
@@ -48,9 +48,9 @@ def telling_words(showing: Showing, other: Showing) -> frozenset[str]:
     return frozenset(word for word in shown & sent if not word.isdecimal() or len(word) > _LONGEST_FORMATTED_NUMBER)
 
 
-def coverage(telling: frozenset[str], result: Json) -> Coverage:
+def coverage(telling: frozenset[str], result: Json) -> WordsFound:
     returned = set(words(f"{as_text(result)} {' '.join(_keys_in(result))}"))
-    return Coverage(telling & returned, telling - returned)
+    return WordsFound(telling & returned, telling - returned)
 
 
 def looks_answered(telling: frozenset[str], examples_telling: frozenset[str]) -> bool:
@@ -58,7 +58,7 @@ def looks_answered(telling: frozenset[str], examples_telling: frozenset[str]) ->
     return len(telling) >= max(FEW_WORDS, len(examples_telling) / 2)
 
 
-def falls_short(other: Coverage, example: Coverage, *, has_more_pages: bool) -> bool:
+def falls_short(other: WordsFound, example: WordsFound, *, has_more_pages: bool) -> bool:
     """Whether the tool gives little of this page, or a good deal less of it than of the example's."""
     if len(other.missed) < FEW_WORDS:
         return False

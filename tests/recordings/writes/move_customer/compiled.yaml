@@ -19,10 +19,7 @@ operations:
   method: PUT
   url: http://127.0.0.1:8001/api/customers
   path: [{binding: id}]
-  json:
-    id: {binding: id_2}
-    city: {slot: city}
-    '...': {binding: record, spread: true}
+  json: {id: {binding: id}, city: {slot: city}, '...': {binding: record, spread: true}}
 - id: customers_2
   effect: read
   method: GET
@@ -39,12 +36,6 @@ bindings:
     each: $.results[*]
     where: {json: $.id, equals: {binding: id}}
     json: $
-  id_2:
-    from: customers
-    each: $.results[*]
-    where: {json: $.id, equals: {binding: id}}
-    json: $.id
-    optional: true
 outcome:
 - {from: customers, format: json}
 - {from: customers_2, format: json}

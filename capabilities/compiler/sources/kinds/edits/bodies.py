@@ -8,7 +8,7 @@ from capabilities.compiler.sources.kinds.edits import guards
 from capabilities.compiler.sources.kinds.edits.changes import explain_change
 from capabilities.compiler.sources.kinds.edits.conversions import Conversion, conversion_between, is_same, is_telling
 from capabilities.compiler.sources.kinds.edits.copies import Copy, apply_copy, copy_of_other, copy_of_own
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent
 from capabilities.harness.values import BindingValue, IfBlank
@@ -24,11 +24,11 @@ class BodyExplainer:
         """`boxes` has the value of each lone checkbox in the form that is sent."""
         self._plan, self._boxes, self._left_to_the_form = plan, boxes, left_to_the_form
         self._copies: dict[Where, Copy] = {}
-        self._objects: list[tuple[Sent, Part]] = []
-        self._open: list[tuple[Sent, Part | None]] = []
+        self._objects: list[tuple[Sent, RecordPart]] = []
+        self._open: list[tuple[Sent, RecordPart | None]] = []
         self._is_graphql = any(e.name == "query" and "{" in e.text for e in plan.write.fields if e.zone != "headers")
 
-    def explain(self, body: Sent, unsent: list[str], own: Part | None = None) -> None:
+    def explain(self, body: Sent, unsent: list[str], own: RecordPart | None = None) -> None:
         """`unsent` names the form's fields that sent nothing. With `own`, the body is a copy of that part alone."""
         plan = self._plan
         whole = plan.record.whole
@@ -46,10 +46,15 @@ class BodyExplainer:
             message = "The site's answer does not hold the record, so its other fields cannot be kept. Try later."
             plan.guard(BindingValue(binding=plan.bind(whole.child(key))), message, pattern=".")
 
-    def _visit(self, sent: Sent, own: Part | None, unsent: list[str] | None = None) -> None:
+    def _visit(self, sent: Sent, own: RecordPart | None, unsent: list[str] | None = None) -> None:
         plan, is_zone = self._plan, len(sent.where) == 1
         rank = plan.write.ranks.get(sent.where, 0)
         if rank in (EvidenceKind.WRITE_ANSWER, EvidenceKind.FORM):
+            return
+        # An id that was picked stays so, since the confirming read looks for it.
+        is_picked = isinstance(plan.write.values.get(sent.where), BindingValue)
+        if is_picked and self._is_the_id(sent) and (own is None or own.path == (id_key_of(plan.record.whole.example),)):
+            plan.accounted_for |= {own.identity} if own else set()
             return
         if (
             own
@@ -70,7 +75,7 @@ class BodyExplainer:
                 plan.accounted_for.add(own.identity)
             self._open.append((sent, own))
 
-    def _visit_object(self, sent: Sent, own: Part | None, unsent: list[str]) -> None:
+    def _visit_object(self, sent: Sent, own: RecordPart | None, unsent: list[str]) -> None:
         own = own.decoded() if own else self._most_like(sent)
         if own and own.names():
             self._objects.append((sent, own))
@@ -81,7 +86,7 @@ class BodyExplainer:
                 holder = own or (self._plan.record.whole if len(sent.where) == 1 or self._is_graphql else None)
                 self._visit(sent.child(key), holder.child_named(key) if holder else None)
 
-    def _most_like(self, sent: Sent) -> Part | None:
+    def _most_like(self, sent: Sent) -> RecordPart | None:
         """The object in the record that has most of this one's names."""
         names = {plain_name(key) for key in sent.names()}
         shared = [(len(names.intersection(map(plain_name, part.names()))), part) for part in self._plan.parts]
@@ -101,12 +106,9 @@ class BodyExplainer:
         self._copies[copy.sent.where] = copy
         self._plan.accounted_for.add(copy.part.identity)
 
-    def _explain_renamed(self, sent: Sent, own: Part | None) -> bool:
+    def _explain_renamed(self, sent: Sent, own: RecordPart | None) -> bool:
         if own or self._plan.inputs_at(sent.where) or not self._plan.record.is_edited:
             return False
-        # An id that was picked stays so, since the confirming read looks for it.
-        if isinstance(self._plan.write.values.get(sent.where), BindingValue) and self._is_the_id(sent):
-            return True
         if copy := copy_of_other(self._plan, sent, self._boxes.get(sent.name)):
             self._add(copy)
         return copy is not None
@@ -115,7 +117,7 @@ class BodyExplainer:
         record = self._plan.record.whole.example
         return isinstance(record, dict) and as_text(record.get(id_key_of(record))) == as_text(sent.example)
 
-    def _explain_changed(self, sent: Sent, own: Part | None) -> bool:
+    def _explain_changed(self, sent: Sent, own: RecordPart | None) -> bool:
         is_explained = self._plan.record.is_edited and explain_change(self._plan, sent, own)
         return is_explained or bool(self._plan.values_at(sent.where))
 
@@ -123,7 +125,7 @@ class BodyExplainer:
     def _sends_the_record_back(self) -> bool:
         return any(not self._is_the_id(copy.sent) for copy in self._copies.values())
 
-    def _explain_rest(self, sent: Sent, own: Part) -> list[Where]:
+    def _explain_rest(self, sent: Sent, own: RecordPart) -> list[Where]:
         """Keep the fields that the example did not send. Returns the copies that a spread of the record stands for."""
         plan, keys = self._plan, own.names()
         copies = [each for each in self._copies.values() if each.sent.where[:-1] == sent.where]
@@ -149,7 +151,7 @@ class BodyExplainer:
         plan.edits |= {each.sent.where: REMOVED for each in plain}
         return [each.sent.where for each in plain]
 
-    def _keep_unsent_blanks(self, sent: Sent, own: Part, *, is_passed_on: bool) -> None:
+    def _keep_unsent_blanks(self, sent: Sent, own: RecordPart, *, is_passed_on: bool) -> None:
         """A page that sent no blank may leave blanks out. A form always does so for a box or an empty list."""
         sends_blanks = any(each.data is not ABSENT and is_blank(each.data) for each in sent.members())
         for part in guards.free_fields(self._plan):
@@ -162,7 +164,7 @@ class BodyExplainer:
             elif self._plan.scripts.mentions(part.name) or not any(map(self._plan.scripts.mentions, sent.names())):
                 guards.demand_as_in_example(self._plan, part, "The page may send it when it is filled.")
 
-    def _guard(self, sent: Sent, own: Part | None) -> None:
+    def _guard(self, sent: Sent, own: RecordPart | None) -> None:
         plan = self._plan
         is_empty = sent.example is ABSENT or is_blank(sent.example) or sent.example in ("0", "false")
         if own:
@@ -183,7 +185,7 @@ class BodyExplainer:
         if is_empty and sent.name and holder.names() and not (self._is_graphql or holder.root.form):
             self._keep_lacking_field(sent, holder)
 
-    def _keep_lacking_field(self, sent: Sent, holder: Part) -> None:
+    def _keep_lacking_field(self, sent: Sent, holder: RecordPart) -> None:
         """The site may leave a field out of a record while it is empty."""
         plan, part = self._plan, holder.child(sent.name.removesuffix("[]"))
         default = Conversion((IfBlank(if_blank=[] if sent.example is ABSENT else sent.example),))

@@ -3,13 +3,13 @@
 from capabilities.codecs.tree import as_text, is_blank
 from capabilities.compiler.sources.kinds.edits.entries import explain_list
 from capabilities.compiler.sources.kinds.edits.intent import settle_empty
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan
 from capabilities.compiler.sources.kinds.edits.samples import Sent
 from capabilities.compiler.sources.kinds.edits.texts import explain_joined, explain_text
 
 
-def explain_change(plan: Plan, sent: Sent, own: Part | None) -> bool:
+def explain_change(plan: Plan, sent: Sent, own: RecordPart | None) -> bool:
     """Whether the value is the record's with a change, or an input in the place of nothing."""
     has_a_list = own is not None and any(isinstance(each, list) for each in own.values)
     if own and has_a_list and isinstance(sent.example, str) and explain_joined(plan, sent, own):
@@ -25,7 +25,7 @@ def explain_change(plan: Plan, sent: Sent, own: Part | None) -> bool:
     return False
 
 
-def _empty_counterpart(plan: Plan, sent: Sent) -> Part | None:
+def _empty_counterpart(plan: Plan, sent: Sent) -> RecordPart | None:
     """The field under another name that the write has filled, or for a list the one that it could be."""
     empty = [part for part in plan.record.whole.members() if part.example in (None, "", [])]
     filled = [part for part in empty if not is_blank(part.after) and as_text(sent.example) in as_text(part.after)]

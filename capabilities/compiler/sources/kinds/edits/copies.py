@@ -7,7 +7,7 @@ from capabilities.codecs.tree import as_text, is_blank
 from capabilities.compiler.matching.ids import names_an_id
 from capabilities.compiler.sources.kinds.edits.conversions import Conversion, conversion_between, is_same, is_telling
 from capabilities.compiler.sources.kinds.edits.guards import demand_as_in_example, demand_no_objects
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import TEACH_AGAIN, Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent, plain
 from capabilities.harness.values import BindingValue, IfBlank, Pick
@@ -21,9 +21,9 @@ _ID_WORDS = frozenset({"id", "ids"})
 @dataclass(frozen=True)
 class Copy:
     sent: Sent
-    part: Part
+    part: RecordPart
     conversion: Conversion
-    rivals: tuple[Part, ...] = ()
+    rivals: tuple[RecordPart, ...] = ()
     """Other fields that explain it as well."""
 
     @property
@@ -31,7 +31,7 @@ class Copy:
         return self.conversion == Conversion() and not self.part.is_secret
 
 
-def copy_of_own(sent: Sent, own: Part, ticked: str | None = None) -> Copy | None:
+def copy_of_own(sent: Sent, own: RecordPart, ticked: str | None = None) -> Copy | None:
     """From the record's field of the same name, or from a member of it, as an object's id is."""
     if conversion := conversion_between(own.values, sent, ticked):
         return Copy(sent, own, conversion)
@@ -86,7 +86,7 @@ def apply_copy(plan: Plan, copy: Copy, *, is_sent_as_it_is: bool) -> None:
         plan.guard(BindingValue(binding=plan.bind(rival)), f"{cause} {TEACH_AGAIN}.", one_of=one_of)
 
 
-def _may_be_equal(part: Part, sent: Sent) -> bool:
+def _may_be_equal(part: RecordPart, sent: Sent) -> bool:
     """A quick test, since a record can have hundreds of fields."""
     old, new = part.example, sent.example
     if isinstance(old, bool | list | dict) or is_blank(old) or not isinstance(new, str | int | float):
@@ -94,12 +94,12 @@ def _may_be_equal(part: Part, sent: Sent) -> bool:
     return as_text(old).split() == as_text(new).split() or old == new
 
 
-def _is_read(part: Part, members: set[str]) -> bool:
+def _is_read(part: RecordPart, members: set[str]) -> bool:
     """An id alone could be any object's."""
     return part.name in members and (len(part.path) == 1 or not names_an_id(part.name) or part.path[-2] in members)
 
 
-def _is_named_alike(name: str, part: Part) -> bool:
+def _is_named_alike(name: str, part: RecordPart) -> bool:
     """Whether one name has all the words of the other, as `refresh_seconds` has those of `refresh`."""
     spellings = [part.name, " ".join(map(str, part.path[-2:]))]
     own, *others = ({word.removesuffix("s") for word in name_words(each)} for each in (name, *spellings))

@@ -8,7 +8,7 @@ from capabilities.compiler.matching.recorded import resolved
 from capabilities.compiler.matching.spellings import Via, template
 from capabilities.compiler.sources.kinds import list_items
 from capabilities.compiler.sources.kinds.edits.conversions import is_telling, ways_to_items
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import Sent, plain
 from capabilities.compiler.sources.kinds.inputs import find_inputs
@@ -34,7 +34,7 @@ def entry_value(plan: Plan, sent: Sent, entry: object) -> Value:
     return text
 
 
-def explain_list(plan: Plan, sent: Sent, own: Part | None) -> bool:
+def explain_list(plan: Plan, sent: Sent, own: RecordPart | None) -> bool:
     """Whether the list is one of the record's, changed. The plan then keeps its entries, or has given up."""
     lists = [each for each in ([own] if own else plan.parts) if any(isinstance(old, list) for old in each.values)]
     options = [_ListEdit(plan, sent, part, via) for part in lists for via in _ways(part, sent)]
@@ -44,12 +44,12 @@ def explain_list(plan: Plan, sent: Sent, own: Part | None) -> bool:
     return best.explain()
 
 
-def add_entries(plan: Plan, sent: Sent, own: Part, via: Via = ()) -> None:
+def add_entries(plan: Plan, sent: Sent, own: RecordPart, via: Via = ()) -> None:
     """Send the record's entries, and after them all that the example sent."""
     _ListEdit(plan, sent, own, via).keep(own, via, list(range(len(sent.values[0]))))
 
 
-def _ways(part: Part, sent: Sent) -> list[Via]:
+def _ways(part: RecordPart, sent: Sent) -> list[Via]:
     pairs = zip(part.values, sent.values, strict=True)
     return [via for old, new in pairs if isinstance(old, list) and old for via in ways_to_items(old, _items(new))]
 
@@ -64,7 +64,7 @@ def _content(item: Any) -> object:
 
 
 class _ListEdit:
-    def __init__(self, plan: Plan, sent: Sent, part: Part, via: Via) -> None:
+    def __init__(self, plan: Plan, sent: Sent, part: RecordPart, via: Via) -> None:
         self._plan, self._sent, self._part, self._via = plan, sent, part, via
         self._pairs = [(self._converted(old), _items(new)) for old, new in zip(part.values, sent.values, strict=True)]
 
@@ -141,7 +141,7 @@ class _ListEdit:
         plan.accounted_for.add(part.identity)
         return True
 
-    def keep(self, part: Part, via: Via, added: list[int], *, is_first: bool = False) -> None:
+    def keep(self, part: RecordPart, via: Via, added: list[int], *, is_first: bool = False) -> None:
         """The added entries stay fields of the request, so that later sources explain what is in them."""
         plan, where = self._plan, self._sent.where
         name = plan.bind(part, f"old_{part.name or 'entries'}")

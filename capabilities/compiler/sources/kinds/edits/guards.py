@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from capabilities.codecs.tree import as_text, is_blank
 from capabilities.compiler.sources.kinds.edits.conversions import is_same
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import TEACH_AGAIN, Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent
 from capabilities.harness.values import BindingValue, Encode
@@ -20,7 +20,7 @@ def guard_unknown_source(plan: Plan, sent: Sent) -> None:
         demand_as_in_example(plan, part, f"It may be what the page sends as {quoted([sent.name])}.")
 
 
-def free_fields(plan: Plan) -> list[Part]:
+def free_fields(plan: Plan) -> list[RecordPart]:
     """The record's fields that the write is not known to send back or to change, and that never differed."""
     whole, known = plan.record.whole, plan.accounted_for
     inner = {each.identity for part in plan.parts if part.identity in known for each in part.members()}
@@ -34,27 +34,27 @@ def free_fields(plan: Plan) -> list[Part]:
     ]
 
 
-def demand_as_in_example(plan: Plan, part: Part, why: str) -> None:
+def demand_as_in_example(plan: Plan, part: RecordPart, why: str) -> None:
     message = f"This record's {quoted([part.label])} is not as the example's was. {why} {TEACH_AGAIN}."
     demand = {"blank": True} if is_blank(part.example) else {"one_of": (as_text(part.example),)}
     plan.guard(BindingValue(binding=plan.bind(part)), message, **demand)
 
 
-def demand_no_new_fields(plan: Plan, part: Part, sent_names: Sequence[str]) -> None:
+def demand_no_new_fields(plan: Plan, part: RecordPart, sent_names: Sequence[str]) -> None:
     """A site that leaves empty fields out of a record has more fields than the example shows."""
     rest = BindingValue(binding=plan.bind(part, "other_fields", without=tuple(sorted({*part.names(), *sent_names}))))
     message = f"This record has fields that the example's lacked, and they could be lost. {TEACH_AGAIN}."
     plan.guard(rest, message, blank=True)
 
 
-def demand_no_objects(plan: Plan, part: Part) -> None:
+def demand_no_objects(plan: Plan, part: RecordPart) -> None:
     """An empty field does not show whether the page sends an object as it is, or only its id."""
     cause = f"This record's {quoted([part.label])} holds objects, and the example did not show how they are sent."
     as_json = Encode(encode="json", value=BindingValue(binding=plan.bind(part)))
     plan.guard(as_json, f"{cause} {TEACH_AGAIN}.", pattern=r"^(?:[^\[{]|\[[^{]|\{\})")
 
 
-def _could_give(part: Part, sent: Sent) -> bool:
+def _could_give(part: RecordPart, sent: Sent) -> bool:
     old, new = part.example, sent.example
     if sent.is_flat and isinstance(new, str):
         new = {"0": 0, "1": 1, "false": False, "true": True, "on": True}.get(new, new)

@@ -6,7 +6,7 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.matching.selectors import by_attribute
 from capabilities.compiler.sources.kinds.edits.entries import add_entries
 from capabilities.compiler.sources.kinds.edits.guards import demand_no_objects
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import Sent
 from capabilities.compiler.sources.kinds.edits.texts import add_line
@@ -22,7 +22,7 @@ def goal_says_add(graph: Graph) -> bool:
     return not _ADDING.isdisjoint(_goal_words(graph))
 
 
-def settle_empty(plan: Plan, sent: Sent, own: Part) -> None:
+def settle_empty(plan: Plan, sent: Sent, own: RecordPart) -> None:
     """Add if something says so, replace a plain field, and otherwise stop where a record has content."""
     graph, value = plan.context.graph, plan.write.values.get(sent.where)
     says_add, says_replace = goal_says_add(graph), not _REPLACING.isdisjoint(_goal_words(graph))

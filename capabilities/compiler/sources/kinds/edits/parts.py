@@ -16,7 +16,7 @@ _DEEPEST = 4  # anything deeper is another record's
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RecordPart:
     source: Step
     root: Binding
     """Reads the whole record."""
@@ -60,17 +60,17 @@ class Part:
         """Those of any sample."""
         return list(dict.fromkeys(key for each in self.values if isinstance(each, dict) for key in each))
 
-    def child(self, key: str) -> "Part":
+    def child(self, key: str) -> "RecordPart":
         *values, after = (each.get(key) if isinstance(each, dict) else None for each in (*self.values, self.after))
         return replace(self, values=tuple(values), path=(*self.path, key), after=after)
 
-    def child_named(self, name: str) -> "Part | None":
+    def child_named(self, name: str) -> "RecordPart | None":
         """The member with this name, in any case style."""
         keys, wanted = self.names(), plain_name(name)
         alike = [name] if name in keys else [key for key in keys if wanted and plain_name(key) == wanted]
         return self.child(alike[0]) if alike else None
 
-    def decoded(self) -> "Part":
+    def decoded(self) -> "RecordPart":
         """The object in it, if it is a text with JSON."""
         is_json = isinstance(self.example, str) and self.example.startswith("{")
         if not is_json or self.root.decoded or (self.root.each and not self.root.form):
@@ -79,9 +79,9 @@ class Part:
         if not all(isinstance(each, dict) for each in values):
             return self
         root = self.root.model_copy(update={"decoded": self.json_path, "json_path": "$"})
-        return Part(self.source, root, values, (), self.picks)
+        return RecordPart(self.source, root, values, (), self.picks)
 
-    def members(self) -> Iterator["Part"]:
+    def members(self) -> Iterator["RecordPart"]:
         """Every part inside, down to the lists."""
         opened = self.decoded()
         if opened is not self:

@@ -7,7 +7,7 @@ from functools import cached_property
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, binding_name
 from capabilities.compiler.sources.context import SourceContext
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.records import Record
 from capabilities.compiler.sources.kinds.edits.scripts import Scripts
 from capabilities.harness.model import Binding, Guard, Prefill
@@ -37,7 +37,7 @@ class Plan:
     """The identity of each part of the record that the write is known to send back or to change."""
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[RecordPart]:
         """All of the record, the main response's outermost first."""
         wholes = (self.record.whole, *self.record.others)
         return [part for whole in wholes for part in sorted([whole, *whole.members()], key=lambda e: len(e.path))]
@@ -61,7 +61,7 @@ class Plan:
         values = self.values_at(where)
         return slots_in([values, [self.write.bindings[name] for name in bindings_in(values)]]) - self.picking_inputs
 
-    def bind(self, part: Part, hint: str = "", **more: object) -> str:
+    def bind(self, part: RecordPart, hint: str = "", **more: object) -> str:
         binding = part.binding(**more)
         name = binding_name(hint or part.name or "record", binding)
         self.bindings |= {**part.picks, name: binding}

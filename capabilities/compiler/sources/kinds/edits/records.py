@@ -13,8 +13,8 @@ from capabilities.compiler.matching.selectors import by_attribute
 from capabilities.compiler.sources.candidate import EvidenceKind, binding_name
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.compiler.sources.kinds.edits.conversions import is_telling
-from capabilities.compiler.sources.kinds.edits.parts import Part
-from capabilities.compiler.sources.kinds.edits.samples import Sample, Sent
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
+from capabilities.compiler.sources.kinds.edits.samples import RecordedWrite, Sent
 from capabilities.compiler.sources.kinds.inputs import find_inputs
 from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition
@@ -32,17 +32,17 @@ _MOST_LATER_READS, _MOST_RECORDS = 10, 4
 
 @dataclass(frozen=True)
 class Record:
-    whole: Part
-    samples: Sequence[Sample]
+    whole: RecordPart
+    samples: Sequence[RecordedWrite]
     """Those in which it was found."""
     is_edited: bool = True
     """False if the write makes a new record out of it."""
-    others: Sequence[Part] = ()
+    others: Sequence[RecordPart] = ()
     """More of the same record, from other responses."""
 
 
 @dataclass(frozen=True)
-class _Sighting:
+class _PossibleRecord:
     """Something in an earlier response that may be the record."""
 
     source: Step
@@ -63,17 +63,17 @@ def is_about_a_record(write: Step) -> bool:
     return is_picked and write.response.status != 201 and write.request.method != "DELETE"
 
 
-def form_of(write: Step, samples: Sequence[Sample], context: SourceContext) -> Record | None:
+def form_of(write: Step, samples: Sequence[RecordedWrite], context: SourceContext) -> Record | None:
     """The form that the write takes its untouched fields from."""
     if not (prefill := write.prefill):
         return None
     page = next(each for each in context.earlier.steps if each.id == prefill.source)
     root = Binding(source=page.id, form=prefill.css, each=prefill.each, where=prefill.where, json_path="$")
-    return _in_samples(Part(page, root, ()), samples, context)
+    return _in_samples(RecordPart(page, root, ()), samples, context)
 
 
 class RecordSearch:
-    def __init__(self, write: Step, body: Sent, samples: Sequence[Sample], context: SourceContext) -> None:
+    def __init__(self, write: Step, body: Sent, samples: Sequence[RecordedWrite], context: SourceContext) -> None:
         self._write, self._body, self._samples, self._context = write, body, samples, context
         members = list(body.members())
         self._names = {plain_name(each.name) for each in members if not isinstance(each.data, dict) or not each.data}
@@ -102,32 +102,32 @@ class RecordSearch:
                     found.append(replace(record, is_edited=not self._is_created or self._was_changed(sighting)))
         return replace(found[0], others=[each.whole for each in found[1:]]) if found else None
 
-    def _sightings(self) -> Iterator[_Sighting]:
+    def _sightings(self) -> Iterator[_PossibleRecord]:
         for source in self._context.recent_data():
             root, data = Binding(source=source.id), source.response.data
             if isinstance(data, list) and source.path == self._write.path and isinstance(self._body.data, list):
-                yield _Sighting(source, root, (), data)
-            yield from (_Sighting(source, root, path, each) for path, each in objects_in(data))
+                yield _PossibleRecord(source, root, (), data)
+            yield from (_PossibleRecord(source, root, path, each) for path, each in objects_in(data))
         for page in self._context.recent_pages():
             for name, block in data_in(page.response).items():
                 root = Binding(source=page.id, embedded=name)
-                yield from (_Sighting(page, root, path, each) for path, each in objects_in(block))
+                yield from (_PossibleRecord(page, root, path, each) for path, each in objects_in(block))
             if not self._write.prefill:
                 yield from self._forms_on(page)
         for source in self._context.earlier.steps[::-1] if isinstance(self._body.data, str) else ():
             if source.path == self._write.path and source.is_task_read and source.response.is_plain_text:
-                yield _Sighting(source, Binding(source=source.id, part="body"), (), source.response.text)
+                yield _PossibleRecord(source, Binding(source=source.id, part="body"), (), source.response.text)
                 break
 
     @staticmethod
-    def _forms_on(page: Step) -> Iterator[_Sighting]:
+    def _forms_on(page: Step) -> Iterator[_PossibleRecord]:
         for form in page.response.css("form"):
             data = form_data(form)
             selectors = (f"form:has({by_attribute('', 'name', name)})" for name in data)
             if css := next((each for each in selectors if len(page.response.css(each)) == 1), None):
-                yield _Sighting(page, Binding(source=page.id, form=css), (), data)
+                yield _PossibleRecord(page, Binding(source=page.id, form=css), (), data)
 
-    def _is_named(self, sighting: _Sighting) -> bool:
+    def _is_named(self, sighting: _PossibleRecord) -> bool:
         """Whether the write has its id or its address."""
         if sighting.source.path == self._write.path and not sighting.source.is_document and not sighting.path:
             return sighting.source.request.method == "GET"
@@ -135,11 +135,11 @@ class RecordSearch:
         return not is_part_of_a_row and not self._keys_of(sighting).isdisjoint(self._ids)
 
     @staticmethod
-    def _keys_of(sighting: _Sighting) -> set[str]:
+    def _keys_of(sighting: _PossibleRecord) -> set[str]:
         data = sighting.data if isinstance(sighting.data, dict) else {}
         return {as_text(value) for key, value in data.items() if key in _OWN_IDS}
 
-    def _score(self, sighting: _Sighting) -> int:
+    def _score(self, sighting: _PossibleRecord) -> int:
         """Zero if nothing shows that the write starts from it."""
         is_named = self._is_named(sighting)
         if not (is_named or is_outside_lists(sighting.path)):
@@ -171,7 +171,7 @@ class RecordSearch:
     def _long_texts(self) -> list[str]:
         return [each.text for each in self._write.fields if each.text in self._telling]
 
-    def _is_the_target(self, sighting: _Sighting) -> bool:
+    def _is_the_target(self, sighting: _PossibleRecord) -> bool:
         """Whether a POST is about it, and not about something that belongs to it."""
         keys = self._keys_of(sighting)
         if sighting.source.path == self._write.path or keys & self._own_ids:
@@ -203,7 +203,7 @@ class RecordSearch:
             for each in self._carried
         )
 
-    def _after(self, sighting: _Sighting) -> dict[str, Any] | None:
+    def _after(self, sighting: _PossibleRecord) -> dict[str, Any] | None:
         """The same thing, in the last response that has it after the write."""
         if not isinstance(old := sighting.data, dict):
             return None
@@ -218,16 +218,16 @@ class RecordSearch:
                     return new
         return None
 
-    def _was_changed(self, sighting: _Sighting) -> bool:
+    def _was_changed(self, sighting: _PossibleRecord) -> bool:
         after = self._after(sighting) if self._carried and self._write.response.status != 201 else None
         return after is not None and self._shows(after, sighting.data)
 
-    def _part(self, sighting: _Sighting) -> Part | None:
+    def _part(self, sighting: _PossibleRecord) -> RecordPart | None:
         """None for a row of a list that no input picks."""
         source, root, path, after = sighting.source, sighting.root, sighting.path, self._after(sighting)
         if is_outside_lists(path):
             whole = root if root.part else root.model_copy(update={"json_path": to_json_path(path)})
-            return Part(source, whole, (), after=after)
+            return RecordPart(source, whole, (), after=after)
         if not (key := id_key_of(sighting.data)):
             return None
         own_id, rows, picks = to_json_path((key,)), root.model_copy(update={"each": every(path)}), {}
@@ -243,7 +243,7 @@ class RecordSearch:
             picks[name := binding_name(key, picking)] = picking
             wanted = BindingValue(binding=name)
         whole = rows.model_copy(update={"where": Condition(json_path=own_id, equals=wanted), "json_path": "$"})
-        return Part(source, whole, (), picks=picks, after=after)
+        return RecordPart(source, whole, (), picks=picks, after=after)
 
     def _can_pick(self, value: object, source: Step) -> bool:
         """Whether it is known by the time that the list has been read."""
@@ -259,7 +259,7 @@ def _is_extended(old: str, new: str) -> bool:
     return len(new) > len(old) > 0 and (new.startswith(old) or new.endswith(old))
 
 
-def _in_samples(part: Part, samples: Sequence[Sample], context: SourceContext) -> Record | None:
+def _in_samples(part: RecordPart, samples: Sequence[RecordedWrite], context: SourceContext) -> Record | None:
     found = []
     for sample in samples:
         try:

@@ -20,7 +20,7 @@ ABSENT: Any = object()
 
 
 @dataclass(frozen=True)
-class Sample:
+class RecordedWrite:
     """The write, in the demonstration or in a repetition."""
 
     graph: Graph
@@ -38,10 +38,10 @@ class Sample:
         return resolve_binding("", binding, Reader(source.response), scope)
 
 
-def samples_of(write: Step, graph: Graph) -> list[Sample]:
+def samples_of(write: Step, graph: Graph) -> list[RecordedWrite]:
     """The demonstration comes first."""
     twins = ((other, twin) for other in graph.others for twin in counterparts(write, other.steps)[-1:])
-    return [Sample(graph, write), *(Sample(other, twin, True) for other, twin in twins)]
+    return [RecordedWrite(graph, write), *(RecordedWrite(other, twin, True) for other, twin in twins)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Sent:
     """It is a form's field, or all of a form's fields: it has only texts."""
 
     @staticmethod
-    def zone_of(zone: str, samples: Sequence[Sample]) -> "Sent":
+    def zone_of(zone: str, samples: Sequence[RecordedWrite]) -> "Sent":
         values = tuple(each.write.recorded_tree.get(zone, ABSENT) for each in samples)
         return Sent((zone,), values, zone in ("query", "form", "multipart"))
 

@@ -7,7 +7,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.matching.spellings import Via, template
 from capabilities.compiler.sources.kinds.edits.conversions import is_telling, ways_to_items
 from capabilities.compiler.sources.kinds.edits.entries import entry_value
-from capabilities.compiler.sources.kinds.edits.parts import Part
+from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
 from capabilities.compiler.sources.kinds.edits.samples import Sent, plain
 from capabilities.errors import Problem
@@ -31,7 +31,7 @@ _LONGEST_FRAME = 200  # more than this is one record's content, and no heading o
 _OLD = "old"
 
 
-def explain_text(plan: Plan, sent: Sent, own: Part | None) -> bool:
+def explain_text(plan: Plan, sent: Sent, own: RecordPart | None) -> bool:
     """Whether the old text stands in the sent one. The plan then keeps it, or has given up."""
     if not isinstance(sent.example, str):
         return False
@@ -51,7 +51,7 @@ def explain_text(plan: Plan, sent: Sent, own: Part | None) -> bool:
     return own is not None and _explain_middle(plan, sent, own)
 
 
-def add_line(plan: Plan, sent: Sent, own: Part, line: Value) -> None:
+def add_line(plan: Plan, sent: Sent, own: RecordPart, line: Value) -> None:
     _keep(plan, sent, own, BindingValue(binding=_OLD, via=(Entry(add=line, separator="\n"),)))
 
 
@@ -109,7 +109,7 @@ def _joined(pieces: list[Value]) -> Concat:
     return Concat(concat=tuple(each for each in flat if each != ""))
 
 
-def _holds(plan: Plan, value: Value, part: Part, sent: Sent) -> bool:
+def _holds(plan: Plan, value: Value, part: RecordPart, sent: Sent) -> bool:
     bindings, steps = {**plan.write.bindings, **plan.bindings}, plan.context.earlier.steps
     for sample, old, new in zip(plan.record.samples, part.values, sent.values, strict=True):
         try:
@@ -124,7 +124,7 @@ def _holds(plan: Plan, value: Value, part: Part, sent: Sent) -> bool:
     return True
 
 
-def _keep(plan: Plan, sent: Sent, part: Part, value: Value) -> None:
+def _keep(plan: Plan, sent: Sent, part: RecordPart, value: Value) -> None:
     name = plan.bind(part, f"old_{part.name or 'text'}")
 
     def with_name(piece: Value) -> Value:
@@ -141,7 +141,7 @@ def _keep(plan: Plan, sent: Sent, part: Part, value: Value) -> None:
     plan.notes.append(f"{quoted([sent.name or 'The body'])} keeps the text that the record has when the tool runs.")
 
 
-def _explain_middle(plan: Plan, sent: Sent, own: Part) -> bool:
+def _explain_middle(plan: Plan, sent: Sent, own: RecordPart) -> bool:
     """A change inside the text. One end must be the same in every record, as a heading or a closing tag is."""
     old, new, inputs = _lf(own.example), _lf(sent.example), plan.context.graph.inputs
     whole = template(new, inputs)
@@ -171,7 +171,7 @@ def _explain_middle(plan: Plan, sent: Sent, own: Part) -> bool:
     return True
 
 
-def explain_joined(plan: Plan, sent: Sent, own: Part) -> bool:
+def explain_joined(plan: Plan, sent: Sent, own: RecordPart) -> bool:
     """A list of the record's that is sent as one text, with an entry added or removed."""
     for index, (old, new) in enumerate(zip(own.values, sent.values, strict=True)):
         text = _lf(plain(new))
