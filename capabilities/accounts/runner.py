@@ -17,7 +17,7 @@ from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness, SignIn
 from capabilities.replay.execution import BindingDecisions, Execution, Observer
-from capabilities.replay.session_secrets import AccountSecrets, SessionSecrets
+from capabilities.replay.session_secrets import AccountSecrets
 from capabilities.replay.trials import NOT_ANSWERED, Trial, run_trial
 from capabilities.web.messages import Transport
 from capabilities.web.urls import site_of
@@ -106,12 +106,10 @@ class AccountRunner:
         return await self._in_session(call)
 
     async def keep_cookies(
-        self, login: Login, origin: str, before: Collection[Cookie], session_secrets: SessionSecrets
+        self, login: Login, origin: str, before: Collection[Cookie], after: Collection[Cookie]
     ) -> None:
         """Store cookies that were renewed after `run`, unless another call has made a newer session since."""
-        if (renewed := _renewed_cookies(before, session_secrets)) and (
-            kept := await self._vault.sessions.get(login, origin)
-        ):
+        if (renewed := _renewed_cookies(before, after)) and (kept := await self._vault.sessions.get(login, origin)):
             had = {(cookie.key, cookie.value) for cookie in before}
             if all((cookie.key, cookie.value) in had for cookie in kept.session.cookies):
                 await self._vault.sessions.refresh(login, origin, kept, renewed)
@@ -165,7 +163,7 @@ class AccountRunner:
         trial = await run_trial(execution)
         if not trial.problem:
             await self._vault.sessions.refresh(
-                login, origin, kept, _renewed_cookies(session.cookies, execution.session_secrets)
+                login, origin, kept, _renewed_cookies(session.cookies, execution.session_secrets.jar.all())
             )
         return trial
 
@@ -238,9 +236,9 @@ async def _differs_for_strangers(
     return anonymous.outcome != own.outcome
 
 
-def _renewed_cookies(before: Collection[Cookie], session_secrets: SessionSecrets) -> list[Cookie]:
+def _renewed_cookies(before: Collection[Cookie], after: Collection[Cookie]) -> list[Cookie]:
     had = {(cookie.key, cookie.value) for cookie in before}
-    return [cookie for cookie in session_secrets.jar.all() if (cookie.key, cookie.value) not in had]
+    return [cookie for cookie in after if (cookie.key, cookie.value) not in had]
 
 
 def _failure_key(call: AccountCall, trial: Trial) -> str:

@@ -25,7 +25,7 @@ from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import TYPING, RecordedAction, Recording
 from capabilities.recording.sessions import tokens_in
 from capabilities.replay.error_responses import detect_error
-from capabilities.web.cookies import as_headers
+from capabilities.web.cookies import CookieJar, as_headers
 from capabilities.web.messages import Request, Response, Transport
 from capabilities.web.rendering import BUSY, Rendering, ResolvedAction
 from capabilities.web.urls import is_web_url, origin_of
@@ -122,17 +122,24 @@ class Playback:
             raise ConnectionBroke("site_unreachable", "The page did not get through all of its steps.")
         return answers[-1] if answers else Response(self._request.url, 202)
 
-    async def rehearse(self, rehearsal: Rehearsal) -> Rehearsed:
-        """Do the actions as an experiment, in which nothing that may write leaves the browser."""
+    async def rehearse(self, rehearsal: Rehearsal, jar: CookieJar) -> Rehearsed:
+        """Do the actions as an experiment, in which nothing that may write leaves the browser.
+
+        `jar` is given the cookies that the site has set, and none from the recorded answers that stand in for it.
+        """
         requests = RehearsedRequests(rehearsal, self._capture)
         actions, harmless = await self._begin(), rehearsal.actions_before_commit
         await requests.install(self._context)
         try:
-            if harmless is None:
-                await self._play_until_changed(actions)
-            else:
-                await self._play(actions[:harmless])
-                await self._stable_page()
+            try:
+                if harmless is None:
+                    await self._play_until_changed(actions)
+                else:
+                    await self._play(actions[:harmless])
+                    await self._stable_page()
+            finally:
+                jar.add(await cookies_of(self._context))
+            if harmless is not None:
                 requests.stop_everything()
                 await self._play(actions[harmless:])
                 await requests.wait_for_the_writes()

@@ -14,6 +14,7 @@ from capabilities.effects.rehearsal import Rehearsal
 from capabilities.egress.gate import Gate
 from capabilities.errors import ConnectionBroke, NeverSent, Problem
 from capabilities.recording.model import Recording
+from capabilities.web.cookies import CookieJar
 from capabilities.web.messages import Request, Response, Transport
 
 _VISIT_SECONDS = 90
@@ -38,10 +39,10 @@ class Renderer:
                 keep(await playback.recording())
             return response
 
-    async def rehearse(self, request: Request, rehearsal: Rehearsal) -> Rehearsed:
+    async def rehearse(self, request: Request, rehearsal: Rehearsal, jar: CookieJar) -> Rehearsed:
         assert request.rendering is not None
         async with self._context(is_write=False) as context:
-            return await Playback(context, self._gate, request, request.rendering).rehearse(rehearsal)
+            return await Playback(context, self._gate, request, request.rendering).rehearse(rehearsal, jar)
 
     @contextlib.asynccontextmanager
     async def _context(self, *, is_write: bool) -> AsyncIterator[BrowserContext]:

@@ -75,6 +75,13 @@ class LoginSetup:
             await self._get_session(prepared, caller, access, login, prove=prove)
         return prepared
 
+    async def keep_renewed(self, prepared: PreparedDrafts, session: SiteSession) -> None:
+        """Store the cookies that the site replaced during proving."""
+        if call := prepared.call:
+            await self._accounts.keep_cookies(
+                call.login, call.sign_in.origin, prepared.session.cookies, session.cookies
+            )
+
     async def account_of(self, workspace_id: str, harness: Harness) -> SignedInWith:
         """For a stored trace, which does not say whose it is. Any of the site's logins will do."""
         logins = await self._vault.accounts_for(workspace_id, harness.sign_in.origin) if harness.sign_in else []

@@ -91,7 +91,10 @@ class LearningPipeline:
         if task.wants_proof and not prepared.why_unproved:
             send = task.anonymous_transport or self._send
             trials = TrialRunner(send, prepared.call, prepared.session, log, _recompiler(task, prepared), self._send)
-            revision = await prove(prepared.drafts, trials)
+            try:
+                revision = await prove(prepared.drafts, trials)
+            finally:
+                await self._login_setup.keep_renewed(prepared, trials.renewed_session)
         else:
             why = prepared.why_unproved or "proving was turned off."
             log.untested("Does the tool work on the site?", f"No experiment was made: {why}")

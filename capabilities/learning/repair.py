@@ -10,7 +10,7 @@ from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller, Json
 from capabilities.cluster.node import ClusterNode
-from capabilities.codecs.tree import leaves
+from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, SignIn
 from capabilities.learning.learner import Learner
@@ -20,7 +20,10 @@ from capabilities.learning.recorded_account import signed_in_with
 from capabilities.recording.model import Recording
 from capabilities.registry.capability import Capability, Revision, signature
 from capabilities.registry.catalog import Catalog
+from capabilities.replay.reader import Reader
 from capabilities.replay.trials import NOT_ASKED, Trial
+from capabilities.replay.values import Scope
+from capabilities.web.text import excerpt
 from vault.login import Login
 
 _MAY_BE_A_CHANGE = ("not_found", "wrong_answer", "unexpected_response", "error_page", "site_refused", "site_error")
@@ -85,9 +88,13 @@ class _RepairTask(LearningTask):
     async def _require_the_same_task(self, new: Harness) -> None:
         """Refuse what a page teaches that has loaded only in part, or that now says "gone"."""
         old = self.replaces.harness
-        old_fields = _result_fields(old)
-        keeps_most_fields = len(old_fields & _result_fields(new)) > len(old_fields) / 2
-        if keeps_most_fields and signature(new) != signature(old):
+        old_fields, new_fields = _result_fields(old), _result_fields(new)
+        keeps_most_fields = len(old_fields & new_fields) > len(old_fields) / 2
+        if keeps_most_fields and new_fields < old_fields:
+            lost = excerpt(", ".join(sorted(old_fields - new_fields)))
+            raise Problem("proof_failed", f"What the site gives now lacks {lost}. To go without, teach the task again.")
+        has_lost_a_wait = any(each.until for each in old.operations) and not any(each.until for each in new.operations)
+        if keeps_most_fields and signature(new) != signature(old) and not has_lost_a_wait:
             return
         if old_fields and not keeps_most_fields and old.outcome[0].expects_data and new.outcome[0].expects_data:
             raise Problem("proof_failed", "What the site gives now has other fields. Teach the task again.")
@@ -163,6 +170,7 @@ class Repairer:
             raise Problem("login_required", required.situation) from None
         if trial.problem:
             raise trial.problem
+        _require_the_same_status(request, recordings[-1])
         teaching = Teaching(inputs=old.harness.examples, effect="read")
         account = await signed_in_with(login, old.harness, self._vault)
         demonstration = await self._learner.pipeline.compile_demonstration(recordings[-1], teaching, account)
@@ -184,6 +192,19 @@ class Repairer:
 async def _example_fails(request: RepairRequest) -> bool:
     trial = await request.reader.read(request.harness, request.example_inputs)
     return trial.code in _MAY_BE_A_CHANGE or (trial.is_empty and trial.code not in NOT_ASKED)
+
+
+def _require_the_same_status(request: RepairRequest, recording: Recording) -> None:
+    """A site may be asked in a new way. What it says of work that is done stays, or a failure would become the norm."""
+    harness, scope = request.harness, Scope(request.example_inputs, str)
+    awaited = [each for operation in harness.operations if operation.until for each in operation.until.conditions]
+    said = [check for check in harness.outcome if not (check.each or check.has_second_opinion)]
+    readers = [Reader(each.response) for each in recording.exchanges if each.response]
+    for status in (each for each in (*awaited, *said) if each.json_path and isinstance(each.equals, str | int)):
+        stating = [reader for reader in readers if reader.read(status)]
+        if stating and not any(reader.holds(status, scope) for reader in stating):
+            now = excerpt(as_text(stating[-1].read(status)), 60)
+            raise Problem("proof_failed", f"In the browser too, the site says {now} where it said {status.equals!r}.")
 
 
 def _result_fields(harness: Harness) -> set[str]:

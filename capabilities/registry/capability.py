@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from capabilities.basics import PUBLIC_PREFIX, Caller, Json
+from capabilities.harness.frozen_content import may_hold_frozen_content
 from capabilities.harness.inline_slots import without_options
 from capabilities.harness.model import Harness
 from capabilities.harness.slots import input_schema
@@ -84,6 +85,10 @@ class Capability(Revision):
         return not all(write.additive for write in self.harness.writes)
 
     @property
+    def frozen_fields(self) -> list[str]:
+        return may_hold_frozen_content(self.harness)
+
+    @property
     def result_schema(self) -> Json:
         """The JSON Schema of a result. Nothing is required, since `select` may leave anything out."""
         answer = self.harness.answer
@@ -124,6 +129,7 @@ class Capability(Revision):
             "publishedAs": self.published_as,
             "quarantine": self.quarantine,
             "unexplained": {name: slot.example for name, slot in self.harness.unexplained.items()},
+            "frozenFields": self.frozen_fields,
             "signIn": {"origin": self.harness.sign_in.origin} if self.harness.sign_in else None,
             "traceId": self.trace_id,
         }

@@ -116,7 +116,7 @@ class Dispatcher:
         finally:
             if login and context.harness.sign_in:
                 await self._accounts.keep_cookies(
-                    login, context.harness.sign_in.origin, before, execution.session_secrets
+                    login, context.harness.sign_in.origin, before, execution.session_secrets.jar.all()
                 )
 
     @contextmanager

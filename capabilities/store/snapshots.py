@@ -7,11 +7,19 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, LargeBinary, delete, func, insert, select, union
 from sqlalchemy.exc import DBAPIError
 
-from capabilities.basics import PUBLIC
+from capabilities.basics import PUBLIC, Json
 from capabilities.errors import Problem
 from capabilities.store.database import Database, allow_long_transaction
 from capabilities.store.engines import engines_for, is_postgres, shown
-from capabilities.store.tables import TRANSIENT_TABLES, kept_sessions, logins, metadata, workspaces
+from capabilities.store.tables import (
+    TRANSIENT_TABLES,
+    capabilities,
+    kept_sessions,
+    logins,
+    metadata,
+    revisions,
+    workspaces,
+)
 
 _ROWS_AT_ONCE = 500
 _BLOB_ROWS_AT_ONCE = 10  # one may hold a whole trace or file
@@ -80,6 +88,13 @@ def check_database(url: URL) -> None:
         if not is_postgres(url) and (verdict := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
             raise Problem("database_error", f"The database is damaged: {str(verdict)[:200]}.")
         _version(connection)
+
+
+def stored_harnesses(url: URL) -> list[tuple[str, Json]]:
+    """Each workspace's own capabilities: the id, and the harness of the present revision."""
+    own = select(capabilities.c.id, revisions.c.harness).join(revisions).where(capabilities.c.workspace_id != PUBLIC)
+    with _opened(url) as connection:
+        return [(row.id, row.harness) for row in connection.execute(own.order_by(capabilities.c.id))]
 
 
 def master_keys_used(url: URL) -> set[str]:

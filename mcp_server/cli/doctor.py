@@ -75,6 +75,22 @@ def _server(settings: Settings) -> CheckResult:
     return "ok", f"{client.url} runs {version}, and knows you as {me['principalId']}.{log}"
 
 
+def _writes(settings: Settings) -> CheckResult:
+    from capabilities.harness.frozen_content import may_hold_frozen_content
+    from capabilities.harness.model import Harness
+    from capabilities.store.snapshots import stored_harnesses
+
+    if settings.base_url:
+        tools = [(each["id"], each.get("frozenFields")) for each in connect(settings).learned()["capabilities"]]
+    else:
+        stored = stored_harnesses(settings.database) if settings.has_a_database else []
+        tools = [(name, may_hold_frozen_content(Harness.model_validate(harness))) for name, harness in stored]
+    if not (named := [f"{name} ({', '.join(map(repr, fields))})" for name, fields in tools if fields]):
+        return "ok", "None is seen to hold its example's content."
+    advice = "Mend each with `unbrowse relearn ID`, or teach it again with --replace."
+    return "note", f"These may give their example's content to every record: {'; '.join(named)}. {advice}"
+
+
 def _address(settings: Settings) -> CheckResult:
     """Check the running server's own public address, which this shell's settings need not match."""
     local, address = find_local(settings), home.read_address(settings.home)
@@ -118,7 +134,7 @@ def _model(settings: Settings) -> CheckResult:
     return "note", "Discovery goes by words alone. With `unbrowse install-model`, it goes by meaning too."
 
 
-_REMOTE_CHECKS = {"server": _server, "address": _address, "browser": _browser}
+_REMOTE_CHECKS = {"server": _server, "address": _address, "writes": _writes, "browser": _browser}
 _LOCAL_CHECKS = {"folder": _folder, "database": _database, "vault": _vault, **_REMOTE_CHECKS, "model": _model}
 
 

@@ -40,6 +40,15 @@ def test_a_sign_in_is_replayed_over_http(server, kind):
         assert titles(server.run(tool["id"], {"title": "Zither"})) == [] and club.tries == [True]
 
 
+def test_experiments_follow_a_cookie_that_each_answer_replaces(server):
+    with open_club(replaces_cookie=True) as club:
+        save_login(server, club)
+        tool = teach_signed_in(server, club)
+        club.tries.clear()
+        assert tool["lifecycle"] == "validated"
+        assert titles(server.run(tool["id"], {"title": "Winter"})) == WINTER and club.tries == []
+
+
 def test_a_form_that_a_script_signs_is_left_to_the_browser(server):
     with open_club(style="signed") as club:
         save_login(server, club)

@@ -55,6 +55,20 @@ def test_a_page_that_loads_only_in_part_teaches_no_other_answer(server, market):
     assert (failure(run), run["via"], run["harnessRevision"]) == ("not_found", "rendered", 1)
 
 
+def test_a_repair_does_not_take_a_failed_job_or_a_lost_field_for_the_norm(server, market):
+    job = teach(server, f"{market.url}/app/job", IN_AN_APP, inputs={"words": "Cobalt"}, effect="read")
+    search = taught(server, market, "/app/plain", IN_AN_APP)
+    goods = server.run(search, {"words": "Cobalt"})["result"]["goods"]
+    without_codes = [{"id": each["id"], "name": each["name"]} for each in goods]
+    market.gatekeeper = lambda request: (
+        (request.path.startswith("/api/jobs/") and (200, {"status": "failed", "goods": goods}))
+        or (request.query.get("q") == "Cobalt" and request.path == "/api/goods" and (200, {"goods": without_codes}))
+    )
+    for tool, cause in ((job, "where it said 'done'"), (search, "lacks")):
+        run = server.run(tool, {"words": "Cobalt"})
+        assert (run["status"], run["harnessRevision"]) == ("failed", 1) and cause in str(run["routingExplanation"])
+
+
 def test_a_tool_from_a_har_fails_and_says_to_teach_it_again(server, market):
     tool = learn(server, market, "/search?q=Cobalt", words="Cobalt")
     market.search_path = "/v2/look"

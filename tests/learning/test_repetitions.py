@@ -56,12 +56,20 @@ def test_a_read_whose_script_works_out_an_id_gives_each_record_its_own_answer(se
 def test_a_write_is_rehearsed_unsent_and_changes_nothing_else(trusted, workshop, way, more, via, outcome):
     tool = teach(trusted, f"{workshop.url}/{way}/", [*MOVE, *more], **WRITE)
     assert [name for name, _ in workshop.writes] == ["Brass Hinge"] * (1 + len(more))
-    assert outcome_of(trusted, tool, "send what the page sends") == [outcome]
+    assert outcome_of(trusted, tool, "send what the page sends") == [outcome, *["untested"] * len(more)]
     expected = copy.deepcopy(workshop.parts)
     expected[104]["place"] = "loft"
     run = trusted.run(tool, {"part": "Copper Rivet", "place": "loft"})
     assert (run["status"], run["via"], workshop.parts) == ("succeeded", via, expected), str(run)
     assert len(workshop.writes) == 2 * (1 + len(more))
+
+
+@pytest.mark.parametrize("way", ["mirrored", "signed"])
+def test_a_write_that_a_script_disguises_or_signs_is_done_in_the_browser_and_confirmed(trusted, workshop, way):
+    tool = teach(trusted, f"{workshop.url}/{way}/", MOVE, **WRITE)
+    run = trusted.run(tool, {"part": "Oak Dowel", "place": "upper loft"})
+    assert (run["status"], run["via"], len(workshop.writes)) == ("succeeded", "rendered", 2), str(run)
+    assert workshop.named("Oak Dowel").items() >= {"place": "upper loft", "hint": "glue sparingly"}.items()
 
 
 def test_a_write_is_learned_again_from_its_trace_with_nothing_sent(trusted, workshop):

@@ -89,6 +89,7 @@ class Club:
     devices: set = field(default_factory=set)
     used_codes: set = field(default_factory=set)
     override: object = None
+    replaces_cookie: bool = False
 
     async def __call__(self, scope, receive, send):
         request = Request(scope, receive)
@@ -100,6 +101,8 @@ class Club:
         data = json.loads(body) if body.startswith("{") else dict(parse_qsl(body))
         response = self.override and self.override(request, data)
         response = response or getattr(self, name, self.missing)(request, data)
+        if self.replaces_cookie and (member := self.sessions.pop(request.cookies.get(self.cookie), None)):
+            response.set_cookie(self.cookie, self.mint(member), httponly=True)
         await response(scope, receive, send)
 
     def missing(self, request, data):

@@ -24,6 +24,8 @@ _SCRIPTS = {
         out.textContent = `${good.name} ${good.code}: ${stock.left} left at ${stock.depot}` }))""",
     "persisted": """go.onclick = () => post("/graphql", {operationName: "Goods", variables: {text: term.value},
         extensions: {persistedQuery: {version: 1, sha256Hash: settings.hash}}}).then((d) => show(d.data.goods))""",
+    "job": """go.onclick = async () => { const {job} = await get("/api/quote?q=" + words()); let asked;
+        do asked = await get("/api/jobs/" + job); while (asked.status == "running"); show(asked.goods) }""",
     "local": """const all = get("/api/goods?q="); go.onclick = async () => { post("/api/autosave", {seen: 1});
         show((await all).goods.filter((good) => good.name.toLowerCase().includes(term.value.toLowerCase()))) }""",
     "slow": """const all = get("/api/goods?q="); go.onclick = () => { out.textContent = "Working it out…";

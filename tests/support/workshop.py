@@ -19,6 +19,11 @@ PARTS = {
 # The script works these out in ways that no compiler could guess.
 BIN_OF = "(name) => [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0)"
 PACKED_HINT = "form.packed.value = [...form.dataset.hint].reverse().join('')"
+SENT_BY_SCRIPT = {
+    "mirrored": "form.onsubmit = () => { form.place.value = [...form.place.value].reverse().join('') }",
+    "signed": """form.onsubmit = () => form.append(Object.assign(document.createElement('input'),
+      {type: 'hidden', name: 'signature', value: btoa([...form.place.value].reverse().join('k9') + 'Zq7x')}))""",
+}
 
 
 def page(title, body):
@@ -69,6 +74,8 @@ class Workshop:
         packed = way == "packed"
         hint = "<input type=hidden name=packed>" if packed else f"<input name=hint value='{part['hint']}'>"
         script = f"<script>const form = document.forms[0]; {PACKED_HINT}</script>" if packed else ""
+        if way in SENT_BY_SCRIPT:
+            script = f"<script>const form = document.forms[0]; {SENT_BY_SCRIPT[way]}</script>"
         place = f"<label>Place <input name=place value='{escape(part['place'])}'></label>"
         form = f"<form method=post data-hint='{part['hint']}'>{place}{hint}<button>Save</button></form>"
         return page(part["name"], form + script)
@@ -78,8 +85,9 @@ class Workshop:
         if way == "twice":
             part["wanted"] = form["place"]
             return RedirectResponse(f"{request.url.path}/sure", 303)
-        part.update(place=form["place"], hint=form["packed"][::-1] if way == "packed" else form["hint"])
-        return RedirectResponse(f"/{way}/", 303)
+        place = form["place"][::-1] if way == "mirrored" else form["place"]
+        part.update(place=place, hint=form["packed"][::-1] if way == "packed" else form["hint"])
+        return RedirectResponse(f"/{way}/" + "?saved=1" * (way == "signed"), 303)
 
     async def sure(self, request):
         part = self.parts[request.path_params["number"]]

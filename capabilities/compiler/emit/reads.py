@@ -67,7 +67,7 @@ def _over_http(graph: Graph, repair: Operation | None) -> list[Draft]:
 def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, graph: Graph) -> Draft:
     pages = shown_pages(found, graph)
     found = pages.steps[0]
-    beside = [step.number for step in companions_of(found, repeatable, graph)]
+    beside = [step.number for step in companions_of(found, [s for s in repeatable if s not in pages.steps], graph)]
     match = None if beside else after_a_jump(found, graph)
     sources = [step.number for step in repeatable if not step.embedded]
     graph = explain_session(graph.with_step(match) if match else graph, [found.number, *beside], sources)

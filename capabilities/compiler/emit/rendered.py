@@ -26,6 +26,7 @@ from capabilities.web.messages import Request
 from capabilities.web.urls import identity
 
 _WHY = "in a browser, which takes seconds: plain HTTP cannot repeat what the page's scripts did."
+WRITES_IN_A_BROWSER = f"It writes {_WHY}"
 
 
 def reading_visit(graph: Graph) -> Operation | None:
@@ -87,7 +88,7 @@ def draft_rendered_write(graph: Graph, writes: Sequence[Step]) -> Draft | None:
         )
     harness = _harness(visit, page, graph, operations=tuple(operations), outcome=tuple(checks))
     draft = finish_draft(
-        harness, graph, chain=[page], goal=page, reads=reads, shown_by=None, notes=[f"It writes {_WHY}"]
+        harness, graph, chain=[page], goal=page, reads=reads, shown_by=None, notes=[WRITES_IN_A_BROWSER]
     )
     return replace(draft, check_notes=check_notes, write_was_unseen=bool(check_notes))
 

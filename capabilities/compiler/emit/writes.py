@@ -1,7 +1,10 @@
 """The draft of a write: the reads that open it, its writes, and the reads that confirm it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+from pydantic import ValidationError
 
 from capabilities.codecs.tree import FileInput, as_text
 from capabilities.compiler.checks.confirmations import Confirmation, find_confirmations
@@ -11,10 +14,11 @@ from capabilities.compiler.checks.reads_around import ReadsAround, request_key
 from capabilities.compiler.checks.unchanged import RecordComparison, find_comparison
 from capabilities.compiler.draft import ConfirmationReport, Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised, without_unused_bindings
+from capabilities.compiler.emit.browser_floor import with_write_in_browser
 from capabilities.compiler.emit.drafts import finish_draft, redactor_for
 from capabilities.compiler.emit.later_reads import plan_later_reads
 from capabilities.compiler.emit.naming import metadata_for
-from capabilities.compiler.emit.rendered import draft_rendered_write, goes_over_a_socket
+from capabilities.compiler.emit.rendered import WRITES_IN_A_BROWSER, draft_rendered_write, goes_over_a_socket
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
@@ -62,18 +66,35 @@ def draft_write(graph: Graph) -> Draft:
     """Over plain HTTP if that can repeat what the page sent, and else in a browser."""
     try:
         writes, drop_reasons = select_writes(graph)
-    except Problem:
-        is_unseen = goes_over_a_socket(graph) and not any(step.is_mutation for step in graph.steps)
-        if is_unseen and (in_browser := draft_rendered_write(graph, [])):
+    except Problem as problem:
+        sent = [step for step in graph.steps if step.is_mutation]
+        is_unreadable = problem.code == "typed_input_unused" if sent else goes_over_a_socket(graph)
+        if is_unreadable and (in_browser := draft_rendered_write(graph, sent)):
             return in_browser
         raise
     chain = _chain_around(writes, graph)
     if obstacle := _beyond_http(chain):
         if in_browser := draft_rendered_write(chain.graph, chain.writes):
-            return in_browser
+            return _with_reads_over_http(in_browser, chain, drop_reasons) or in_browser
         raise obstacle
     refuse_long_chain(chain.steps)
-    harness, graph, first = with_constants_declared(_harness(chain)), chain.graph, chain.writes[0]
+    return _draft(with_constants_declared(_harness(chain)), chain, drop_reasons)
+
+
+def _with_reads_over_http(in_browser: Draft, chain: _WriteChain, drop_reasons: Mapping[int, str]) -> Draft | None:
+    """For a write that no page confirms, where a plain read does."""
+    reads = [step for step in chain.steps if not step.is_mutation]
+    if not (in_browser.write_was_unseen and chain.confirmations) or any(computed_fields(reads, chain.graph)):
+        return None
+    with contextlib.suppress(ValidationError):  # what the write sends may not fit into a harness
+        if harness := with_write_in_browser(_harness(chain), in_browser.harness.writes[0]):
+            draft = _draft(harness, chain, drop_reasons)
+            return replace(draft, notes=[WRITES_IN_A_BROWSER, *draft.notes])
+    return None
+
+
+def _draft(harness: Harness, chain: _WriteChain, drop_reasons: Mapping[int, str]) -> Draft:
+    graph, first = chain.graph, chain.writes[0]
     reads = [step for step in graph.before(first) if step.is_task_read and step.is_answered]
     # What shows a live session is the last read before the write, or else the page that the write came from.
     shown_by = next(reversed(chain.opening or [step for step in reads if step.is_top_page]), None)
@@ -90,7 +111,7 @@ def draft_write(graph: Graph) -> Draft:
     redact = redactor_for(harness, draft.access, graph)
     return replace(
         draft,
-        check_notes=list(map(redact, _check_notes(chain))),
+        check_notes=list(map(redact, _check_notes(harness, chain))),
         write_was_unseen=not any(each.was_seen for each in chain.confirmations),
         read_plan=None if graph.lesson.findings.later_reads else plan_later_reads(chain.reads, harness.metadata),
         confirming=_report(chain, redact),
@@ -190,8 +211,8 @@ def _report(chain: _WriteChain, redact: Callable[[str], str]) -> ConfirmationRep
     return ConfirmationReport(label, first.basis, first.has_failed, first.is_removal, control, record_read)
 
 
-def _check_notes(chain: _WriteChain) -> Iterator[str]:
-    for name, slot in chain.unexplained.items():
+def _check_notes(harness: Harness, chain: _WriteChain) -> Iterator[str]:
+    for name, slot in harness.unexplained.items():
         advice = "The first run asks whether it is a constant or an input."
         yield f"Nothing explains {name}={excerpt(as_text(slot.example), 60)}. {advice}"
     if not chain.confirmations:

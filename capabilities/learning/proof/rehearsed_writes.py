@@ -97,7 +97,8 @@ async def _compare(harness: Harness, rehearsed: RehearsedWrite, trials: TrialRun
     by_tool = await writes_that_it_would_send(harness, inputs.values, outcome.recording.exchanges, shown, trials)
     # After the first write the page has the example's answers, so what it repeats from those says nothing.
     own = differences([each.request for each in shown], outcome.writes)
-    found = {each for each in differences(by_tool, outcome.writes) if each[0] == 0 or each in own}
+    comparable = outcome.writes if len(by_tool) == len(harness.writes) else outcome.writes[: len(by_tool)]
+    found = {each for each in differences(by_tool, comparable) if each[0] == 0 or each in own}
     if found:
         found -= await _differences_on_the_example(harness, rehearsed.visit, trials)
     if found:

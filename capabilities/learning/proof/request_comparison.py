@@ -1,8 +1,8 @@
 """Work out what a write tool would send, without sending it, and where that differs from what a page sent."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 
-from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import Phases
 from capabilities.learning.proof.trials import TrialRunner
@@ -15,6 +15,10 @@ Difference = tuple[int, Where]
 """Which of the writes, and the place in it."""
 
 
+class _NeedsTheWrite(Exception):
+    """The tool reads what only a write that was really sent could have made."""
+
+
 async def writes_that_it_would_send(
     harness: Harness,
     inputs: Mapping[str, object],
@@ -22,7 +26,10 @@ async def writes_that_it_would_send(
     shown: Sequence[Exchange],
     trials: TrialRunner,
 ) -> list[Request]:
-    """Its reads get the answers that the page has `seen`, so that tokens agree, and its writes those of the `shown`."""
+    """Its reads get the answers that the page has `seen`, so that tokens agree, and its writes those of the `shown`.
+
+    The list ends early if the tool cannot go on without a real answer.
+    """
     stopped: list[Request] = []
 
     async def send(request: Request) -> Response:
@@ -33,11 +40,11 @@ async def writes_that_it_would_send(
         if answer := _recorded_answer(request, seen):
             return answer.as_served()
         if stopped:
-            raise Problem("unexpected_response", "A read that follows a write was not in the recording.")
+            raise _NeedsTheWrite
         return await trials.send(request)
 
     execution, phases = trials.execution(harness, {**harness.examples, **inputs}, send), Phases.of(harness)
-    with execution.masking():
+    with contextlib.suppress(_NeedsTheWrite), execution.masking():
         for operation in (*phases.opening, *phases.middle):
             if operation.effect == "read":
                 await execution.read(operation)

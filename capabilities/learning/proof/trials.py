@@ -14,7 +14,8 @@ from capabilities.learning.proof.recompiler import Recompiler
 from capabilities.replay.browser_fallback import BrowserFallback
 from capabilities.replay.execution import Execution
 from capabilities.replay.trials import Trial, run_trial
-from capabilities.web.messages import Transport
+from capabilities.web.cookies import CookieJar
+from capabilities.web.messages import Request, Response, Transport
 from vault.site_session import SiteSession
 
 
@@ -27,6 +28,15 @@ class TrialRunner:
     log: ExperimentLog = field(default_factory=ExperimentLog)
     recompiler: Recompiler | None = None
     renderer: Renderer | None = None
+    _received: CookieJar = field(default_factory=CookieJar)
+    """The cookies that experiments were given as the account."""
+
+    @property
+    def renewed_session(self) -> SiteSession:
+        """Some sites replace the session's cookie with each answer. Any new cookie stays with its own experiment."""
+        latest = {cookie.key: cookie for cookie in self._received.all()}
+        cookies = tuple(latest.get(cookie.key, cookie) for cookie in self.session.cookies)
+        return self.session.model_copy(update={"cookies": cookies})
 
     @property
     def uses_browser(self) -> bool:
@@ -48,8 +58,14 @@ class TrialRunner:
     ) -> Execution:
         if self.call is None or harness.sign_in is None:
             return Execution(harness, inputs, send)
-        call = replace(self.call, harness=harness, send=send)
-        return call.execution(self.session, inputs, is_anonymous=is_anonymous)
+        reaches_the_account = send is self.send and not is_anonymous
+        call = replace(self.call, harness=harness, send=self._send_as_account if reaches_the_account else send)
+        return call.execution(self.renewed_session, inputs, is_anonymous=is_anonymous)
+
+    async def _send_as_account(self, request: Request) -> Response:
+        response = await self.send(request)
+        self._received.take_from(response)
+        return response
 
     async def repeat(self, harness: Harness, visit: VisitPlan, inputs: Mapping[str, object]) -> Rehearsed:
         """Do the teacher's actions again in a browser, as the harness's account."""
@@ -58,4 +74,6 @@ class TrialRunner:
         execution = self.execution(harness, inputs, self.send)
         with execution.masking():
             request = execution.session_secrets.outgoing(execution.request_for(visit.operation))
-            return await self.renderer.rehearse(request, visit.rehearsal)
+            return await self.renderer.rehearse(
+                request, visit.rehearsal, self._received if harness.sign_in else CookieJar()
+            )

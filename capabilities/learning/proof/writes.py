@@ -1,11 +1,11 @@
 """Prove what can be proved of a write without sending it: the reads that come before it."""
 
 from capabilities.compiler.draft import Draft
+from capabilities.compiler.emit.browser_floor import with_write_in_browser
 from capabilities.compiler.repetition import VisitPlan
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
-from capabilities.learning.proof.browser_floor import with_write_in_browser
 from capabilities.learning.proof.confirming_read import try_confirming_read
 from capabilities.learning.proof.rehearsed_writes import Mismatch, find_mismatch, rehearse
 from capabilities.learning.proof.scans import with_scans

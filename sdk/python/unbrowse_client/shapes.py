@@ -159,6 +159,7 @@ class Capability(TypedDict):
     publishedAs: NotRequired[str]
     quarantine: NotRequired[str]
     unexplained: NotRequired[Object]
+    frozenFields: NotRequired[list[str]]
     signIn: NotRequired[dict[str, str]]
     traceId: NotRequired[str]
 

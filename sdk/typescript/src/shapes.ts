@@ -150,6 +150,7 @@ export interface Capability {
   publishedAs?: string;
   quarantine?: string;
   unexplained?: Record<string, any>;
+  frozenFields?: string[];
   signIn?: Record<string, string>;
   traceId?: string;
 }

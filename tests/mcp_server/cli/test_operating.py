@@ -46,13 +46,29 @@ def test_a_backup_of_a_busy_server_restores_whole_and_repeats_no_write(home, tmp
         assert again.with_policy("allow").run(note, NOTE | {"text": "Later"})["status"] == "succeeded"
 
 
+def test_doctor_names_the_writes_that_may_hold_their_examples_content(home):
+    edit = {"effect": "write", "method": "PUT", "json": {"name": {"slot": "name"}, "note": ""}}
+
+    def said(**settings):
+        checks = json.loads(command(home, "doctor", "--json", **settings).stdout)["checks"]
+        return next(each["message"] for each in checks if (each["name"], each["status"]) == ("writes", "note"))
+
+    with unbrowse(home) as server:
+        for name, constants in (("frozen", []), ("meant", ["note"])):
+            operation = edit | {"constants": constants}
+            server.add("https://library.test/books/7", name, operation=operation, slots={"name": {}}, outcome=[])
+        from_afar = said(base_url=server.url, api_key=server.key)
+    assert said() == from_afar and "learned.library.test.frozen ('note')" in from_afar and "meant" not in from_afar
+
+
 def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path):
     with unbrowse(home) as server:
         server.rest("POST", "/logins", json={"origin": "https://shop.test", "username": "a", "password": "hunter22"})
         made = json.loads(command(home, "backup", tmp_path, "--json").stdout)
         assert findings(home) == (
             0,
-            dict.fromkeys(("folder", "database", "vault", "server", "address", "browser"), "ok") | {"model": "note"},
+            dict.fromkeys(("folder", "database", "vault", "server", "address", "writes", "browser"), "ok")
+            | {"model": "note"},
         )
     assert made["needsKey"] and zipfile.ZipFile(made["file"]).namelist() == ["unbrowse.db"]
     whole = (home / "unbrowse.db").read_bytes()

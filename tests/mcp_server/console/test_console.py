@@ -73,6 +73,15 @@ def shows(tab, text):
     expect(tab.locator("main")).to_contain_text(text)
 
 
+def test_a_write_that_may_hold_its_examples_content_is_marked(owner, server):
+    edit = {"effect": "write", "method": "PUT", "json": {"name": {"slot": "name"}, "footnote": ""}}
+    server.add("https://library.test/books/7", "frozen", operation=edit, slots={"name": {}}, outcome=[])
+    owner.reload()
+    shows(owner, "may lose data")
+    visit(owner, "frozen")
+    expect(owner.locator(".notice.bad")).to_contain_text("footnote")
+
+
 def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, server, library):
     visit(owner, "Learn")
     owner.wait_for_load_state()
