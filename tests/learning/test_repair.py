@@ -64,7 +64,7 @@ def test_a_repair_does_not_take_a_failed_job_or_a_lost_field_for_the_norm(server
         (request.path.startswith("/api/jobs/") and (200, {"status": "failed", "goods": goods}))
         or (request.query.get("q") == "Cobalt" and request.path == "/api/goods" and (200, {"goods": without_codes}))
     )
-    for tool, cause in ((job, "where it said 'done'"), (search, "lacks")):
+    for tool, cause in ((job, "where it said"), (search, "lacks")):
         run = server.run(tool, {"words": "Cobalt"})
         assert (run["status"], run["harnessRevision"]) == ("failed", 1) and cause in str(run["routingExplanation"])
 

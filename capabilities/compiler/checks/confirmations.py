@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 from capabilities.codecs.tree import as_text
@@ -241,7 +242,9 @@ class _ConfirmationSearch:
         self, before: Response, after: Response | None, *, is_own_address: bool = False
     ) -> Iterator[list[Check]]:
         picking = replace(self._written, carried=frozenset(), constants={})
-        for checks in checks_showing(picking, before, None):
+        picks = (each for step in self._reads.chain for each in step.bindings.values() if not bindings_in(each))
+        as_picked = ([Check(source="read", each=each.each, all_of=(each.where,))] for each in picks if each.where)
+        for checks in chain(checks_showing(picking, before, None), as_picked):
             is_a_record = checks[0].each or (is_own_address and before.has_data)
             if is_a_record and self._count(checks, before) > (self._count(checks, after) if after else 0):
                 gone = checks[0].model_copy(update={"appears": "gone"})

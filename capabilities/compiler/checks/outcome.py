@@ -11,7 +11,7 @@ from capabilities.compiler.checks.input_checks import input_checks
 from capabilities.compiler.checks.page_shape import page_shape
 from capabilities.compiler.checks.row_checks import rows_repeat, unlike_unfiltered
 from capabilities.compiler.checks.status_checks import status_checks
-from capabilities.harness.model import Check, Condition, Harness
+from capabilities.harness.model import Check, Condition, Harness, Result
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.downloads import TEXT, expected_type, file_type
 from capabilities.web.messages import Response
@@ -72,6 +72,17 @@ def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[st
     checks += [check for check in harness.outcome if check.source != source or (check.part == "url" and check.absent)]
     outcome = tuple(check for index, check in enumerate(checks) if check not in checks[:index])
     return harness.model_copy(update={"outcome": outcome, "result": evidence.result}), notes
+
+
+def part_checks(source: str, example: Sample) -> list[Check]:
+    """For a response in `also`, which a site may refuse by itself."""
+    if not example.response.has_data:
+        return []
+    evidence = Evidence(Result(source=source), example, {}, frozenset(), frozenset(), False, is_picked=True)
+    shape = data_shape(evidence)
+    # A list is there even if it is empty, where a single thing may be missing for another record.
+    own = [check.model_copy(update={"recheck_example": shape.rows is None}) for check in shape.checks]
+    return [*own, *status_checks(evidence, shape, is_search=False), *field_checks(evidence, shape)]
 
 
 def _always_passes(check: Check, evidence: Evidence) -> bool:

@@ -9,6 +9,7 @@ from capabilities.compiler.checks.reads_around import ReadsAround, request_key
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.data_records import core_of, id_key_of, is_outside_lists, objects_in
 from capabilities.compiler.matching.spellings import is_short
+from capabilities.compiler.sources.kinds.edits.intent import goal_says_add
 from capabilities.harness.model import Check, Unchanged
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import bindings_in, slots_in
@@ -65,7 +66,9 @@ def _rows(step: Step, confirmation: Confirmation, reads: ReadsAround) -> Iterato
     """The row that confirms the write, found by what picked it. In any other list, an edit may move it out of sight."""
     shows = confirmation.checks[0]
     if shows.each and request_key(confirmation.step) == request_key(step):
-        by_id = [each for each in shows.all_of if bindings_in(each)]
+        known = {each.id for each in reads.graph.steps[: step.number + 1]}
+        picks = {name for write in reads.writes for name, each in write.bindings.items() if each.source in known}
+        by_id = [each for each in shows.all_of if bindings_in(each) and bindings_in(each) <= picks]
         by_input = [each for each in shows.all_of if slots_in(each) - reads.written.carried]
         yield from (Check(source=step.id, each=shows.each, where=where) for where in (*by_id, *by_input))
 
@@ -82,6 +85,9 @@ def _compared(step: Step, place: Check, now: Response, reads: ReadsAround) -> Re
     if not edited:
         return None
     added_to = [name for name in edited if name in written and _has_grown(before.get(name), after[name], reads)]
+    # An empty list does not show that the write keeps its entries, so a run has to see to that.
+    were_empty = (name for name in edited if isinstance(after.get(name), list) and not before.get(name))
+    added_to += [name for name in were_empty if name in written and goal_says_add(reads.graph)]
     by_itself = [*changed, *_naming_the_account(after, reads)]
     exempt = [_whole_reference(name, by_itself) for name in (*by_itself, *written) if name not in added_to]
     rule = Unchanged(apart_from=tuple(dict.fromkeys(exempt)), added_to=tuple(added_to))

@@ -81,6 +81,7 @@ def _shown_in(record: dict[str, Any], written: Written) -> list[Condition]:
         named = [(at, as_text(value)) for at, value in fields if related(str(at[-1]), names)]
         others = [(at, as_text(value)) for at, value in fields if not related(str(at[-1]), names)]
         apt = named if is_short(example) else named + others
+        apt.sort(key=lambda field: field[1] != text)  # a slug may equal the example's name, and not another's
         spelled = [(at, slot if same(shown, text) else template(shown, {name: example})) for at, shown in apt]
         found = [Condition(json_path=every(at), equals=value) for at, value in spelled if isinstance(value, SlotValue)]
         found.sort(key=lambda condition: condition.equals != slot)
@@ -204,6 +205,12 @@ def _in_fields(response: Response, written: Written) -> Iterator[list[Check]]:
         yield [_check(allOf=conditions, appears="changed")]
 
 
+def _has_left(written: Written, was: str, text: str) -> bool:
+    """Whether the page has lost the record. What is new on it is then the next record, or a word for "nothing"."""
+    names = (as_text(each) for each in written.inputs.values() if not is_short(each))
+    return any(occurrences(was, name) > occurrences(text, name) for name in names)
+
+
 def _in_text(text: str, before: Response | None, written: Written) -> Iterator[list[Check]]:
     was = ""
     if before:
@@ -215,6 +222,6 @@ def _in_text(text: str, before: Response | None, written: Written) -> Iterator[l
     # With no page from before to compare, a word in another case is more likely the site's own.
     if shown := [name for name in fresh if before or squeeze(examples[name]) in squeeze(text)]:
         yield [_check(part="text", contains=SlotValue(slot=name)) for name in shown]
-    elif before and not written.carried:
+    elif before and not written.carried and not _has_left(written, was, text):
         states = [line for line in text.splitlines() if _STATE_WORD.fullmatch(line) and not contains(was, line)]
         yield from ([_check(part="text", contains=line, appears="changed")] for line in states[:1])

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.checks.example_evidence import gather_evidence
 from capabilities.compiler.checks.operation_evidence import with_operations
-from capabilities.compiler.checks.outcome import kind_checks, with_outcome
+from capabilities.compiler.checks.outcome import kind_checks, part_checks, with_outcome
 from capabilities.compiler.checks.polling import end_of_polling, poll_checks, with_status_polls
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised
@@ -110,7 +111,7 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
 
 
 def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, graph: Graph) -> Harness:
-    """The harness with no checks but the answers' formats."""
+    """The harness with no checks on its goal but the format."""
     goal, *companions = answers
     result = with_all_that_was_shown(learn_result(goal.id, goal, graph), goal, graph)
     options = options_for(goal, result.items, graph)
@@ -118,9 +119,10 @@ def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, 
         read_operation(options.goal if step is goal else step).model_copy(update={"until": end_of_polling(step, graph)})
         for step in chain
     ]
-    formats = [kind_checks(step.id, step.response, step.is_download)[0] for step in answers]
+    checks = [kind_checks(step.id, step.response, step.is_download)[0] for step in answers]
+    checks += [check for step in companions for check in part_checks(step.id, Sample(graph.inputs, step.response))]
     harness, names = assemble(
-        chain, operations, [*formats, *poll_checks(chain, operations)], metadata_for(named_after, graph), graph
+        chain, operations, [*checks, *poll_checks(chain, operations)], metadata_for(named_after, graph), graph
     )
     parts = [learn_result(names[step.id], step, graph) for step in companions]
     also = {part.source: Part(source=part.source, json_path=part.json_path, items=part.items) for part in parts}

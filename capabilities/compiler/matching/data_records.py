@@ -46,9 +46,9 @@ def id_key_of(record: Mapping[str, Any]) -> str:
 def matching_an_input(cells: Mapping[str, Any], inputs: Inputs) -> Condition | None:
     """The condition that picks a record by the first input that one of its cells holds."""
     for name, example in inputs.items():
-        for cell, value in cells.items():
-            if same(as_text(value), as_text(example)):
-                return Condition(json_path=to_json_path((cell,)), equals=SlotValue(slot=name))
+        if alike := [cell for cell, value in cells.items() if same(as_text(value), as_text(example))]:
+            cell = max(alike, key=lambda each: as_text(cells[each]) == as_text(example))
+            return Condition(json_path=to_json_path((cell,)), equals=SlotValue(slot=name))
     return None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from capabilities import lexicon
-from capabilities.harness.values import Concat, Value
+from capabilities.harness.values import Concat, SlotValue, Value, walk
 from capabilities.web.fields import Field
 from capabilities.web.names import name_words, related
 
@@ -58,6 +58,11 @@ def is_stray_id(place: Field) -> bool:
 def holds_a_number(value: Value) -> bool:
     """Whether it is text with an input in it, and beside that what may be one record's id."""
     return isinstance(value, Concat) and any(isinstance(part, str) and re.search(r"\d", part) for part in value.concat)
+
+
+def is_a_slug(value: Value | None) -> bool:
+    """Only the site knows a record's slug: a namesake's has a number, and a renamed record keeps its old one."""
+    return any(isinstance(node, SlotValue) and "slug" in node.via for _, node in walk(value))
 
 
 def pattern_for(place: Field) -> str:

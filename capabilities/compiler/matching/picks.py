@@ -16,7 +16,7 @@ from capabilities.compiler.matching.data_records import is_batch
 from capabilities.compiler.matching.selectors import Selectors, by_attribute, tag_of
 from capabilities.compiler.matching.spellings import is_short
 from capabilities.harness.model import Condition
-from capabilities.harness.queries import to_json_path
+from capabilities.harness.queries import json_values, to_json_path
 from capabilities.harness.values import SlotValue
 from capabilities.web.names import related
 from capabilities.web.page import OWN_TEXT, ancestors, descendants, label_of, own_text
@@ -64,7 +64,7 @@ class PagePick:
         path = selectors.within(node, self.row)
         if name := node.attributes.get("name"):
             yield by_attribute(tag_of(node), "name", name)
-        if attribute and ":nth-of-type" in path.rpartition(">")[2]:
+        if attribute and (":nth-of-type" in path.rpartition(">")[2] or len(descendants(self.row, path)) > 1):
             for word in re.findall(r"[A-Za-z]{3,}", node.attributes.get(attribute) or ""):
                 marked = by_attribute(tag_of(node), f"{attribute}*", word)
                 is_usual = _are_most(self.peers, [peer for peer in self.peers if descendants(peer, marked)])
@@ -90,7 +90,10 @@ def picks_in_data(data: Any, wanted: Mapping[str, str], *, is_answer: bool) -> l
     for (_, cell, name), found_in_cell in matches.items():
         exact = [pick for is_exact, pick in found_in_cell if is_exact]
         if len(best := exact or [pick for _, pick in found_in_cell]) <= _MOST_TWINS:
-            ranked += [((not exact, list(wanted).index(name), cell.count("[*]")), pick) for pick in best]
+            for pick in best:
+                # A slug equals the name that it was made from, until a namesake's gets a number.
+                is_respelled = wanted[name] not in map(as_text, json_values(cell, pick.row))
+                ranked.append(((not exact, list(wanted).index(name), is_respelled, cell.count("[*]")), pick))
     return [pick for _, pick in sorted(ranked, key=lambda each: each[0])] + lone
 
 

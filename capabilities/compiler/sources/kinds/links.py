@@ -13,6 +13,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
+from capabilities.compiler.matching.ids import is_a_slug
 from capabilities.compiler.matching.page_records import find_items, rows_selector
 from capabilities.compiler.matching.recorded import recorded_scope, resolved
 from capabilities.compiler.matching.spellings import SPELLINGS, wording
@@ -66,7 +67,12 @@ class _Link:
     @property
     def is_open(self) -> bool:
         """Whether the inputs do not already spell all of the address that may change."""
-        return not slots_in(self.step.values) or self._has_stray_ids() or self._differs()
+        return not slots_in(self.step.values) or self._has_stray_ids() or self._differs() or self._risks_a_slug
+
+    @property
+    def _risks_a_slug(self) -> bool:
+        """A read of the wrong record is noticed, and a write to it is done by then."""
+        return self.context.graph.is_write and any(map(is_a_slug, self.step.values.values()))
 
     def followed(self, bindings: Iterable[Binding]) -> Iterator[Candidate]:
         """A candidate for each binding that leads to the step's address."""
@@ -86,13 +92,13 @@ class _Link:
                 continue
             worded = slot if same(label, text) else wording(label, {name: example})
             neighbours = self._neighbours(anchor, kin, worded, is_number(text)) if worded else {}
-            if not source.inputs or is_number(text):
+            if (not source.inputs or is_number(text)) and not self._risks_a_slug:
                 yield from self._spelled(name, neighbours)
             # Words around the input belong to the list if its other links have them too.
             is_exact = worded == slot or bool(neighbours) or (worded is not None and not source.inputs)
             where = Condition(equals=worded) if is_exact else Condition(contains=slot)
             yield from self.followed([Binding(source=source.id, each=kin, where=where, attribute="href")])
-        if source.inputs or not slots_in(self.step.values):
+        if source.inputs or not slots_in(self.step.values) or self._risks_a_slug:
             yield from self.followed(page_values(source, self.context).in_picked_row(anchor, "href"))
 
     def by_attribute(self, page: PageValues) -> Iterator[Candidate]:
@@ -120,7 +126,7 @@ class _Link:
                 f"The link {excerpt(label, 60)} was picked from a list, and no input says which entry to pick. "
                 "Name its text as another input, or end the task at the list."
             )
-        elif not step.values or self._has_stray_ids():
+        elif not step.values or self._has_stray_ids() or self._risks_a_slug:
             bindings = [
                 Binding(source=source.id, link=label),
                 Binding(source=source.id, each="a[rel~=next]", attribute="href"),

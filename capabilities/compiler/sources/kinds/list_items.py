@@ -21,6 +21,7 @@ from capabilities.compiler.matching.ids import (
     could_be,
     holds_a_number,
     is_a_setting,
+    is_a_slug,
     is_stray_id,
     names_an_id,
     shared_words,
@@ -382,7 +383,7 @@ def _is_open(place: Field, step: Step, context: SourceContext) -> bool:
     if value is None or (isinstance(value, Concat) and (place.zone == "path" or not step.is_mutation)):
         return True
     is_an_option = any(key == place.name for _, (key, _) in context.earlier.lookup(_choices, place.text))
-    return is_an_option or (isinstance(value, SlotValue) and "slug" in value.via)
+    return is_an_option or is_a_slug(value)
 
 
 def _by_status(step: Step, graph: Graph) -> Iterator[tuple[int, None]]:

@@ -38,7 +38,8 @@ class BodyExplainer:
         spread = {where for sent, own in self._objects for where in self._explain_rest(sent, own)}
         for where, copy in self._copies.items():
             if where not in spread:
-                apply_copy(plan, copy, is_sent_as_it_is=(*where[:-1], _REST) in plan.values)
+                is_passed_on = (*where[:-1], _REST) in plan.values and copy.part.name == copy.sent.name
+                apply_copy(plan, copy, is_sent_as_it_is=is_passed_on)
         if plan.record.is_edited:
             for sent, own in unknown:
                 self._guard(sent, own)

@@ -2,6 +2,7 @@
 
 from capabilities.codecs.tree import as_text, is_blank
 from capabilities.compiler.sources.kinds.edits.entries import explain_list
+from capabilities.compiler.sources.kinds.edits.guards import demand_no_new_fields
 from capabilities.compiler.sources.kinds.edits.intent import settle_empty
 from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan
@@ -27,7 +28,16 @@ def explain_change(plan: Plan, sent: Sent, own: RecordPart | None) -> bool:
 
 def _empty_counterpart(plan: Plan, sent: Sent) -> RecordPart | None:
     """The field under another name that the write has filled, or for a list the one that it could be."""
-    empty = [part for part in plan.record.whole.members() if part.example in (None, "", [])]
+    whole = plan.record.whole
+    # A site may leave a field out of a record while it is empty.
+    gained = [whole.child(key) for key in whole.after or () if key not in whole.names()]
+    empty = [part for part in (*whole.members(), *gained) if part.example in (None, "", [])]
     filled = [part for part in empty if not is_blank(part.after) and as_text(sent.example) in as_text(part.after)]
     lists = [part for part in empty if part.example == [] and part.identity not in plan.accounted_for]
-    return next(iter(filled or (lists if isinstance(sent.values[0], list) else [])), None)
+    if filled or not isinstance(sent.values[0], list):
+        return next(iter(filled), None)
+    if lists or not (sent.name and whole.names() and plan.inputs_at(sent.where)):
+        return next(iter(lists), None)
+    if whole.after is None:  # nothing shows what the record calls it
+        demand_no_new_fields(plan, whole, [sent.name])
+    return whole.child(sent.name)

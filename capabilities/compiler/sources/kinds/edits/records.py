@@ -7,7 +7,7 @@ from typing import Any
 
 from capabilities import lexicon
 from capabilities.codecs.tree import JsonPath, as_text, leaves
-from capabilities.compiler.graph.step import Step
+from capabilities.compiler.graph.step import Step, new_step
 from capabilities.compiler.matching.data_records import id_key_of, is_outside_lists, matching_an_input, objects_in
 from capabilities.compiler.matching.selectors import by_attribute
 from capabilities.compiler.sources.candidate import EvidenceKind, binding_name
@@ -20,6 +20,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import every, to_json_path
 from capabilities.harness.values import BindingValue, SlotValue, bindings_in, slots_in
+from capabilities.recording.model import Exchange
 from capabilities.web.embedded import data_in
 from capabilities.web.forms import form_data
 from capabilities.web.names import plain_name, related
@@ -181,10 +182,17 @@ class RecordSearch:
 
     @cached_property
     def _later(self) -> list[Step]:
-        """The write and the reads after it, as far as they gave data."""
-        after = self._context.graph.steps[self._write.number + 1 :]
-        with_data = (step for step in after if step.role != "assumed" and step.response.has_data)
-        return [self._write] * self._write.response.has_data + list(with_data)[:_MOST_LATER_READS]
+        """The write and the reads after it, recorded or sent since, as far as they gave data."""
+        graph = self._context.graph
+        recorded = [step for step in graph.steps[self._write.number + 1 :] if step.role != "assumed"]
+        since = [
+            new_step(len(graph.steps), [Exchange(each.at, "fetch", each.request, each.response)], effect="read")
+            for each in graph.lesson.findings.later_reads
+            if not each.control
+        ]
+        # The recording's come last and so count first: the record may have changed again since.
+        reads = [[step for step in steps if step.response.has_data][:_MOST_LATER_READS] for steps in (since, recorded)]
+        return [*reads[0], *[self._write] * self._write.response.has_data, *reads[1]]
 
     @cached_property
     def _is_created(self) -> bool:
@@ -192,11 +200,15 @@ class RecordSearch:
         if response.status == 201 or not response.has_data or self._write.request.method != "POST":
             return response.status == 201
         new = next((each for _, each in objects_in(response.data) if id_key_of(each)), {})
-        return self._shows(new, {}) and as_text(new[id_key_of(new)]) not in self._write.sent
+        if not self._shows(new, {}) or as_text(new[key := id_key_of(new)]) in self._write.sent:
+            return False
+        # The write may name the record by a second id.
+        earlier = (each for step in self._context.recent_data() for _, each in objects_in(step.response.data))
+        return not any(old.get(key) == new[key] and len(old.keys() & new.keys()) * 2 > len(new) for old in earlier)
 
     def _shows(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
         """Whether one of its own fields has an input that the write carried, and did not before."""
-        texts = ((key, as_text(value)) for key, value in new.items() if not isinstance(value, dict | list))
+        texts = ((key, as_text(value)) for key, value in new.items() if not _holds_objects(value))
         return any(
             contains(text, each) and not contains(as_text(old.get(key)), each)
             for key, text in texts
@@ -252,6 +264,10 @@ class RecordSearch:
         binding = self._write.bindings[value.binding]
         is_in_time = any(each.id == binding.source for each in self._context.earlier.steps[: source.number + 1])
         return is_in_time and not bindings_in(binding)
+
+
+def _holds_objects(value: object) -> bool:
+    return any(isinstance(each, dict) for each in (value if isinstance(value, list) else [value]))
 
 
 def _is_extended(old: str, new: str) -> bool:
