@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborNode
 
 from capabilities.codecs.tree import as_text
 from capabilities.errors import ConnectionBroke, Problem
-from capabilities.harness.model import Check, Harness, Operation, Pages, Paging, Prefill, Result, Scan
+from capabilities.harness.model import Binding, Check, Harness, Operation, Pages, Paging, Prefill, Result, Scan
+from capabilities.harness.phases import checks_on
 from capabilities.harness.request_fields import field_at, with_field
 from capabilities.harness.values import BindingValue, slots_in
 from capabilities.replay.bindings import resolve_binding
@@ -183,6 +184,10 @@ class Execution:
     async def _scan(self, operation: Operation, scan: Scan) -> Response:
         bindings = (each for each in self._harness.bindings.values() if each.source == operation.id)
         picks = [each for each in bindings if each.each and slots_in(each.where)]
+        # A read that confirms a write looks for the record that its checks name.
+        for check in (each for each in checks_on(self._harness, operation) if each.appears and each.each):
+            naming = (each for each in check.all_of if slots_in(each) and slots_in(each) <= slots_in(scan.search))
+            picks += [Binding(each=check.each, where=each) for each in naming]
         scanned = await Scanner(scan, picks, self.scope, self.fetch_page).read(operation, self.responses[operation.id])
         self._scanned[operation.id], self.responses[operation.id] = scanned, scanned.response
         return scanned.response

@@ -182,8 +182,9 @@ class WriteConfirmer:
         *earlier, last = self._harness.writes
         if earlier and not slots_in(counted) & (slots_in(last) - slots_in(earlier)):
             raise _NotConfirmed("What a read of the site shows may be the work of the earlier writes alone.")
+        scanned = {op.id for op in self._harness.operations if op.scan and (op.scan.paging or op.scan.search)}
         for check in counted:
-            is_removal = check.appears == "gone" and check.each
+            is_removal = check.appears == "gone" and check.each and check.source not in scanned
             if is_removal and self._rows(check, execution) >= self._journal.before[self._key(check) + _ROWS_SUFFIX]:
                 raise _NotConfirmed("The list is no shorter, so the entry may only have moved to another page.")
 

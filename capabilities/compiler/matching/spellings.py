@@ -1,6 +1,7 @@
 """Find the example inputs in a text, however the page spelled them."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from capabilities.codecs.tree import as_text
@@ -22,7 +23,9 @@ _SHORTEST_TEXT, _SHORTEST_NUMBER = 3, 4
 
 def is_short(example: object) -> bool:
     text = as_text(example)
-    return isinstance(example, bool) or len(text) < (_SHORTEST_NUMBER if is_number(text) else _SHORTEST_TEXT)
+    # One character of Chinese, Japanese or Korean says as much as two letters.
+    length = sum(2 if unicodedata.east_asian_width(each) == "W" else 1 for each in text[:_SHORTEST_NUMBER])
+    return isinstance(example, bool) or length < (_SHORTEST_NUMBER if is_number(text) else _SHORTEST_TEXT)
 
 
 def date_format(layout: str, given: str) -> DateFormat:

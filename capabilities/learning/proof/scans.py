@@ -48,7 +48,15 @@ async def with_scans(harness: Harness, reads: Harness, trials: TrialRunner, name
 
 
 def _with_scan(harness: Harness, operation_id: str, scan: Scan) -> Harness:
-    operations = (op.model_copy(update={"scan": scan}) if op.id == operation_id else op for op in harness.operations)
+    """A read of the same list that confirms a write has to look as far, or it would miss the record that was picked."""
+
+    def request(operation: Operation) -> object:
+        return operation.model_dump(include={"method", "url", "path", "query", "json_body", "form", "embedded"})
+
+    own = next(request(op) for op in harness.operations if op.id == operation_id)
+    confirming = {check.source for check in harness.outcome if check.appears and check.each}
+    scanned = {operation_id} | {op.id for op in harness.operations if op.id in confirming and request(op) == own}
+    operations = (op.model_copy(update={"scan": scan}) if op.id in scanned else op for op in harness.operations)
     return harness.model_copy(update={"operations": tuple(operations)})
 
 

@@ -153,7 +153,10 @@ class _SentForm:
                 each for each in self.form.css(f":is({kinds}){named}") if each.attributes.get("value") == place.text
             ]
             if nodes and (binding := self._by_row(nodes[0], "value", named)):
-                binding = binding.model_copy(update={"secret": is_credential(place.name, place.text)})
+                # A random value names the row only if neither the form's address does, nor another row has it.
+                is_shared = len(self.page.response.css(by_attribute(named, "value", place.text))) > 1
+                is_token = looks_random(place.text) and (is_shared or self._has_own_address())
+                binding = binding.model_copy(update={"secret": is_token or is_credential(place.name, place.text)})
                 yield by_binding(EvidenceKind.FORM, place, place.name, binding, self.page)
 
     def _by_row(self, node: LexborNode, attribute: str, css: str = "") -> Binding | None:
