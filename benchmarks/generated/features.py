@@ -93,6 +93,8 @@ def _refusals(task: str, format: str) -> tuple[str, ...]:
         return (*REFUSALS, "beside_rows", "filter_ignored")
     if task == "job":
         return (*REFUSALS, "beside_rows")
+    if task == "part" and format == "html":  # an empty fragment is also what a record with no comments gives
+        return tuple("message" if each == "empty" else each for each in REFUSALS)
     if task in READS:
         return REFUSALS
     return (*WRITE_REFUSALS, "redrawn") if format == "html" and task not in REMOVALS else WRITE_REFUSALS

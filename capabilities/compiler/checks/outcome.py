@@ -11,6 +11,8 @@ from capabilities.compiler.checks.input_checks import input_checks
 from capabilities.compiler.checks.page_shape import page_shape
 from capabilities.compiler.checks.row_checks import rows_repeat, unlike_unfiltered
 from capabilities.compiler.checks.status_checks import status_checks
+from capabilities.compiler.matching.page_records import rows_selector
+from capabilities.compiler.matching.selectors import Selectors
 from capabilities.harness.model import Check, Condition, Harness, Result
 from capabilities.replay.results import fingerprint, result_of
 from capabilities.web.downloads import TEXT, expected_type, file_type
@@ -74,15 +76,25 @@ def with_outcome(harness: Harness, evidence: Evidence) -> tuple[Harness, list[st
     return harness.model_copy(update={"outcome": outcome, "result": evidence.result}), notes
 
 
-def part_checks(source: str, example: Sample) -> list[Check]:
+def part_checks(result: Result, example: Sample) -> list[Check]:
     """For a response in `also`, which a site may refuse by itself."""
     if not example.response.has_data:
-        return []
-    evidence = Evidence(Result(source=source), example, {}, frozenset(), frozenset(), False, is_picked=True)
+        return _fragment_checks(result, example.response)
+    evidence = Evidence(result, example, {}, frozenset(), frozenset(), False, is_picked=True)
     shape = data_shape(evidence)
     # A list is there even if it is empty, where a single thing may be missing for another record.
     own = [check.model_copy(update={"recheck_example": shape.rows is None}) for check in shape.checks]
     return [*own, *status_checks(evidence, shape, is_search=False), *field_checks(evidence, shape)]
+
+
+def _fragment_checks(result: Result, response: Response) -> list[Check]:
+    """A part of a page is made of what the example's was, or is blank. Words alone could be a refusal."""
+    if not response.is_page or response.page.title or not (first := response.page.content.css_first("[class]")):
+        return []
+    like = rows_selector(result.items) if result.items else Selectors.avoiding(()).signature([first])
+    blank = Condition(part="text", pattern=r"\S", absent=True)
+    message = "A part of the page is unlike the lesson's. If that is right, teach it with these inputs in `examples`."
+    return [Check(source=result.source, any_of=(Condition(css=like), blank), message=message)]
 
 
 def _always_passes(check: Check, evidence: Evidence) -> bool:

@@ -120,11 +120,12 @@ def _harness(chain: Sequence[Step], answers: Sequence[Step], named_after: Step, 
         for step in chain
     ]
     checks = [kind_checks(step.id, step.response, step.is_download)[0] for step in answers]
-    checks += [check for step in companions for check in part_checks(step.id, Sample(graph.inputs, step.response))]
+    parts = [learn_result(step.id, step, graph) for step in companions]
+    for part, step in zip(parts, companions, strict=True):
+        checks += part_checks(part, Sample(graph.inputs, step.response))
     harness, names = assemble(
         chain, operations, [*checks, *poll_checks(chain, operations)], metadata_for(named_after, graph), graph
     )
-    parts = [learn_result(names[step.id], step, graph) for step in companions]
-    also = {part.source: Part(source=part.source, json_path=part.json_path, items=part.items) for part in parts}
+    also = {names[e.source]: Part(source=names[e.source], json_path=e.json_path, items=e.items) for e in parts}
     result = result.model_copy(update={"source": names[goal.id], "also": also})
     return revised(harness, slots={**harness.slots, **options.slots}, result=result)

@@ -17,7 +17,7 @@ from capabilities.learning.proof.probes import (
     refuse_signed_requests,
 )
 from capabilities.learning.proof.read_proof import ReadProof, RepeatedRead
-from capabilities.learning.proof.repeated_reads import accept_other_answers, compare_with_the_page
+from capabilities.learning.proof.repeated_reads import accept_other_answers, compare_with_the_page, widen_part_checks
 from capabilities.learning.proof.scans import learn_picks
 from capabilities.learning.proof.signed_out import compare_signed_out
 from capabilities.learning.proof.trials import TrialRunner
@@ -44,6 +44,7 @@ EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
     learn_picks,
     settle_polls,
     compare_with_recording,
+    widen_part_checks,
     compare_with_the_page,
     settle_unexplained_values,
     drop_needless_parts,

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Repetition
 from capabilities.compiler.repetition import RepetitionPlan
@@ -85,6 +86,20 @@ async def _repeat(other: OtherInputs, draft: Draft, plan: RepetitionPlan, trials
     if not (other.work or is_real):
         return RepeatedRead(other)
     return RepeatedRead(other, recording, telling, examples_telling, is_real)
+
+
+async def widen_part_checks(proof: ReadProof) -> None:
+    """Drop a check on a further response if a true answer fails it, as one for a record with no comments may."""
+    parts = {part.source for part in proof.harness.answer.also.values()} - {proof.harness.answer.source}
+    for repeated in (each for each in proof.repeated if parts and (each.is_real or each.inputs.is_offered)):
+        outcome, inputs = proof.harness.outcome, {**proof.harness.examples, **repeated.inputs.values}
+        doubtful = [check for check in outcome if check.source in parts and not (check.format or check.forbids)]
+        lenient = proof.harness.model_copy(update={"outcome": tuple(c for c in outcome if c not in doubtful)})
+        trial = await proof.trials.run(lenient, inputs)
+        if trial.execution and not trial.problem:
+            answers = {name: Sample(inputs, each) for name, each in trial.execution.responses.items()}
+            failed = [c for c in doubtful if c.source in answers and not answers[c.source].passes(c, lenient.answer)]
+            proof.harness = proof.harness.model_copy(update={"outcome": tuple(c for c in outcome if c not in failed)})
 
 
 async def compare_with_the_page(proof: ReadProof) -> None:

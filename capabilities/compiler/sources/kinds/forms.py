@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from capabilities.codecs.tree import Nested, as_text
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import REMOVED, Step
+from capabilities.compiler.matching.ids import is_a_slug
 from capabilities.compiler.matching.recorded import resolved
 from capabilities.compiler.matching.selectors import by_attribute
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, by_address, by_binding
@@ -58,7 +59,8 @@ class _SentForm:
 
     def candidates(self) -> Iterator[Candidate]:
         # In a list with a form in each row, the row is picked by what it shows.
-        is_in_row = not slots_in(self.step.values) and self._by_row(self.form, "action") is not None
+        is_spelled = slots_in(self.step.values) and not self._has_a_slug
+        is_in_row = not is_spelled and self._by_row(self.form, "action") is not None
         of_row = self._prefill_by_row()
         selector = None if is_in_row or of_row else self._selector()
         own_fields = self._own_fields(Prefill(source=self.page.id, css=selector) if selector else of_row)
@@ -73,6 +75,10 @@ class _SentForm:
     def _goes_there(self) -> bool:
         return identity(self._action()) == identity(self.step.request.url)
 
+    @property
+    def _has_a_slug(self) -> bool:
+        return any(is_a_slug(value) for where, value in self.step.values.items() if where[0] in ("path", "query"))
+
     def _action(self) -> str:
         return self.page.response.page.address(self.form.attributes.get("action")) or self.page.response.url
 
@@ -82,7 +88,7 @@ class _SentForm:
     def _has_own_address(self) -> bool:
         """Whether the inputs do not spell the address out: it has an id or a token, or its page was picked."""
         loose = (each.text for each in self.step.unexplained if each.zone in ("path", "query"))
-        return self.page.url is not None or any(re.search(r"\d", text) for text in loose)
+        return self.page.url is not None or self._has_a_slug or any(re.search(r"\d", text) for text in loose)
 
     def _selector(self) -> str | None:
         """One that matches this form alone, by its visible fields if possible."""

@@ -185,7 +185,8 @@ class _SentValue:
             is_a_filter = sent_too - sighting.source.inputs and zone != "path" and not names_an_id(self._name)
             if is_a_filter or (sent_too and sighting.is_common and not self._differs):
                 continue
-            if spelled and not (holds_a_number(spelled) or self._differs or (sighting.identifies and not is_write)):
+            is_doubtful = spelled and (holds_a_number(spelled) or is_a_slug(spelled) or self._differs)
+            if spelled and not (is_doubtful or (sighting.identifies and not is_write)):
                 continue
             # A write may have made the record that a later read is about.
             if sighting.is_picked or not (writes or self._may_be_housekeeping):
@@ -258,7 +259,7 @@ class _SentValue:
         place = self.place
         if self._is_a_token:
             return False
-        if self._differs:
+        if self._differs or (is_a_slug(self.step.values.get(place.where)) and self._was_chosen(sighting)):
             return True
         if sighting.is_wording or is_a_setting(place) or self._is_the_sites_own or self._was_entered:
             return False
@@ -274,6 +275,11 @@ class _SentValue:
             return False
         is_addressed = is_the_id and text.isdecimal() and (place.zone == "path" or sighting.source.response.is_page)
         return bool(picked_by) or is_addressed or self._follows_the_pick
+
+    @staticmethod
+    def _was_chosen(sighting: Sighting) -> bool:
+        """Whether it belongs to an entry that an input picks, or to the page that such an entry leads to."""
+        return sighting.is_picked or sighting.source.url is not None
 
     @cached_property
     def _is_usual(self) -> bool:

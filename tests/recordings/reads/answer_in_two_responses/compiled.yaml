@@ -39,6 +39,9 @@ outcome:
 - {from: stock, forbids: errors, recheckExample: true}
 - {from: stock, each: $, fields: [left, depot], recheckExample: true}
 - {from: good, format: json}
+- {from: good, json: $.id, recheckExample: true}
+- {from: good, forbids: errors, recheckExample: true}
+- {from: good, each: $, fields: [id, name, code], recheckExample: true}
 result:
   from: stock
   also: {good: {from: good}}
@@ -96,6 +99,9 @@ outcome:
 - {from: good, forbids: errors, recheckExample: true}
 - {from: good, each: $, fields: [id, name, code], recheckExample: true}
 - {from: stock, format: json}
+- {from: stock, json: $.left, recheckExample: true}
+- {from: stock, forbids: errors, recheckExample: true}
+- {from: stock, each: $, fields: [left, depot], recheckExample: true}
 result:
   from: good
   also: {stock: {from: stock}}

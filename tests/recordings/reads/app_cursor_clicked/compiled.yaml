@@ -26,14 +26,6 @@ operations:
   url: http://127.0.0.1:8001/api/feed
   query: {q: {slot: query}, cursor: {slot: cursor}}
   headers: {accept-language: en-US}
-- id: feed_2
-  effect: read
-  method: GET
-  url: http://127.0.0.1:8001/api/feed
-  query: {q: {slot: query}, cursor: {binding: cursor_2}}
-  headers: {accept-language: en-US}
-bindings:
-  cursor_2: {from: feed, json: $.paging.next}
 outcome:
 - {from: feed, format: json}
 - {from: feed, json: $.books}
@@ -52,10 +44,8 @@ outcome:
   each: $.books[*]
   fields: [id, title, author, shelf]
   recheckExample: true
-- {from: feed_2, format: json}
 result:
   from: feed
-  also: {feed_2: {from: feed_2}}
   paging:
     by: cursor
     next: {json: $.paging.next}

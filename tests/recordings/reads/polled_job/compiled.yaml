@@ -39,6 +39,9 @@ outcome:
   filled: [id, name, code]
   recheckExample: true
 - {from: quote, format: json}
+- {from: quote, json: $.job, recheckExample: true}
+- {from: quote, forbids: errors, recheckExample: true}
+- {from: quote, each: $, fields: [job], recheckExample: true}
 result:
   from: jobs
   also: {quote: {from: quote}}
@@ -84,6 +87,14 @@ outcome:
 - {from: quote, forbids: notices, recheckExample: true}
 - {from: quote, each: $, fields: [job], recheckExample: true}
 - {from: jobs, format: json}
+- {from: jobs, json: $.goods}
+- from: jobs
+  anyOf: [{json: '$.goods[*].id'}, {json: '$.goods[*]', absent: true}]
+- {from: jobs, each: '$.goods[*]', forbids: errors, recheckExample: true}
+- from: jobs
+  each: $.goods[*]
+  filled: [id, name, code]
+  recheckExample: true
 - {from: jobs, forbids: errors}
 result:
   from: quote
