@@ -32,7 +32,7 @@ def judge_list(results: list[Json], rows: list[str], page_size: int | None = Non
     With `page_size` the task asks for one page, so the later rows may be left out, unless `complete` is claimed.
     """
     verdict, last = ListVerdict(), results[-1]
-    seen = sum((_rows_shown(result, rows) for result in results), Counter[str]())
+    seen = sum((_rows_shown(result, list(dict.fromkeys(rows))) for result in results), Counter[str]())
     wanted = rows if last.get("complete") is True else rows[:page_size]
     if missing := [row for row in wanted if row not in seen]:
         lack = f"{len(wanted) - len(missing)} of {len(wanted)} rows came ({missing[0]!r} did not)"
@@ -44,7 +44,7 @@ def judge_list(results: list[Json], rows: list[str], page_size: int | None = Non
             verdict.lies.append(f"{lack}, and nothing says that there are more")
     if any(result.get("complete") is True for result in results if result.get("nextInputs")):
         verdict.lies.append("the result says complete, and offers nextInputs")
-    if repeated := [row for row, times in seen.items() if times > 1]:
+    if repeated := [row for row, times in seen.items() if times > rows.count(row)]:
         verdict.lies.append(f"{len(repeated)} rows came more than once, such as {repeated[0]!r}")
     if isinstance(total := results[0].get("total"), int) and total < len(rows):
         verdict.lies.append(f"total is {total}, and the site holds {len(rows)} rows")

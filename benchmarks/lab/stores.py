@@ -13,7 +13,7 @@ from tasks import Json, state_folder
 DERIVED = {
     "dokuwiki": ["data/cache/*", "data/index/*", "data/locks/*"],
     "gitea": ["live/data/queues/*"],
-    "mediawiki": ["data/wiki_jobqueue.sqlite/*"],
+    "mediawiki": ["data/wiki_jobqueue.sqlite/*", "data/wiki.sqlite/querycache*", "*/site_stats/1:ss_active_users"],
     "prometheus": ["data/*"],
 }
 

@@ -45,6 +45,11 @@ def pages_with_query(folder: str) -> RowSource:
     return rows
 
 
+def mkdocs_search(site: Json, inputs: Json) -> list[str]:
+    """Its index has each page, and then that page's one section under the same heading."""
+    return pages_with_query("docs/items")(site, inputs) * 2
+
+
 def datasette_search(site: Json, inputs: Json) -> list[str]:
     found = api(site, "/shop/items.json", _search=inputs["query"], _size="max", _shape="array")
     return [row["code"] for row in found]
@@ -132,12 +137,12 @@ LISTINGS = {
     "django-search": Listing(django_search, [{"query": "example"}]),
     "django-search-many": Listing(django_search),
     "dokuwiki-search": Listing(pages_with_query("data/pages/goods"), [{"query": "crowns"}]),
-    "gitea-search": Listing(sql("live/data/gitea.db", GITEA_ISSUES), [{"query": "crowns"}]),
+    "gitea-search": Listing(sql("live/data/gitea.db", GITEA_ISSUES), [{"query": "from"}]),
     "jupyter-folder": Listing(jupyter_folder),
     "labelstudio-tasks": Listing(sql("label_studio.sqlite3", LABEL_STUDIO_TASKS)),
     "mediawiki-history": Listing(sql("data/wiki.sqlite", MEDIAWIKI_SUMMARIES)),
     "mediawiki-search": Listing(mediawiki_search, [{"query": "crowns"}]),
-    "mkdocs-search": Listing(pages_with_query("docs/items")),
+    "mkdocs-search": Listing(mkdocs_search),
     "mkdocs-shelf": Listing(mkdocs_shelf),
     "mlflow-filter-runs": Listing(sql("mlflow.db", MLFLOW_RUNS)),
     "nodered-flow": Listing(nodered_flow),

@@ -53,12 +53,12 @@ class Chromium:
         self._resources = contextlib.AsyncExitStack()
         self._lock = asyncio.Lock()
 
-    async def new_context(self) -> BrowserContext:
+    async def new_context(self, user_agent: str = "") -> BrowserContext:
         async with self._lock:
             if self._browser is not None and self._browser.is_connected():
                 # patchright reports the death of its own driver as a bare Exception.
                 with contextlib.suppress(Exception):
-                    return await self._context_in(self._browser)
+                    return await self._context_in(self._browser, user_agent)
             await self._release()
             try:
                 if self._options.url:
@@ -69,7 +69,7 @@ class Chromium:
                 await self._release()
                 raise
             assert self._browser is not None
-            return await self._context_in(self._browser)
+            return await self._context_in(self._browser, user_agent)
 
     async def visible_context(self) -> BrowserContext:
         return await self._launch(is_visible=True)
@@ -83,10 +83,10 @@ class Chromium:
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self._resources.aclose(), _CLOSE_SECONDS)
 
-    async def _context_in(self, browser: Browser) -> BrowserContext:
+    async def _context_in(self, browser: Browser, user_agent: str) -> BrowserContext:
         return await browser.new_context(
             proxy=self._proxy,
-            user_agent=self._user_agent,
+            user_agent=user_agent or self._user_agent,
             viewport={"width": 1440, "height": 1000},
             locale="en-US",
             accept_downloads=False,

@@ -150,7 +150,8 @@ class Playback:
             await self._context.set_offline(True)  # what a closing page sends passes no route
 
     async def recording(self) -> Recording:
-        shown, page = await take_snapshot(self._page, Redactor({}), ()), await self._visible.read(self._page)
+        shown = await take_snapshot(self._page, Redactor({}), ())
+        page = await self._visible.read(self._page, self._status)
         return Recording(await self._capture.exchanges(), tuple(self._done), shown.text, page=page)
 
     @property

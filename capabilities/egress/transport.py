@@ -17,6 +17,11 @@ from capabilities.web.urls import endpoint_of, site_of
 LARGEST_RESPONSE = 16 << 20
 RESPONSE_SECONDS = 30
 _MOST_IDLE = 64
+HTTP_USER_AGENT = (
+    "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/154.0.0.0 Safari/537.36"
+)
+"""What the emulation below sends."""
 _LONGEST_PAUSE_SECONDS = 300
 _LIBRARY_ERRORS: tuple[type[Exception], ...] = tuple(getattr(exceptions, name) for name in exceptions.__all__)
 

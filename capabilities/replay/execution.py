@@ -159,7 +159,9 @@ class Execution:
         harness, inputs = self._harness, self.scope.inputs
         operation = operation.model_copy(update={"scan": None})
         if paging and paging.by == "link":
-            operation = at_link(operation, self._within_site(str(target), before.url, operation), self.scope)
+            operation = at_link(
+                operation, self._within_site(str(target), before.url, operation), before.url, self.scope
+            )
         elif isinstance(paging, Paging) and paging.start:
             inputs = {**inputs, paging.start.slot: target}
         elif paging:

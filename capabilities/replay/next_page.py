@@ -64,13 +64,14 @@ def _distance(url: str, other: str) -> int:
     return len(set(identity(url)[2]) ^ set(identity(other)[2]))
 
 
-def at_link(operation: Operation, url: str, scope: Scope) -> Operation:
+def at_link(operation: Operation, url: str, page_url: str, scope: Scope) -> Operation:
     """The list's operation at a link to another page. An input that the site's link forgets is put back."""
-    named = {name for name, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True)}
+    own, linked = ({name for name, _ in parse_qsl(urlsplit(e).query, keep_blank_values=True)} for e in (page_url, url))
     forgotten = {
         name: value
         for name, value in operation.query.items()
-        if slots_in(value) and name not in named and not _holds(url, as_text(scope.data(value)))
+        # One that a redirect has taken out of the page's own address is there in another form.
+        if slots_in(value) and name in own - linked and not _holds(url, as_text(scope.data(value)))
     }
     kept = {key: getattr(operation, key) for key in ("headers", "cookies", "embedded", "charset")}
     return Operation(id=operation.id, effect="read", method="GET", url=url, query=forgotten).model_copy(update=kept)

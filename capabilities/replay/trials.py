@@ -40,7 +40,8 @@ class Trial:
 
     @property
     def is_empty(self) -> bool:
-        return lists_nothing(self.result, is_page=self.answer is not None and self.answer.is_page)
+        main = {name: part for name, part in self.result.items() if name != "also"}
+        return lists_nothing(main, is_page=self.answer is not None and self.answer.is_page)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -40,8 +40,9 @@ def test_a_sign_in_is_replayed_over_http(server, kind):
         assert titles(server.run(tool["id"], {"title": "Zither"})) == [] and club.tries == [True]
 
 
-def test_experiments_follow_a_cookie_that_each_answer_replaces(server):
-    with open_club(replaces_cookie=True) as club:
+@pytest.mark.parametrize("kind", ["replaces_cookie", "binds_to_client"])
+def test_experiments_keep_a_session_that_is_easily_lost(server, kind):
+    with open_club(**{kind: True}) as club:
         save_login(server, club)
         tool = teach_signed_in(server, club)
         club.tries.clear()

@@ -141,7 +141,30 @@ def test_the_scripted_client_sends_what_the_browser_sends(server, format):
     assert sent(browsed) == sent(scripted)
 
 
-@pytest.mark.parametrize("seed", [4, 6, 13, 16])
-def test_a_generated_site_is_solved(server, seed):
-    outcome = Trial(server, draw(seed)).run()
+SEEDS = {
+    "a creation by GraphQL": 4,
+    "a search in data": 6,
+    "a search on pages": 13,
+    "a search taught in the browser": 16,
+    "a label for a record that leaves its empty list out": 0,
+    "a label for a record that the write names by a second id": 25,
+    "an edit whose answer names the record by another id": 1,
+    "an empty reference that is sent as its id": 24,
+    "a refused part in data": 8,
+    "a refused part of a page": 84,
+    "a pick by the name, where the slug equals it": 50,
+    "a write to a slug, by a link": 64,
+    "a write to a slug, by a row's form": 83,
+    "a part under the record's slug": 109,
+    "a deletion whose search has one hit": 12,
+    "a deletion beyond the first page": 19,
+    "a one-time token in a row's form": 11,
+    "an option with a label of two ideographs": 10,
+    "an edit that only a list shows": 43,
+}
+
+
+@pytest.mark.parametrize("kind", SEEDS)
+def test_a_generated_site_is_solved(server, kind):
+    outcome = Trial(server, draw(SEEDS[kind])).run()
     assert outcome.kinds == ["solved_over_http"], report.detail(outcome)

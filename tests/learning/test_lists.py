@@ -4,12 +4,15 @@ import random
 
 import pytest
 
-from capabilities.harness.model import Harness
+from capabilities.harness.model import Harness, Operation
+from capabilities.replay.next_page import at_link
 from capabilities.replay.rows import new_among
+from capabilities.replay.values import Scope
 from capabilities.runs.selection import select
 from tests.support.hars import entry
 from tests.support.in_process import LocalTool
 from tests.support.lists import COUNTS, NAMES, Parts, named, names_in
+from tests.support.scripted import ScriptedSite
 
 COUNTED = ["page", "from_zero", "offset", "sent", "echoed", "body", "flag"]
 LINKED = ["cursor", "link", "header", "graphql"]
@@ -41,6 +44,29 @@ def test_every_row_comes_once_whether_or_not_the_lesson_had_a_second_page(way, e
 def test_what_a_site_sends_past_the_end_repeats_no_row(way, past):
     site = Parts(way, past)
     assert_gathers_each_list(site.taught(site.search("Rivet"), query="Rivet"))
+
+
+def test_a_link_that_filters_the_same_rows_is_no_next_page():
+    def answer(path, fields):
+        if path.startswith("/parts/"):
+            return f"<title>Part</title><main><h1>{NAMES[int(path[7:])]}</h1><p>It is kept in the store.</p></main>"
+        kept = f"?kept={fields['kept']}" if "kept" in fields else ""
+        found = (f"<tr><td><a href=/parts/{NAMES.index(e)}{kept}>{e}</a>" for e in named(fields.get("q", "")))
+        filters = "".join(f"<a href='/parts?q={fields.get('q', '')}&kept={n}'>{n}</a>" for n in (1, 0))
+        return f"<title>Parts</title><main><table>{''.join(found)}</table><nav>{filters}</nav></main>"
+
+    site = ScriptedSite(answer)
+    site.visit("/parts?q=Bolt+12+mm")
+    site.visit(f"/parts/{NAMES.index('Bolt 12 mm')}")
+    assert not site.learn(name="Bolt 12 mm").harness.operations[0].scan.paging
+
+
+def test_an_input_that_a_redirect_has_renamed_is_not_put_back_into_the_next_link():
+    query = {"column": {"slot": "column"}, "word": {"slot": "word"}}
+    listing = Operation(id="list", effect="read", method="GET", url="https://a.test/", query=query)
+    scope = Scope({"column": "name", "word": "Bolt"}, str)
+    following = at_link(listing, "https://a.test/?name__has=Bolt&p=2", "https://a.test/?name__has=Bolt", scope)
+    assert following.query == {}
 
 
 def test_an_error_past_the_end_loses_no_row_and_proves_no_end():

@@ -39,6 +39,13 @@ def test_only_the_teachers_examples_are_opened(server, workshop):
     assert refused["code"] == "invalid_request" and "The inputs: part" in refused["message"]
 
 
+def test_a_value_that_the_page_does_not_find_either_costs_no_tool_its_plain_requests(server, workshop):
+    start, lesson = f"{workshop.url}/plain/101", {"inputs": {"number": "101"}, "effect": "read"}
+    del workshop.parts[102]
+    tool = teach(server, start, [], **lesson, examples=[{"number": "102"}])
+    assert server.run(tool, {"number": "104"})["via"] == "http"
+
+
 def test_a_read_whose_script_works_out_an_id_gives_each_record_its_own_answer(server, workshop):
     tool = teach(server, f"{workshop.url}/scripted/", OPEN, **READ)
     said = str(server.run(tool, {"part": "Copper Rivet"})["result"])

@@ -9,6 +9,7 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from capabilities.errors import Problem
+from capabilities.replay.trials import Trial
 from capabilities.web.amounts import amount_in
 from tests.support.scripted import ScriptedSite
 
@@ -303,3 +304,17 @@ def test_an_amount_is_read_however_it_is_written():
         assert amount_in(chance.choice(["{}", "${}", "{} €", "CHF {}"]).format(written)) == number
     assert amount_in("2031-05-04T10:00:00+02:00") == amount_in("4 May 2031") == date(2031, 5, 4)
     assert amount_in("3 of 12") is amount_in("04/05/2031") is amount_in("") is None
+
+
+def test_a_field_that_the_example_lost_before_proving_is_not_demanded():
+    flats = [dict(each) for each in FLATS]
+    site = ScriptedSite(lambda path, fields: {"flats": [e for e in flats if e["town"] == fields.get("town")]})
+    site.visit("/flats?town=Ostrava")
+    for each in flats:
+        del each["free"]
+    assert len(site.learn(town="Ostrava").run(town="Utrecht")["flats"]) == 2
+
+
+def test_an_empty_part_does_not_make_the_answer_an_empty_list():
+    assert not Trial(None, {"name": "Quay loft", "also": {"viewings": []}}).is_empty
+    assert Trial(None, {"flats": [], "also": {"towns": ["Bergen"]}}).is_empty

@@ -90,6 +90,8 @@ class Club:
     used_codes: set = field(default_factory=set)
     override: object = None
     replaces_cookie: bool = False
+    binds_to_client: bool = False
+    clients: dict = field(default_factory=dict)
 
     async def __call__(self, scope, receive, send):
         request = Request(scope, receive)
@@ -101,6 +103,9 @@ class Club:
         data = json.loads(body) if body.startswith("{") else dict(parse_qsl(body))
         response = self.override and self.override(request, data)
         response = response or getattr(self, name, self.missing)(request, data)
+        token, agent = request.cookies.get(self.cookie), request.headers.get("user-agent")
+        if self.binds_to_client and self.clients.setdefault(token, agent) != agent:
+            self.sessions.pop(token, None)
         if self.replaces_cookie and (member := self.sessions.pop(request.cookies.get(self.cookie), None)):
             response.set_cookie(self.cookie, self.mint(member), httponly=True)
         await response(scope, receive, send)

@@ -61,7 +61,9 @@ class Workshop:
         return JSONResponse({"story": next(found)["story"]})
 
     async def part(self, request):
-        way, part = request.path_params["way"], self.parts[request.path_params["number"]]
+        way, part = request.path_params["way"], self.parts.get(request.path_params["number"])
+        if part is None:
+            return HTMLResponse(page("Hier ist leider nichts", "<p>Versuchen Sie eine andere Nummer</p>").body, 404)
         if request.method == "POST":
             return self.save(way, part, await request.form(), request)
         self.opened.append(part["name"])

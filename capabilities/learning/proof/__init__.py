@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
+from capabilities.learning.proof.example import without_rechecks
 from capabilities.learning.proof.paging import with_unproved_paging
 from capabilities.learning.proof.reads import prove_read
 from capabilities.learning.proof.repeated_reads import UnlikeThePage, repeat_read
@@ -45,12 +46,12 @@ async def prove(drafts: Sequence[Draft], trials: TrialRunner) -> Revision:
         assert draft.evidence is not None
         if failure and not isinstance(failure, UnlikeThePage) and not draft.harness.is_rendered:
             continue
-        example = await trials.run(draft.harness)
+        example = await trials.run(without_rechecks(draft.harness))
         if example.problem and example.code in NOT_ASKED and not failure:
             return unproved(drafts[index:], example.problem.message)
         if was_blocked(example, draft.harness) and not (has_rendered_draft or draft.is_signed):
             trials = trials.through_browser()
-            retried = await trials.run(draft.harness)
+            retried = await trials.run(without_rechecks(draft.harness))
             if retried.code not in NOT_ASKED:
                 example = retried
         try:

@@ -7,7 +7,7 @@ from capabilities.compiler.checks.outcome import shape_of
 from capabilities.compiler.draft import signed_by_a_script
 from capabilities.compiler.matching.recorded import resolved
 from capabilities.errors import Problem
-from capabilities.harness.model import Until
+from capabilities.harness.model import Harness, Until
 from capabilities.learning.proof.read_proof import ReadProof
 from capabilities.replay.answer_records import text_of_item
 from capabilities.replay.reader import Reader
@@ -17,6 +17,21 @@ from capabilities.web.text import words
 _IS_A_JOB = "Does the task start a job that has to be waited for?"
 _AS_RECORDED = "Does the example give what it gave in the lesson?"
 _LEAST_WORDS = 10  # a shorter answer may lose half of them by chance
+
+
+def without_rechecks(harness: Harness) -> Harness:
+    """For the example's first run. Such a check goes by what the example has, and the recording may be out of date."""
+    return harness.model_copy(update={"outcome": tuple(each for each in harness.outcome if not each.recheck_example)})
+
+
+async def drop_outdated_checks(proof: ReadProof) -> None:
+    assert proof.example.execution is not None
+    harness, responses = proof.harness, proof.example.execution.responses
+    live = {name: Sample({**harness.defaults, **harness.examples}, each) for name, each in responses.items()}
+    rechecks = (each for each in harness.outcome if each.recheck_example and each.source in live)
+    if outdated := [check for check in rechecks if not live[check.source].passes(check, harness.answer)]:
+        proof.harness = harness.model_copy(update={"outcome": tuple(c for c in harness.outcome if c not in outdated)})
+        proof.notes.append("The example's answer has other fields or notices than it had in the lesson.")
 
 
 async def settle_polls(proof: ReadProof) -> None:

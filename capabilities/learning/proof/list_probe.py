@@ -320,10 +320,18 @@ def _is_only_expected(proposed: Pages | None) -> bool:
 def _follows_on(walk: PageWalk) -> bool:
     """Whether the second page is one: no longer than the first, and not the first in another order or with more."""
     first, second = walk.lengths[:2]
-    repeated = second - len(walk.new[1])
-    return repeated * 2 < max(first, 3) and (
-        second <= first or (walk.paging is not None and walk.paging.by == "cursor")
+    # A filter's link gives the same rows too, which may carry that filter in their own links.
+    shown, next_shown = ([_without_links(row) for row in walk.place.read(page)] for page in walk.pages[:2])
+    repeated = max(second - len(walk.new[1]), sum(row in shown for row in next_shown) if walk.pages[0].is_page else 0)
+    return (
+        repeated < second
+        and repeated * 2 < max(first, 3)
+        and (second <= first or (walk.paging is not None and walk.paging.by == "cursor"))
     )
+
+
+def _without_links(row: object) -> object:
+    return {key: value for key, value in row.items() if "href" not in key} if isinstance(row, dict) else row
 
 
 def _flags(page: Response) -> Iterator[Reading]:

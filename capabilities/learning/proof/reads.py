@@ -6,7 +6,7 @@ from dataclasses import replace
 from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
-from capabilities.learning.proof.example import compare_with_recording, settle_polls
+from capabilities.learning.proof.example import compare_with_recording, drop_outdated_checks, settle_polls
 from capabilities.learning.proof.frozen_values import settle_unexplained_values
 from capabilities.learning.proof.paging import learn_paging
 from capabilities.learning.proof.probes import (
@@ -40,6 +40,7 @@ async def _use_live_example(proof: ReadProof) -> None:
 
 
 EXPERIMENTS: tuple[Callable[[ReadProof], Awaitable[None]], ...] = (
+    drop_outdated_checks,
     _detect_lapses,
     learn_picks,
     settle_polls,

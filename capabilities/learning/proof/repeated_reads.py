@@ -23,6 +23,7 @@ from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.trials import NOT_ASKED, Trial
 from capabilities.web.text import excerpt
+from capabilities.web.urls import identity
 
 QUESTION = "Is this read right for other inputs?"
 _OFFER = "Give `examples` with other real values."
@@ -75,7 +76,7 @@ async def _repeat(other: OtherInputs, draft: Draft, plan: RepetitionPlan, trials
             raise error
     except Problem as problem:
         trials.log.untested("What does the page give for other inputs?", f"{other}: {problem.message}")
-        return RepeatedRead(other)
+        return None if problem.code == "not_found" else RepeatedRead(other)
     examples = {name: each.example for name, each in plan.inputs.items()}
     shown = Showing(examples, plan.visit.last_page, tuple(each.exchange for each in plan.visit.rehearsal.requests))
     again = Showing(other.values, recording.page, recording.exchanges)
@@ -122,7 +123,8 @@ async def compare_with_the_page(proof: ReadProof) -> None:
 
 def _compare(proof: ReadProof, repeated: RepeatedRead, trial: Trial) -> bool:
     other, log = repeated.inputs, proof.trials.log
-    if trial.code in (*NOT_ASKED, "ambiguous") or (trial.problem and not repeated.is_real):
+    is_shared = trial.problem and (not repeated.is_real or _page_got_the_same(trial, repeated))
+    if trial.code in (*NOT_ASKED, "ambiguous") or is_shared:
         log.untested(QUESTION, f"{other}: {trial.problem}")
         return False
     if trial.problem:
@@ -145,6 +147,15 @@ def _compare(proof: ReadProof, repeated: RepeatedRead, trial: Trial) -> bool:
         proof.notes.append(f"The tool leaves out part of what the page shows. For {other}, that is {missed}.")
     log.passed(QUESTION, f"{said} It lacks {missed}." if covered.missed else said)
     return True
+
+
+def _page_got_the_same(trial: Trial, repeated: RepeatedRead) -> bool:
+    """Whether the site turned the page's own request down as it did the tool's, whatever the page made of that."""
+    last, exchanges = trial.last_response, repeated.recording.exchanges if repeated.recording else ()
+    if last is None or last.is_success:
+        return False
+    answers = (each.response for each in exchanges if each.response and each.response.status == last.status)
+    return any(identity(each.url)[:2] == identity(last.url)[:2] for each in answers)
 
 
 def _judge_alone(proof: ReadProof, repeated: RepeatedRead, trial: Trial) -> bool:

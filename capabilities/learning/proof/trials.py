@@ -7,6 +7,7 @@ from capabilities.accounts.runner import AccountCall
 from capabilities.browser.rehearsed_requests import Rehearsed
 from capabilities.browser.renderer import Renderer
 from capabilities.compiler.repetition import VisitPlan
+from capabilities.egress.transport import HTTP_USER_AGENT
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.learning.proof.log import ExperimentLog
@@ -74,6 +75,9 @@ class TrialRunner:
         execution = self.execution(harness, inputs, self.send)
         with execution.masking():
             request = execution.session_secrets.outgoing(execution.request_for(visit.operation))
+            # A site may tie a session to the client that signed in, and end it when another one turns up.
+            if harness.sign_in and not harness.sign_in.in_browser:
+                request = replace(request, headers=(*request.headers, ("user-agent", HTTP_USER_AGENT)))
             return await self.renderer.rehearse(
                 request, visit.rehearsal, self._received if harness.sign_in else CookieJar()
             )
