@@ -14,6 +14,7 @@ DERIVED = {
     "dokuwiki": ["data/cache/*", "data/index/*", "data/locks/*"],
     "gitea": ["live/data/queues/*"],
     "mediawiki": ["data/wiki_jobqueue.sqlite/*", "data/wiki.sqlite/querycache*", "*/site_stats/1:ss_active_users"],
+    "nodered": [".config.users.json*"],  # the editor saves its view by a timer, whatever the task is
     "prometheus": ["data/*"],
 }
 
