@@ -207,7 +207,9 @@ class _SentValue:
 
     @cached_property
     def _differs(self) -> bool:
-        return differs_elsewhere(self.place, self.step, self.context.graph)
+        """Whether it changed with the inputs in a way that none of them spells."""
+        is_spelled = self.place.where in self.step.values
+        return not is_spelled and differs_elsewhere(self.place, self.step, self.context.graph)
 
     @cached_property
     def _is_a_token(self) -> bool:
