@@ -46,7 +46,9 @@ def _numbered_next(page: Response, pages: Pages, links: list[str], row_count: in
     following = {current + pages.step, current + row_count} - {current} if pages.step > 1 else {current + 1}
     for url in filter(None, (resolve(page.url, link) for link in links)):
         path, number = _split_number(url, pages.numbered or "")
-        if number in following and path == own_path:
+        # A first page's address may leave out the defaults that stand before the number, as in /list/1/2.
+        is_same_list = path == own_path or (own is None and re.fullmatch(rf"{re.escape(own_path)}(/\d+)+", path))
+        if number in following and is_same_list:
             yield url
 
 

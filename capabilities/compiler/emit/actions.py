@@ -7,7 +7,7 @@ from typing import get_args
 from urllib.parse import quote, unquote_plus, urlsplit
 
 from capabilities.codecs.tree import as_text
-from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.graph import RECENT_PAGES, Graph, top_pages
 from capabilities.compiler.graph.step import Step, new_step
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.spellings import is_short, template, wording
@@ -15,6 +15,7 @@ from capabilities.effects.classification import is_plain_read
 from capabilities.harness.model import Action, Operation
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
 from capabilities.recording.model import DIALOG_ROLE, ENTERING, RecordedAction, Recording
+from capabilities.web.page import label_of
 from capabilities.web.text import contains, same, words
 from capabilities.web.urls import is_web_url, origin_of
 
@@ -53,7 +54,7 @@ def repeatable_actions(graph: Graph) -> list[TimedAction]:
         if each.role == DIALOG_ROLE:
             timed[-1:] = _after_a_dialog(timed[-1], each, inputs) if len(timed) > 1 else timed
             continue
-        for action in _actions(each, inputs):
+        for action in _actions(each, graph):
             earlier = [one.action for one in timed]
             is_a_new_start = action.action == "goto" and all(one.action in ("goto", "click") for one in earlier)
             if is_a_new_start and slots_in(earlier) <= slots_in(action):
@@ -125,16 +126,17 @@ def permits_for(steps: Sequence[Step], recording: Recording) -> tuple[str, ...]:
     return tuple(dict.fromkeys(requests + sockets))[:_MOST_PERMITS]
 
 
-def _actions(done: RecordedAction, inputs: Inputs) -> list[Action]:
+def _actions(done: RecordedAction, graph: Graph) -> list[Action]:
     """A fill that typed a field's text again with more only adds that, whatever the field holds next time."""
-    if not done.kept or any(done.kept in as_text(example) for example in inputs.values()):
-        return [_action(done, inputs)]
+    if not done.kept or any(done.kept in as_text(example) for example in graph.inputs.values()):
+        return [_action(done, graph)]
     before, _, after = done.value.partition(done.kept)
     added = {"prepend": before, "append": after}
-    return [_action(replace(done, action=action, value=text), inputs) for action, text in added.items() if text.strip()]
+    return [_action(replace(done, action=action, value=text), graph) for action, text in added.items() if text.strip()]
 
 
-def _action(done: RecordedAction, inputs: Inputs) -> Action:
+def _action(done: RecordedAction, graph: Graph) -> Action:
+    inputs = graph.inputs
     if done.action == "goto":
         return Action(action="goto", value=address_of(done.value, inputs))
     parts = {"action": done.action, "role": done.role, "name": done.label, "nth": done.nth, "value": done.value}
@@ -142,24 +144,34 @@ def _action(done: RecordedAction, inputs: Inputs) -> Action:
         parts["value"] = template(done.value, inputs) or done.value
     elif done.action in ("click", "check", "hover"):
         for name in inputs:
-            if found := _element_by_input(done, name, inputs):
+            if found := _element_by_input(done, name, graph):
                 parts |= {**found, "nth": 0}
     return Action.model_validate(parts)
 
 
-def _element_by_input(done: RecordedAction, name: str, inputs: Inputs) -> dict[str, object]:
+def _element_by_input(done: RecordedAction, name: str, graph: Graph) -> dict[str, object]:
     """The keys that find an action's element by an input, if its label or its row holds that."""
+    inputs = graph.inputs
     text, slot = as_text(inputs[name]), SlotValue(slot=name)
     others = [word for word in words(done.label) if word not in words(text)]
     if same(done.label, text):
         return {"name": slot}
-    if contains(done.label, text) and len(others) <= _MOST_WORDS_AROUND and all(map(str.isalpha, others)):
+    is_brief = len(others) <= _MOST_WORDS_AROUND and all(map(str.isalpha, others))
+    if contains(done.label, text) and (is_brief or _is_worded_like_its_peers(done.label, text, graph)):
         return {"name": wording(done.label, {name: inputs[name]}) or slot}
     if is_short(inputs[name]):
         return {}
     if contains(done.label, text):
         return {"name": slot, "partly": True}
     return {"within": slot} if contains(done.row, text) else {}
+
+
+def _is_worded_like_its_peers(label: str, text: str, graph: Graph) -> bool:
+    """Whether a page has a link or a button with the same words around another text."""
+    before, found, after = label.partition(text)
+    nodes = (node for page in top_pages(graph.steps)[-RECENT_PAGES:] for node in page.response.css("a, button"))
+    labels = (each for node in nodes for each in (label_of(node), node.attributes.get("aria-label") or ""))
+    return bool(found) and any(e != label and e.startswith(before) and e.endswith(after) for e in labels)
 
 
 def _pattern(step: Step) -> str:

@@ -8,6 +8,7 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.redraws import is_superseded, redraws_a_form
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.graph.triggers import Trigger
+from capabilities.compiler.matching.ids import is_stray_id
 from capabilities.effects.classification import classify
 from capabilities.effects.request_facts import RequestEffect
 from capabilities.errors import Problem
@@ -77,8 +78,17 @@ def _only_offered_a_form(step: Step, later: Sequence[Step]) -> bool:
 
 def _posted_from(step: Step, later: Sequence[Step]) -> set[tuple[str, str]]:
     """The addresses to which a form on the step's own page was posted."""
-    if step.was_redirected or not (later and step.is_answered):
+    if not (later and step.is_answered):
         return set()
     page, forms = step.response.page, step.response.css("form[method=post i]")
     targets = {identity(page.address(form.attributes.get("action")) or page.url)[:2] for form in forms}
+    if step.was_redirected:
+        targets &= {identity(page.url)[:2]} if _leads_on_to_its_form(step) else set()
     return targets & {identity(each.request.url)[:2] for each in later}
+
+
+def _leads_on_to_its_form(step: Step) -> bool:
+    """Whether a redirect passes the request's ids on to a new address. After "add to basket", it does not."""
+    asked, landed = (identity(url)[1] for url in (step.request.url, step.response.url))
+    ids = {each.text for each in step.fields if each.zone != "headers" and is_stray_id(each)}
+    return bool(ids) and ids <= set(landed.split("/")) and not asked.startswith(landed.rstrip("/") + "/")

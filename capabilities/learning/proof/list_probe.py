@@ -58,7 +58,7 @@ class ListFindings:
     longest: FirstPage
     walk: PageWalk | None
     is_refuted: bool
-    """The proposed paging gave the first page's rows again."""
+    """The proposed paging gave the first page's rows again, or others that are no second page."""
 
     @property
     def summary(self) -> str:
@@ -204,6 +204,7 @@ class ListProbe:
         try:
             while len(walk.pages) < _MOST_WALKED and await walk.advance():
                 if len(walk.pages) == 2 and not _follows_on(walk):
+                    self._refuted.append(pages)
                     return None
         except Problem as problem:
             if problem.code in NOT_ASKED:
@@ -320,9 +321,11 @@ def _is_only_expected(proposed: Pages | None) -> bool:
 def _follows_on(walk: PageWalk) -> bool:
     """Whether the second page is one: no longer than the first, and not the first in another order or with more."""
     first, second = walk.lengths[:2]
-    # A filter's link gives the same rows too, which may carry that filter in their own links.
-    shown, next_shown = ([_without_links(row) for row in walk.place.read(page)] for page in walk.pages[:2])
-    repeated = max(second - len(walk.new[1]), sum(row in shown for row in next_shown) if walk.pages[0].is_page else 0)
+    # A link that filters or sorts gives the same rows, though perhaps with other links or more buttons.
+    rows, next_rows = (walk.place.read(page) for page in walk.pages[:2])
+    marks = Counter(mark for row in rows for mark in _marks_of(row) if walk.pages[0].is_page)
+    known = {mark for mark, times in marks.items() if times == 1}
+    repeated = max(second - len(walk.new[1]), sum(not known.isdisjoint(_marks_of(row)) for row in next_rows))
     return (
         repeated < second
         and repeated * 2 < max(first, 3)
@@ -330,8 +333,11 @@ def _follows_on(walk: PageWalk) -> bool:
     )
 
 
-def _without_links(row: object) -> object:
-    return {key: value for key, value in row.items() if "href" not in key} if isinstance(row, dict) else row
+def _marks_of(row: object) -> set[str]:
+    """What a page's row says, and where it leads."""
+    if not isinstance(row, dict):
+        return set()
+    return {as_text([value for key, value in row.items() if "href" not in key]), row.get("href", "")} - {""}
 
 
 def _flags(page: Response) -> Iterator[Reading]:
