@@ -173,7 +173,9 @@ def test_what_a_first_request_cannot_do_points_to_the_browser(server, task, path
 def test_a_link_that_redirects_is_followed_once(server, gazette):
     assert "Kiln Lane" in server.do(targetUrl=f"{gazette.url}/keep/100")["result"]["text"]
     assert gazette.paths.count("/keep/100") == 1
-    links = "".join(f'<li><a href="/{kind}/{n}">Story {n}</a>' for kind in ("keep", "tick") for n in (11, 12, 13))
+    links = "".join(
+        f'<li><a href="/{kind}/{n}">Story {kind[0]}{n}</a>' for kind in ("keep", "tick") for n in (11, 12, 13)
+    )
     gazette.override = lambda request: request.url.path == "/" and HTMLResponse(f"<title>Ours</title><ul>{links}</ul>")
     gazette.log.clear()
     assert names(index(server, gazette.url)) == ["read_front_page"]

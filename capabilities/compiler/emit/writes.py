@@ -105,7 +105,7 @@ def _draft(harness: Harness, chain: _WriteChain, drop_reasons: Mapping[int, str]
         goal=first,
         reads=reads,
         shown_by=shown_by,
-        notes=[*_notes(chain), *graph.notes],
+        notes=[*dict.fromkeys(_notes(chain)), *graph.notes],
         drop_reasons=drop_reasons,
     )
     redact = redactor_for(harness, draft.access, graph)

@@ -17,6 +17,8 @@ def counterparts(step: Step, others: Iterable[Step]) -> list[Step]:
 
     A body for another record may have longer lists and more fields, so failing that, a like layout will do.
     """
+    if step.follows_the_writes:
+        return []
     alike = [other for other in others if len(other.path) == len(step.path) and _kind_of(other) == _kind_of(step)]
     places = _places(step)
     return _nearest(step, [other for other in alike if _places(other) == places]) or _nearest(

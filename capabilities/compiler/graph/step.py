@@ -42,6 +42,9 @@ class Step(RequestFacts):
     role: Literal["", "landing", "named", "assumed"] = ""
     """For a read that is made from a write's answer: see `build.with_landings`."""
 
+    follows_the_writes: bool = False
+    """A rehearsal ends with the last write, so no other recording has this step."""
+
     effect: RequestEffect = "doubt"
     change_sign: ChangeSign | None = None
     redraws_form: bool = False

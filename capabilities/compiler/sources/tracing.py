@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.graph.build import may_write
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.graph.write_responses import was_rejected
@@ -26,9 +27,12 @@ def trace(graph: Graph) -> Graph:
     """Work out, for every step in turn, its effect, and which inputs it depends on and how."""
     done: list[Step] = []
     context = SourceContext(graph, History(graph, done))
+    last_write = next((step.number for step in reversed(graph.steps) if graph.is_write and may_write(step)), None)
     for recorded in graph.steps:
         graph.lesson.report("tracing", recorded.number, len(graph.steps))
-        step, _ = _explain(recorded, registry.INPUTS, context)
+        is_later = last_write is not None and (recorded.role or recorded.number > last_write)
+        step = replace(recorded, follows_the_writes=True) if is_later else recorded
+        step, _ = _explain(step, registry.INPUTS, context)
         step = _classified(step, graph, done)
         if not (graph.is_write and step.is_before_sign_in):
             step, _ = _explain(step, registry.DEPENDENCIES, context)
@@ -40,6 +44,7 @@ def trace(graph: Graph) -> Graph:
 def trace_unrecorded(step: Step, graph: Graph, earlier: Sequence[Step]) -> Step:
     """Trace a request that the recording lacks, as if it had been sent after these steps."""
     context = SourceContext(graph, History(graph, earlier))
+    step = replace(step, follows_the_writes=True)
     step = _classified(_explain(step, registry.INPUTS, context)[0], graph, earlier)
     return _with_own_inputs(_explain(step, registry.DEPENDENCIES, context)[0], graph)
 

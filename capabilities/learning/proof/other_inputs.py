@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.checks.evidence import nonsense_like
 from capabilities.compiler.emit.repetition import typed_like
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.peers import cells_in, peers_of
@@ -16,7 +17,7 @@ from capabilities.harness.values import Scalar
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.trials import NOT_ASKED, Trial
 from capabilities.web.messages import Response
-from capabilities.web.text import excerpt, same
+from capabilities.web.text import excerpt, same, words
 
 _MOST_TRIES = 5  # of one set of values; each is a run of the tool's reads
 _ENOUGH_THAT_WORK = 3
@@ -64,13 +65,28 @@ async def choose_other_inputs(plan: RepetitionPlan, tool: Harness | None, trials
     reads = opening_of(tool) if tool and tool.writes else tool
     if tool is None or reads is None or all(each.is_made_up for each in plan.inputs.values()):
         return [_described(each, plan) for each in _combinations(values, plan)][:1]
-    tried = await _try_out(values, plan, tool, reads, trials)
+    said_to_nonsense = None if tool.writes else await _ask_nonsense(tool, plan, trials)
+    tried = await _try_out(values, plan, tool, reads, trials, said_to_nonsense)
     is_reachable = not any(each.trial and each.trial.code in NOT_ASKED for each in tried)
     if is_reachable and not any(each.work and each.changes_all for each in tried):
         wider = await _from_a_wider_search(values, plan, reads, trials)
-        tried += await _try_out(wider, plan, tool, reads, trials) if wider != values else []
+        tried += await _try_out(wider, plan, tool, reads, trials, said_to_nonsense) if wider != values else []
     ranks = await asyncio.to_thread(lambda: [_rank(each, plan) for each in tried])
     return [tried[ranks.index(max(ranks))]] if tried else []
+
+
+async def _ask_nonsense(tool: Harness, plan: RepetitionPlan, trials: TrialRunner) -> list[str] | None:
+    """A site may say "no such page" with a 200. A guess that got that would pass for a true answer."""
+    free = (name for name in plan.inputs if name in tool.slots and not tool.slots[name].enum)
+    examples = {name: plan.inputs[name].example for name in free}
+    texts = {name: nonsense_like(each) for name, each in examples.items() if not isinstance(each, bool)}
+    trial = await trials.run(tool, {**tool.examples, **texts}) if texts else None
+    return _said(trial, texts) if trial and not trial.problem else None
+
+
+def _said(trial: Trial, inputs: Inputs) -> list[str]:
+    repeated = set(words(as_text(list(inputs.values()))))
+    return [word for word in words(trial.answer.visible_text if trial.answer else "") if word not in repeated]
 
 
 def _described(
@@ -91,11 +107,18 @@ def _combinations(values: Values, plan: RepetitionPlan) -> Iterator[Inputs]:
 
 
 async def _try_out(
-    values: Values, plan: RepetitionPlan, tool: Harness, reads: Harness, trials: TrialRunner
+    values: Values,
+    plan: RepetitionPlan,
+    tool: Harness,
+    reads: Harness,
+    trials: TrialRunner,
+    said_to_nonsense: list[str] | None,
 ) -> list[OtherInputs]:
     tried: list[OtherInputs] = []
     for inputs in _combinations(values, plan):
         trial = _with_the_writes_picks(await trials.run(reads, {**reads.examples, **inputs}), tool)
+        if not (trial.problem or trial.is_empty) and _said(trial, inputs) == said_to_nonsense:
+            trial = Trial(None, problem=Problem("not_found", "The site answers it as it answers nonsense."))
         tried.append(_described(inputs, plan, trial=trial))
         if trial.code in NOT_ASKED or sum(each.work for each in tried) == _ENOUGH_THAT_WORK:
             break

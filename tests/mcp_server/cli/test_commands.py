@@ -19,7 +19,10 @@ from tests.support.servers import command, environment, hosting
 def test_learn_run_edit_and_forget(server, library, tmp_path):
     (har := tmp_path / "my search.har").write_text(json.dumps(search_har(library.url)), encoding="utf-8-sig")
     tool = server.cli("learn", har, "--input", "query=silent river", "--title", "Find books").stdout.split()[0]
-    assert json.loads(server.cli("run", tool, "query=café", "--select", "total").stdout) == {"total": 4}
+    assert json.loads(server.cli("run", tool, "query=café", "--select", "total").stdout) == {
+        "total": 4,
+        "complete": True,
+    }
 
     exported = server.cli("export", tool).stdout
     (edited := tmp_path / "tool.yaml").write_text(

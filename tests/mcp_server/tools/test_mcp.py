@@ -49,7 +49,7 @@ async def test_learn_list_and_call(server, library, way, era):
         assert "shelf" in tool.output_schema["properties"]["result"]["properties"]["books"]["items"]["properties"]
 
         found = await client.call_tool(name, {"query": "hollow café", "select": ["books[].{title}"]})
-        assert found.structured_content["result"] == {"books": [{"title": "Hollow Café"}]}
+        assert found.structured_content["result"] == {"books": [{"title": "Hollow Café"}], "complete": True, "total": 1}
         assert json.loads(found.content[0].text) == found.structured_content and not found.is_error
 
         refused = await client.call_tool(name, {"qeury": "hollow"})

@@ -175,8 +175,6 @@ class _SentValue:
         step, zone, is_write = self.step, self.place.zone, self.context.graph.is_write
         if EvidenceKind.LINK in step.ranks.values() and zone in ("path", "query"):
             return  # the links beside its own have shown how the address is made
-        if step.role == "named":
-            return  # only the write's answer may name it
         writes = self.context.accepted_writes() if step.effect == "read" else []
         if any(write.url for write in writes):
             return  # the write's own address says which record it is

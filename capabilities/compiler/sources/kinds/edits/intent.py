@@ -50,7 +50,7 @@ def settle_empty(plan: Plan, sent: Sent, own: RecordPart) -> None:
         cause = f"This record has something in {name}. The example's had not, so {UNSURE_WHETHER_TO_ADD}."
         advice = "Nothing was sent. Teach the task on a record that has something there."
         plan.guard(BindingValue(binding=plan.bind(own, f"old_{own.name}")), f"{cause} {advice}", blank=True)
-    if is_a_records:
+    if is_a_records and (is_in_doubt or is_long or isinstance(sent.values[0], list)):
         outcome = "stops at a record that has something" if is_in_doubt else "replaces whatever a record has"
         plan.notes.append(f"The example's {name} was empty. The tool {outcome} there.")
 
