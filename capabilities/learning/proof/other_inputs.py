@@ -65,7 +65,7 @@ async def choose_other_inputs(plan: RepetitionPlan, tool: Harness | None, trials
     reads = opening_of(tool) if tool and tool.writes else tool
     if tool is None or reads is None or all(each.is_made_up for each in plan.inputs.values()):
         return [_described(each, plan) for each in _combinations(values, plan)][:1]
-    said_to_nonsense = None if tool.writes else await _ask_nonsense(tool, plan, trials)
+    said_to_nonsense = "" if tool.writes else await _ask_nonsense(tool, plan, trials)
     tried = await _try_out(values, plan, tool, reads, trials, said_to_nonsense)
     is_reachable = not any(each.trial and each.trial.code in NOT_ASKED for each in tried)
     if is_reachable and not any(each.work and each.changes_all for each in tried):
@@ -75,18 +75,22 @@ async def choose_other_inputs(plan: RepetitionPlan, tool: Harness | None, trials
     return [tried[ranks.index(max(ranks))]] if tried else []
 
 
-async def _ask_nonsense(tool: Harness, plan: RepetitionPlan, trials: TrialRunner) -> list[str] | None:
+async def _ask_nonsense(tool: Harness, plan: RepetitionPlan, trials: TrialRunner) -> str:
     """A site may say "no such page" with a 200. A guess that got that would pass for a true answer."""
     free = (name for name in plan.inputs if name in tool.slots and not tool.slots[name].enum)
     examples = {name: plan.inputs[name].example for name in free}
     texts = {name: nonsense_like(each) for name, each in examples.items() if not isinstance(each, bool)}
     trial = await trials.run(tool, {**tool.examples, **texts}) if texts else None
-    return _said(trial, texts) if trial and not trial.problem else None
+    return " ".join(_words_beside(texts, _said(trial))) if trial and not trial.problem else ""
 
 
-def _said(trial: Trial, inputs: Inputs) -> list[str]:
+def _said(trial: Trial) -> str:
+    return trial.answer.visible_text if trial.answer else ""
+
+
+def _words_beside(inputs: Inputs, text: str) -> list[str]:
     repeated = set(words(as_text(list(inputs.values()))))
-    return [word for word in words(trial.answer.visible_text if trial.answer else "") if word not in repeated]
+    return [word for word in words(text) if word not in repeated]
 
 
 def _described(
@@ -112,12 +116,13 @@ async def _try_out(
     tool: Harness,
     reads: Harness,
     trials: TrialRunner,
-    said_to_nonsense: list[str] | None,
+    said_to_nonsense: str,
 ) -> list[OtherInputs]:
     tried: list[OtherInputs] = []
     for inputs in _combinations(values, plan):
         trial = _with_the_writes_picks(await trials.run(reads, {**reads.examples, **inputs}), tool)
-        if not (trial.problem or trial.is_empty) and _said(trial, inputs) == said_to_nonsense:
+        said = _said(trial) if said_to_nonsense and not (trial.problem or trial.is_empty) else ""
+        if said and _words_beside(inputs, said) == _words_beside(inputs, said_to_nonsense):
             trial = Trial(None, problem=Problem("not_found", "The site answers it as it answers nonsense."))
         tried.append(_described(inputs, plan, trial=trial))
         if trial.code in NOT_ASKED or sum(each.work for each in tried) == _ENOUGH_THAT_WORK:

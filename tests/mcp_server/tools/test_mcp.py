@@ -58,7 +58,7 @@ async def test_learn_list_and_call(server, library, way, era):
 
         # The client enforces the output schema, and the site is free to change a field's type.
         library.override = lambda request: JSONResponse(
-            {"total": "1", "books": [{"id": "x", "title": "Odd", "shelf": [1]}]}
+            {"total": "1", "books": [{"id": "x", "title": "Odd", "author": 7, "shelf": [1]}]}
         )
         assert (await client.call_tool(name, {"query": "odd"})).structured_content["status"] == "succeeded"
 
