@@ -160,6 +160,8 @@ SEEDS = {
     "a deletion beyond the first page": 19,
     "a one-time token in a row's form": 11,
     "an option with a label of two ideographs": 10,
+    "a creation that a search with one hit confirms": 329,
+    "a creation that an unused search variable confirms": 284,
     "an edit that only a list shows": 43,
 }
 

@@ -13,15 +13,17 @@ from capabilities.compiler.checks.written import Written
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step, new_step
-from capabilities.compiler.matching.data_records import id_key_of, is_outside_lists, objects_in
+from capabilities.compiler.matching.data_records import core_of, id_key_of, is_outside_lists, objects_in
 from capabilities.compiler.matching.recorded import resolved
 from capabilities.compiler.matching.search_forms import FIELD_NAMES, searches_on
 from capabilities.compiler.matching.spellings import is_short
+from capabilities.compiler.outputs.page_fields import names_in_scripts, unsent_fields
 from capabilities.compiler.sources.candidate import EvidenceKind, by_address
 from capabilities.compiler.sources.tracing import trace_unrecorded
 from capabilities.effects.classification import destroys
 from capabilities.effects.request_facts import key_of
 from capabilities.harness.model import Binding
+from capabilities.harness.request_fields import with_field
 from capabilities.harness.values import SlotValue, slots_in
 from capabilities.recording.model import Exchange, ResourceKind
 from capabilities.replay.requests import build_request
@@ -46,7 +48,7 @@ def searches(recorded: Sequence[Step], writes: Sequence[Step], written: Written,
     sent = {step.request.url for step in recorded if not step.request.body}
     for name in [*picking[:1], *carried][:_MOST_INPUTS]:
         found: dict[object, Step] = {}
-        for source, kind, request in _search_requests(recorded, as_text(graph.inputs[name])):
+        for source, kind, request in _search_requests(recorded, as_text(graph.inputs[name]), graph):
             if len(found) < _MOST_SEARCHES and without_query(request.url) not in found and request.url not in sent:
                 step = _traced(kind, request, graph, graph.before(writes[0]), writes[-1])
                 # A search within what the inputs picked must not stay that of the example's pick.
@@ -58,7 +60,7 @@ def searches(recorded: Sequence[Step], writes: Sequence[Step], written: Written,
     return proposed
 
 
-def _search_requests(recorded: Sequence[Step], text: str) -> Iterator[tuple[Step, ResourceKind, Request]]:
+def _search_requests(recorded: Sequence[Step], text: str, graph: Graph) -> Iterator[tuple[Step, ResourceKind, Request]]:
     for step in reversed(recorded):
         boxes = [each for each in step.fields if each.zone in ("query", "json") and key_of(each) in FIELD_NAMES]
         # GraphQL's own `query` is no search box.
@@ -67,11 +69,23 @@ def _search_requests(recorded: Sequence[Step], text: str) -> Iterator[tuple[Step
             operation = operation_of(step.as_recorded().edited({boxes[0].where: text}))
             request = build_request(operation, str(operation.url), Scope({}, str))
             yield step, "fetch", replace(step.request, url=request.url, body=request.body)
+    for step in islice(filter(_is_a_plain_list, reversed(recorded)), _MOST_PAGES):
+        # The page leaves an empty search out of its request, but its query or its script names the field.
+        operation = operation_of(step.as_recorded())
+        places = unsent_fields(operation, names_in_scripts([operation], graph)[operation.id])
+        for where in [each for each in places if str(each[-1]).lower() in FIELD_NAMES][:1]:
+            request = build_request(with_field(operation, where, text), str(operation.url), Scope({}, str))
+            yield step, "fetch", replace(step.request, url=request.url, body=request.body)
     for page in islice((step for step in reversed(recorded) if step.is_top_page), _MOST_PAGES):
         own = without_query(page.response.url)
         for search in sorted(searches_on(page.response), key=lambda each: without_query(each.template) != own):
             if origin_of(search.template) == page.origin:
                 yield page, "document", Request("GET", search.url_for(text), page.hops[-1].request.headers)
+
+
+def _is_a_plain_list(step: Step) -> bool:
+    is_data = step.response.has_data and not (step.role or step.inputs or step.embedded)
+    return is_data and isinstance(core_of(step.response.data)[1], list)
 
 
 def own_addresses(recorded: Sequence[Step], last: Step, written: Written, graph: Graph) -> Iterator[Step]:

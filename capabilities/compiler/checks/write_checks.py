@@ -152,7 +152,7 @@ def _in_rows(response: Response, before: Response | None, written: Written) -> I
     holders = [node for node in page.content.css("*") if contains(label_of(node), longest)]
     innermost = [node for node in holders if not any(child in holders for child in node.iter())]
     found = []
-    for row in filter(None, (_row_around(node, selectors) for node in innermost[:_MOST_TRIED])):
+    for row in filter(None, (_row_around(node, selectors, before) for node in innermost[:_MOST_TRIED])):
         conditions = [shown for name in written.inputs if (shown := _in_row(row, name, written, selectors))]
         each = selectors.covering([node for node in (row.parent or row).iter() if node.tag == row.tag], page.content)
         if before and not slots_in(conditions) & written.carried:
@@ -164,12 +164,14 @@ def _in_rows(response: Response, before: Response | None, written: Written) -> I
     yield from ([check] for check in sorted(found, key=lambda check: -len(check.all_of)))
 
 
-def _row_around(node: LexborNode, selectors: Selectors) -> LexborNode | None:
+def _row_around(node: LexborNode, selectors: Selectors, before: Response | None) -> LexborNode | None:
     for each in [node, *ancestors(node)][:_ROW_DEPTH]:
         if each.css_first("h1") or each.parent is None or each.parent.tag == "thead":
             return None
         marks = selectors.classes(each)[:1]
         twins = [twin for twin in each.parent.iter() if twin.tag == each.tag and selectors.classes(twin)[:1] == marks]
+        if len(twins) == 1 and marks and before:  # a search's only hit, where the list had many
+            twins = before.css(f"{selectors.signature([each.parent])} > {selectors.signature([each])}")
         if each.tag in ("tr", "li", "article") or (each.tag == "div" and marks and len(twins) > 1):
             return each
     return None
