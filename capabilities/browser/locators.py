@@ -11,8 +11,13 @@ from capabilities.errors import Problem
 from capabilities.web.rendering import ResolvedAction
 from capabilities.web.text import contains, excerpt, same, squeeze
 
-ROW_TEXT = """(element) =>
-  element.closest("tr, li, article, [role=row], [role=listitem], [class*=card], [class*=item]")?.innerText ?? ""
+ROW_TEXT = """(element) => {
+  let row = element.closest("tr, li, article, [role=row], [role=listitem], [class*=card], [class*=item]");
+  // A card's parts are named after it, as card-footer is.
+  const blocks = [...(row?.classList ?? [])].flatMap((name) => name.match(/^.*?(card|item)(?=[-_])/)?.[0] ?? []);
+  for (const block of blocks) row = row.closest("." + CSS.escape(block)) ?? row;
+  return row?.innerText ?? "";
+}
 """
 _MOST_ROWS = 100
 _MOST_MATCHES_LISTED = 5

@@ -1,6 +1,7 @@
 """What a write will send and where, for whoever approves it. What changes from one try to the next is left out."""
 
 from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from capabilities.basics import Json
 from capabilities.codecs.json import to_json
@@ -12,8 +13,10 @@ from capabilities.replay.execution import Execution
 from capabilities.replay.records import in_its_row
 from capabilities.replay.values import Scope
 from capabilities.web.forms import form_fields, hidden_names, names_in
+from capabilities.web.names import name_words
 from capabilities.web.text import squeeze
 from capabilities.web.urls import without_query
+from vault.recognition import is_credential, looks_random
 
 _LONGEST_CONSTANT = 160
 _LATER = "(from the site's answer)"
@@ -55,6 +58,17 @@ def preview(harness: Harness, execution: Execution) -> list[Json]:
     return shown
 
 
+def without_tokens(url: str) -> str:
+    """A link's query may name the record, and may hold a token that is new each time the page is read."""
+    pairs = parse_qsl(urlsplit(url).query, keep_blank_values=True)
+    kept = [(name, text) for name, text in pairs if not _is_a_token(name, text)]
+    return f"{without_query(url)}?{urlencode(kept)}" if kept else without_query(url)
+
+
+def _is_a_token(name: str, text: str) -> bool:
+    return is_credential(name, text) or (looks_random(text) and "id" not in name_words(name))
+
+
 def preview_text(writes: list[Json]) -> str:
     """Write a preview as lines of text. Each value is quoted, so that none can pass for another line."""
     lines = []
@@ -68,9 +82,9 @@ def preview_text(writes: list[Json]) -> str:
 def _preview_of(write: Operation, scope: _PreviewScope, execution: Execution) -> Json:
     url = write.url if isinstance(write.url, str) else scope.text(write.url)
     if not isinstance(write.url, str) and not url.startswith("("):
-        url = without_query(execution.url_of(write))
+        url = without_tokens(execution.url_of(write))
     if write.path:
-        url = "/".join([url.removesuffix("/"), *map(scope.text, write.path)])
+        url = "/".join([url.partition("?")[0].removesuffix("/"), *map(scope.text, write.path)])
     body: object
     if write.prefill and write.prefill.source in execution.responses:
         write = in_its_row(write, form_fields(execution.form_of(write.prefill)), execution.scope)

@@ -13,7 +13,7 @@ from capabilities.errors import NeverSent, Problem
 from capabilities.harness.phases import opening_of
 from capabilities.replay.execution import Execution
 from capabilities.replay.journal import WriteEffect
-from capabilities.replay.preview import preview
+from capabilities.replay.preview import preview, without_tokens
 from capabilities.replay.site_changes import SiteChanged, detect_site_change
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.replay.write_sender import WriteSender, mark_confirmed
@@ -26,6 +26,7 @@ from capabilities.runs.requirement_factory import InputRequired, RequirementFact
 from capabilities.runs.run import Run
 from capabilities.runs.states import IN_PROGRESS
 from capabilities.web.text import comparable, excerpt
+from capabilities.web.urls import is_web_url
 from vault.login import Login
 
 
@@ -113,7 +114,9 @@ class WriteExecutor:
             run.record_decision(f"{source} allows this write without approval.")
             return
         chosen_items = {
-            name: value for name, value in run.journal.bindings.items() if context.harness.bindings[name].each
+            name: without_tokens(value) if isinstance(value, str) and is_web_url(value) else value
+            for name, value in run.journal.bindings.items()
+            if context.harness.bindings[name].each
         }
         digest = _digest(writes, chosen_items, _write_key(context))
         given = [each for each in run.requirements if each.about == "write" and each.state == "answered"]

@@ -23,6 +23,7 @@ _DEEPEST_FIELD = 3  # anything deeper is another record's
 _MOST_TRIED = 5  # records or rows that hold an input; each is tried on several responses
 _ROW_DEPTH = 6  # anything further out is a section and no row
 _PROSE_WORDS = 3  # from here on, a site may break the text into paragraphs
+_POSITION_OUTSIDE_A_TABLE = re.compile(r"((?:^| )(?!t[dh]\b)[^ :]+):nth-of-type\(\d+\)")
 _STATE_WORD = re.compile(r"[^\W\d][^\d]{0,30}")
 
 
@@ -181,9 +182,12 @@ def _in_row(row: LexborNode, name: str, written: Written, selectors: Selectors) 
     """Prose that was written may come back as several paragraphs, so it is looked for in the whole row."""
     text = as_text(written.inputs[name])
     cells = [node for node in (*descendants(row, "*"), row) if same(label_of(node), text)]
-    cells.sort(key=lambda node: label_of(node) != text)
+    # A wrapper around the title may hold a badge in another row.
+    cells.sort(key=lambda node: (label_of(node) != text, node.tag == "div"))
     if cells and (name not in written.carried or len(words(text)) < _PROSE_WORDS):
-        return Condition(css=selectors.within(cells[0], row) or None, equals=SlotValue(slot=name))
+        # A table's columns keep their places. An added label is the fourth in one row, and the first in another.
+        css = _POSITION_OUTSIDE_A_TABLE.sub(r"\1", selectors.within(cells[0], row))
+        return Condition(css=css or None, equals=SlotValue(slot=name))
     return Condition(contains=SlotValue(slot=name)) if contains(label_of(row), text) and not is_short(text) else None
 
 

@@ -23,7 +23,9 @@ def with_examples(graph: Graph) -> Graph:
     for name in inputs:
         if mistake := _mistake_in(name, inputs):
             raise Problem("invalid_request", mistake)
-    return replace(graph, inputs=inputs)
+    # The space or line break before an addition sets it apart from the old text, and is no part of the input.
+    added = {action.value for action in graph.recording.actions if action.action in ("append", "prepend")}
+    return replace(graph, inputs={name: as_text(e).strip() if e in added else e for name, e in inputs.items()})
 
 
 def _named(graph: Graph) -> Inputs:

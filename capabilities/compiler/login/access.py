@@ -81,6 +81,7 @@ def sign_in_of(origin: str, goal: Step, shown_by: Step | None, graph: Graph) -> 
     """The harness's `signIn`. `shown_by` is the step whose page may show that the session is alive."""
     loads = (step for step in graph.steps[: goal.number + 1] if step.is_top_page and step.request.method == "GET")
     pages = [step for step in loads if step.origin == origin and not step.is_before_sign_in]
+    pages = [step for step in pages if not step.is_mutation]  # a sign-in opens it, and a link may be the write
     shows = sign_of_being_in(shown_by, graph) if shown_by else None
     # Until proving has seen what a stranger gets, every answer is compared with a stranger's.
     return SignIn(

@@ -18,6 +18,7 @@ from capabilities.compiler.matching.spellings import is_short
 from capabilities.harness.model import Condition
 from capabilities.harness.queries import json_values, to_json_path
 from capabilities.harness.values import SlotValue
+from capabilities.web.messages import Response
 from capabilities.web.names import related
 from capabilities.web.page import OWN_TEXT, ancestors, descendants, label_of, own_text
 from capabilities.web.text import contains, fold, same, words
@@ -64,6 +65,12 @@ class PagePick:
         path = selectors.within(node, self.row)
         if name := node.attributes.get("name"):
             yield by_attribute(tag_of(node), "name", name)
+        for key in ("title", "aria-label"):
+            label = node.attributes.get(key) or ""
+            titled = by_attribute(tag_of(node), key, label)
+            is_the_sites = label and selectors.avoid.isdisjoint(words(label)) and not re.search(r"\d", label)
+            if is_the_sites and _are_most(self.peers, [peer for peer in self.peers if descendants(peer, titled)]):
+                yield titled
         if attribute and (":nth-of-type" in path.rpartition(">")[2] or len(descendants(self.row, path)) > 1):
             for word in re.findall(r"[A-Za-z]{3,}", node.attributes.get(attribute) or ""):
                 marked = by_attribute(tag_of(node), f"{attribute}*", word)
@@ -142,13 +149,15 @@ def _mark(text: str) -> str:
     return max(words(text), key=len, default="").strip("0")
 
 
-def picks_on_page(body: LexborNode, wanted: Mapping[str, str], selectors: Selectors) -> list[PagePick]:
-    """The surest first, and of those the innermost row."""
+def picks_on_page(
+    body: LexborNode, wanted: Mapping[str, str], selectors: Selectors, other_pages: Sequence[Response]
+) -> list[PagePick]:
+    """The surest first, and of those the innermost row. `other_pages` may show that a lone hit is a list's row."""
     picks: list[PagePick] = []
     for name, text in wanted.items():
         cells = sorted(_cells_with(text, body), key=lambda cell: not same(label_of(cell), text))
         for cell in cells[:_MOST_CELLS]:
-            picks += _rows_around(cell, name, text, selectors)
+            picks += _rows_around(cell, name, text, selectors, other_pages)
     return sorted(picks, key=lambda pick: pick.where.equals is None)
 
 
@@ -176,8 +185,10 @@ def _whole_cell(node: LexborNode) -> LexborNode:
     return parent if parent and (node.tag == "mark" or (node.tag in _EMPHASIS and is_in_a_title)) else node
 
 
-def _rows_around(cell: LexborNode, name: str, text: str, selectors: Selectors) -> Iterator[PagePick]:
-    root = [cell, *ancestors(cell)][-1]
+def _rows_around(
+    cell: LexborNode, name: str, text: str, selectors: Selectors, other_pages: Sequence[Response]
+) -> Iterator[PagePick]:
+    root, innermost = [cell, *ancestors(cell)][-1], cell
     for row in [cell, *ancestors(cell)][:_ROW_DEPTH]:
         if row.tag in ("body", "main") or row.css_first("h1") or len(row.css("*")) > _MOST_NODES:
             return
@@ -188,15 +199,33 @@ def _rows_around(cell: LexborNode, name: str, text: str, selectors: Selectors) -
             if label_of(cell.parent) != label_of(cell):
                 break
             cell = cell.parent
-        each, css = selectors.kin(row), selectors.within(cell, row) or None
+        each, css = _rows_like(row, selectors), selectors.within(cell, row) or None
         others = [other for other in root.css(each)[: _MOST_PEERS + 1] if other.mem_id != row.mem_id]
+        listed = [other for page in other_pages for other in page.css(each)[:_MOST_PEERS]]
+        if css and _has_more_in_some_row(css, inner := selectors.within(innermost, row), [*others, *listed]):
+            cell, css = innermost, inner
         twins = {other.mem_id: found[0] for other in others if (found := descendants(other, css) if css else [other])}
         peers = [other for other in others if other.mem_id in twins]
         if not (css is None or _is_a_column(css, row, peers)) or _is_position_in_a_list(css or ""):
             return
         for where in _page_conditions(cell, list(twins.values()), name, text):
-            if peers or row.tag in _ROW_TAGS or (where.equals and _may_be_the_only_row(row)):
+            is_a_row_elsewhere = css and sum(bool(descendants(other, css)) for other in listed) > len(other_pages)
+            if peers or row.tag in _ROW_TAGS or (where.equals and (is_a_row_elsewhere or _may_be_the_only_row(row))):
                 yield PagePick(each, where.model_copy(update={"css": css}), row, peers)
+
+
+def _rows_like(row: LexborNode, selectors: Selectors) -> str:
+    """A list of cards may have spacers or headings between them, which the cards' class leaves out."""
+    kin, marks = selectors.kin(row), selectors.classes(row)[:1]
+    siblings = [each for each in (row.parent or row).iter() if each.tag == row.tag]
+    has_others = marks and any(marks[0] not in selectors.classes(each) for each in siblings)
+    return f"{kin}.{marks[0]}" if row.tag == "div" and has_others else kin
+
+
+def _has_more_in_some_row(outer: str, inner: str, rows: Sequence[LexborNode]) -> bool:
+    """Whether the outer element also holds something else in another row, such as a badge."""
+    pairs = ((descendants(row, outer), descendants(row, inner)) for row in rows)
+    return any(whole and part and label_of(whole[0]) != label_of(part[0]) for whole, part in pairs)
 
 
 def _may_be_the_only_row(node: LexborNode) -> bool:

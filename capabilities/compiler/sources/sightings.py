@@ -10,7 +10,7 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from capabilities.codecs.tree import as_text
-from capabilities.compiler.graph.graph import Graph
+from capabilities.compiler.graph.graph import RECENT_PAGES, Graph, top_pages
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.data_records import is_batch, is_outside_lists
 from capabilities.compiler.matching.page_records import find_items, rows_selector
@@ -164,7 +164,8 @@ class PageValues:
     @cached_property
     def picks(self) -> list[PagePick]:
         body = self.step.response.page.document.body
-        picks = picks_on_page(body, wanted_from(self.step, self._graph), self._graph.selectors) if body else []
+        others = [page.response for page in top_pages(self._graph.before(self.step))[-RECENT_PAGES:]]
+        picks = picks_on_page(body, wanted_from(self.step, self._graph), self._graph.selectors, others) if body else []
         return [pick for pick in picks if not _is_by_chance(pick.where, self.step, self._graph)]
 
     @cached_property

@@ -29,6 +29,8 @@ async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
         elif reads.sign_in:
             harness, notes = await compare_signed_out(draft, reads, example, trials)
         harness = await with_scans(harness, opening_of(harness) or reads, trials, draft.script_names)
+    if not rehearsed:
+        notes.append("It was not rehearsed on another record. `explain` says why.")
     if mismatch := await find_mismatch(harness, rehearsed, trials):
         harness, note = _instead_of_http(harness, mismatch, rehearsed[0].visit)
         notes.insert(0, note)

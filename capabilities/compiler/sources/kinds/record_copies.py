@@ -82,10 +82,22 @@ def _from_form(plan: Plan, zone: str) -> Candidate:
                 BodyExplainer(plan, {}, set()).explain(sent, [], own)
             else:
                 explain_change(plan, sent, own)
+    if _was_blank(plan, zone):
+        rest = BindingValue(binding=plan.bind(form, "other_fields", without=tuple(form.names())))
+        cause = "The site's form has fields that the lesson's lacked, so it may be that of a record which exists."
+        plan.guard(rest, f"{cause} Nothing was sent. If the site has changed, teach the task again.", blank=True)
     grown = [where[1] for where, value in plan.values.items() if isinstance(value, BindingValue) and value.spread]
     if len(grown) > 1 and all(isinstance(form.example[name], list) and form.example[name] for name in grown):
         plan.give_up(str(grown[0]), "one of several lists whose entries may belong together by position")
     return plan.candidate()
+
+
+def _was_blank(plan: Plan, zone: str) -> bool:
+    """Whether an input opened the form, with no list to pick from, and all that was typed went into empty fields."""
+    form = plan.record.whole
+    typed = [name for name in plan.write.tree[zone] if name in form.example and plan.inputs_at((zone, name))]
+    is_asked_for = slots_in(form.source.values) and not form.source.bindings
+    return bool(is_asked_for and typed) and not any(form.example[name] for name in typed)
 
 
 def _without_record(write: Step, body: Sent, context: SourceContext) -> Candidate:
