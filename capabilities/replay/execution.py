@@ -179,10 +179,6 @@ class Execution:
             self.requests_sent += following.requests_sent
         return following.responses[operation.id]
 
-    def saw_whole(self, operation_id: str) -> bool:
-        """Whether the operation's response is known to hold every row of its list."""
-        return operation_id in self._scanned and self._scanned[operation_id].coverage.is_whole
-
     async def _scan(self, operation: Operation, scan: Scan) -> Response:
         bindings = (each for each in self._harness.bindings.values() if each.source == operation.id)
         picks = [each for each in bindings if each.each and slots_in(each.where)]

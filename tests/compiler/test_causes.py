@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from capabilities.compiler.graph.build import build_graph
-from capabilities.compiler.graph.causes import action_behind, committing_action, steps_caused_by
+from capabilities.compiler.graph.causes import action_behind, steps_caused_by
 from capabilities.compiler.lesson import Lesson
 from capabilities.recording.har import read_har
 from capabilities.recording.model import RecordedAction
@@ -20,9 +20,8 @@ def test_a_request_belongs_to_the_last_action_before_it():
     graph = build_graph(replace(RECORDING, actions=actions), Lesson())
     assert [action_behind(step, graph).action for step in graph.steps] == ["goto", "click", "click"]
     assert [[step.number for step in steps_caused_by(action, graph)] for action in actions] == [[0], [], [1, 2]]
-    assert committing_action([graph[1]], graph) is actions[2]
 
 
 def test_nothing_in_a_har_has_a_cause():
     graph = build_graph(RECORDING, Lesson())
-    assert committing_action([graph[1]], graph) is None
+    assert action_behind(graph[1], graph) is None

@@ -61,6 +61,18 @@ def test_a_link_that_filters_the_same_rows_is_no_next_page():
     assert not site.learn(name="Bolt 12 mm").harness.operations[0].scan.paging
 
 
+def test_rows_that_hold_the_time_are_no_further_pages():
+    ticks = iter(range(1000))
+
+    def answer(path, fields):
+        tick = next(ticks)
+        return {"hits": [{"name": name, "at": tick} for name in named(fields.get("q", ""))[:3]]}
+
+    site = ScriptedSite(answer)
+    site.visit("/parts?q=Rivet")
+    assert "nextInputs" not in site.learn(query="Rivet").run(query="Bolt")
+
+
 def test_an_input_that_a_redirect_has_renamed_is_not_put_back_into_the_next_link():
     query = {"column": {"slot": "column"}, "word": {"slot": "word"}}
     listing = Operation(id="list", effect="read", method="GET", url="https://a.test/", query=query)

@@ -4,8 +4,6 @@ A request belongs to the last action before it, so one that a timer sent counts 
 actions, and nothing in it has a cause.
 """
 
-from collections.abc import Iterable
-
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.recording.model import RecordedAction
@@ -19,9 +17,3 @@ def steps_caused_by(action: RecordedAction, graph: Graph) -> list[Step]:
     """The steps from this action until the next one, with those made from them, such as a write's landing."""
     end = min((later.at for later in graph.recording.actions if later.at > action.at), default=float("inf"))
     return [step for step in graph.steps if action.at <= step.sent_at < end]
-
-
-def committing_action(writes: Iterable[Step], graph: Graph) -> RecordedAction | None:
-    """The action that sent the first of a task's writes. Nothing before it has changed the site for the task."""
-    first = min(writes, key=lambda step: step.sent_at, default=None)
-    return action_behind(first, graph) if first else None

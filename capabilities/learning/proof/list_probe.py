@@ -24,7 +24,7 @@ from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.execution import Execution
 from capabilities.replay.next_page import first_position, next_on
 from capabilities.replay.page_walk import PageWalk, is_round, total_on
-from capabilities.replay.rows import Rows, id_key_in, keys_of
+from capabilities.replay.rows import Rows, id_key_in, keys_of, new_among
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.web.dates import readings_of
 from capabilities.web.fields import Where
@@ -236,12 +236,19 @@ class ListProbe:
             :_MOST_CANDIDATES
         ]:
             if (pages := await self._counting(first, where)) and (walk := await self._walk(first, pages)):
+                if await self._changes_by_itself(first, pages):
+                    return None
                 # A field by an unknown name may be a filter, whose values give other rows too.
                 is_even = walk.lengths[0] == walk.lengths[1] or is_round(walk.lengths[0])
                 is_known = pages.by == "offset" or name_at(where) in PAGES | OFFSETS
                 if is_known or is_even or self._total(walk, first) or self._with_flag(walk) != pages:
                     return walk
         return None
+
+    async def _changes_by_itself(self, first: FirstPage, pages: Pages) -> bool:
+        """Rows that hold the time are new in every answer, whatever is sent as the page."""
+        again = await self.rows_at(first, pages, first_position(pages)) or []
+        return len(new_among(again, first.rows)) * 2 > len(first.rows)
 
     async def _counting(self, first: FirstPage, where: Where) -> Pages | None:
         """Whether a field counts pages or rows, and from 0 or 1, shows in what 1 and 2 give."""
