@@ -42,6 +42,7 @@ _TRANSFORMS: dict[NamedTransform, Callable[[str], object]] = {
     "lower": str.lower,
     "upper": str.upper,
     "title": lambda text: " ".join(word.capitalize() for word in text.split(" ")),
+    "unicode_slug": lambda text: "-".join(re.findall(r"\w+", re.sub("['\u2019]", "", text.lower()))),
     "slug": lambda text: "-".join(words(text.replace("'", "").replace("\u2019", ""))),
     "dashes": lambda text: "-".join(text.split()),
     "underscores": lambda text: "_".join(text.split()),

@@ -100,6 +100,14 @@ def test_ids_and_times_that_the_page_made_up_are_made_afresh(desk):
             "password",
         ),
         ([entry("/api/items", {"message": "No."}, "POST", {"name": "Kettle"}, 422)], "nothing_learned", "No."),
+        (
+            [
+                entry("/items/new", {"id": 7}, "POST", "name=Kettle"),
+                entry("/items/new", "<p class=error>Name in use</p>", "POST", "name=Kettle&publish=1", 422),
+            ],
+            "nothing_learned",
+            "Name in use",
+        ),
         ([entry("/api/items", [{"name": "Kettle"}])], "nothing_learned", "changes the site"),
         ([entry("/api/items", {"id": 7}, "POST", {"name": "Teapot"}, 201)], "typed_input_unused", "Kettle"),
     ],

@@ -79,6 +79,12 @@ def test_a_write_that_a_script_disguises_or_signs_is_done_in_the_browser_and_con
     assert workshop.named("Oak Dowel").items() >= {"place": "upper loft", "hint": "glue sparingly"}.items()
 
 
+def test_a_rehearsal_shows_whether_the_pages_slug_keeps_accents(trusted, workshop):
+    tool = teach(trusted, f"{workshop.url}/slugged/", MOVE, **WRITE)
+    run = trusted.run(tool, {"part": "Oak Dowel", "place": "Grenier & côté"})
+    assert (run["status"], run["via"], workshop.writes[-1][1]["key"]) == ("succeeded", "http", "grenier-côté")
+
+
 def test_a_write_is_learned_again_from_its_trace_with_nothing_sent(trusted, workshop):
     tool = teach(trusted, f"{workshop.url}/form/", MOVE, **WRITE, title="Move a part")
     again = trusted.tool("unbrowse.manage", capability=tool, action="relearn")

@@ -20,6 +20,9 @@ PARTS = {
 BIN_OF = "(name) => [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0)"
 PACKED_HINT = "form.packed.value = [...form.dataset.hint].reverse().join('')"
 SENT_BY_SCRIPT = {
+    "slugged": """form.onsubmit = () => form.append(Object.assign(document.createElement('input'),
+      {type: 'hidden', name: 'key',
+       value: form.place.value.toLowerCase().replace("'", '').match(/\\p{L}+/gu).join('-')}))""",
     "mirrored": "form.onsubmit = () => { form.place.value = [...form.place.value].reverse().join('') }",
     "signed": """form.onsubmit = () => form.append(Object.assign(document.createElement('input'),
       {type: 'hidden', name: 'signature', value: btoa([...form.place.value].reverse().join('k9') + 'Zq7x')}))""",

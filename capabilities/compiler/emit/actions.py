@@ -157,7 +157,7 @@ def _element_by_input(done: RecordedAction, name: str, graph: Graph) -> dict[str
     if same(done.label, text):
         return {"name": slot}
     is_brief = len(others) <= _MOST_WORDS_AROUND and all(map(str.isalpha, others))
-    if contains(done.label, text) and (is_brief or _is_worded_like_its_peers(done.label, text, graph)):
+    if contains(done.label, text) and (is_brief or _is_worded_like_its_peers(done, text, graph)):
         return {"name": wording(done.label, {name: inputs[name]}) or slot}
     if is_short(inputs[name]):
         return {}
@@ -166,12 +166,13 @@ def _element_by_input(done: RecordedAction, name: str, graph: Graph) -> dict[str
     return {"within": slot} if contains(done.row, text) else {}
 
 
-def _is_worded_like_its_peers(label: str, text: str, graph: Graph) -> bool:
+def _is_worded_like_its_peers(done: RecordedAction, text: str, graph: Graph) -> bool:
     """Whether a page has a link or a button with the same words around another text."""
-    before, found, after = label.partition(text)
-    nodes = (node for page in top_pages(graph.steps)[-RECENT_PAGES:] for node in page.response.css("a, button"))
+    before, found, after = done.label.partition(text)
+    pages = top_pages(step for step in graph.steps if step.sent_at < done.at)[-RECENT_PAGES:]
+    nodes = (node for page in pages for node in page.response.css("a, button"))
     labels = (each for node in nodes for each in (label_of(node), node.attributes.get("aria-label") or ""))
-    return bool(found) and any(e != label and e.startswith(before) and e.endswith(after) for e in labels)
+    return bool(found) and any(e != done.label and e.startswith(before) and e.endswith(after) for e in labels)
 
 
 def _pattern(step: Step) -> str:

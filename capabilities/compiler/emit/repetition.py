@@ -11,6 +11,7 @@ from capabilities.compiler.draft import Draft
 from capabilities.compiler.emit.actions import permits_for, repeatable_actions, visit_of
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
+from capabilities.compiler.matching.ids import is_a_slug
 from capabilities.compiler.matching.peers import Cells, cells_in, peers_of, positions_of
 from capabilities.compiler.repetition import InputPlan, RepetitionPlan, VisitPlan
 from capabilities.compiler.select.writes import select_writes
@@ -19,13 +20,14 @@ from capabilities.effects.rehearsal import DemonstratedRequest, Rehearsal
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import Phases
-from capabilities.harness.values import Scalar, slots_in
+from capabilities.harness.values import Scalar, SlotValue, slots_in, walk
 from capabilities.recording.model import TYPING, Exchange
 from capabilities.web.dates import readings_of, write_date
 from capabilities.web.text import excerpt, is_number
 
 _MOST_RESPONSES = 30  # each is searched cell by cell, and a task's lists are among the last
 _MOST_VALUES = 12
+_HARD_TO_SPELL = " & Zoé's"  # shows what a page's own slug does with an accent and with signs
 
 
 def with_plan(drafts: Sequence[Draft], graph: Graph) -> list[Draft]:
@@ -52,7 +54,9 @@ def _input_plan(name: str, harness: Harness, cells: Cells, graph: Graph) -> Inpu
     if isinstance(example, bool):
         return InputPlan(example, (not example,))
     if _only_the_write_carries(name, harness, graph):
-        return InputPlan(example, (*_neighbours(example), _altered(text))[:1], is_made_up=True)
+        as_sent = (node for _, node in walk(harness.writes) if isinstance(node, SlotValue) and node.slot == name)
+        other = _altered(text) + (_HARD_TO_SPELL if any(map(is_a_slug, as_sent)) else "")
+        return InputPlan(example, (*_neighbours(example), other)[:1], is_made_up=True)
     listed = [each for each in harness.slots[name].enum if each != example] if name in harness.slots else []
     positions = positions_of(text, cells)
     peers = [each for each in peers_of(text, positions, cells) if is_number(each) == is_number(text)]

@@ -63,7 +63,7 @@ def holds_a_number(value: Value) -> bool:
 def is_a_slug(value: Value | None) -> bool:
     """Only the site knows a record's slug: a namesake's has a number, and a renamed record keeps its old one."""
     spellings = (node.via for _, node in walk(value) if isinstance(node, SlotValue))
-    return any("slug" in via or ("lower" in via and "dashes" in via) for via in spellings)
+    return any("slug" in via or "unicode_slug" in via or ("lower" in via and "dashes" in via) for via in spellings)
 
 
 def pattern_for(place: Field) -> str:

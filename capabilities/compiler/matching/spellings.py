@@ -15,7 +15,7 @@ Via = tuple[Transform, ...]
 SPELLINGS: tuple[Via, ...] = (
     (), ("lower",), ("slug",), ("upper",), ("title",), ("underscores",), ("dashes",), ("pluses",),
     ("lower", "underscores"), ("lower", "dashes"), ("title", "underscores"), ("slug", "upper"),
-    ("urlencode",), ("quoted",), ("base64",), ("single_quoted",), ("regex",),
+    ("urlencode",), ("quoted",), ("base64",), ("single_quoted",), ("regex",), ("unicode_slug",),
 )  # fmt: skip
 # Anything shorter turns up in a request or a page by chance.
 _SHORTEST_TEXT, _SHORTEST_NUMBER = 3, 4

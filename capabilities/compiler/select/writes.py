@@ -51,13 +51,21 @@ def select_writes(graph: Graph) -> tuple[list[int], dict[int, str]]:
     kept = [step for step in carriers if step in final or not final or not step.inputs <= carried]
     dropped |= {step: "it is a preview, a check or an autosave" for step in carriers if step not in kept}
     dropped |= {step: "a later request repeats it" for step in kept if any(_repeats(step, other) for other in kept)}
-    if not (kept := [step for step in kept if step not in dropped]):
+    if not (kept := [step for step in kept if step not in dropped]) or _only_its_drafts_landed(kept, sent, graph):
         raise _why_nothing(sent, dropped, graph)
     kept += [step for step in accepted if step not in carriers and _completes(step, kept[0])]
     kept = [step for step in graph.chain(step.number for step in kept) if step.is_mutation]
     _refuse_unlearnable(kept, graph)
     reasons = {step.number: dropped.get(step, "it is not part of the task") for step in sent if step not in kept}
     return [step.number for step in kept], reasons
+
+
+def _only_its_drafts_landed(kept: Sequence[Step], sent: Sequence[Step], graph: Graph) -> bool:
+    """Whether the site turned the submitted form down, and took only what a script had saved of it before."""
+    submitted = [step for step in sent if step.is_document and step.inputs]
+    if not submitted or any(step.is_document or step.number > submitted[-1].number for step in kept):
+        return False
+    return was_rejected(submitted[-1], graph.before(submitted[-1]))
 
 
 def _completes(step: Step, first: Step) -> bool:

@@ -6,7 +6,8 @@ from capabilities.compiler.graph.build import examples_spanning_segments
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.derived_values import PAGE, PAGES, Derived, as_span, derive, is_count
-from capabilities.compiler.matching.spellings import Via, is_short, template
+from capabilities.compiler.matching.ids import is_a_slug
+from capabilities.compiler.matching.spellings import SPELLINGS, Via, is_short, template
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.harness.values import Scalar, SlotValue, Value, slots_in
@@ -19,6 +20,10 @@ from capabilities.web.urls import identity
 def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     for where, value in find_inputs(step, context).items():
         yield Candidate(EvidenceKind.INPUT, (where,), {where: value})
+        # Several spellings give the example's slug, and another recording may tell them apart.
+        for via in SPELLINGS if context.graph.others and is_a_slug(value) else ():
+            if (other := find_inputs(step, context, via).get(where, value)) != value:
+                yield Candidate(EvidenceKind.INPUT, (where,), {where: other})
 
 
 def find_inputs(step: Step, context: SourceContext, preferred: Via | None = None) -> dict[Where, Value]:
