@@ -111,6 +111,14 @@ def test_a_sign_in_never_opens_the_link_that_writes(deletion):
     assert deletion[1].sign_in.page == f"{SITE}/"
 
 
+def test_a_page_that_reports_that_it_is_open_does_not_do_so_in_a_read():
+    site = Bookmarks()
+    ping = entry("/sessions/ping/31/7/", {"session": 7, "others": "Nobody else is editing"}, "POST", "")
+    recording = read_har(har(site.visit("/"), site.visit("/?q=Cedar+trails"), site.visit("/marks/31"), ping))
+    harness = drafts_of(recording, Lesson({"title": "Cedar trails"}, effect="read"))[0].harness
+    assert {each.method for each in harness.operations} == {"GET"}
+
+
 def test_a_form_for_a_new_record_is_not_sent_when_it_comes_as_that_of_an_old_one():
     site = Bookmarks()
     saved = entry("/save", "<p>Saved</p>", "POST", "heading=Kite+school")

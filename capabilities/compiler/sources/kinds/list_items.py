@@ -36,6 +36,7 @@ from capabilities.compiler.sources.context import SourceContext
 from capabilities.compiler.sources.kinds.created_ids import fields_created_by
 from capabilities.compiler.sources.kinds.tokens import is_secret
 from capabilities.compiler.sources.sightings import Sighting
+from capabilities.effects.classification import says
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
@@ -50,6 +51,7 @@ from vault.recognition import is_credential, looks_random
 _AFTER_THE_LAST = CURSOR_WORDS | lexicon.word_set("paging.after_the_last")
 _WITH_EXTENSION = re.compile(r"(.+?)(\.[a-z]{2,5})")
 _PART = re.compile(r"([0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|\d+(?:[.:-]\d+){2,}|\d+\.\d+|[^\W_]+)")
+_HEARTBEAT = lexicon.word_set("effects.heartbeat")
 _FLAGS = ("0", "1")
 _FEW_PARTS, _MOST_PARTS = 4, 200  # of a key such as "acme:128", and of a query that names an id
 # A value such as 1 stands in every response, and its source is among the last.
@@ -175,6 +177,8 @@ class _SentValue:
         step, zone, is_write = self.step, self.place.zone, self.context.graph.is_write
         if EvidenceKind.LINK in step.ranks.values() and zone in ("path", "query"):
             return  # the links beside its own have shown how the address is made
+        if self._may_be_housekeeping and says(step, _HEARTBEAT):
+            return
         writes = self.context.accepted_writes() if step.effect == "read" else []
         if any(write.url for write in writes):
             return  # the write's own address says which record it is
