@@ -36,7 +36,6 @@ from capabilities.compiler.sources.context import SourceContext
 from capabilities.compiler.sources.kinds.created_ids import fields_created_by
 from capabilities.compiler.sources.kinds.tokens import is_secret
 from capabilities.compiler.sources.sightings import Sighting
-from capabilities.effects.classification import says
 from capabilities.harness.model import Binding, Condition
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import Concat, SlotValue, Value, slots_in
@@ -177,7 +176,7 @@ class _SentValue:
         step, zone, is_write = self.step, self.place.zone, self.context.graph.is_write
         if EvidenceKind.LINK in step.ranks.values() and zone in ("path", "query"):
             return  # the links beside its own have shown how the address is made
-        if self._may_be_housekeeping and says(step, _HEARTBEAT):
+        if self._may_be_housekeeping and not _HEARTBEAT.isdisjoint(words(" ".join(step.path))):
             return
         writes = self.context.accepted_writes() if step.effect == "read" else []
         if any(write.url for write in writes):
