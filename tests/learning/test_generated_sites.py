@@ -160,7 +160,8 @@ SEEDS = {
     "a deletion beyond the first page": 19,
     "a one-time token in a row's form": 11,
     "an option with a label of two ideographs": 10,
-    "a creation that a search with one hit confirms": 329,
+    "a part under the slug of a hit that the front page lists too": 1126,
+    "an ignored filter, where the whole list begins with the example's hits": 1249,
     "a creation that an unused search variable confirms": 284,
     "an edit that only a list shows": 43,
 }
@@ -170,3 +171,9 @@ SEEDS = {
 def test_a_generated_site_is_solved(server, kind):
     outcome = Trial(server, draw(SEEDS[kind])).run()
     assert outcome.kinds == ["solved_over_http"], report.detail(outcome)
+
+
+@pytest.mark.parametrize("seed", [1058, 1498])
+def test_a_page_that_is_read_by_its_slug_may_be_missed_and_is_never_wrong(server, seed):
+    outcome = Trial(server, draw(seed)).run()
+    assert not outcome.faults, report.detail(outcome)

@@ -54,6 +54,8 @@ def page_shape(evidence: Evidence) -> Shape:
         checks.append(listed.model_copy(update={"code": "not_found", "message": _RAN_OUT}) if may_run_out else listed)
     elif rows and items and items.table and not searches and _is_mostly(rows.css or "", example):
         checks.append(Check(source=source, css=items.table))
+    elif (pairs := evidence.result.items and evidence.result.items.pairs) and _is_mostly(pairs, example):
+        checks.append(Check(source=source, css=pairs))
     if not (rows and searches):
         return Shape(checks, empties, None, rows)
     # The empty page may have rows all the same: a row that says so, or suggestions.

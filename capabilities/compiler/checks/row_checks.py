@@ -123,7 +123,8 @@ def _baseline(name: str, strict: Check, evidence: Evidence, shape: Shape) -> dic
     for sample in _wider_lists(name, evidence, shape):
         if not all(_meeting(strict, sample, shape, evidence.example)):
             return {name: sample.inputs.get(name)}
-    return {}
+    # The unfiltered list may happen to begin with the example's records.
+    return {name: evidence.unfiltered[name].inputs.get(name)} if name in evidence.unfiltered else {}
 
 
 def _agreement(name: str, evidence: Evidence, shape: Shape) -> Condition | None:

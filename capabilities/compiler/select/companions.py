@@ -9,7 +9,6 @@ from capabilities.compiler.graph.counterparts import counterparts, is_in_every_r
 from capabilities.compiler.graph.graph import RECENT_PAGES, Graph, top_pages
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.data_records import core_of
-from capabilities.compiler.matching.ids import is_a_slug
 from capabilities.compiler.matching.page_records import find_items
 from capabilities.compiler.select.goals import is_picked, no_one_response, shows_an_input
 from capabilities.effects.classification import says
@@ -140,8 +139,7 @@ def _beside(goal: Step, repeatable: Sequence[Step], graph: Graph) -> Iterator[St
         if step.embedded and (step.embedded == LINKED_DATA or not takes_page_data):
             continue
         # A list that the goal was picked from is only the way to it, and another pick may not hold for every input.
-        is_by_the_same_slug = not picked and step.inputs == goal.inputs and any(map(is_a_slug, goal.values.values()))
-        if step.number in lists or not (_picked(step, graph) <= picked or is_by_the_same_slug):
+        if step.number in lists or not _picked(step, graph) <= picked:
             continue
         is_sound = not (says(step, _TYPE_AHEAD) or detect_error(step.response, examples))
         if is_sound and is_in_every_recording(step, graph):

@@ -44,6 +44,7 @@ def find_inputs(step: Step, context: SourceContext, preferred: Via | None = None
                 held.setdefault(place.where, {})[name] = example
     for place in (each for each in fields if each.where in held):
         usual: Via = ("slug",) if place.zone == "path" else ()
+        usual = next((via for _, via in context.earlier.lookup(_spellings_of_links, place.text)), usual)
         if found := template(place.text, held[place.where], usual if preferred is None else preferred):
             values[place.where] = _with_type(found, place, step, graph)
     unfound = [name for name in graph.inputs if name not in slots_in(values)]
@@ -103,6 +104,14 @@ def _with_type(value: Value, place: Field, step: Step, graph: Graph) -> Value:
     elif isinstance(place.value, str) and not isinstance(transform(graph.inputs[value.slot], value.via), str):
         extra = ("text",)
     return SlotValue(slot=value.slot, via=(*value.via, *extra))
+
+
+def _spellings_of_links(step: Step, graph: Graph) -> Iterator[tuple[str, Via]]:
+    """Index: how an input was spelled in an address whose neighbouring links bore that out."""
+    for place in step.fields:
+        value = step.values.get(place.where)
+        if isinstance(value, SlotValue) and is_a_slug(value) and step.ranks.get(place.where) == EvidenceKind.LINK:
+            yield place.text, value.via
 
 
 def _constants(step: Step, graph: Graph) -> Iterator[tuple[object, None]]:

@@ -188,6 +188,9 @@ class _SentValue:
             is_a_filter = sent_too - sighting.source.inputs and zone != "path" and not names_an_id(self._name)
             if is_a_filter or (sent_too and sighting.is_common and not self._differs):
                 continue
+            # A part of a record is named as the record's page was, so that both rest on the same pick or on none.
+            if is_a_slug(spelled) and not is_write and (sighting.source.url is None or sighting.is_picked):
+                continue
             is_doubtful = spelled and (holds_a_number(spelled) or is_a_slug(spelled) or self._differs)
             if spelled and not (is_doubtful or (sighting.identifies and not is_write)):
                 continue

@@ -16,6 +16,7 @@ operations:
 outcome:
 - {from: edit, format: html}
 - {from: edit, css: 'main, [role=main]'}
+- {from: edit, css: main > form}
 - {from: edit, css: h1, contains: {slot: id}, code: wrong_answer}
 - {from: edit, fields: [code, note, on_sale], recheckExample: true}
 result:

@@ -16,6 +16,7 @@ operations:
 outcome:
 - {from: goods, format: html}
 - {from: goods, css: div.good}
+- {from: goods, css: div.good > dl}
 - {from: goods, part: url, contains: {slot: id}, code: wrong_answer}
 - {from: goods, fields: [code, added_on], recheckExample: true}
 result:

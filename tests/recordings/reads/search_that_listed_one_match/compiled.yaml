@@ -24,6 +24,7 @@ bindings:
 outcome:
 - {from: follow_link, format: html}
 - {from: follow_link, css: div.good}
+- {from: follow_link, css: div.good > dl}
 - {from: follow_link, css: h1, contains: {slot: name}, code: wrong_answer}
 - {from: follow_link, fields: [code, added_on], recheckExample: true}
 - from: follow_link

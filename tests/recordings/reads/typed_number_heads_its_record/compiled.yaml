@@ -16,6 +16,7 @@ operations:
 outcome:
 - {from: track, format: html}
 - {from: track, css: 'main, [role=main]'}
+- {from: track, css: main > dl}
 - {from: track, css: h1, contains: {slot: order}, code: wrong_answer}
 - {from: track, fields: [state, depot], recheckExample: true}
 result:
