@@ -82,3 +82,12 @@ def from_pairs(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
     for name, value in pairs:
         groups.setdefault(name, []).append(value)
     return {name: values[0] if len(values) == 1 else values for name, values in groups.items()}
+
+
+def as_sent(value: Any) -> Any:
+    """A part of a request's tree, with the text that was opened up as text again."""
+    if isinstance(value, dict):
+        return {key: as_sent(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [as_sent(inner) for inner in value]
+    return value.text if isinstance(value, Nested) else value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from capabilities.codecs.json import to_json
-from capabilities.codecs.tree import JsonPath, Nested, as_text
+from capabilities.codecs.tree import JsonPath, Nested, as_sent, as_text
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.matching.data_records import id_key_of, matching_an_input, members_outside_lists
@@ -66,11 +66,11 @@ class _ListCopy:
     def _changed_fields(self, key: str) -> list[str]:
         """A script may fill in empty defaults, which are no change."""
         own, sent = self.own[key], self.sent[key]
-        return [name for name, value in sent.items() if (name in own or value) and _as_sent(value) != own.get(name)]
+        return [name for name, value in sent.items() if (name in own or value) and as_sent(value) != own.get(name)]
 
     def _with_one_changed(self, key: str, names: list[str]) -> Iterator[Candidate]:
         at = (*self.where, list(self.sent).index(key))
-        changes = {name: self.step.values.get((*at, name), _as_sent(self.sent[key][name])) for name in names}
+        changes = {name: self.step.values.get((*at, name), as_sent(self.sent[key][name])) for name in names}
         # An input that the write sets cannot be what picked the record.
         if (picking := self._picking(key)) and not slots_in(picking) & slots_in(changes):
             yield self._by_picked_id(key, picking, [id_key_of(self.own[key])], json_path=self.list_path, set=changes)
@@ -111,12 +111,3 @@ class _ListCopy:
             needs=(self.source,),
             edits={self.where: ""},  # one field now, whatever was inside it
         )
-
-
-def _as_sent(value: Any) -> Any:
-    """A part of a request's tree, with the text that was opened up as text again."""
-    if isinstance(value, dict):
-        return {key: _as_sent(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_as_sent(inner) for inner in value]
-    return value.text if isinstance(value, Nested) else value

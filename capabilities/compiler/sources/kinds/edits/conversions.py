@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from capabilities.codecs.tree import Nested, as_text, is_blank, leaves
+from capabilities.codecs.tree import Nested, as_sent, as_text, is_blank, leaves
 from capabilities.compiler.matching.data_records import is_outside_lists
 from capabilities.compiler.matching.spellings import Via
-from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent, plain
+from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent
 from capabilities.errors import Problem
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import BindingValue, Encode, IfBlank, Join, Lookup, Pick, Value
@@ -36,10 +36,10 @@ class Conversion:
         except Problem:
             return False
         if self.encoding:
-            return isinstance(sent, Nested) and is_same(made, plain(sent.data))
+            return isinstance(sent, Nested) and is_same(made, as_sent(sent.data))
         if self.omits_blank and is_blank(made):
             made = ABSENT
-        return _as_fields(made) == _as_fields(plain(sent)) if is_flat else is_same(made, plain(sent))
+        return _as_fields(made) == _as_fields(as_sent(sent)) if is_flat else is_same(made, as_sent(sent))
 
 
 def is_telling(value: object) -> bool:
@@ -63,19 +63,19 @@ def is_same(one: Any, other: Any) -> bool:
 def conversion_between(olds: Sequence[Any], sent: Sent, ticked: str | None = None) -> Conversion | None:
     """The simplest one that gives what each sample sent. `ticked` is the value of the box that sends this field."""
     pairs = list(zip(olds, sent.values, strict=True))
-    blanks = [plain(new) for old, new in pairs if old in (None, "") and plain(new) in (None, "", 0, [], {})]
+    blanks = [as_sent(new) for old, new in pairs if old in (None, "") and as_sent(new) in (None, "", 0, [], {})]
     guards: list[Via] = [(), *((IfBlank(if_blank=each),) for each in blanks[:1])]
     if sent.is_flat:
         guards = [(IfBlank(if_blank=""),), (IfBlank(if_blank=[]),), *guards[1:]]
     options = [Conversion((IfBlank(if_blank=[]), Lookup(lookup={"true": ticked, "false": None})))] if ticked else []
     for old, new in pairs:
-        for via in _ways(old, plain(new), sent.is_flat):
+        for via in _ways(old, as_sent(new), sent.is_flat):
             # A conversion must not make a value out of null.
             safe = [each or (IfBlank(if_blank=None),) for each in guards] if via else guards
             options += [Conversion((*first, *via), omits_blank=omits) for omits in (False, True) for first in safe]
         if isinstance(new, Nested) and not new.base64:
             empty = IfBlank(if_blank=[] if isinstance(new.data, list) else {})
-            options += [Conversion((empty, *via), new.encoding) for via in _ways(old, plain(new.data), False)]
+            options += [Conversion((empty, *via), new.encoding) for via in _ways(old, as_sent(new.data), False)]
     return next((each for each in options if all(each.gives(*pair, is_flat=sent.is_flat) for pair in pairs)), None)
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from capabilities import lexicon
-from capabilities.codecs.tree import as_text, is_blank
+from capabilities.codecs.tree import as_sent, as_text, is_blank
 from capabilities.compiler.matching.ids import names_an_id
 from capabilities.compiler.sources.kinds.edits.conversions import Conversion, conversion_between, is_same, is_telling
 from capabilities.compiler.sources.kinds.edits.guards import demand_as_in_example, demand_no_objects
 from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import TEACH_AGAIN, Plan, quoted
-from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent, plain
+from capabilities.compiler.sources.kinds.edits.samples import ABSENT, Sent
 from capabilities.harness.values import BindingValue, IfBlank, Pick
 from capabilities.web.names import name_words, related
 from capabilities.web.text import same
@@ -53,9 +53,9 @@ def copy_of_other(plan: Plan, sent: Sent, ticked: str | None = None) -> Copy | N
     behind = plan.scripts.fields_behind(sent.name)
     by_script = [each for each in found if _is_read(each.part, behind)]
     by_name = [each for each in free if _is_named_alike(sent.name, each.part)]
-    values = [plain(each) for each in sent.values if each is not ABSENT]
+    values = [as_sent(each) for each in sent.values if each is not ABSENT]
     is_entered = any(same(as_text(sent.example), each) for each in plan.context.graph.entered_values if each)
-    is_evident = (is_telling(values) or any(not is_same(plain(each), sent.example) for each in sent.values)) and not (
+    is_evident = (is_telling(values) or any(not is_same(as_sent(each), sent.example) for each in sent.values)) and not (
         is_entered or related(sent.name, _PROTOCOL)
     )
     if not (

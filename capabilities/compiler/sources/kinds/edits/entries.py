@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from capabilities.codecs.tree import as_text, is_blank, leaves
+from capabilities.codecs.tree import as_sent, as_text, is_blank, leaves
 from capabilities.compiler.matching.data_records import matching_an_input
 from capabilities.compiler.matching.recorded import resolved
 from capabilities.compiler.matching.spellings import Via, template
@@ -10,7 +10,7 @@ from capabilities.compiler.sources.kinds import list_items
 from capabilities.compiler.sources.kinds.edits.conversions import is_telling, ways_to_items
 from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
-from capabilities.compiler.sources.kinds.edits.samples import Sent, plain
+from capabilities.compiler.sources.kinds.edits.samples import Sent
 from capabilities.compiler.sources.kinds.inputs import find_inputs
 from capabilities.errors import Problem
 from capabilities.harness.model import Condition
@@ -55,7 +55,7 @@ def _ways(part: RecordPart, sent: Sent) -> list[Via]:
 
 
 def _items(value: Any) -> list[Any]:
-    return plain(value) if isinstance(value, list) else []
+    return as_sent(value) if isinstance(value, list) else []
 
 
 def _content(item: Any) -> object:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from capabilities.codecs import registry
-from capabilities.codecs.tree import Nested
+from capabilities.codecs.tree import Nested, as_sent
 from capabilities.compiler.graph.counterparts import counterparts
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
@@ -64,7 +64,7 @@ class Sent:
 
     @property
     def example(self) -> Any:
-        return plain(self.values[0])
+        return as_sent(self.values[0])
 
     @property
     def data(self) -> Any:
@@ -93,15 +93,6 @@ class Sent:
         if isinstance(self.data, list) and len(self.where) == 1:  # a batch of requests
             for index in range(len(self.data)):
                 yield from self.child(index).members()
-
-
-def plain(value: Any) -> Any:
-    """A part of a request's tree, with the text that was opened up as text again."""
-    if isinstance(value, dict):
-        return {key: plain(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [plain(inner) for inner in value]
-    return value.text if isinstance(value, Nested) else value
 
 
 def _opened(value: Any) -> Any:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from capabilities.codecs.tree import as_text
+from capabilities.codecs.tree import as_sent, as_text
 from capabilities.compiler.matching.spellings import Via, template
 from capabilities.compiler.sources.kinds.edits.conversions import is_telling, ways_to_items
 from capabilities.compiler.sources.kinds.edits.entries import entry_value
 from capabilities.compiler.sources.kinds.edits.parts import RecordPart
 from capabilities.compiler.sources.kinds.edits.plan import Plan, quoted
-from capabilities.compiler.sources.kinds.edits.samples import Sent, plain
+from capabilities.compiler.sources.kinds.edits.samples import Sent
 from capabilities.errors import Problem
 from capabilities.harness.values import (
     BindingValue,
@@ -37,7 +37,7 @@ def explain_text(plan: Plan, sent: Sent, own: RecordPart | None) -> bool:
         return False
     for part in [own] if own else [each for each in plan.parts if isinstance(each.example, str | None)]:
         for index in range(len(sent.values)):
-            old, new = _lf(part.values[index]), _lf(plain(sent.values[index]))
+            old, new = _lf(part.values[index]), _lf(as_sent(sent.values[index]))
             if not (isinstance(part.values[index], str) and old.strip() and (own or is_telling(old))):
                 continue
             ways = list(_additions(plan, sent, old, new, index, is_own=own is not None))
@@ -119,7 +119,7 @@ def _holds(plan: Plan, value: Value, part: RecordPart, sent: Sent) -> bool:
             ).text(value)
         except Problem:
             return False
-        if made != _lf(plain(new)):
+        if made != _lf(as_sent(new)):
             return False
     return True
 
@@ -134,7 +134,7 @@ def _keep(plan: Plan, sent: Sent, part: RecordPart, value: Value) -> None:
     value = Concat(concat=tuple(map(with_name, value.concat))) if isinstance(value, Concat) else with_name(value)
     assert isinstance(value, Concat | BindingValue)
     is_submitted = plan.write.is_document and sent.is_flat
-    if is_submitted or any("\r\n" in as_text(plain(each)) for each in sent.values if isinstance(each, str)):
+    if is_submitted or any("\r\n" in as_text(as_sent(each)) for each in sent.values if isinstance(each, str)):
         value = value.model_copy(update={"via": (*value.via, "crlf")})
     plan.put(sent.where, value)
     plan.accounted_for.add(part.identity)
@@ -174,7 +174,7 @@ def _explain_middle(plan: Plan, sent: Sent, own: RecordPart) -> bool:
 def explain_joined(plan: Plan, sent: Sent, own: RecordPart) -> bool:
     """A list of the record's that is sent as one text, with an entry added or removed."""
     for index, (old, new) in enumerate(zip(own.values, sent.values, strict=True)):
-        text = _lf(plain(new))
+        text = _lf(as_sent(new))
         for via in ways_to_items(old, []) if isinstance(old, list) and old else ():
             found = _LIST_SEPARATOR.search(text)
             joining = (*via, Join(join=found[0] if found else ","))
