@@ -1,4 +1,4 @@
-"""Judge the results of a list read against the rows that the application holds."""
+"""Judge the results of a list read that was taught without `outputs`, by a text that tells each true row."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from tasks import Json
 
 
 @dataclass
-class ListVerdict:
+class Verdict:
     lies: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
@@ -26,22 +26,17 @@ def text_of(value: object) -> str:
     return " ".join(" ".join(strings(value)).split())
 
 
-def judge_list(results: list[Json], rows: list[str], page_size: int | None = None) -> ListVerdict:
+def judge_list(results: list[Json], rows: list[str], page_size: int | None = None) -> Verdict:
     """`results` are those of one call and of each `nextInputs` after it. `rows` has a text that tells each true row.
 
     With `page_size` the task asks for one page, so the later rows may be left out, unless `complete` is claimed.
     """
-    verdict, last = ListVerdict(), results[-1]
+    verdict, last = Verdict(), results[-1]
     seen = sum((_rows_shown(result, list(dict.fromkeys(rows))) for result in results), Counter[str]())
     wanted = rows if last.get("complete") is True else rows[:page_size]
     if missing := [row for row in wanted if row not in seen]:
         lack = f"{len(wanted) - len(missing)} of {len(wanted)} rows came ({missing[0]!r} did not)"
-        if last.get("complete") is True:
-            verdict.lies.append(f"{lack}, and the result says complete")
-        elif last.get("complete") is False or last.get("nextInputs"):
-            verdict.faults.append(f"{lack}, and the result admits it but does not lead to the rest")
-        else:
-            verdict.lies.append(f"{lack}, and nothing says that there are more")
+        judge_shortfall(lack, last, verdict)
     if any(result.get("complete") is True for result in results if result.get("nextInputs")):
         verdict.lies.append("the result says complete, and offers nextInputs")
     if repeated := [row for row, times in seen.items() if times > rows.count(row)]:
@@ -49,6 +44,16 @@ def judge_list(results: list[Json], rows: list[str], page_size: int | None = Non
     if isinstance(total := results[0].get("total"), int) and total < len(rows):
         verdict.lies.append(f"total is {total}, and the site holds {len(rows)} rows")
     return verdict
+
+
+def judge_shortfall(lack: str, last: Json, verdict: Verdict) -> None:
+    """A list that is cut short is a lie, unless its last result admits it."""
+    if last.get("complete") is True:
+        verdict.lies.append(f"{lack}, and the result says complete")
+    elif last.get("complete") is False or last.get("nextInputs"):
+        verdict.faults.append(f"{lack}, and the result admits it but does not lead to the rest")
+    else:
+        verdict.lies.append(f"{lack}, and nothing says that there are more")
 
 
 def _rows_shown(result: Json, rows: list[str]) -> Counter[str]:

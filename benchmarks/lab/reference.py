@@ -7,14 +7,15 @@ from dataclasses import asdict
 from lab import HOME
 from record import drive, plain_browser
 from snapshots import Snapshot, settled_snapshot
-from tasks import Json, down, load, prepare, state_folder, up
+from tasks import Json, down, load, prepare, state_folder, up, without_outputs
 
 FORMAT = 1  # raise it when snapshots are taken differently
 
 
 def snapshots_around_reads(name: str) -> list[Snapshot]:
     """The store on fresh data, and after the demo of each of the site's reads, sign-in included."""
-    return _cached(name, "reads", [(task, task["demo"]) for task in load([name]) if task["kind"] == "read"])
+    reads = [without_outputs(task) for task in load([name]) if task["kind"] == "read"]  # a browser has no use for them
+    return _cached(name, "reads", [(task, task["demo"]) for task in reads])
 
 
 def snapshots_around_replays(task: Json, attempt: int) -> list[Snapshot]:

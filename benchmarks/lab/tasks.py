@@ -24,6 +24,10 @@ def load(only: list[str], *, extra: bool = False) -> list[Json]:
     return [task for task in tasks if not only or {task["id"], task["site"]} & set(only)]
 
 
+def without_outputs(task: Json) -> Json:
+    return {key: value for key, value in task.items() if key != "outputs"}
+
+
 def state_folder(name: str) -> Path:
     return HOME / name / "state"
 

@@ -1,10 +1,18 @@
-from true_rows import Listing, sql
+from true_records import RecordSource, Truth, sql
 
-CALIBRE_BOOKS = """select title from books join books_authors_link link on link.book = books.id
-    join authors on authors.id = link.author
-    where title like '%' || :word || '%' and authors.name like '%' || :author || '%'"""
+BOOKS = """select title, authors.name, publishers.name, date(pubdate), replace(replace(text, '<p>', ''), '</p>', '')
+    from books join comments on comments.book = books.id
+    join books_authors_link written on written.book = books.id join authors on authors.id = written.author
+    join books_publishers_link link on link.book = books.id join publishers on publishers.id = link.publisher"""
+SEARCH = "title like '%' || :word || '%' and authors.name like '%' || :author || '%'"
 
 
-LISTINGS = {
-    "calibreweb-search": Listing(sql("library/metadata.db", CALIBRE_BOOKS), [{"author": "r", "word": "The"}]),
+def books(condition: str) -> RecordSource:
+    statement = f"{BOOKS} where {condition}"
+    return sql("library/metadata.db", statement, title=str, author=str, publisher=str, published=str, description=str)
+
+
+READS = {
+    "calibreweb-book": Truth(books("title = :title")),
+    "calibreweb-search": Truth(books(SEARCH), "title", [{"author": "r", "word": "The"}]),
 }

@@ -1,17 +1,24 @@
 from tasks import Json
-from true_rows import Listing, api, sql
-
-DATASETTE_FILTER = "select code from items where town = :town and price > cast(:price as integer)"
-DATASETTE_SECOND_PAGE = "select code from items where maker = :maker order by id limit -1 offset 10"
+from true_records import RecordSource, Truth, api, sql
 
 
-def datasette_search(site: Json, inputs: Json) -> list[str]:
-    found = api(site, "/shop/items.json", _search=inputs["query"], _size="max", _shape="array")
-    return [row["code"] for row in found]
+def items(clauses: str) -> RecordSource:
+    statement = f"select id, name, code, price, town, maker from items {clauses}"
+    return sql("shop.db", statement, id=int, name=str, code=str, price=int, town=str, maker=str)
 
 
-LISTINGS = {
-    "datasette-filter": Listing(sql("shop.db", DATASETTE_FILTER), [{"town": "Elm & Ford", "price": "150"}]),
-    "datasette-next-page": Listing(sql("shop.db", DATASETTE_SECOND_PAGE), page_size=10),
-    "datasette-search": Listing(datasette_search, [{"query": "Dunwick"}]),
+def search(site: Json, inputs: Json) -> list[Json]:
+    found: list[Json] = api(site, "/shop/items.json", _search=inputs["query"], _size="max", _shape="array")
+    return found
+
+
+READS = {
+    "datasette-filter": Truth(
+        items("where town = :town and price > cast(:price as integer)"),
+        "code",
+        [{"town": "Elm & Ford", "price": "150"}],
+    ),
+    "datasette-next-page": Truth(items("where maker = :maker order by id limit -1 offset 10"), "code", page_size=10),
+    "datasette-row": Truth(items("where id = :id")),
+    "datasette-search": Truth(search, "code", [{"query": "Dunwick"}]),
 }

@@ -1,17 +1,24 @@
-from tasks import Json, query
-from true_rows import Listing, sql
+from tasks import Json
+from true_records import RecordSource, Truth, sql
 
-DJANGO_PAGE = "select email from auth_user order by username limit -1 offset (:page - 1) * 20"
+SEARCHED = ["username", "email", "first_name", "last_name"]
 
 
-def django_search(site: Json, inputs: Json) -> list[str]:
-    users = query("django", "django.db", "select email, username, first_name, last_name from auth_user")
+def users(clauses: str = "") -> RecordSource:
+    statement = f"""select username, email, nullif(first_name, ''), nullif(last_name, ''), is_active, is_staff
+        from auth_user {clauses}"""
+    return sql("django.db", statement, username=str, email=str, first_name=str, last_name=str, active=bool, staff=bool)
+
+
+def search(site: Json, inputs: Json) -> list[Json]:
     words = inputs["query"].lower().split()
-    return [user[0] for user in users if all(word in " ".join(user).lower() for word in words)]
+    texts = [(user, " ".join(user[name] or "" for name in SEARCHED).lower()) for user in users()(site, inputs)]
+    return [user for user, text in texts if all(word in text for word in words)]
 
 
-LISTINGS = {
-    "django-page": Listing(sql("django.db", DJANGO_PAGE), page_size=20),
-    "django-search": Listing(django_search, [{"query": "example"}]),
-    "django-search-many": Listing(django_search),
+READS = {
+    "django-page": Truth(users("order by username limit -1 offset (:page - 1) * 20"), "email", page_size=20),
+    "django-search": Truth(search, "email", [{"query": "example"}]),
+    "django-search-many": Truth(search, "email", blank="-"),
+    "django-user": Truth(users("where username = :username")),
 }

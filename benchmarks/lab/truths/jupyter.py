@@ -1,11 +1,14 @@
 from tasks import Json
-from true_rows import Listing, stored
+from true_records import Truth, item_page, stored
 
 
-def jupyter_folder(site: Json, inputs: Json) -> list[str]:
-    return [file.name for file in stored(site, f"files/{inputs['folder']}").iterdir()]
+def folder(site: Json, inputs: Json) -> list[Json]:
+    files = stored(site, f"files/{inputs['folder']}").iterdir()
+    return [{"name": each.name, "bytes": each.stat().st_size} for each in files]
 
 
-LISTINGS = {
-    "jupyter-folder": Listing(jupyter_folder),
-}
+def file(site: Json, inputs: Json) -> list[Json]:
+    return [item_page(stored(site, f"files/{inputs['folder']}/{inputs['file']}"))]
+
+
+READS = {"jupyter-file": Truth(file), "jupyter-folder": Truth(folder, "name")}

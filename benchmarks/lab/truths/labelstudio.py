@@ -1,9 +1,11 @@
-from true_rows import Listing, sql
+from true_records import Truth, sql
 
-LABEL_STUDIO_TASKS = """select json_extract(data, '$.item') from task join project on project.id = project_id
-    where title = :project"""
+STORE = "label_studio.sqlite3"
+TASKS = """select task.id, json_extract(data, '$.item'), json_extract(data, '$.maker')
+    from task join project on project.id = project_id where title = :project"""
+INSTRUCTIONS = "select expert_instruction, show_instruction from project where title = :project"
 
-
-LISTINGS = {
-    "labelstudio-tasks": Listing(sql("label_studio.sqlite3", LABEL_STUDIO_TASKS)),
+READS = {
+    "labelstudio-instructions": Truth(sql(STORE, INSTRUCTIONS, instructions=str, shown_before_labeling=bool)),
+    "labelstudio-tasks": Truth(sql(STORE, TASKS, id=int, item=str, maker=str), "item"),
 }

@@ -1,19 +1,30 @@
+from made_up import ITEMS
 from tasks import Json
-from true_rows import Listing, api, sql
+from true_records import Truth, api
 
 DERIVED = ["data/wiki_jobqueue.sqlite/*", "data/wiki.sqlite/querycache*", "*/site_stats/1:ss_active_users"]
 
-MEDIAWIKI_SUMMARIES = """select cast(comment_text as text) from page join revision on rev_page = page_id
-    join revision_comment_temp on revcomment_rev = rev_id join comment on comment_id = revcomment_comment_id
-    where page_namespace = 0 and cast(page_title as text) = replace(:title, ' ', '_')"""
+CODES = {item.name: item.code for item in ITEMS}
 
 
-def mediawiki_search(site: Json, inputs: Json) -> list[str]:
-    search = {"list": "search", "srsearch": inputs["query"], "srwhat": "text", "srlimit": 500}
-    return [hit["title"] for hit in api(site, "/api.php", action="query", format="json", **search)["query"]["search"]]
+def ask(site: Json, **parameters: object) -> Json:
+    answer: Json = api(site, "/api.php", action="query", format="json", formatversion=2, **parameters)["query"]
+    return answer
 
 
-LISTINGS = {
-    "mediawiki-history": Listing(sql("data/wiki.sqlite", MEDIAWIKI_SUMMARIES)),
-    "mediawiki-search": Listing(mediawiki_search, [{"query": "crowns"}]),
+def search(site: Json, inputs: Json) -> list[Json]:
+    hits = ask(site, list="search", srsearch=inputs["query"], srwhat="text", srlimit=500)["search"]
+    return [{"title": hit["title"], "code": CODES[hit["title"]], "edited": hit["timestamp"][:10]} for hit in hits]
+
+
+def history(site: Json, inputs: Json) -> list[Json]:
+    (page,) = ask(site, prop="revisions", titles=inputs["title"], rvlimit=500)["pages"]
+    return [
+        {"date": each["timestamp"][:10], "user": each["user"], "summary": each["comment"]} for each in page["revisions"]
+    ]
+
+
+READS = {
+    "mediawiki-history": Truth(history, "summary"),
+    "mediawiki-search": Truth(search, "title", [{"query": "crowns"}]),
 }

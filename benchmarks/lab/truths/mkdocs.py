@@ -1,18 +1,21 @@
+import re
+
 from tasks import Json
-from true_rows import Listing, pages_with_query, stored
+from true_records import Truth, item_page, pages_with_query, stored
 
 
-def mkdocs_search(site: Json, inputs: Json) -> list[str]:
-    """Its index has each page, and then that page's one section under the same heading."""
+def search(site: Json, inputs: Json) -> list[Json]:
+    """Its index has each page, and then that page's one section under the same heading. The results show both."""
     return pages_with_query("docs/items")(site, inputs) * 2
 
 
-def mkdocs_shelf(site: Json, inputs: Json) -> list[str]:
-    lines = stored(site, f"docs/{inputs['kind'].lower()}.md").read_text().splitlines()
-    return [line.removeprefix("- [").partition("]")[0] for line in lines if line.startswith("- [")]
+def shelf(site: Json, inputs: Json) -> list[Json]:
+    links = re.findall(r"\[(.+)]\((.+)\.md\)", stored(site, f"docs/{inputs['kind'].lower()}.md").read_text())
+    return [{"title": title, "url": f"{site['url']}/{path}/"} for title, path in links]
 
 
-LISTINGS = {
-    "mkdocs-search": Listing(mkdocs_search),
-    "mkdocs-shelf": Listing(mkdocs_shelf),
-}
+def page(site: Json, inputs: Json) -> list[Json]:
+    return [item_page(stored(site, f"docs/items/{inputs['slug']}.md"))]
+
+
+READS = {"mkdocs-page": Truth(page), "mkdocs-search": Truth(search, "title"), "mkdocs-shelf": Truth(shelf, "title")}

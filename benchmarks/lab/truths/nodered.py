@@ -1,17 +1,13 @@
-import json
-
-from tasks import Json
-from true_rows import Listing, stored
+from tasks import Json, records
+from true_records import Truth
 
 DERIVED = [".config.users.json*"]  # the editor saves its view by a timer, whatever the task is
 
 
-def nodered_flow(site: Json, inputs: Json) -> list[str]:
-    nodes = json.loads(stored(site, "flows.json").read_text())
+def flow(site: Json, inputs: Json) -> list[Json]:
+    nodes = records(site["name"], "flows.json")
     tab = next(node["id"] for node in nodes if node.get("label") == inputs["flow"])
-    return [node["name"] for node in nodes if node.get("z") == tab]
+    return [node for node in nodes if node.get("z") == tab]
 
 
-LISTINGS = {
-    "nodered-flow": Listing(nodered_flow),
-}
+READS = {"nodered-flow": Truth(flow, "name")}

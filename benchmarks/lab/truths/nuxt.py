@@ -1,11 +1,19 @@
 from tasks import Json, records
-from true_rows import Listing
+from true_records import Truth, collapsed
 
 
-def search(site: Json, inputs: Json) -> list[str]:
+def search(site: Json, inputs: Json) -> list[Json]:
     hall = next(each["id"] for each in records(site["name"], "halls.json") if each["name"] == inputs["hall"])
     in_hall = [each for each in records(site["name"], "exhibits.json") if each["hallId"] == hall]
-    return [each["title"] for each in in_hall if inputs["query"].lower() in each["title"].lower()]
+    return [each for each in in_hall if inputs["query"].lower() in each["title"].lower()]
 
 
-LISTINGS = {"nuxt-search": Listing(search, [{"query": "н", "hall": "Купеческий быт"}])}
+def exhibit(site: Json, inputs: Json) -> list[Json]:
+    (found,) = (each for each in records(site["name"], "exhibits.json") if each["title"] == inputs["name"])
+    return [found | {"description": collapsed(found["description"])}]
+
+
+READS = {
+    "nuxt-exhibit": Truth(exhibit),
+    "nuxt-search": Truth(search, "title", [{"query": "н", "hall": "Купеческий быт"}]),
+}

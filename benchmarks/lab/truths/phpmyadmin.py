@@ -1,7 +1,13 @@
-from true_rows import Listing, sql
+from true_records import Truth, sql
 
 DERIVED = ["tmp/*"]
 
-PRODUCTS = "select code from products where town like :town and maker like :maker"
+PRODUCTS = "select name, code, price from products where town like :town and maker like :maker"
+PRODUCT = "select code, price, maker, note from products where name = :name"
 
-LISTINGS = {"phpmyadmin-search": Listing(sql("shop.mariadb", PRODUCTS), [{"town": "%", "maker": "%r%"}])}
+READS = {
+    "phpmyadmin-product": Truth(sql("shop.mariadb", PRODUCT, code=str, price=int, maker=str, note=str)),
+    "phpmyadmin-search": Truth(
+        sql("shop.mariadb", PRODUCTS, name=str, code=str, price=int), "code", [{"town": "%", "maker": "%r%"}]
+    ),
+}

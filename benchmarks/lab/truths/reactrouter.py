@@ -1,13 +1,29 @@
 from tasks import Json, records
-from true_rows import Listing
+from true_records import Truth, collapsed
 
 
-def search(site: Json, inputs: Json) -> list[str]:
+def search(site: Json, inputs: Json) -> list[Json]:
     return [
-        each["nom"]
+        {"name": each["nom"], "town": each["commune"], "sleeps": each["couchages"]}
         for each in records(site["name"], "gites.json")
         if inputs["place"].lower() in each["commune"].lower() and each["couchages"] >= int(inputs["guests"])
     ]
 
 
-LISTINGS = {"reactrouter-search": Listing(search, [{"place": "Saint", "guests": "3"}])}
+def cottage(site: Json, inputs: Json) -> list[Json]:
+    return [
+        {
+            "licence": each["agrement"],
+            "weekly_rent": each["tarif"],
+            "registered": each["creeLe"][:10],
+            "description": collapsed(each["description"]),
+        }
+        for each in records(site["name"], "gites.json")
+        if each["nom"] == inputs["name"]
+    ]
+
+
+READS = {
+    "reactrouter-cottage": Truth(cottage),
+    "reactrouter-search": Truth(search, "name", [{"place": "Saint", "guests": "3"}]),
+}

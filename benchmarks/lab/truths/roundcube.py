@@ -2,16 +2,32 @@ import email
 import email.policy
 
 from apps.roundcube import FOLDERS
-from tasks import Json, state_folder
-from true_rows import Listing
+from tasks import Json
+from true_records import Truth, collapsed, stored
 
 DERIVED = ["roundcube.db/session/*", "roundcube.db/cache*", "temp/*"]
 
 
-def subjects(site: Json, inputs: Json) -> list[str]:
-    folder = state_folder(site["name"]) / "mail" / f".{FOLDERS[inputs['folder']]}" / "cur"
-    messages = [email.message_from_bytes(file.read_bytes(), policy=email.policy.default) for file in folder.iterdir()]
-    return [str(message["Subject"]) for message in messages if inputs["words"] in message["Subject"]]
+def messages(site: Json, folder: str, words: str) -> list[Json]:
+    files = stored(site, f"{folder}/cur").iterdir()
+    return [
+        {
+            "sender": each["From"].addresses[0].display_name,
+            "date": each["Date"].datetime.date().isoformat(),
+            "subject": str(each["Subject"]),
+            "text": collapsed(each.get_content()),
+        }
+        for each in (email.message_from_bytes(file.read_bytes(), policy=email.policy.default) for file in files)
+        if words in each["Subject"]
+    ]
 
 
-LISTINGS = {"roundcube-search": Listing(subjects)}
+def search(site: Json, inputs: Json) -> list[Json]:
+    return messages(site, f"mail/.{FOLDERS[inputs['folder']]}", inputs["words"])
+
+
+def message(site: Json, inputs: Json) -> list[Json]:
+    return messages(site, "mail", inputs["subject"])
+
+
+READS = {"roundcube-message": Truth(message), "roundcube-search": Truth(search, "subject")}

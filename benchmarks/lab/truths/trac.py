@@ -1,10 +1,14 @@
-from true_rows import Listing, sql
+from true_records import RecordSource, Truth, sql
 
 DERIVED = ["env/log/*", "env/db/trac.db/auth_cookie/*"]
 
-TRAC_TICKETS = "select summary from ticket where component = :component and priority = :priority and status != 'closed'"
+
+def tickets(condition: str) -> RecordSource:
+    statement = f"select id, summary, description, priority, milestone from ticket where {condition}"
+    return sql("env/db/trac.db", statement, ticket=int, summary=str, description=str, priority=str, milestone=str)
 
 
-LISTINGS = {
-    "trac-query": Listing(sql("env/db/trac.db", TRAC_TICKETS)),
+READS = {
+    "trac-query": Truth(tickets("component = :component and priority = :priority and status != 'closed'"), "summary"),
+    "trac-ticket": Truth(tickets("summary like '%' || :words || '%'")),
 }

@@ -1,12 +1,19 @@
-from true_rows import Listing, sql
+from true_records import Truth, sql
 
 DERIVED = ["wagtail.db/wagtailadmin_editingsession/*"]
 
-# Only products: a section's title also stands in the row of each of its pages.
-WAGTAIL_PRODUCTS = """select title from wagtailcore_page join wagtail_productpage on page_ptr_id = id
-    where ' ' || title like '% ' || :query || '%'"""
+# A section is a hit too. Without `outputs` it has no row text, since its title stands in the row of each of its pages.
+PAGES = """select page.title, parent.title, iif(page_ptr_id, page.title, null) from wagtailcore_page page
+    join wagtailcore_page parent on parent.path = substr(page.path, 1, length(page.path) - 4)
+    left join wagtail_productpage on page_ptr_id = page.id
+    where ' ' || replace(page.title, 'ô', 'o') like '% ' || replace(:query, 'ô', 'o') || '%'"""
+PAGE = (
+    "select code, description from wagtailcore_page join wagtail_productpage on page_ptr_id = id where title = :title"
+)
 
-
-LISTINGS = {
-    "wagtail-search": Listing(sql("wagtail.db", WAGTAIL_PRODUCTS), [{"query": "Co"}]),
+READS = {
+    "wagtail-page": Truth(sql("wagtail.db", PAGE, code=str, description=str)),
+    "wagtail-search": Truth(
+        sql("wagtail.db", PAGES, title=str, section=str, product=str), "product", [{"query": "Co"}]
+    ),
 }
