@@ -43,6 +43,7 @@ from capabilities.runs.engine import DurableEngine
 from capabilities.runs.executor import RunExecutor
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.maintenance import Maintenance
+from capabilities.runs.narrowing import OutputNarrower
 from capabilities.runs.permissions import WritePermissions
 from capabilities.runs.public_checks import PublicToolChecker
 from capabilities.runs.reconciler import Reconciler
@@ -136,6 +137,7 @@ class _RunParts:
     requirement_factory: RequirementFactory
     delegator: Delegator
     maintenance: Maintenance
+    narrower: OutputNarrower
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -345,4 +347,7 @@ def _build_runs(
         requirement_factory=options.requirement_factory,
         delegator=executor.delegator,
         maintenance=maintenance,
+        narrower=OutputNarrower(
+            storage.database, registry.catalog, learning.editor, learning.learner, executor.dispatcher
+        ),
     )

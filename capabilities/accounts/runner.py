@@ -20,6 +20,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness, SignIn
 from capabilities.offload.reads import try_read
 from capabilities.replay.execution import BindingDecisions, Execution, Observer
+from capabilities.replay.record_lists import ListExtent
 from capabilities.replay.session_secrets import AccountSecrets
 from capabilities.replay.trials import NOT_ANSWERED, Trial
 from capabilities.web.cookies import changed_cookies
@@ -48,6 +49,7 @@ class AccountCall:
     observe: Observer = lambda *_: None
     check_destination: Callable[[str], None] = lambda origin: None
     decided: BindingDecisions | None = None
+    extent: ListExtent | None = None
 
     @property
     def sign_in(self) -> SignIn:
@@ -68,7 +70,9 @@ class AccountCall:
 
         session_secrets = partial(AccountSecrets, self.login, self.sign_in.origin, session, is_anonymous=is_anonymous)
         decided = self.decided if inputs == self.inputs else None
-        return Execution(self.harness, inputs, self.send, observe, session_secrets, decided)
+        execution = Execution(self.harness, inputs, self.send, observe, session_secrets, decided)
+        execution.extent = self.extent if is_main else self.extent and ListExtent(max_items=1)
+        return execution
 
 
 class AccountRunner:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from capabilities.basics import Json
+from capabilities.compiler.by_example.proposal import Proposal
 from capabilities.compiler.checks.confirmations import Basis
 from capabilities.compiler.checks.evidence import Evidence
 from capabilities.compiler.lesson import Inputs
 from capabilities.compiler.login.access import Access
+from capabilities.compiler.other_fields import OtherField
 from capabilities.compiler.outputs.paging import ListAnswer
 from capabilities.compiler.repetition import RepetitionPlan
 from capabilities.errors import Problem
@@ -78,6 +80,8 @@ class Draft:
     """One of them says that it is a signature."""
     misses_most: bool = False
     """Little of the data or of the list on the last screen is in its responses."""
+    picks_in_the_page: bool = False
+    """The page's script chose what was shown, so the responses hold more than the answer."""
     unexplained: tuple[UnexplainedValue, ...] = ()
     """The harness has these as constants, and they are none. It may be kept only without them."""
     listed: ListAnswer | None = None
@@ -95,6 +99,10 @@ class Draft:
     confirming: ConfirmationReport | None = None
     plan: RepetitionPlan | None = None
     """None if the task has no inputs, or has been done again already."""
+    other_fields: tuple[OtherField, ...] = ()
+    """Of an edit's form. The harness gets them after proving."""
+    outputs: Proposal | Problem | None = None
+    """Where the teacher's record stands in its responses, or why it does not. The harness gets them after proving."""
 
     def in_form(self, *, signed_in: bool) -> "Draft":
         is_so = (self.harness.sign_in is not None) == signed_in

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from capabilities.compiler.output_example import Example
 from capabilities.harness.values import Scalar
 from capabilities.recording.model import Recording
 from capabilities.web.messages import Request, Response
@@ -71,3 +72,4 @@ class Lesson:
     findings: Findings = field(default_factory=Findings)
     examples: tuple[Inputs, ...] = ()
     """Other real inputs that the teacher offers for the experiments."""
+    outputs: Example | None = None

@@ -74,7 +74,7 @@ def _compile(recording: Recording, lesson: Lesson) -> list[Draft]:
         raise Problem("nothing_learned", f"The task does not fit into a harness: {describe_invalid(error)}.") from None
     except Problem as problem:
         redact = Redactor.masking({*secrets_of(recording), *lesson.account.hidden})
-        raise Problem(problem.code, redact(problem.message)) from None
+        raise Problem(problem.code, redact(problem.message), redact.in_json(problem.details)) from None
 
 
 def _graph_of(recording: Recording, lesson: Lesson) -> Graph:
@@ -82,7 +82,7 @@ def _graph_of(recording: Recording, lesson: Lesson) -> Graph:
 
 
 def _graph_of_repetition(repetition: Repetition, lesson: Lesson) -> Graph:
-    own_lesson = replace(lesson, inputs=repetition.inputs, findings=Findings())
+    own_lesson = replace(lesson, inputs=repetition.inputs, findings=Findings(), outputs=None)
     return with_effects(with_examples(_graph_of(repetition.recording, own_lesson)))
 
 

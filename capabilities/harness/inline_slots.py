@@ -23,6 +23,12 @@ def without_paging(harness: Harness) -> Harness:
     return _with_constants(unpaged, defaults)
 
 
+def without_outputs(harness: Harness) -> Harness:
+    if harness.answer.outputs is None:
+        return harness
+    return harness.model_copy(update={"result": harness.answer.model_copy(update={"outputs": None})})
+
+
 def without_options(harness: Harness) -> Harness:
     unpaged = without_paging(harness)
     defaults = {name: slot.default for name, slot in unpaged.slots.items() if not slot.is_required}

@@ -17,12 +17,15 @@ from capabilities.harness.model import (
     Harness,
     Items,
     Operation,
+    Output,
     Part,
     Prefill,
     Reading,
     Result,
     Slot,
+    Unchanged,
 )
+from capabilities.harness.output_rules import output_errors
 from capabilities.harness.queries import check_selector, is_json_path, json_query, regex
 from capabilities.harness.rendering_rules import rendering_errors
 from capabilities.harness.secret_rules import secret_errors
@@ -60,7 +63,7 @@ def choose_from(wrong: str, choices: Iterable[str]) -> str:
 
 
 def lint(harness: Harness) -> list[LintError]:
-    errors = [*_name_errors(harness), *secret_errors(harness), *rendering_errors(harness)]
+    errors = [*_name_errors(harness), *secret_errors(harness), *rendering_errors(harness), *output_errors(harness)]
     for path, node in walk(harness):
         errors += [((*path, *keys), message) for keys, message in (*_query_errors(node), *_node_errors(node))]
     # Each later pass takes for granted what the one before it has checked.
@@ -78,7 +81,7 @@ def _name_errors(harness: Harness) -> Iterator[LintError]:
         elif isinstance(node, BindingValue) and node.binding not in harness.bindings:
             choices = choose_from(node.binding, harness.bindings)
             yield (*path, "binding"), f"no binding is named {node.binding!r}; {choices}"
-        elif isinstance(node, Binding | Check | Part | Guard | Prefill):
+        elif isinstance(node, Binding | Check | Part | Guard | Prefill | Output):
             key, target = ("before", node.before) if isinstance(node, Guard) else ("from", node.source)
             if target is not None and target not in operations:
                 yield (*path, key), f"no operation has the id {target!r}; {choose_from(target, operations)}"
@@ -86,6 +89,12 @@ def _name_errors(harness: Harness) -> Iterator[LintError]:
         for key, inputs in (("control", check.control), ("baseline", check.baseline)):
             for name in inputs.keys() - harness.slots.keys():
                 yield ("outcome", index, key, name), f"no slot is named {name!r}; {choose_from(name, harness.slots)}"
+    for path, node in walk(harness.outcome, ("outcome",)):
+        named = [("ifGiven", node.if_given)] if isinstance(node, Condition) else []
+        named += [("setBy", slot) for slot in node.set_by.values()] if isinstance(node, Unchanged) else []
+        for key, slot in named:
+            if slot is not None and slot not in harness.slots:
+                yield (*path, key), f"no slot is named {slot!r}; {choose_from(slot, harness.slots)}"
     used = slots_in(harness)
     if used <= harness.slots.keys():
         for name in harness.slots.keys() - used:
@@ -133,7 +142,7 @@ def _node_errors(node: Node) -> Iterator[LintError]:
         yield (), "give only one of: json, css, header, cookie, part"
     if isinstance(node, Condition) and len(node.comparisons) > 1:
         yield (), "give only one of: equals, contains, mentions, atLeast, atMost"
-    if isinstance(node, Binding | Check | Prefill) and node.where and not node.each:
+    if isinstance(node, Binding | Check | Prefill | Output) and node.where and not node.each:
         yield ("where",), "'where' picks among the items of 'each', so add 'each'"
     if isinstance(node, Check) and node.every and not node.each:
         yield ("every",), "'every' is about the items of 'each', so add 'each'"

@@ -10,7 +10,9 @@ from capabilities.web.urls import as_origin
 
 API_VERSION: Literal["unbrowse/v1alpha1"] = "unbrowse/v1alpha1"
 NAME_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]{0,63}$"
+MOST_OUTPUTS = 50
 
+OutputName = Annotated[str, Field(min_length=1, max_length=64)]
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 Origin = Annotated[str, AfterValidator(as_origin)]
 ErrorKind = Literal["login_required", "challenge", "error_page"]
@@ -98,6 +100,8 @@ class Condition(Reading):
     at_least: Value | None = None
     at_most: Value | None = None
     absent: bool = False
+    if_given: Name | None = None
+    """It counts only in a run that is given this optional input."""
 
     @property
     def comparisons(self) -> dict[str, Value]:
@@ -237,6 +241,8 @@ class Unchanged(Node):
     apart_from: tuple[str, ...] = ()
     added_to: tuple[str, ...] = ()
     """These may gain something, and lose nothing."""
+    set_by: dict[str, Name] = Field(default_factory=dict)
+    """For each field, the optional input with which it may differ."""
 
 
 class Check(Condition):
@@ -287,6 +293,47 @@ class Items(Node):
     fields: dict[str, Reading] = Field(default_factory=dict)
 
 
+class Output(Reading):
+    """One field of a record: where it is, and how to read what stands there."""
+
+    type: Literal["string", "number", "boolean", "date", "datetime"] = "string"
+    source: Name | None = None
+    each: str | None = None
+    where: Condition | None = None
+    key: Reading | None = None
+    key_in_row: Reading | None = None
+    column: str | None = None
+    label: str | None = None
+    all: bool = False
+    separator: str | None = Field(default=None, min_length=1, max_length=10)
+    over: int = Field(default=1, ge=1)
+    decimal_sign: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    language: str | None = Field(default=None, max_length=20)
+    means: dict[str, bool] = Field(default_factory=dict, max_length=20)
+    optional: bool = False
+    """Some records were seen to lack it."""
+    example: Scalar | tuple[Scalar, ...] | None = None
+
+    @property
+    def is_list(self) -> bool:
+        return self.all or self.separator is not None
+
+
+class Outputs(Node):
+    """The whole of a result: one record, or with `each` a list of them."""
+
+    each: str | None = None
+    with_siblings: bool = False
+    """A row goes on through the elements that follow it, up to the next row."""
+    fields: dict[OutputName, Output] = Field(min_length=1, max_length=MOST_OUTPUTS)
+
+    @property
+    def sources(self) -> set[str]:
+        """The operations that fields name. The others read the result's own."""
+        return {each.source for each in self.fields.values() if each.source}
+
+
 class Paging(Pages):
     """How a result's list goes on, and the inputs that ask for its pages."""
 
@@ -313,6 +360,8 @@ class Result(Part):
     end: ListEnd | None = None
     empty_when: tuple[Condition, ...] = ()
     json_schema: dict[str, Any] | None = None
+    outputs: Outputs | None = None
+    record: bool = False
 
     def unnarrowed(self) -> "Result":
         """This result without its path and items, for another response than the one that they describe."""

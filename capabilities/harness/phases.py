@@ -28,6 +28,13 @@ class Phases:
         return cls(operations[: writes[0]], operations[writes[0] : writes[-1] + 1], tuple(checked))
 
 
+def confirming_read(harness: Harness) -> str | None:
+    """The id of the read that is the first to show what a write has done."""
+    always = {check.source for check in harness.outcome if not check.if_given}
+    first = next(iter(Phases.of(harness).confirmations), ())
+    return next((read.id for read in reversed(first) if read.id in always), None)
+
+
 def checks_on(harness: Harness, *operations: Operation) -> list[Check]:
     """The checks on these responses. One with `unchanged` compares two responses, and is not among them."""
     sources = {operation.id for operation in operations}

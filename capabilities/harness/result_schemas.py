@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from capabilities.harness.model import Output, Outputs
+
 Schema = dict[str, Any]
 FIELD_NAME = re.compile(r"[A-Za-z_@$][A-Za-z_-]{0,39}\d?")
 _DEEPEST = 4
@@ -76,7 +78,8 @@ def with_types(schema: object) -> Schema:
         return {}
     kinds = _types_in(schema)
     typed: Schema = {}
-    if isinstance(stated := schema.get("type"), str) and stated in _TYPE_NAMES:
+    stated = schema.get("type")
+    if stated and all(each in (*_TYPE_NAMES, "null") for each in (stated if isinstance(stated, list) else [stated])):
         typed["type"] = stated
     elif kinds:
         typed["type"] = [*dict.fromkeys(kinds), "null"]
@@ -87,3 +90,18 @@ def with_types(schema: object) -> Schema:
     if "items" in schema:
         typed["items"] = with_types(schema["items"])
     return typed
+
+
+def outputs_schema(outputs: Outputs) -> Schema:
+    """The `properties` of a result with outputs. Their types are exact. None is required, for `select`'s sake."""
+    fields = {name: _output_schema(output) for name, output in outputs.fields.items()}
+    record = {"type": "object", "properties": fields, "additionalProperties": False}
+    return {"items": {"type": "array", "items": record}} if outputs.each else {"record": record}
+
+
+def _output_schema(output: Output) -> Schema:
+    kind = output.type if output.type in ("number", "boolean") else "string"
+    said = {"date": {"format": "date"}, "datetime": {"description": "YYYY-MM-DDTHH:mm:ss"}}.get(output.type, {})
+    if output.is_list:
+        return {"type": ["array", "null"], "items": {"type": kind, **said}}
+    return {"type": [kind, "null"], **said}

@@ -10,6 +10,7 @@ from capabilities.compiler.lesson import Findings, Report, SignedInWith, unrepor
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import load_harness
+from capabilities.learning.extension import with_inputs_of
 from capabilities.learning.lessons import (
     Compiled,
     LearnRequest,
@@ -52,15 +53,21 @@ class _TeachTask(LearningTask):
     trace_id: str | None
     """None for an upload."""
     was_signed_in: bool
+    is_relearned: bool = False
 
     async def review(self, revision: Revision) -> Revision:
         need = self.drafts[0].access.need
         # A session cookie in an upload may be an account's. Our own browser knows whether it had one.
         was_signed_in = self.was_signed_in or need == "certain" or (need == "likely" and self.trace_id is None)
+        if tool := self.extends:  # its own recording is the one that it can be learned again from
+            return replace(revision, trace_id=tool.trace_id, was_signed_in=was_signed_in or tool.was_signed_in)
         return replace(revision, trace_id=self.trace_id, was_signed_in=was_signed_in)
 
     async def merge(self, old: Harness, new: Harness) -> Harness:
         """Keep what the new lesson does not say: the title, and for the same task the actions that repair it."""
+        if self.extends:
+            return new
+        new = with_inputs_of(old, new) if self.is_relearned else new
         metadata = {"webhook_trigger": old.metadata.webhook_trigger}
         repair = new.repair
         if not (self.teaching.title or self.teaching.goal):
@@ -144,9 +151,12 @@ class Learner:
             learned = await self._learn(caller, compiled, compile_again, report, trace_id, login)
         except Problem as problem:
             learned = problem
-        return DemonstrationOutcome(learned, demonstration.result, demonstration.effects, trace_id)
+        records = None if isinstance(learned, Problem) else learned.example_result
+        return DemonstrationOutcome(learned, records or demonstration.result, demonstration.effects, trace_id)
 
-    async def relearn(self, caller: Caller, name: str, report: Report = unreported) -> Capability:
+    async def relearn(
+        self, caller: Caller, name: str, report: Report = unreported, outputs: Json | list[Json] | None = None
+    ) -> Capability:
         """Learn a tool again from its stored trace, with today's compiler and today's experiments."""
         old = await self._catalog.own(caller.workspace_id, name)
         if not old.trace_id:
@@ -154,10 +164,11 @@ class Learner:
             raise Problem("invalid_request", f"{old.id} has no stored trace: only the browse tools keep one. {advice}")
         trace = await self.trace(caller.workspace_id, old.trace_id)
         recording, teaching = await self.pipeline.workers.run(read_stored_trace, trace), teaching_of(old)
+        teaching = teaching.model_copy(update={"outputs": outputs or teaching.outputs})
         account = await self._login_setup.account_of(caller.workspace_id, old.harness)
         compile_with = self.pipeline.compiler_of(recording, replace(teaching.lesson, account=account))
         compiled = Compiled(await compile_with(Findings()), teaching)
-        return await self._learn(caller, compiled, compile_with, report, old.trace_id, was_signed_in=old.was_signed_in)
+        return await self._learn(caller, compiled, compile_with, report, old.trace_id, relearned=old)
 
     async def trace(self, workspace_id: str, trace_id: str) -> bytes:
         return await self.traces.get(workspace_id, trace_id)
@@ -181,13 +192,14 @@ class Learner:
         report: Report,
         trace_id: str | None = None,
         login: Login | None = None,
-        was_signed_in: bool = False,
+        relearned: Capability | None = None,
     ) -> Capability:
         teaching = compiled.teaching
-        old = await self._catalog.own(caller.workspace_id, teaching.replace) if teaching.replace else None
+        named, verb = (teaching.extend, "extend") if teaching.extend else (teaching.replace, "replace")
+        old = await self._catalog.own(caller.workspace_id, named) if named else None
         site = compiled.drafts[0].harness.metadata.site
         if old and old.site != site:
-            message = f"This task is on {site}, so it cannot replace {old.id}. Leave out `replace`."
+            message = f"This task is on {site}, so it cannot {verb} {old.id}. Leave out `{verb}`."
             raise Problem("invalid_request", message)
         task = _TeachTask(
             caller=caller,
@@ -200,7 +212,9 @@ class Learner:
             matches_by_title=bool(teaching.title or teaching.goal),
             teaching=teaching,
             trace_id=trace_id,
-            was_signed_in=was_signed_in or login is not None,
+            was_signed_in=login is not None or bool(relearned and relearned.was_signed_in),
+            is_relearned=relearned is not None,
+            extends=old if teaching.extend else None,
         )
         return (await self.pipeline.learn(task)).capability
 

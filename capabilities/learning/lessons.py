@@ -4,9 +4,9 @@ import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from capabilities.basics import Arguments, Json
 from capabilities.codecs.json import parse_document
@@ -14,6 +14,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Findings, Lesson, Report, SignedInWith
 from capabilities.compiler.matching.page_records import find_records
+from capabilities.compiler.output_example import Example
 from capabilities.compiler.pipeline import compile_recordings, writes_sent
 from capabilities.errors import Problem
 from capabilities.harness.values import Scalar
@@ -35,6 +36,15 @@ _Documents = Annotated[
 ]
 
 
+def _checked_example(given: Any) -> Any:
+    if given is not None:
+        Example.parse(given)
+    return given
+
+
+OutputExample = Annotated[_Documents, AfterValidator(_checked_example)]
+
+
 class Teaching(Arguments):
     title: str = Field(default="", max_length=200, description="A few words; the tool is named after them.")
     goal: str = Field(
@@ -46,6 +56,11 @@ class Teaching(Arguments):
         description="Each input's name and the exact value used this time, whether typed, picked, clicked or part of "
         'a URL: {"query": "kettle"}.',
     )
+    outputs: OutputExample = Field(
+        default=None,
+        description='One record as the page shows it: {"name": "Jade Kettle", "price": 401}, or [{…}] for a list. The '
+        "tool then returns just these fields, with these types. Write dates as YYYY-MM-DD.",
+    )
     examples: list[Examples] = Field(
         default_factory=list,
         max_length=3,
@@ -56,10 +71,20 @@ class Teaching(Arguments):
         default=None, description="read if the task changes nothing, write if it creates, changes or deletes."
     )
     replace: str | None = Field(default=None, description="Id of a capability to teach afresh.")
+    extend: str | None = Field(
+        default=None, description="Id of a capability that gets the new inputs as optional ones."
+    )
+
+    @model_validator(mode="after")
+    def _names_one_tool(self) -> Self:
+        if self.replace and self.extend:
+            raise ValueError("give either `replace` or `extend`")
+        return self
 
     @property
     def lesson(self) -> Lesson:
-        return Lesson(self.inputs, self.goal, self.title, self.effect, examples=tuple(self.examples))
+        outputs = None if self.outputs is None else Example.parse(self.outputs)
+        return Lesson(self.inputs, self.goal, self.title, self.effect, examples=tuple(self.examples), outputs=outputs)
 
 
 class LearnRequest(Teaching):
@@ -138,13 +163,14 @@ def read_stored_trace(trace: bytes) -> Recording:
 
 
 def teaching_of(old: Capability) -> Teaching:
-    """What its teacher must have said. The optional inputs were the compiler's own offer, and it makes that again."""
+    """What its teacher must have said. An input with no example is the compiler's, which offers it again."""
     harness = old.harness
-    inputs = {name: slot.example for name, slot in harness.inputs.items() if slot.is_required}
+    inputs = {name: slot.example for name, slot in harness.inputs.items()}
     return Teaching(
         goal=harness.metadata.description,
         title=harness.metadata.title,
         inputs={name: example for name, example in inputs.items() if example is not None},
+        outputs=example.given if (example := Example.of(harness.answer.outputs)) else None,
         effect="write" if harness.writes else "read",
         replace=old.id,
     )

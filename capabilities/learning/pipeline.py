@@ -3,6 +3,7 @@
 Teaching, repair and indexing each subclass `LearningTask`, which holds all that differs between them.
 """
 
+import asyncio
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from capabilities.compiler.pipeline import compile_recordings
 from capabilities.errors import Problem
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness
+from capabilities.learning.extension import with_extension
 from capabilities.learning.lessons import Demonstrated, Teaching, compile_demonstration
 from capabilities.learning.login_setup import LoginSetup, PreparedDrafts
 from capabilities.learning.proof import prove, unproved
@@ -45,6 +47,8 @@ class LearningTask(ABC):
     """If given, the drafts are proved over it, and no login is looked for or saved."""
     replaces: Capability | None = None
     """Without it, the new tool replaces one for the same task, if there is one."""
+    extends: Capability | None = None
+    """The tool that gets the lesson's new inputs. It is also `replaces`."""
     matches_by_title: bool = False
     """Whether an equal title and inputs make it the same task, even if the requests differ."""
 
@@ -94,12 +98,17 @@ class LearningPipeline:
             trials = TrialRunner(send, prepared.call, prepared.session, log, _recompiler(task, prepared), rehearse)
             try:
                 revision = await in_a_thread(prove(prepared.drafts, trials))
+                if task.extends:
+                    revision = await in_a_thread(with_extension(task.extends, revision, trials))
             finally:
                 await self._login_setup.keep_renewed(prepared, trials.renewed_session)
+        elif task.extends:
+            why = prepared.why_unproved or "proving was turned off."
+            raise Problem("cannot_extend", f"A tool is extended only by trying it on the site, and {why}")
         else:
             why = prepared.why_unproved or "proving was turned off."
             log.untested("Does the tool work on the site?", f"No experiment was made: {why}")
-            revision = unproved(prepared.drafts, why)
+            revision = await asyncio.to_thread(unproved, prepared.drafts, why)
         verdict, *details = revision.notes
         notes = [verdict, *prepared.notes, *details]
         return await task.review(replace(revision, notes=notes, experiments=log.entries))
@@ -116,7 +125,10 @@ class LearningPipeline:
                 return LearnedTool(old, was_saved=False)
             revision = replace(revision, harness=merged)
         saved = await self._catalog.save(workspace_id, revision, replace=old.id if old else None)
-        return LearnedTool(saved, was_saved=True)
+        for_the_teacher = replace(
+            saved, example_result=revision.example_result, proposed_outputs=revision.proposed_outputs
+        )
+        return LearnedTool(for_the_teacher, was_saved=True)
 
     async def _prepare(self, task: LearningTask) -> PreparedDrafts:
         drafts = _usable(task.drafts, task.caller)

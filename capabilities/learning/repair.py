@@ -13,8 +13,9 @@ from capabilities.cluster.node import ClusterNode
 from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, SignIn
+from capabilities.learning.extension import with_inputs_of
 from capabilities.learning.learner import Learner
-from capabilities.learning.lessons import Demonstrated, Teaching, shows_the_same
+from capabilities.learning.lessons import Demonstrated, Teaching, shows_the_same, teaching_of
 from capabilities.learning.pipeline import LearningTask
 from capabilities.learning.recorded_account import signed_in_with
 from capabilities.recording.model import Recording
@@ -83,11 +84,14 @@ class _RepairTask(LearningTask):
 
     async def merge(self, old: Harness, new: Harness) -> Harness:
         """Keep the teacher's actions, which say more of how each element is found than a replay of them does."""
+        new = with_inputs_of(old, new)
         return new.model_copy(update={"metadata": old.metadata, "repair": None if new.is_rendered else old.repair})
 
     async def _require_the_same_task(self, new: Harness) -> None:
         """Refuse what a page teaches that has loaded only in part, or that now says "gone"."""
         old = self.replaces.harness
+        if old.answer.outputs:  # the example's record has been found again, whole
+            return
         old_fields, new_fields = _result_fields(old), _result_fields(new)
         keeps_most_fields = len(old_fields & new_fields) > len(old_fields) / 2
         if keeps_most_fields and new_fields < old_fields:
@@ -175,7 +179,9 @@ class Repairer:
         if trial.problem:
             raise trial.problem
         _require_the_same_status(request, recordings[-1])
-        teaching = Teaching(inputs=old.harness.examples, effect="read")
+        teaching = Teaching(inputs=old.harness.examples, outputs=teaching_of(old).outputs, effect="read")
+        if old.harness.answer.outputs and not teaching.outputs:
+            raise Problem("proof_failed", "Its outputs have no `example` to find them again by.")
         account = await signed_in_with(login, old.harness, self._vault)
         demonstration = await self._learner.pipeline.compile_demonstration(recordings[-1], teaching, account)
         if isinstance(demonstration.compiled, Problem):

@@ -48,7 +48,12 @@ class SessionLearner:
                 caller, {n: request.get(n) for n in LearnRequest.model_fields}, report
             )
             described = await self.views.describe(caller.workspace_id, learned)
-            return {"result": None, "capability": described, "traceId": _trace_id(session_id), "knownEffects": []}
+            return {
+                "result": learned.example_result,
+                "capability": described,
+                "traceId": _trace_id(session_id),
+                "knownEffects": [],
+            }
         async with self.sessions.use(caller, session_id) as session:
             recording = await session.recording()
             await session.keep_sign_in()

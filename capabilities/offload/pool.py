@@ -25,6 +25,7 @@ from capabilities.replay.execution import Observer
 from capabilities.web.messages import Request, Response, Transport
 
 _MOST_WORKERS = min(4, max(2, os.cpu_count() or 1))
+_MOST_LONG_LISTS = 4
 # A heap only grows, so a worker that has read more than this is not kept.
 _MOST_BYTES_FOR_REUSE = 1 << 20
 _REUSE_SECONDS = IDLE_SECONDS - 5
@@ -66,7 +67,10 @@ class _Conversation:
         is_reusable = False
         try:
             outcome = self._talk_to(worker)
-            is_reusable = sum(len(each.body) for each in outcome.progress.responses.values()) < _MOST_BYTES_FOR_REUSE
+            is_reusable = (
+                not self._job.recipe.extent
+                and sum(len(each.body) for each in outcome.progress.responses.values()) < _MOST_BYTES_FOR_REUSE
+            )
             return outcome
         except (EOFError, OSError, pickle.UnpicklingError):
             limits = f"{WORK_SECONDS} s and {MOST_MEMORY >> 30} GiB"
@@ -119,6 +123,8 @@ def _take_from(idle: list[_WorkerProcess]) -> _WorkerProcess:
 
 
 _threads = ThreadPoolExecutor(_MOST_WORKERS, "offloaded-read")
+# A whole list may take an hour, mostly in waiting for the site, and must not keep the other reads from a worker.
+_threads_for_long_lists = ThreadPoolExecutor(_MOST_LONG_LISTS, "offloaded-list")
 _idle_workers: list[_WorkerProcess] = []
 
 
@@ -126,6 +132,7 @@ async def run_in_worker(job: ReadJob, send: Transport, observe: Observer) -> Rea
     """Wait for a free worker, and run the job there. Raises a Problem if the worker passes its limits."""
     conversation = _Conversation(job, send, observe)
     try:
-        return await asyncio.wrap_future(_threads.submit(conversation.hold, _idle_workers))
+        threads = _threads_for_long_lists if job.recipe.extent and job.recipe.extent.max_items else _threads
+        return await asyncio.wrap_future(threads.submit(conversation.hold, _idle_workers))
     finally:
         conversation.cancel()

@@ -10,6 +10,7 @@ from capabilities.web.messages import Request, Response
 from capabilities.web.parsing_cost import cost_of
 
 _MOST_IN_ALL = 4  # the pages of a list are joined in one step
+_MOST_RESPONSES = 200  # each is kept until a worker has it
 
 
 class _TooLargeForTheLoop(Exception):
@@ -29,7 +30,7 @@ class _Watch:
         self.answered.append((request, response))
         cost = cost_of(response)
         self._cost += cost
-        if cost > 1 or self._cost > _MOST_IN_ALL:
+        if cost > 1 or self._cost > _MOST_IN_ALL or len(self.answered) > _MOST_RESPONSES:
             raise _TooLargeForTheLoop
         return response
 

@@ -11,6 +11,7 @@ from capabilities.basics import PUBLIC_PREFIX, Caller, Json
 from capabilities.harness.frozen_content import may_hold_frozen_content
 from capabilities.harness.inline_slots import without_options
 from capabilities.harness.model import Harness
+from capabilities.harness.result_schemas import outputs_schema
 from capabilities.harness.slots import input_schema
 from capabilities.harness.values import bindings_in, slots_in
 from capabilities.harness.yaml_format import dump_harness
@@ -41,6 +42,10 @@ class Revision:
     """When it was taught, whether or not the tool signs in."""
     experiments: Sequence[Json] = ()
     """What learning asked of the site, and what it left untested. The first release kept none."""
+    example_result: Json | None = None
+    """The lesson's own records, if it had `outputs`. It is for the teacher, and is not stored."""
+    proposed_outputs: Json | list[Json] | None = None
+    """For a lesson without. It is not stored either."""
 
 
 HarnessParser = Callable[[Caller, bytes], Awaitable[Revision]]
@@ -93,10 +98,10 @@ class Capability(Revision):
         """The JSON Schema of a result. Nothing is required, since `select` may leave anything out."""
         answer = self.harness.answer
         schema = self.seen_schema or answer.json_schema
-        if self.harness.writes and not self.harness.result:
+        if self.harness.writes and not answer.outputs and (answer.record or not self.harness.result):
             return {"properties": {}}  # it depends on which read confirms the write
         extra_fields: Json = {}
-        if answer.also:
+        if answer.also and not answer.outputs:
             extra_fields["also"] = {"properties": {name: {} for name in answer.also}}
         if answer.paging:
             extra_fields["nextInputs"] = {"description": "While the list goes on: the inputs that get the rest."}
@@ -104,6 +109,8 @@ class Capability(Revision):
             extra_fields["complete"] = {"description": "True only if the list is known to have no further rows."}
         if answer.end and answer.end.total and "total" not in _part(schema, "properties"):
             extra_fields["total"] = {"description": "The site's own count of the rows on all pages."}
+        if answer.outputs:
+            return {"properties": outputs_schema(answer.outputs) | (extra_fields if answer.outputs.each else {})}
         if answer.file:
             return {"properties": {"files": {"items": {"properties": {key: {} for key in _FILE_FIELDS}}}}}
         if not self.gives_a_page:
@@ -120,7 +127,10 @@ class Capability(Revision):
         parts = []
         for name, schema in self.result_schema["properties"].items():
             fields = ",".join(_fields_of(schema)[:_MOST_OUTLINE_FIELDS])
-            parts.append(f"{name}[].{{{fields}}}" if _fields_of(schema) else name)
+            if name == "record" and self.harness.answer.outputs:
+                parts.append(f"record.{{{','.join(list(schema['properties'])[:_MOST_OUTLINE_FIELDS])}}}")
+            else:
+                parts.append(f"{name}[].{{{fields}}}" if _fields_of(schema) else name)
         return textwrap.shorten(", ".join(parts), _LONGEST_OUTLINE, placeholder=" …")
 
     def describe(self) -> Json:
@@ -132,6 +142,8 @@ class Capability(Revision):
             "frozenFields": self.frozen_fields,
             "signIn": {"origin": self.harness.sign_in.origin} if self.harness.sign_in else None,
             "traceId": self.trace_id,
+            "outputs": list(self.harness.answer.outputs.fields) if self.harness.answer.outputs else None,
+            "proposedOutputs": self.proposed_outputs,
         }
         return {
             "id": self.id,

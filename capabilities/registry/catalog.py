@@ -47,6 +47,17 @@ def _is_named(name: str) -> ColumnElement[bool]:
     return func.replace(capabilities.c.tool_name, "__", "_") == name
 
 
+def _called(connection: Connection, workspace_id: str, name: str) -> list[Capability]:
+    """A renamed tool answers to the names that it had, too."""
+    if found := load(connection, current(workspace_id, PUBLIC).where(_is_named(name))):
+        return found
+    earlier = revisions.alias()
+    was_named = or_(earlier.c.tool_name == name, func.replace(earlier.c.tool_name, "__", "_") == name)
+    last = select(earlier.c.capability_id).where(earlier.c.workspace_id == workspace_id, was_named)
+    renamed = connection.scalar(last.order_by(earlier.c.created_at.desc()).limit(1))
+    return load(connection, current(workspace_id).where(capabilities.c.id == renamed)) if renamed else []
+
+
 class Catalog:
     def __init__(self, node: ClusterNode) -> None:
         self.listeners: list[Callable[[str], Awaitable[None]]] = []
@@ -69,9 +80,7 @@ class Catalog:
         cache = self._cache
         if found := cache.get((workspace_id, name)):
             return found
-        loaded = await self._database.read(
-            lambda connection: load(connection, current(workspace_id, PUBLIC).where(_is_named(name)))
-        )
+        loaded = await self._database.read(lambda connection: _called(connection, workspace_id, name))
         if not loaded:
             return None
         if len(cache) >= _MOST_CACHED:
@@ -253,7 +262,10 @@ def _choose_id(
 def _tool_name_for(connection: Connection, row: dict[str, str], harness: Harness, wanted: str | None) -> str:
     def is_free(name: str) -> bool:
         holders = select(capabilities.c.id).filter_by(workspace_id=row["workspace_id"]).where(_is_named(flat(name)))
-        return connection.scalar(holders) in (None, row["id"])
+        # A program that still calls another tool by its old name must not reach this one.
+        former = select(revisions.c.capability_id).filter_by(workspace_id=row["workspace_id"], tool_name=name)
+        is_former = name != present and connection.scalar(former.where(revisions.c.capability_id != row["id"]))
+        return connection.scalar(holders) in (None, row["id"]) and not is_former
 
     site, name = harness.metadata.site, harness.metadata.name
     present = connection.scalar(select(capabilities.c.tool_name).filter_by(**row))

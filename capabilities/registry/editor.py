@@ -1,12 +1,16 @@
 """Explain a capability, and edit it. Each change is a new revision, so each can be taken back."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from capabilities.basics import Caller, Json
 from capabilities.compiler.select.dropped import in_notes
 from capabilities.errors import Problem
 from capabilities.harness.descriptions import describe_actions, describe_requests
-from capabilities.harness.yaml_format import retitled
+from capabilities.harness.input_changes import InputChange, with_changed_inputs
+from capabilities.harness.lint import lint
+from capabilities.harness.model import Harness
+from capabilities.harness.yaml_format import dump_harness, retitled
 from capabilities.registry.capability import Capability, HarnessParser, without_lineage
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.tool_names import tool_name
@@ -63,6 +67,24 @@ class CapabilityEditor:
         )
         tool = tool_name(metadata.site, identifier(title, metadata.name, longest=26))
         return await self._catalog.save(workspace_id, renamed, replace=old.id, tool=tool)
+
+    async def change_inputs(self, workspace_id: str, name: str, changes: Mapping[str, InputChange]) -> Capability:
+        old = await self._catalog.own(workspace_id, name)
+        note = f"Changed the inputs {', '.join(map(repr, changes))}."
+        return await self.revise(workspace_id, old, with_changed_inputs(old.harness, changes), [note])
+
+    async def revise(self, workspace_id: str, old: Capability, harness: Harness, notes: Sequence[str]) -> Capability:
+        """Save a change that the server has made to a tool. One that was written by hand still counts as that."""
+        if mistakes := lint(harness):
+            raise Problem("invalid_request", f"The tool would not be valid after that: {mistakes[0][1]}.")
+        revised = replace(
+            old,
+            harness=harness,
+            source=old.source and dump_harness(harness),
+            lifecycle="validated" if old.lifecycle == "published" else old.lifecycle,
+            notes=[*notes, *without_lineage(old.notes, old.revision)],
+        )
+        return await self._catalog.save(workspace_id, revised, replace=old.id)
 
     async def roll_back(self, workspace_id: str, name: str, number: int | None) -> Capability:
         current = await self._catalog.own(workspace_id, name)

@@ -37,6 +37,14 @@ async def recent_runs(database: Database, workspace_id: str, capability: Capabil
     return sorted(rows, key=lambda row: row.id, reverse=True)[:_RECENT_RUNS]
 
 
+async def recent_inputs(database: Database, workspace_id: str, capability_id: str) -> list[Json]:
+    """The different inputs for which the workspace's latest runs of a tool have succeeded, newest first."""
+    query = select(runs.c.request).filter_by(workspace_id=workspace_id, capability_id=capability_id, status="succeeded")
+    requests = await database.read(lambda db: list(db.scalars(query.order_by(runs.c.id.desc()).limit(_RECENT_RUNS))))
+    inputs = [each.get("input", {}) for each in requests]
+    return [each for index, each in enumerate(inputs) if each not in inputs[:index]]
+
+
 def reflects_on_tool(run: RunRow) -> bool:
     is_tools_fault = run.status == "failed" and run.error["code"] not in _CALLERS_FAULTS
     return is_tools_fault or run.status in ("succeeded", "outcome_unknown")

@@ -82,7 +82,10 @@ def public_copy(harness: Harness, examples: Mapping[str, Scalar]) -> Harness:
         name: slot.model_copy(update={"example": examples.get(name), "description": neutral(slot.description, 500)})
         for name, slot in harness.slots.items()
     }
-    result = harness.result and harness.result.model_copy(update={"json_schema": None})
+    if outputs := harness.answer.outputs:
+        fields = {name: each.model_copy(update={"example": None}) for name, each in outputs.fields.items()}
+        outputs = outputs.model_copy(update={"fields": fields})
+    result = harness.result and harness.result.model_copy(update={"json_schema": None, "outputs": outputs})
     return harness.model_copy(
         update={
             "metadata": harness.metadata.model_copy(update=metadata),

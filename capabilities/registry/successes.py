@@ -31,7 +31,7 @@ class SuccessRecorder:
             await self._validate(workspace_id, capability)
         # A key of one workspace's result may be data, which the others must not see.
         is_own = holder_of(workspace_id, capability_id) == workspace_id
-        if is_own and _wider_schema(capability, capability.seen_schema, result):
+        if is_own and result and _wider_schema(capability, capability.seen_schema, result):
             await self._widen(workspace_id, capability, result)
 
     async def _on_change(self, _: str) -> None:
@@ -77,7 +77,7 @@ def _wider_schema(capability: Capability, seen: Json | None, result: Json) -> Js
     """Return the result's schema with this result's new fields, or None if there is nothing to add."""
     answer = capability.harness.answer
     is_table = answer.items is not None and not answer.items.each  # only a table's columns can vary on a page
-    if capability.harness.writes or answer.file or (capability.gives_a_page and not is_table):
+    if capability.harness.writes or answer.file or answer.outputs or (capability.gives_a_page and not is_table):
         return None
     old = seen or answer.json_schema or {}
     kept = ("items",) if capability.gives_a_page else result.keys() - _SERVER_FIELDS

@@ -15,6 +15,7 @@ from capabilities.codecs.event_stream import has_line
 from capabilities.codecs.tree import as_text
 from capabilities.errors import ConnectionBroke, Problem
 from capabilities.harness.model import Binding, Check, Harness, Operation, Pages, Paging, Prefill, Result, Scan
+from capabilities.harness.optional_inputs import for_inputs
 from capabilities.harness.phases import checks_on
 from capabilities.harness.request_fields import field_at, with_field
 from capabilities.harness.values import BindingValue, slots_in
@@ -24,15 +25,18 @@ from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
 from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.next_page import at_link
+from capabilities.replay.page_walk import MOST_PAGES
 from capabilities.replay.paging import Paginator, first_page_inputs, with_completeness
 from capabilities.replay.polling import poll
 from capabilities.replay.reader import Reader
+from capabilities.replay.record_lists import ListExtent
+from capabilities.replay.record_results import RecordResult, lists_records
 from capabilities.replay.records import forms_at, in_its_row
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
 from capabilities.replay.results import page_result, result_of
 from capabilities.replay.scans import ScannedList, Scanner
-from capabilities.replay.second_opinions import SecondOpinions
+from capabilities.replay.second_opinions import SITE_TROUBLE, SecondOpinions
 from capabilities.replay.server_actions import with_current_action
 from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.values import Scope
@@ -46,6 +50,8 @@ from capabilities.web.text import same
 from capabilities.web.urls import origin_of, resolve, site_of, without_query
 
 Observer = Callable[[str, dict[str, Any]], None]
+LIST_PROGRESS = "ListProgress"
+"""An observation that is shown while the run works, and is no event."""
 _LONGEST_LOGGED_VALUE = 200
 
 
@@ -68,10 +74,12 @@ class ExecutionRecipe:
     new_session_secrets: Callable[[], SessionSecrets]
     decided: BindingDecisions
     generated: Mapping[str, object]
+    extent: ListExtent | None = None
 
     def start(self, send: Transport, observe: Observer) -> "Execution":
         execution = Execution(self.harness, self.inputs, send, observe, self.new_session_secrets, self.decided)
         execution.scope.generated.update(self.generated)
+        execution.extent = self.extent
         return execution
 
 
@@ -102,6 +110,8 @@ class Execution:
     ) -> None:
         self.responses: dict[str, Response] = {}
         self.requests_sent = 0
+        self.extent: ListExtent | None = None
+        """If it is set, a list's result is its records alone."""
         self.observe, self.clock = observe, clock
         self.session_secrets = new_session_secrets()
         defaults: dict[str, object] = {**harness.defaults, **first_page_inputs(harness)}
@@ -109,12 +119,14 @@ class Execution:
         own = weakref.proxy(self)
         bind, reveal = partial(Execution._bind, own), partial(Execution._reveal, own)
         self.scope = Scope(defaults | dict(inputs), bind, reveal, clock.now)
-        self.harness, self.send, self._new_session_secrets = harness, send, new_session_secrets
+        self.harness = for_inputs(harness, self.scope.inputs)
+        self.send, self._new_session_secrets = send, new_session_secrets
         self._decided = decided or BindingDecisions()
         self._origin = ""  # of the request that is being built
         self._jumped: set[str] = set()  # the operations that were redirected to another path
         self._pages: dict[str, Response] = {}
         self._given = inputs
+        self._is_far_in_a_list = False
         self._scanned: dict[str, ScannedList] = {}
 
     @property
@@ -124,7 +136,7 @@ class Execution:
     @property
     def recipe(self) -> ExecutionRecipe:
         return ExecutionRecipe(
-            self.harness, dict(self._given), self._new_session_secrets, self._decided, self.scope.generated
+            self.harness, dict(self._given), self._new_session_secrets, self._decided, self.scope.generated, self.extent
         )
 
     @property
@@ -175,8 +187,10 @@ class Execution:
                     if problem.code != "not_found" or operation.id not in extras:
                         raise
                     missing.add(operation.id)
+            for source in missing:
+                self.responses.pop(source, None)
             result = await self._result(spec)
-            if spec.also:
+            if spec.also and not spec.outputs:
                 also = {
                     name: None if part.source in missing else result_of(part, self.responses[part.source])
                     for name, part in spec.also.items()
@@ -187,17 +201,39 @@ class Execution:
 
     async def _result(self, spec: Result) -> dict[str, Any]:
         reader = self.reader_of(spec.source)
+        operation = next(each for each in self.harness.operations if each.id == spec.source)
+        turn = partial(self.fetch_page, operation, spec.paging, reader.response)
+        paginator = Paginator(self.harness, self.scope, self._given, turn)
+        is_empty = is_declared_empty(spec, reader, self.scope)
+        if spec.outputs or (self.extent and lists_records(self.harness)):
+            records = RecordResult(paginator, self.responses, self.extent, self.clock, self._report, self._lost_in)
+            return await records.read(is_empty=is_empty, jumped_to=self._heading_jumped_to())
         if heading := self._heading_jumped_to():
             hit = page_result(reader.response, None) | {"items": [{"title": heading, "href": reader.response.url}]}
             return with_completeness(hit, False) if spec.end else hit
-        if is_declared_empty(spec, reader, self.scope):
+        if is_empty:
             empty: dict[str, Any] = result_of(spec, reader.response) | {"items": []}
             return with_completeness(empty, bool(spec.end.size or spec.end.total)) if spec.end else empty
         if spec.paging or spec.end:
-            operation = next(each for each in self.harness.operations if each.id == spec.source)
-            turn = partial(self.fetch_page, operation, spec.paging, reader.response)
-            return await Paginator(self.harness, self.scope, self._given, turn).gather(reader.response)
+            return await paginator.gather(reader.response)
         return result_of(spec, reader.response)
+
+    def _report(self, progress: dict[str, Any]) -> None:
+        self._is_far_in_a_list = progress["pages"] >= MOST_PAGES
+        self.observe(LIST_PROGRESS, progress)
+
+    async def _lost_in(self, inputs: Mapping[str, object]) -> set[str] | None:
+        """The outputs that no record has for these inputs. None if there is no record to tell."""
+        control = Execution(
+            self.harness, inputs, self.send, self._observe_control, self._new_session_secrets, clock=self.clock
+        )
+        try:
+            result = await control.run()
+        except Problem as problem:
+            if problem.code in SITE_TROUBLE:
+                raise
+            return set(problem.details["lost"]) if problem.details and "lost" in problem.details else None
+        return set() if result.get("items") or result.get("record") else None
 
     def _heading_jumped_to(self) -> str:
         """The heading of the page that a search went straight to, if it is the very words that were searched for."""
@@ -231,6 +267,8 @@ class Execution:
             outcome = (check for check in harness.outcome if (check.format if is_scan else not slots_in(check)))
             harness = harness.model_copy(update={"outcome": tuple(outcome)})
         following = self._fork(harness, inputs, self._decided)
+        if self._is_far_in_a_list:  # a run keeps its events, and there may be thousands of pages
+            following.observe = lambda *_: None
         try:
             await following.read(operation)
         finally:
@@ -451,7 +489,8 @@ class Execution:
         return control.responses
 
     def _observe_control(self, kind: str, payload: dict[str, Any]) -> None:
-        self.observe(kind, payload | {"control": True})
+        if kind != LIST_PROGRESS:
+            self.observe(kind, payload | {"control": True})
 
 
 def _loggable(value: object) -> str:

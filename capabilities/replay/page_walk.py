@@ -13,7 +13,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import EndSign, ListEnd, Pages, Reading
 from capabilities.replay.next_page import first_position, next_on
 from capabilities.replay.reader import Reader
-from capabilities.replay.rows import Rows, new_among
+from capabilities.replay.rows import Rows, SeenRows
 from capabilities.web.messages import Response
 
 MOST_PAGES = 50
@@ -56,10 +56,13 @@ class PageWalk:
     """How many rows come before the first page at most, if that is known."""
     stop: EndSign | None = None
     """What the site gave when it was asked for one more page."""
+    seen: SeenRows = field(default_factory=SeenRows)
+    _stated_total: int | None = None
 
     def begin(self, page: Response, position: int | None = None) -> "PageWalk":
         if self.paging and self.paging.by in ("number", "offset"):
             self.position = first_position(self.paging) if position is None else position
+        self._stated_total = total_on(page, self.end.total) if self.end and self.end.total else None
         rows = self.place.read(page)
         self._add(page, rows, list(range(len(rows))))
         return self
@@ -67,8 +70,8 @@ class PageWalk:
     @property
     def total(self) -> int | None:
         """The site's own count. One that is less than what has been read is something else."""
-        total = total_on(self.pages[0], self.end.total) if self.end and self.end.total else None
-        return total if total is not None and total >= len(self.rows) else None
+        total = self._stated_total
+        return total if total is not None and total >= self.seen.count else None
 
     @property
     def following(self) -> str | int:
@@ -125,7 +128,7 @@ class PageWalk:
             self.stop = "empty" if problem.code == "not_found" else "error"
             return False
         rows = self.place.read(page)
-        new = new_among(rows, self.rows)
+        new = self.seen.new_among(rows)
         # Where the site says when it has more, a page may be empty and not the last.
         if not new and (rows or not self._has_sign("no_next")):
             self.stop = "repeat" if rows else "empty"
@@ -138,9 +141,15 @@ class PageWalk:
         """Go on from the last page, as if the walk had begun there."""
         kept = len(self.new[-1])
         if self.rows_before is not None:
-            self.rows_before += len(self.rows) - kept
-        self.pages, self.lengths, self.new = self.pages[-1:], self.lengths[-1:], self.new[-1:]
-        self.rows = self.rows[len(self.rows) - kept :]
+            self.rows_before += self.seen.count - kept
+        self.release_pages()
+        self.seen = SeenRows()
+        self.seen.add(self.rows)
+
+    def release_pages(self) -> None:
+        """Keep only the last page, which is all that going on needs."""
+        del self.pages[:-1], self.lengths[:-1], self.new[:-1]
+        self.rows = self.rows[len(self.rows) - len(self.new[-1]) :]
 
     def joined(self) -> Response:
         return self.place.joined(self.pages, self.new)
@@ -149,7 +158,9 @@ class PageWalk:
         self.pages.append(page)
         self.lengths.append(len(rows))
         self.new.append(new)
-        self.rows += [rows[index] for index in new]
+        added = [rows[index] for index in new]
+        self.rows += added
+        self.seen.add(added)
 
     def _next(self) -> str:
         return next_on(self.pages[-1], self.paging, self.lengths[-1]) if self.paging else ""
@@ -159,7 +170,7 @@ class PageWalk:
 
     def _rows_left(self) -> int | None:
         total = self.total
-        return None if total is None or self.rows_before is None else total - self.rows_before - len(self.rows)
+        return None if total is None or self.rows_before is None else total - self.rows_before - self.seen.count
 
     def _is_short(self) -> bool:
         """Whether the last page has fewer rows than the site is known to send at once, and than it was asked for."""

@@ -45,28 +45,54 @@ class Paginator:
 
     async def gather(self, first: Response) -> dict[str, Any]:
         """The result, with `nextInputs` while the list goes on."""
-        spec, paging = self.harness.answer, self.harness.answer.paging
-        own = {part.slot for part in (paging.start, paging.count) if part} if paging else set()
-        numbers = frozenset(as_text(value) for name, value in self.scope.inputs.items() if name not in own)
-        walk = PageWalk(rows_of(spec), paging, spec.end, self.turn, self._number(paging and paging.size, 0), numbers)
-        leaves_rows_out = False
-        if paging is None:
-            walk.begin(first)
-        else:
-            skipped = 0 if own & set(self.given) else paging.skip
-            leaves_rows_out = bool(skipped) or self._begins_later_unasked(paging)
-            await self._go_to_the_start(walk, paging, first, skipped)
-            while len(walk.pages) < self._number(paging.count, 1) and await walk.advance():
-                pass
+        walk = await self.begin(first, rows_of(self.harness.answer))
+        while len(walk.pages) < self.pages_asked and await walk.advance():
+            pass
         result = dict(self._joined(walk))
         if len(walk.pages) > 1:
             result["pagesRead"] = len(walk.pages)
-        if paging and walk.goes_on:
-            following = walk.following if paging.by == "cursor" else walk.next_position
-            result["nextInputs"] = {(paging.start or paging.count).slot: following}
-        if spec.end:
-            result = with_completeness(result, walk.is_complete and not leaves_rows_out, walk.total)
+        if following := self.next_inputs(walk):
+            result["nextInputs"] = following
+        if self.harness.answer.end:
+            result = with_completeness(result, walk.is_complete and not self.leaves_rows_out, walk.total)
         return result
+
+    async def begin(self, first: Response, place: Rows) -> PageWalk:
+        """A walk that stands at the first page that the caller has asked for."""
+        spec, paging = self.harness.answer, self.harness.answer.paging
+        numbers = frozenset(as_text(value) for name, value in self.scope.inputs.items() if name not in self._own_inputs)
+        walk = PageWalk(place, paging, spec.end, self.turn, self._number(paging and paging.size, 0), numbers)
+        if paging is None:
+            return walk.begin(first)
+        await self._go_to_the_start(walk, paging, first, self._skipped)
+        return walk
+
+    @property
+    def pages_asked(self) -> int:
+        paging = self.harness.answer.paging
+        return self._number(paging.count, 1) if paging else 1
+
+    @property
+    def leaves_rows_out(self) -> bool:
+        """Whether the list begins later than at its first row, though the caller has not said so."""
+        paging = self.harness.answer.paging
+        return paging is not None and (bool(self._skipped) or self._begins_later_unasked(paging))
+
+    def next_inputs(self, walk: PageWalk) -> dict[str, object]:
+        paging = self.harness.answer.paging
+        if not (paging and walk.goes_on):
+            return {}
+        return {(paging.start or paging.count).slot: walk.following if paging.by == "cursor" else walk.next_position}
+
+    @property
+    def _own_inputs(self) -> set[str]:
+        paging = self.harness.answer.paging
+        return {part.slot for part in (paging.start, paging.count) if part} if paging else set()
+
+    @property
+    def _skipped(self) -> int:
+        paging = self.harness.answer.paging
+        return 0 if paging is None or self._own_inputs & set(self.given) else paging.skip
 
     async def _go_to_the_start(self, walk: PageWalk, paging: Paging, first: Response, skipped: int) -> None:
         start = self._number(paging.start, first_position(paging))
@@ -78,10 +104,11 @@ class Paginator:
         elif before := max(0, start - first_position(paging)):
             size = 1 if paging.by == "offset" else walk.asked_size or (walk.end and walk.end.size)
             walk.rows_before = before * size if size else None
-        for _ in range(skipped):
+        for passed in range(1, skipped + 1):
             if not await walk.advance():
                 ends = "ends at" if walk.is_complete or walk.stop else "shows no way past"
-                raise Problem("not_found", f"The list {ends} page {len(walk.pages)}.")
+                raise Problem("not_found", f"The list {ends} page {passed}.")
+            walk.release_pages()
         if skipped:
             walk.drop_earlier_pages()
 

@@ -16,7 +16,7 @@ from capabilities.replay.values import Scope
 from capabilities.web import text
 from capabilities.web.amounts import at_least, at_most, writes_number
 from capabilities.web.messages import Response
-from capabilities.web.page import OWN_TEXT, descendants, label_of, own_text
+from capabilities.web.page import CHECKED, OWN_TEXT, descendants, label_of, own_text
 from capabilities.web.pairs import caption_of
 
 WHOLE: Any = object()
@@ -97,7 +97,7 @@ class Reader:
         if reading.json_path:
             return self._data_at(reading.json_path, item)
         if reading.css:
-            return [self._value_of(node, reading) for node in self._elements(reading.css, item)]
+            return [self.value_of(node, reading) for node in self._elements(reading.css, item)]
         if reading.header:
             return response.header_values(reading.header)
         if reading.cookie:
@@ -111,7 +111,7 @@ class Reader:
                 return [unescape(response.url, python_charset(response.charset))]
         if item is WHOLE or reading.part == "body":
             return [response.text]
-        return [self._value_of(item, reading) if isinstance(item, LexborNode) else item]
+        return [self.value_of(item, reading) if isinstance(item, LexborNode) else item]
 
     def _data_at(self, path: str, item: Any) -> list[Any]:
         if isinstance(item, LexborNode) or not (self.response.has_data or self.response.any_data):
@@ -123,11 +123,13 @@ class Reader:
             return descendants(item, selector)
         return self.response.css(selector)
 
-    def _value_of(self, node: LexborNode, reading: Reading) -> str | None:
+    def value_of(self, node: LexborNode, reading: Reading) -> str | None:
         if (attribute := reading.attribute) is None:
             return node.text() if node.tag == "textarea" else label_of(node)
         if attribute == OWN_TEXT:
             return own_text(node)
+        if attribute == CHECKED:
+            return as_text("checked" in node.attributes)
         if (node.tag, attribute) == ("form", "action") and not (node.attributes.get("action") or "").partition("#")[0]:
             return self.response.url
         if (node.tag, attribute) == ("input", "label"):

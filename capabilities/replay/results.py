@@ -79,7 +79,7 @@ def _lists_in(data: object) -> Iterator[list[object]]:
 
 def fingerprint(result: dict[str, Any], response: Response) -> str:
     """Hash an answer. A page's records stand for the page, whose other text may hold a clock."""
-    content = (result.get("items") or result.get("text")) if response.is_page else result
+    content = (result.get("items") or result.get("text") or result.get("record")) if response.is_page else result
     if "also" in result:
         content = [content, result["also"]]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]

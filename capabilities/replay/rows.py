@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -36,7 +36,7 @@ class Rows:
 
     def read(self, response: Response) -> list[Any]:
         if self.css:
-            return [_record(row, response) for row in self.elements(response)]
+            return [text_and_link(row, response) for row in self.elements(response)]
         if response.is_page:
             return list(read_items(self.items, response)) if self.items else []
         found = json_values(self.json_path or "$", response.data) if response.has_data else []
@@ -82,7 +82,7 @@ def _row_around(node: LexborNode) -> LexborNode:
     return next((each for each in near if each.tag in _ROW_TAGS), node)
 
 
-def _record(row: LexborNode, page: Response) -> dict[str, str]:
+def text_and_link(row: LexborNode, page: Response) -> dict[str, str]:
     link = row.css_first("a[href]")
     href = page.page.address(link.attributes["href"]) if link else None
     return {"text": text_of(row)} | ({"href": href} if href else {})
@@ -104,15 +104,43 @@ def _has(row: Any, key: str) -> bool:
     return isinstance(row, dict) and bool(as_text(row.get(key)))
 
 
-def new_among(rows: Sequence[Any], earlier: Sequence[Any]) -> list[int]:
-    """The indexes of the rows that are not repeats of earlier ones.
+@dataclass
+class SeenRows:
+    """The rows of a list so far, as hashes, so that a long list need not be kept to know its repeats."""
 
-    Rows with no id or link can be equal and still be two, as lines of a log are. Those count as repeats only at a
-    page's start or end, where a pinned row, a list that has shifted or a wrap puts them.
-    """
-    id_key = id_key_in(earlier) and id_key_in(rows) if len(rows) > 1 else id_key_in(earlier)
-    seen = set(keys_of(earlier, id_key))
-    new = [index for index, key in enumerate(keys_of(rows, id_key)) if key not in seen]
-    if not new or id_key or all(_has(row, "href") for row in rows):
-        return new
-    return list(range(new[0], new[-1] + 1))
+    count: int = 0
+    _whole: set[int] = field(default_factory=set)
+    _ids: dict[str, set[str]] = field(default_factory=lambda: {key: set() for key in _ID_KEYS})
+    """For each key that has told all of them apart, its values."""
+
+    def add(self, rows: Sequence[Any]) -> None:
+        self.count += len(rows)
+        self._whole.update(hash(to_json(row)) for row in rows)
+        for key, values in list(self._ids.items()):
+            values.update(as_text(row[key]) for row in rows if _has(row, key))
+            if len(values) < self.count:
+                del self._ids[key]
+
+    def new_among(self, rows: Sequence[Any]) -> list[int]:
+        """The indexes of the rows that are not repeats of earlier ones.
+
+        Rows with no id or link can be equal and still be two, as lines of a log are. Those count as repeats only at a
+        page's start or end, where a pinned row, a list that has shifted or a wrap puts them.
+        """
+        id_key = next(iter(self._ids), "") if self.count > 1 else ""
+        id_key = id_key and id_key_in(rows) if len(rows) > 1 else id_key
+        ids = self._ids.get(id_key)
+        new = [
+            index
+            for index, row in enumerate(rows)
+            if (as_text(row[id_key]) not in ids if ids and _has(row, id_key) else hash(to_json(row)) not in self._whole)
+        ]
+        if not new or id_key or all(_has(row, "href") for row in rows):
+            return new
+        return list(range(new[0], new[-1] + 1))
+
+
+def new_among(rows: Sequence[Any], earlier: Sequence[Any]) -> list[int]:
+    seen = SeenRows()
+    seen.add(earlier)
+    return seen.new_among(rows)

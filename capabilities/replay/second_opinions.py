@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from capabilities import lexicon
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
+from capabilities.harness.inline_slots import without_outputs
 from capabilities.harness.model import Check, Harness
 from capabilities.harness.phases import sources_of
 from capabilities.replay.answer_records import items_fingerprint
@@ -22,7 +23,7 @@ from capabilities.web.text import words
 Rerun = Callable[[Harness, Mapping[str, object]], Awaitable[Mapping[str, Response]]]
 """Runs a harness afresh and gives its responses, or raises a Problem."""
 _EVERYTHING = lexicon.word_set("answers.everything")
-_SITE_TROUBLE = frozenset({"site_error", "site_busy", "site_timeout", "site_unreachable", "error_page"})
+SITE_TROUBLE = frozenset({"site_error", "site_busy", "site_timeout", "site_unreachable", "error_page"})
 
 
 def main_answer_only(harness: Harness, checks: tuple[Check, ...], wanted: str = "") -> Harness:
@@ -31,7 +32,9 @@ def main_answer_only(harness: Harness, checks: tuple[Check, ...], wanted: str = 
     side_sources -= {op.id for op in harness.operations if op.until}
     side_sources -= sources_of(harness, [op for op in harness.operations if op.id not in side_sources])
     operations = tuple(op for op in harness.operations if op.id not in side_sources)
-    result = harness.answer.model_copy(update={"also": {}, "paging": None, "end": None, "empty_when": ()})
+    result = harness.answer.model_copy(
+        update={"also": {}, "paging": None, "end": None, "empty_when": (), "outputs": None}
+    )
     return harness.model_copy(update={"operations": operations, "outcome": checks, "result": result})
 
 
@@ -60,7 +63,7 @@ class SecondOpinions:
         final = failed.model_copy(update={"control": {}, "baseline": {}, "recheck_example": False})
         outcome = tuple(final if c is failed else c for c in self.harness.outcome if c is failed or _is_final(c))
         try:
-            await self.rerun(self.harness.model_copy(update={"outcome": outcome}), inputs)
+            await self.rerun(without_outputs(self.harness).model_copy(update={"outcome": outcome}), inputs)
         except Problem as problem:
             return problem.code == "not_found"
         return True
@@ -74,7 +77,7 @@ class SecondOpinions:
         try:
             responses = await self.rerun(main_answer_only(self.harness, (), failed.source), inputs)
         except Problem as problem:
-            return problem.code not in _SITE_TROUBLE
+            return problem.code not in SITE_TROUBLE
         each, baseline = failed.each or "", Reader(responses[failed.source])
         return items_fingerprint(baseline.items(each)) != items_fingerprint(reader.items(each))
 
@@ -91,7 +94,7 @@ class SecondOpinions:
             except Problem as problem:
                 self._example = problem
         if isinstance(self._example, Problem):
-            return self._example.code not in _SITE_TROUBLE
+            return self._example.code not in SITE_TROUBLE
         own = faults_of(failed, reader, self.scope, harness.answer)
         return own.isdisjoint(faults_of(failed, self._example, Scope(inputs, self.scope.bind), harness.answer))
 

@@ -12,7 +12,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.queries import is_json_path
 from capabilities.replay.execution import Execution
-from capabilities.replay.results import fingerprint, lists_nothing
+from capabilities.replay.results import fingerprint, lists_nothing, result_of
 from capabilities.web.messages import Response
 
 NOT_ASKED = frozenset(
@@ -42,6 +42,8 @@ class Trial:
 
     @property
     def is_empty(self) -> bool:
+        if self._is_records_alone:
+            return self.result.get("items") == []
         if self.execution and _gives_one_record(self.execution.harness):
             return False  # its tags may be an empty list
         main = {name: part for name, part in self.result.items() if name != "also"}
@@ -56,9 +58,16 @@ class Trial:
         """The failure, or the answer without what changes from one request to the next."""
         if self.problem:
             return self.code
+        result = self.result
+        if self._is_records_alone and self.execution and self.answer:  # these may be the same for a stranger
+            result = result_of(self.execution.harness.answer, self.answer)
         if self.answer and self.answer.is_page:
-            return _CLOCK.sub("", json.dumps(self.result.get("items") or self.result.get("text")))
-        return json.dumps([(path, value) for path, value in leaves(self.result) if not _is_volatile(path)])
+            return _CLOCK.sub("", json.dumps(result.get("items") or result.get("text")))
+        return json.dumps([(path, value) for path, value in leaves(result) if not _is_volatile(path)])
+
+    @property
+    def _is_records_alone(self) -> bool:
+        return self.execution is not None and bool(self.execution.harness.answer.outputs or self.execution.extent)
 
 
 def _gives_one_record(harness: Harness) -> bool:

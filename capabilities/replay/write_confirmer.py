@@ -3,8 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 
-from selectolax.lexbor import LexborNode
-
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation
@@ -16,8 +14,8 @@ from capabilities.replay.execution import Execution
 from capabilities.replay.journal import Journal
 from capabilities.replay.record_fields import record_fields, unintended_changes
 from capabilities.replay.results import result_of
+from capabilities.replay.written_records import outputs_of, record_in_a_list, written_record
 from capabilities.web.messages import Response
-from capabilities.web.page import text_of
 from capabilities.web.urls import site_of, without_query
 
 IsAlone = Callable[[set[str]], Awaitable[bool]]
@@ -231,14 +229,21 @@ class WriteConfirmer:
         listed = next((check for check in checks if check.each and check.appears != "gone"), None)
         response = execution.responses.get((listed or checks[-1]).source)
         ref = without_query(response.url) if response and not listed and reads[-1].method == "GET" else ""
-        if declared and declared.source in execution.responses:
+        is_declared = declared is not None and declared.source in execution.responses
+        if declared and declared.outputs and is_declared:
+            result = outputs_of(declared, execution.responses, execution.scope)
+        elif declared and not declared.record and is_declared:
             result = result_of(declared, execution.responses[declared.source])
         elif response is None or any(check.appears == "gone" for check in checks):
             result, ref = {"removed": True}, ""
+        elif declared and declared.outputs:  # another read has confirmed it, and that has other places
+            result = {"record": dict.fromkeys(declared.outputs.fields)}
         elif listed:
             found = matching_items(listed, execution.reader_of(listed.source), execution.scope)
-            records = [_record(item, response) for item in found]
+            records = [record_in_a_list(item, response) for item in found]
             result = {"record": records[0]} if len(records) == 1 else {"records": records}
+        elif declared and declared.record:
+            result = written_record(checks, response, execution.scope)
         else:
             result = result_of(self._harness.answer.unnarrowed(), response)
         return ConfirmedWrite(*execution.session_secrets.shown([result, ref]))
@@ -262,13 +267,3 @@ def _holds_already(check: Check, count: int) -> bool:
 
 def _request_key(read: Operation) -> str:
     return read.model_dump_json(exclude={"id", "fallback", "tolerate"})
-
-
-def _record(item: object, response: Response) -> object:
-    if not isinstance(item, LexborNode):
-        return item
-    record = {"text": text_of(item)}
-    link = item.css_first("a[href]")
-    if link and (href := response.page.address(link.attributes["href"])):
-        record["href"] = href
-    return record

@@ -158,7 +158,9 @@ class WriteSender:
         return assessment
 
     def _holds_an_input(self, write: Operation, page: Response) -> bool:
-        typed = [as_text(self.execution.scope.inputs[name]) for name in slots_in(write)]
+        typed = [
+            as_text(self.execution.scope.inputs[name]) for name in slots_in(write) & self.execution.scope.inputs.keys()
+        ]
         fields = page.page.document.css(f"{write.prefill.css} :is({TEXT_FIELDS})") if write.prefill else []
         return any(text and same(label_of(field), text) for field in fields for text in typed)
 

@@ -14,14 +14,18 @@ from capabilities.basics import Json
 from capabilities.browser.renderer import Renderer
 from capabilities.errors import NeverSent, Problem
 from capabilities.harness.model import Harness
+from capabilities.harness.optional_inputs import for_inputs
 from capabilities.harness.slots import check_inputs
 from capabilities.offload.reads import try_read
 from capabilities.recording.model import Recording
 from capabilities.replay.browser_fallback import BrowserFallback, was_blocked
 from capabilities.replay.execution import BindingDecisions, Execution
+from capabilities.replay.record_lists import SKIP_ITEMS, ListExtent
+from capabilities.replay.record_results import lists_records
 from capabilities.replay.trials import NOT_ASKED, Trial
-from capabilities.runs.limits import check_destination, pages_within_budget
+from capabilities.runs.limits import check_destination, extent_of, pages_within_budget, slots_for
 from capabilities.runs.run import Run
+from capabilities.runs.sheets import MEDIA_TYPES, write_sheet
 from capabilities.runs.usage import UsageOptions
 from capabilities.store.files import FileStore
 from capabilities.web.messages import Request, Response, Transport
@@ -46,6 +50,7 @@ class RunContext:
     """The site has turned a request away, so a browser may send it."""
     keep: RecordingSink | None = None
     """Receives what each visit in a browser recorded."""
+    extent: ListExtent | None = None
 
 
 class Dispatcher:
@@ -57,11 +62,15 @@ class Dispatcher:
         self._price = {"value": usage.render_price, "currency": usage.currency}
 
     async def context_for(self, run: Run, harness: Harness) -> RunContext:
-        inputs: dict[str, object] = dict(check_inputs(harness.inputs, run.inputs))
+        given = run.inputs
+        skip = given.pop(SKIP_ITEMS, None) if lists_records(harness) and SKIP_ITEMS not in harness.slots else None
+        inputs: dict[str, object] = dict(check_inputs(slots_for(run.request, harness), given))
         for name, value in inputs.items():
             if harness.slots[name].type == "file":
                 inputs[name] = await self._files.use(run.workspace_id, str(value), run.allowed_site, "invalid_input")
-        return RunContext(run, harness, inputs | pages_within_budget(run.request, harness, inputs))
+        harness = for_inputs(harness, inputs) if harness.writes else harness
+        extent = extent_of(run.request, harness, inputs, skip)
+        return RunContext(run, harness, inputs | pages_within_budget(run.request, harness, inputs), extent=extent)
 
     async def run_read(self, context: RunContext) -> Trial:
         """Run a tool that reads. If the site turns its request away, try once more from a browser."""
@@ -73,13 +82,23 @@ class Dispatcher:
         return trial if second.code in NOT_ASKED else second
 
     async def result_of(self, context: RunContext, trial: Trial) -> Json:
-        """The trial's result. A downloaded file is stored, and stands in it as a link."""
-        if not (context.harness.answer.file and trial.answer):
+        """The trial's result. A download, or the records in a `format`, is stored, and stands in it as a link."""
+        if context.harness.answer.file and trial.answer:
+            (file,) = trial.result["files"]
+            return trial.result | await self._keep(context, file["name"], file["mediaType"], trial.answer.body)
+        if not (kind := context.run.request.format):
             return trial.result
-        (file,) = trial.result["files"]
-        workspace_id, site = context.run.workspace_id, context.harness.metadata.site
-        kept = await self._files.add(workspace_id, file["name"], file["mediaType"], trial.answer.body, site)
-        return trial.result | {"files": [kept | {"url": f"{self._public_url}/api/v1/files/{kept['id']}"}]}
+        result, outputs = dict(trial.result), context.harness.answer.outputs
+        records, fields = result.pop("items", None), outputs.fields if outputs else {}
+        records = [result.pop("record")] if records is None else records
+        dates = {name for name, each in fields.items() if each.type in ("date", "datetime")}
+        content = await asyncio.to_thread(write_sheet, records, kind, list(fields), dates)
+        kept = await self._keep(context, f"{context.harness.metadata.name}.{kind}", MEDIA_TYPES[kind], content)
+        return kept | {"count": len(records)} | result
+
+    async def _keep(self, context: RunContext, name: str, media_type: str, content: bytes) -> Json:
+        kept = await self._files.add(context.run.workspace_id, name, media_type, content, context.harness.metadata.site)
+        return {"files": [kept | {"url": f"{self._public_url}/api/v1/files/{kept['id']}"}]}
 
     async def account(self, context: RunContext) -> Login | None:
         """Choose the login that the run signs in with, if its tool needs one."""
@@ -96,13 +115,16 @@ class Dispatcher:
         send: Transport = BrowserFallback(direct) if context.is_blocked else direct
         decided = BindingDecisions(run.answers("binding"), run.journal.bindings if run.journal.has_begun else {})
         if not (reads and reads.sign_in):
-            execution = Execution(reads or context.harness, context.inputs, send, run.record, decided=decided)
+            execution = Execution(reads or context.harness, context.inputs, send, run.observe, decided=decided)
+            execution.extent = context.extent
             return await try_read(execution) if reads else Trial(None, execution=execution)
         while True:
             with self._retry_if_answered(run):
                 account = login or await self._accounts.choose(run.workspace_id, reads, run.account_refs)
                 limit = partial(check_destination, run.request)
-                call = AccountCall(reads, context.inputs, account, send, run.id, run.record, limit, decided)
+                call = AccountCall(
+                    reads, context.inputs, account, send, run.id, run.observe, limit, decided, context.extent
+                )
                 return await self._accounts.run(call, also=context.harness)
             if login:  # the answer may have changed it
                 login = await self.account(context)

@@ -17,6 +17,7 @@ from capabilities.learning.repair import Repairer
 from capabilities.registry.catalog import Catalog, holder_of
 from capabilities.registry.successes import SuccessRecorder
 from capabilities.replay.bindings import AmbiguousBinding
+from capabilities.replay.record_lists import SKIP_ITEMS
 from capabilities.replay.site_changes import SiteChanged
 from capabilities.replay.write_sender import OtherFieldsChanged
 from capabilities.runs.delegation import Delegator
@@ -102,7 +103,8 @@ class RunExecutor:
                 traceback.clear_frames(error.__traceback__)  # they hold the error, and with it the parsed pages
         run.duration_ms = round((run.duration_ms or 0) + (time.perf_counter() - started) * 1000, 1)
         if harness and run.is_verified:
-            await self.successes.note_success(*run.pinned_revision, run.result or {})
+            is_usual = not (run.request.max_items or run.request.format or SKIP_ITEMS in run.request.input)
+            await self.successes.note_success(*run.pinned_revision, (is_usual and run.result) or {})
         if sign_in:
             await self._wait_for_sign_in(run, sign_in, scope)
         else:

@@ -125,11 +125,11 @@ class Reconciler:
         try:
             async with asyncio.timeout(_CHECK_TIMEOUT_SECONDS):
                 context = await self.dispatcher.context_for(run, harness)
-                opened = await self.dispatcher.read(context, opening_of(harness))
+                opened = await self.dispatcher.read(context, opening_of(context.harness))
                 if opened.problem and opened.code not in _SESSION_ALIVE_CODES:
                     raise opened.problem
                 assert opened.execution is not None
-                confirmer = WriteConfirmer(harness, opened.execution, run.journal)
+                confirmer = WriteConfirmer(context.harness, opened.execution, run.journal)
                 evidence = await confirmer.evidence(partial(self.is_alone, run))
         except (Problem, TimeoutError) as error:
             return True, f"The site could not be read. {error}".strip()

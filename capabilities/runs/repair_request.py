@@ -25,7 +25,9 @@ class _RunReader:
         login: Login | None = None,
         on_recording: RecordingSink | None = None,
     ) -> Trial:
-        return await self.dispatcher.read(replace(self.context, inputs=inputs, keep=on_recording), harness, login)
+        return await self.dispatcher.read(
+            replace(self.context, inputs=inputs, keep=on_recording, extent=None), harness, login
+        )
 
 
 def repair_request(dispatcher: Dispatcher, context: RunContext) -> RepairRequest:

@@ -2,12 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from capabilities.accounts.requests import AccountRefs
 from capabilities.basics import Arguments, Json
+from capabilities.replay.record_lists import MOST_ITEMS
 from capabilities.runs.selection import check_selection
+from capabilities.runs.sheets import SheetFormat
 
+_LONGEST_RUN_MS = 3_600_000
 Selection = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
@@ -27,6 +30,10 @@ class RunRequest(Arguments):
     capability: str | None = Field(default=None, max_length=400, description="A capability's id, or its tool's name.")
     input: dict[str, Any] = Field(default_factory=dict, description="The capability's inputs, by name.")
     select: Selection = Field(default_factory=list)
+    max_items: int | None = Field(
+        default=None, ge=1, le=MOST_ITEMS, description="For a list: read pages until there are this many records."
+    )
+    format: SheetFormat | None = Field(default=None, description="Give the records as a file.")
     task: str | None = Field(
         default=None,
         max_length=2000,
@@ -42,7 +49,7 @@ class RunRequest(Arguments):
     deadline_ms: int = Field(
         default=50_000, ge=0, le=600_000, description="How long to wait for the answer. The run goes on."
     )
-    timeout_ms: int = Field(default=120_000, ge=1, le=3_600_000, description="When the run gives up.")
+    timeout_ms: int = Field(default=120_000, ge=1, le=_LONGEST_RUN_MS, description="When the run gives up.")
     allowed_destinations: list[str] | None = Field(
         default=None, max_length=100, description="The only hosts or origins that the run may reach."
     )
@@ -57,6 +64,13 @@ class RunRequest(Arguments):
     egress: Any = None
     execution_plane: Any = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _gives_a_long_list_time(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not (data.get("maxItems") or data.get("max_items")):
+            return data
+        return data if data.get("timeoutMs") or data.get("timeout_ms") else data | {"timeoutMs": _LONGEST_RUN_MS}
+
     def to_record(self) -> Json:
         return self.model_dump(
             mode="json", exclude_defaults=True, exclude={"select", "deadline_ms", "egress", "execution_plane"}
@@ -65,5 +79,5 @@ class RunRequest(Arguments):
     def asks_the_same_as(self, other: "RunRequest") -> bool:
         return all(
             getattr(self, name) == getattr(other, name)
-            for name in ("capability", "input", "task", "target_url", "account_refs")
+            for name in ("capability", "input", "task", "target_url", "account_refs", "max_items", "format")
         )

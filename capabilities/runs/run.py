@@ -7,6 +7,7 @@ from capabilities import __version__
 from capabilities.basics import Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.registry.capability import Capability
+from capabilities.replay.execution import LIST_PROGRESS
 from capabilities.replay.journal import Journal
 from capabilities.runs.request import RunRequest
 from capabilities.runs.requirements import Requirement, RequirementState, RequirementSubject
@@ -57,6 +58,8 @@ class Run:
     """When the server must act on it unasked: to end a wait, or to read the site again."""
     is_claimed: bool = False
     """This node is advancing it, so no other may."""
+    progress: Json | None = None
+    """How far a long list has come. Only the node that reads it knows."""
     stored: StoredVersion = field(default_factory=StoredVersion)
 
     @property
@@ -135,6 +138,12 @@ class Run:
 
     def record(self, kind: str, payload: Json, actor: str = "server") -> None:
         self.events.append(Event(len(self.events) + 1, kind, now_ms(), actor, __version__, payload))
+
+    def observe(self, kind: str, payload: Json) -> None:
+        if kind == LIST_PROGRESS:
+            self.progress = {name: value for name, value in payload.items() if isinstance(value, int)}
+        else:
+            self.record(kind, payload)
 
     def record_decision(self, reason: str, actor: str = "server", **details: object) -> None:
         """Record a choice of the server's, which callers read in `routingExplanation`."""
@@ -243,6 +252,8 @@ class Run:
             view |= {"capabilityId": self.capability_id, "harnessRevision": self.harness_revision, "via": self.via}
         for made in self._payloads("CandidateCompiled"):
             view["candidateSkill"] = {"id": made["capabilityId"], "lifecycle": made.get("lifecycle", "validated")}
+        if self.progress and self.status == "working":
+            view["progress"] = self.progress
         if job_id := self.handed_to:
             view["jobId"] = job_id
         if self.request.interaction_mode != "interactive":

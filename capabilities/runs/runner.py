@@ -71,7 +71,9 @@ class Runner:
         scope = self._scopes.get(run_id)
         run = scope.run if scope else None
         if run is None or run.workspace_id != workspace_id or run.has_a_row:
-            return await self._ledger.wait_for_stop(workspace_id, run_id, deadline_ms / 1000)
+            stored = await self._ledger.wait_for_stop(workspace_id, run_id, deadline_ms / 1000)
+            stored.progress = run.progress if run else None
+            return stored
         task = self._supervisor.tasks[run_id]
         # Through the ledger's watchers, which a stop of the server wakes.
         with self._ledger.watching(f"{run_id} ends") as has_ended:

@@ -9,7 +9,7 @@ _SelectStep = str | slice
 _SelectPath = tuple[_SelectStep, ...]
 _NOTHING: Any = object()
 # Without these, some rows of a list would pass for all of it.
-_EXTENT_KEYS = ("complete", "total", "nextInputs")
+_EXTENT_KEYS = ("complete", "total", "nextInputs", "stoppedBy")
 _LONGEST_EXPRESSION = 500
 _TOKEN = re.compile(r"\.?(?:([^.\[\]{},]+)|\[(\*|-?\d{0,9}:-?\d{0,9}|-?\d{0,9})\]|\{([^{}]+)\}$)")
 
@@ -92,5 +92,6 @@ def select(result: Json, expressions: list[str]) -> tuple[Json, list[str]]:
     paths = [path for expression in expressions for path in _parse(expression)]
     picked = _pick(result, paths)
     misses = [_describe_miss(result, path) for path in paths if _pick(result, [path]) is _NOTHING]
-    extent = {key: result[key] for key in _EXTENT_KEYS if key in result} if "complete" in result else {}
+    is_a_list = "complete" in result or "nextInputs" in result
+    extent = {key: result[key] for key in _EXTENT_KEYS if key in result and is_a_list}
     return ({} if picked is _NOTHING else picked) | extent, misses

@@ -14,6 +14,8 @@ from capabilities.web.urls import resolve
 MAIN = "main, [role=main]"
 OWN_TEXT = "#text"
 """In place of an attribute's name: see `own_text`."""
+CHECKED = "#checked"
+"""In place of an attribute's name: whether a box is ticked, as "true" or "false"."""
 _NO_TEXT = "script, style, template, noscript, svg, iframe, input[type=hidden]"
 # A tab that is not in front is still part of the page, and a script may not have brought any to the front yet.
 TABS = ", ".join(["[role=tabpanel]", *lexicon.entries("markup.tabs")])
@@ -21,6 +23,7 @@ HIDDEN = (
     ":is(dialog:not([open]), [hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none'])"
     f":not([hidden=until-found], {TABS})"
 )
+_NOT_DISPLAYED = HIDDEN.replace("[aria-hidden=true], ", "")
 _UNSEEN = f"{_NO_TEXT}, {HIDDEN}"
 _MAY_BE_SURROUNDINGS = ", ".join(lexicon.entries("markup.surroundings"))
 _SURROUNDINGS = "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
@@ -145,6 +148,13 @@ class Page:
             _remove([node for node in descendants(main, _MAY_BE_SURROUNDINGS) if _is_mostly_links(node)])
         _remove([form for form in descendants(main, _SEARCH_FORMS) if not form.css_first(_CONTENT)])
         return _inline_fields(main)
+
+    @cached_property
+    def visible(self) -> LexborNode:
+        """A copy of the whole document without its code and what is hidden. Icons and form fields stay."""
+        copy = self.document.clone()
+        _remove(copy.css(f"script, style, template, noscript, body :is({_NOT_DISPLAYED})"))
+        return copy.root or copy.create_node("html")
 
     @cached_property
     def text(self) -> str:

@@ -1,11 +1,15 @@
 """HTML tables as records, with fields named after their column headings."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
-from capabilities.web.page import Page, label_of
-from capabilities.web.text import FieldNames, whole_number
+from capabilities.web.page import Page, ancestors, label_of
+from capabilities.web.text import FieldNames, squeeze, whole_number
 
 _WIDEST_SPAN = 50
+_SORT_RANK = re.compile(r"\W*\d?\W*")
+_SORT_ARROWS = re.compile("[\u2190-\u21ff\u25b2-\u25c5\u2b06\u2b07\ufe0f]")
 
 
 def _cells(row: LexborNode) -> list[LexborNode]:
@@ -34,8 +38,30 @@ def split_rows(table: LexborNode) -> tuple[LexborNode | None, list[LexborNode]]:
     return (head[-1] if head else None), [row for row in rows if _holds_data(row)]
 
 
+def heading_of(cell: LexborNode) -> str:
+    """A column's heading without the marks that sorting adds: an arrow, or its rank among the sorted columns."""
+    texts = [squeeze(node.text_content or "") for node in cell.traverse(include_text=True) if node.is_text_node]
+    if len([text for text in texts if text]) > 1 and cell.css_first("a, button"):
+        texts = [text for text in texts if not _SORT_RANK.fullmatch(text)]
+    return squeeze(_SORT_ARROWS.sub("", " ".join(texts))) or label_of(cell)
+
+
+def by_column(row: LexborNode) -> list[LexborNode]:
+    """A row's cells, each once for every column that it spans."""
+    return [cell for cell in _cells(row) for _ in range(_span(cell))]
+
+
+def table_around(node: LexborNode) -> LexborNode | None:
+    return next((each for each in ancestors(node) if each.tag == "table"), None)
+
+
+def headings_of(table: LexborNode) -> list[str]:
+    heading_row, _ = split_rows(table)
+    return [heading_of(cell) for cell in by_column(heading_row)] if heading_row else []
+
+
 def _column_names(heading_row: LexborNode) -> list[str]:
-    labels = (label for cell in _cells(heading_row) for label in [label_of(cell)] * _span(cell))
+    labels = map(heading_of, by_column(heading_row))
     names = FieldNames()
     return [names.add(label, f"column_{number}") for number, label in enumerate(labels, 1)]
 

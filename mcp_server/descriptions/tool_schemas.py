@@ -4,13 +4,19 @@ from capabilities.basics import Json
 from capabilities.harness.slots import input_schema
 from capabilities.registry.capability import Capability
 from capabilities.registry.discovery.ranking import is_same_site
+from capabilities.replay.record_lists import SKIP_ITEMS
+from capabilities.replay.record_results import lists_records
 from capabilities.runs.request import RunRequest
+from capabilities.runs.sheets import MEDIA_TYPES
 from capabilities.web.text import excerpt
 from capabilities.web.urls import site_of
 
+_IN_ITS_OWN_NAMES = ", in the site's own names"
 _TEXTS: Json = {"type": "array", "items": {"type": "string"}}
 _OPTIONS: dict[str, Json] = {
     "select": _TEXTS | {"description": 'Keep only these parts of the result, e.g. ["items[].{name,price}"].'},
+    "maxItems": {"type": "integer", "minimum": 1, "description": "Read pages until there are this many records."},
+    "format": {"type": "string", "enum": list(MEDIA_TYPES), "description": "Give the records as a file."},
     "accountRefs": _TEXTS
     | {"description": "Which login to use, by its vault:// ref or its label, if there are several."},
     "idempotencyKey": {"type": "string", "description": "Any new text. A call that repeats it gets the first run."},
@@ -40,7 +46,7 @@ def description_of(capability: Capability) -> str:
         text += " It is quarantined"
         text += " until it works again." if capability.is_public else ", and has to be taught again."
     if outline := capability.result_outline:
-        text += f" The result has, in the site's own names: {outline}."
+        text += f" The result has{'' if harness.answer.outputs else _IN_ITS_OWN_NAMES}: {outline}."
     return text
 
 
@@ -48,6 +54,9 @@ def input_schema_of(capability: Capability) -> Json:
     harness = capability.harness
     schema = input_schema(harness.inputs)
     options = ["select"]
+    if lists_records(harness):
+        options += ["maxItems", "format"]
+        schema["properties"].setdefault(SKIP_ITEMS, {"type": "integer", "description": "From `nextInputs`."})
     if harness.writes:
         options += ["idempotencyKey", "authorizationRef"]
     if harness.sign_in:

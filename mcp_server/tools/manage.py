@@ -7,27 +7,45 @@ from pydantic import Field, model_validator
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.errors import Problem
+from capabilities.harness.input_changes import InputChanges
+from capabilities.learning.lessons import OutputExample
 from mcp_server.tools.answers import LARGEST_ANSWER, shortened, size
 from mcp_server.tools.definition import BuiltInTool
 from mcp_server.tools.progress import current_activity
 
-_ACTION_BY_ARGUMENT = {"harness": "update", "title": "rename", "revision": "rollback"}
+_ACTIONS_BY_ARGUMENT = {
+    "harness": ("update", "import"),
+    "title": ("rename",),
+    "revision": ("rollback",),
+    "outputs": ("outputs",),
+    "inputs": ("inputs",),
+}
 
 
 class ManageArguments(Arguments):
-    capability: str = Field(max_length=400, description="Its id, or its tool's name.")
-    action: Literal["explain", "export", "update", "rename", "rollback", "relearn", "forget"]
-    harness: str | None = Field(default=None, description="update: the whole YAML from export, with your changes.")
+    capability: str = Field(default="", max_length=400, description="Its id, or its tool's name.")
+    action: Literal[
+        "explain", "outputs", "inputs", "export", "update", "import", "rename", "rollback", "relearn", "forget"
+    ]
+    outputs: OutputExample = Field(
+        default=None, description="One record of an answer that it has given, or [{…}] for a list."
+    )
+    inputs: InputChanges | None = Field(
+        default=None, description='{"town": {"optional": true}}; also `default`, `rename`.'
+    )
+    harness: str | None = Field(default=None, description="update, import: the whole YAML.")
     title: str | None = Field(default=None, max_length=200, description="rename: the tool is named after it.")
     revision: int | None = Field(default=None, ge=1, lt=1 << 31, description="rollback: by default, the one before.")
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        for name, action in _ACTION_BY_ARGUMENT.items():
-            if getattr(self, name) is not None and self.action != action:
-                raise ValueError(f"`{name}` goes with the action {action}")
-            if getattr(self, name) is None and self.action == action != "rollback":
-                raise ValueError(f"{action} needs `{name}`")
+        if not self.capability and self.action != "import":
+            raise ValueError(f"{self.action} needs `capability`")
+        for name, actions in _ACTIONS_BY_ARGUMENT.items():
+            if getattr(self, name) is not None and self.action not in actions:
+                raise ValueError(f"`{name}` goes with the action {actions[0]}")
+            if getattr(self, name) is None and self.action in actions and self.action != "rollback":
+                raise ValueError(f"{self.action} needs `{name}`")
         return self
 
 
@@ -42,6 +60,12 @@ async def manage(core: Core, caller: Caller, request: ManageArguments) -> Json:
             return {"removed": await core.catalog.remove(workspace_id, name)}
         case "update":
             changed = await core.editor.update(caller, name, (request.harness or "").encode(errors="replace"))
+        case "import":
+            changed = await core.learner.import_harness(caller, (request.harness or "").encode(errors="replace"))
+        case "outputs":
+            changed = await core.narrower.narrow(caller, name, request.outputs)
+        case "inputs":
+            changed = await core.editor.change_inputs(workspace_id, name, request.inputs or {})
         case "rename":
             changed = await core.editor.rename(workspace_id, name, request.title or "")
         case "rollback":
@@ -64,8 +88,9 @@ TOOLS = [
     BuiltInTool(
         "unbrowse.manage",
         "Look into a capability, or change it. explain: where each value comes from, what is "
-        "checked and was tested, what was dropped, and its revisions. export: its harness as YAML, to edit and send "
-        "back with update. rename: a new title and tool name; the id stays. rollback: an earlier revision. "
+        "checked and was tested, and its revisions. outputs: return just these fields, typed. inputs: change them. "
+        "export: its harness as YAML, to edit and send back with update; import adds one. rename: a new title and tool "
+        "name; the old name goes on working. rollback: an earlier revision. "
         "relearn: from its recording; no write is sent. forget: "
         "delete it and its recordings for good. To teach it afresh, pass its id as `replace` when you finish or learn.",
         ManageArguments,

@@ -24,7 +24,7 @@ def with_omissions(draft: Draft, chain: Sequence[Step], pages: Sequence[Step], g
     reflected = [*chain, *pages]
     refuse_lost_record(reflected, graph)
     lines = []
-    if not harness.answer.file:
+    if not (harness.answer.file or graph.lesson.outputs):
         parts = (harness.answer, *harness.answer.also.values())
         returned = [result_of(part, responses[part.source]) for part in parts]
         lines = lines_left_out([*returned, *(result_of(harness.answer, page.response) for page in pages[1:])], graph)
@@ -41,5 +41,5 @@ def with_omissions(draft: Draft, chain: Sequence[Step], pages: Sequence[Step], g
         draft,
         notes=[*map(redactor_for(harness, draft.access, graph), notes), *draft.notes],
         unexplained=tuple(UnexplainedValue(names[each.step.number], each.place.where) for each in suspects),
-        misses_most=draft.misses_most or ends_with_a_pick_in_the_page(reflected, graph),
+        picks_in_the_page=ends_with_a_pick_in_the_page(reflected, graph),
     )

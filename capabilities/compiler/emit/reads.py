@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capabilities.compiler.by_example.lesson_outputs import proposal_for, steps_with_missing_values, with_asked_rows
+from capabilities.compiler.by_example.proposal import Proposal
 from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.checks.example_evidence import gather_evidence
 from capabilities.compiler.checks.operation_evidence import with_operations
@@ -10,7 +12,7 @@ from capabilities.compiler.checks.outcome import kind_checks, part_checks, with_
 from capabilities.compiler.checks.polling import end_of_polling, poll_checks, with_status_polls
 from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.compiler.emit.assembly import assemble, read_operation, revised
-from capabilities.compiler.emit.drafts import finish_draft
+from capabilities.compiler.emit.drafts import finish_draft, redactor_for
 from capabilities.compiler.emit.naming import metadata_for
 from capabilities.compiler.emit.omissions import with_omissions
 from capabilities.compiler.emit.rendered import draft_rendered_read, reading_visit
@@ -34,6 +36,18 @@ _BEYOND_HTTP = ("typed_input_unused", "nothing_learned", "missing_body")
 
 
 def draft_reads(graph: Graph) -> list[Draft]:
+    """Those that have the teacher's record, if one was given."""
+    drafts = _draft_reads(graph)
+    refusals = [draft.outputs for draft in drafts if isinstance(draft.outputs, Problem)]
+    if not (kept := [draft for draft in drafts if not isinstance(draft.outputs, Problem)]):
+        raise refusals[0]
+    if refusals and kept[0].harness.is_rendered:
+        why = f"Without the value that only the page has, plain HTTP would do. {refusals[0].message}"
+        return [replace(kept[0], notes=[*kept[0].notes, why])]
+    return kept
+
+
+def _draft_reads(graph: Graph) -> list[Draft]:
     visit = reading_visit(graph)
     # In a browser, the answer would be the page that the file was fetched from.
     last_action = max((action.at for action in graph.recording.actions), default=0)
@@ -49,7 +63,9 @@ def draft_reads(graph: Graph) -> list[Draft]:
     # Sent without its signature, a request would look like a lapsed session, and cost a sign-in.
     is_hopeless = best.is_signed and best.access.need == "certain"
     if in_browser:
-        return [in_browser] if is_hopeless or best.misses_most else [*drafts, in_browser]
+        has_the_outputs = any(isinstance(draft.outputs, Proposal) for draft in drafts)
+        misses_most = best.picks_in_the_page or (best.misses_most and not has_the_outputs)
+        return [in_browser] if is_hopeless or misses_most else [*drafts, in_browser]
     if is_hopeless:
         raise signed_by_a_script(best.computed)
     return drafts
@@ -67,9 +83,13 @@ def _over_http(graph: Graph, repair: Operation | None) -> list[Draft]:
 
 
 def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, graph: Graph) -> Draft:
+    if graph.lesson.outputs:
+        graph = with_asked_rows(graph, [step.response for step in (found, *shown_pages(found, graph).steps[:-1])])
     pages = shown_pages(found, graph)
-    found = pages.steps[0]
-    beside = [step.number for step in companions_of(found, [s for s in repeatable if s not in pages.steps], graph)]
+    found, others = pages.steps[0], [step for step in repeatable if step not in pages.steps]
+    companions = companions_of(found, others, graph)
+    companions += steps_with_missing_values([*pages.steps, *companions], others, graph)
+    beside = [step.number for step in companions]
     match = None if beside else after_a_jump(found, graph)
     sources = [step.number for step in repeatable if not step.embedded]
     graph = explain_session(graph.with_step(match) if match else graph, [found.number, *beside], sources)
@@ -109,6 +129,10 @@ def _draft(found: Step, repeatable: Sequence[Step], repair: Operation | None, gr
         plain_pages=tuple(filter(None, (page_address(step.request, step.response) for step in chain))),
         choices=frozenset(op.id for op, step in zip(harness.operations, chain, strict=True) if step in preferences),
     )
+    parts = {harness.answer.source, *(part.source for part in harness.answer.also.values())}
+    responses = {op.id: step.response for op, step in zip(harness.operations, chain, strict=True) if op.id in parts}
+    by_page = [responses, *(responses | {harness.answer.source: page.response} for page in pages.steps[1:])]
+    draft = replace(draft, outputs=proposal_for(harness, by_page, graph, redactor_for(harness, draft.access, graph)))
     return with_omissions(draft, chain, pages.steps, graph)
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.by_example.lesson_outputs import outputs_of_a_write, proposal_for, with_asked_rows
 from capabilities.compiler.checks.evidence import Evidence, Sample
 from capabilities.compiler.checks.outcome import kind_checks, with_outcome
 from capabilities.compiler.checks.write_checks import checks_showing
 from capabilities.compiler.checks.written import Written
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.emit.actions import address_of, permits_for, visit_of
-from capabilities.compiler.emit.drafts import finish_draft
+from capabilities.compiler.emit.drafts import finish_draft, redactor_for
 from capabilities.compiler.emit.naming import metadata_for
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step, new_step
@@ -47,6 +48,7 @@ def goes_over_a_socket(graph: Graph) -> bool:
 def draft_rendered_read(graph: Graph, visit: Operation) -> Draft | None:
     if (page := _last_page(graph)) is None:
         return None
+    graph = with_asked_rows(graph, [page.response])
     inputs, result, typed = graph.inputs, learn_result(visit.id, page, graph), _typed_in(visit)
     clicked = slots_in([[each.name, each.within] for each in visit.actions])
     carriers = {name: "search" if name in typed else "" for name in inputs if name not in clicked}
@@ -58,7 +60,8 @@ def draft_rendered_read(graph: Graph, visit: Operation) -> Draft | None:
     harness, check_notes = with_outcome(_harness(visit, page, graph, operations=(visit,), result=result), evidence)
     reads = [step for step in graph.steps if step.is_task_read and not step.embedded]
     draft = finish_draft(harness, graph, chain=[page], goal=page, reads=reads, shown_by=page, notes=[f"It runs {_WHY}"])
-    return replace(draft, evidence=evidence, check_notes=check_notes)
+    outputs = proposal_for(harness, [{visit.id: page.response}], graph, redactor_for(harness, draft.access, graph))
+    return replace(draft, evidence=evidence, check_notes=check_notes, outputs=outputs)
 
 
 def draft_rendered_write(graph: Graph, writes: Sequence[Step]) -> Draft | None:
@@ -90,7 +93,9 @@ def draft_rendered_write(graph: Graph, writes: Sequence[Step]) -> Draft | None:
     draft = finish_draft(
         harness, graph, chain=[page], goal=page, reads=reads, shown_by=None, notes=[WRITES_IN_A_BROWSER]
     )
-    return replace(draft, check_notes=check_notes, write_was_unseen=bool(check_notes))
+    shown = None if check_notes else page.response
+    outputs = outputs_of_a_write(harness, shown, graph, redactor_for(harness, draft.access, graph))
+    return replace(draft, check_notes=check_notes, write_was_unseen=bool(check_notes), outputs=outputs)
 
 
 def _typed_in(visit: Operation) -> frozenset[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pydantic import ValidationError
 
 from capabilities.codecs.tree import FileInput, as_text
+from capabilities.compiler.by_example.lesson_outputs import outputs_of_a_write
 from capabilities.compiler.checks.confirmations import Confirmation, find_confirmations
 from capabilities.compiler.checks.form_checks import opening_checks, rejection_checks
 from capabilities.compiler.checks.outcome import kind_checks
@@ -22,6 +23,7 @@ from capabilities.compiler.emit.rendered import WRITES_IN_A_BROWSER, draft_rende
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.operations import operation_of
 from capabilities.compiler.graph.step import Step
+from capabilities.compiler.other_fields import other_fields_of
 from capabilities.compiler.select.signatures import computed_fields, is_signature
 from capabilities.compiler.select.writes import select_writes
 from capabilities.compiler.sources.tracing import explain_chain, explain_session, explain_writes, refuse_long_chain
@@ -117,6 +119,8 @@ def _draft(harness: Harness, chain: _WriteChain, drop_reasons: Mapping[int, str]
         write_was_unseen=not any(each.was_seen for each in chain.confirmations),
         read_plan=None if graph.lesson.findings.later_reads else plan_later_reads(chain.reads, harness.metadata),
         confirming=_report(chain, redact),
+        other_fields=other_fields_of(harness, chain.comparison.step.response) if chain.comparison else (),
+        outputs=outputs_of_a_write(harness, next((each.sample for each in chain.confirmations), None), graph, redact),
     )
 
 

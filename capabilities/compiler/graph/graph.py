@@ -13,6 +13,7 @@ from capabilities.compiler.matching.selectors import Selectors
 from capabilities.compiler.matching.spellings import is_short, template
 from capabilities.harness.model import Slot
 from capabilities.recording.model import ENTERING, RecordedAction, Recording
+from capabilities.replay.rows import Rows
 from capabilities.web.fields import Where, password_fields
 
 RECENT_PAGES = 5
@@ -52,6 +53,8 @@ class Graph:
     slots: Mapping[str, Slot] = field(default_factory=dict)
     """Those that sources have added to the inputs."""
     notes: tuple[str, ...] = ()
+    asked_rows: Rows | None = None
+    """The list in which the teacher's record stands."""
 
     def __getitem__(self, number: int) -> Step:
         return self.added[number] if number in self.added else self.steps[number]

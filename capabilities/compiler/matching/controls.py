@@ -46,7 +46,7 @@ def control_behind(place: Field, fields: Sequence[Field], forms: Iterable[Lexbor
     is_alone = len(place.where) == 2 and sum(each.where[:2] == place.where for each in fields) == 1
     if place.zone not in ("query", "form", "multipart") or not is_alone:
         return None
-    return next(filter(None, (_control(form, place.name, place.text) for form in forms)), None)
+    return next(filter(None, (control_in(form, place.name, place.text) for form in forms)), None)
 
 
 def ticks_a_lone_box(action: RecordedAction, forms: Iterable[LexborNode]) -> bool:
@@ -61,7 +61,7 @@ def ticks_a_lone_box(action: RecordedAction, forms: Iterable[LexborNode]) -> boo
     )
 
 
-def _control(form: LexborNode, name: str, sent: str) -> Control | None:
+def control_in(form: LexborNode, name: str, sent: str) -> Control | None:
     if not (nodes := form.css(by_attribute("", "name", name))):
         return None
     first, kinds = nodes[0], [(node.attributes.get("type") or node.tag or "").lower() for node in nodes]

@@ -50,6 +50,12 @@ def find_items(page: Page, examples: Collection[object]) -> Items | None:
     return Items(each=selectors.covering(members, page.content), fields=_fields(members[:_SAMPLE], selectors))
 
 
+def items_for(page: Page, each: str, examples: Collection[object]) -> Items:
+    """The rows that a selector is known to find, with the fields that they seem to have."""
+    members = page.content.css(each)[:_SAMPLE]
+    return Items(each=each, fields=_fields(members, Selectors.avoiding(examples)) if members else {})
+
+
 def find_records(page: Page, examples: Collection[object]) -> Items | None:
     """The page's list, or else its labelled values as one record."""
     listed, selectors = find_items(page, examples), Selectors.avoiding(examples)

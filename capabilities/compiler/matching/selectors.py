@@ -40,11 +40,11 @@ class Selectors:
     def avoiding(cls, examples: Iterable[object]) -> "Selectors":
         return cls(frozenset(word for example in examples for word in name_words(as_text(example))))
 
-    def _is_stable(self, name: str) -> bool:
+    def is_stable(self, name: str) -> bool:
         return bool(_HAND_WRITTEN.fullmatch(name)) and (self.avoid | _STATE).isdisjoint(name_words(name))
 
     def classes(self, node: LexborNode) -> list[str]:
-        return [name for name in (node.attributes.get("class") or "").split() if self._is_stable(name)]
+        return [name for name in (node.attributes.get("class") or "").split() if self.is_stable(name)]
 
     def signature(self, nodes: Sequence[LexborNode]) -> str:
         """What the nodes have in common, without their ancestors."""
@@ -54,7 +54,7 @@ class Selectors:
             return tag
         if attributes.get("role") == "main":
             return "[role=main]"
-        if all(node.mem_id == first.mem_id for node in nodes) and self._is_stable(first.id or ""):
+        if all(node.mem_id == first.mem_id for node in nodes) and self.is_stable(first.id or ""):
             return f"{tag}#{first.id}"
         shared = [name for name in self.classes(first) if all(name in self.classes(node) for node in nodes)]
         return ".".join([tag, *shared[:1]])

@@ -47,6 +47,8 @@ def rows_in(step: Step, graph: Graph) -> Rows | None:
     """Where the rows are, if the step's answer is a list."""
     if step.is_download or not step.response.is_structured:
         return None
+    if graph.asked_rows and graph.asked_rows.read(step.response):
+        return graph.asked_rows
     if step.response.is_page:
         items = find_records(step.response.page, graph.inputs.values())
         return Rows(items=items) if items and not items.pairs else None

@@ -28,9 +28,10 @@ def learn_result(source: str, step: Step, graph: Graph) -> Result:
     if not response.is_page:
         result = Result(source=source, json_path=_part_that_matters(step))
         return result.model_copy(update={"json_schema": loose_schema(result_of(result, response))})
-    items = find_records(response.page, graph.inputs.values())
+    asked = graph.asked_rows.items if graph.asked_rows and graph.asked_rows.read(response) else None
+    items = asked or find_records(response.page, graph.inputs.values())
     # Where another recording's page has records too, they must be in the same place.
-    if items and any(not read_items(items, page) for page in _other_pages_with_records(step, graph)):
+    if items and not asked and any(not read_items(items, page) for page in _other_pages_with_records(step, graph)):
         items = None
     # These fields are named only by the page, so the schema is where a caller learns of them.
     columns = loose_schema({"items": read_items(items, response)}) if items and not items.each else None

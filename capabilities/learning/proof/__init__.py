@@ -9,8 +9,11 @@ from dataclasses import replace
 from functools import partial
 
 from capabilities.compiler.draft import Draft, signed_by_a_script
+from capabilities.compiler.output_example import OutputsRefused
 from capabilities.errors import Problem
 from capabilities.learning.proof.example import without_rechecks
+from capabilities.learning.proof.log import ExperimentLog
+from capabilities.learning.proof.outputs import with_outputs
 from capabilities.learning.proof.paging import with_unproved_paging
 from capabilities.learning.proof.plain_pages import drafts_from_plain_pages
 from capabilities.learning.proof.read_proof import RepeatedRead
@@ -30,7 +33,7 @@ def unproved(drafts: Sequence[Draft], why: str) -> Revision:
         raise signed_by_a_script(draft.computed)
     harness = with_unproved_paging(draft, draft.harness)
     notes = [f"Not proved against the site: {why}", *draft.notes, *draft.check_notes]
-    return Revision(harness, "candidate", notes, draft.dropped)
+    return with_outputs(Revision(harness, "candidate", notes, draft.dropped), draft, ExperimentLog())
 
 
 async def prove(drafts: Sequence[Draft], trials: TrialRunner) -> Revision:
@@ -85,6 +88,8 @@ async def _first_that_holds(
         try:
             if revision := await prove_read(draft, draft.evidence, example, repeated, trials):
                 return revision
+        except OutputsRefused:
+            raise
         except Problem as problem:
             failure = failure or problem
     return failure

@@ -14,6 +14,7 @@ from capabilities.replay.paging import first_page_inputs
 from capabilities.replay.rows import Rows, new_among
 
 _QUESTION = "How does the list go on, and how does it end?"
+_MOST_FURTHER_PAGES = 3
 
 
 def with_unproved_paging(draft: Draft, harness: Harness) -> Harness:
@@ -51,6 +52,8 @@ async def learn_paging(proof: ReadProof) -> None:
     if found is None:
         log.untested(_QUESTION, "The site did not answer the trials, so no list is called complete.")
         return
+    pages = found.walk.pages[:_MOST_FURTHER_PAGES] if found.walk else [found.longest.response]
+    proof.further_pages = [(found.longest.inputs, page) for page in pages if found.longest.rows]
     if listed.may_begin_later or await _may_miss_the_first(probe, found, proposed):
         log.untested(_QUESTION, "The lesson's list may not begin at its first row, so it is never called complete.")
         return

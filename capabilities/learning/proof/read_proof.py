@@ -10,6 +10,7 @@ from capabilities.learning.proof.other_inputs import OtherInputs
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.recording.model import Recording
 from capabilities.replay.trials import Trial
+from capabilities.web.messages import Response
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class ReadProof:
     repeated: Sequence[RepeatedRead] = ()
     other_answers: list[tuple[Mapping[str, object], Trial]] = field(default_factory=list)
     """Other inputs that the draft has answered, with that run."""
+    further_pages: list[tuple[Mapping[str, object], Response]] = field(default_factory=list)
+    """Pages of the list that trials have had, with their inputs."""
     matches_the_page: bool = False
     """For other inputs, it gave what the page gave."""
 

@@ -8,6 +8,7 @@ from capabilities.compiler.draft import Draft, signed_by_a_script
 from capabilities.errors import Problem
 from capabilities.learning.proof.example import compare_with_recording, drop_outdated_checks, settle_polls
 from capabilities.learning.proof.frozen_values import settle_unexplained_values
+from capabilities.learning.proof.outputs import with_tested_outputs
 from capabilities.learning.proof.paging import learn_paging
 from capabilities.learning.proof.probes import (
     InputsIgnored,
@@ -78,4 +79,5 @@ async def prove_read(
     verdict = "Proved: the example works " + ("signed in." if proof.harness.sign_in else "in a clean session.")
     if proof.matches_the_page:
         verdict += " For other inputs it gave what the page gave."
-    return Revision(proof.harness, "validated", [verdict, *draft.notes, *proof.notes], draft.dropped)
+    revision = Revision(proof.harness, "validated", [verdict, *draft.notes, *proof.notes], draft.dropped)
+    return with_tested_outputs(revision, proof)

@@ -3,6 +3,7 @@
 from capabilities.compiler.emit.assembly import without_unused_bindings
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness, Operation
+from capabilities.harness.phases import sources_of
 from capabilities.harness.values import bindings_in, secrets_in, slots_in
 from capabilities.learning.proof.read_proof import ReadProof
 from capabilities.web.fields import ORDINARY_HEADERS
@@ -82,3 +83,22 @@ def _without_lone_picks(harness: Harness) -> Harness:
     changed = without_unused_bindings(_with_operations(harness, [lighter(op) for op in harness.operations]))
     unread = _binding_sources(harness) - _binding_sources(changed) - _answer_sources(harness)
     return without_unused_bindings(_with_operations(changed, [op for op in changed.operations if op.id not in unread]))
+
+
+def without_unread_parts(harness: Harness) -> Harness:
+    """Drop the further responses that no output comes from, unless an input or another request needs them."""
+    spec = harness.answer
+    assert spec.outputs is not None
+    unread = {part.source for part in spec.also.values()} - spec.outputs.sources - {spec.source}
+    unread -= {op.id for op in harness.operations if op.until}
+    unread -= sources_of(harness, [op for op in harness.operations if op.id not in unread])
+    parts = {
+        "operations": tuple(op for op in harness.operations if op.id not in unread),
+        "outcome": tuple(check for check in harness.outcome if check.source not in unread),
+        "guards": tuple(guard for guard in harness.guards if guard.before not in unread),
+        "result": spec.model_copy(
+            update={"also": {n: part for n, part in spec.also.items() if part.source not in unread}}
+        ),
+    }
+    lighter = without_unused_bindings(harness.model_copy(update=parts))
+    return harness if lint(lighter) else lighter

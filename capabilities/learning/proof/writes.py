@@ -7,6 +7,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import opening_of
 from capabilities.learning.proof.confirming_read import try_confirming_read
+from capabilities.learning.proof.outputs import with_outputs
 from capabilities.learning.proof.rehearsed_writes import Mismatch, find_mismatch, rehearse
 from capabilities.learning.proof.scans import with_scans
 from capabilities.learning.proof.signed_out import compare_signed_out
@@ -34,7 +35,8 @@ async def prove_write(draft: Draft, trials: TrialRunner) -> Revision:
     if mismatch := await find_mismatch(harness, rehearsed, trials):
         harness, note = _instead_of_http(harness, mismatch, rehearsed[0].visit)
         notes.insert(0, note)
-    return Revision(harness, "candidate", [verdict, *draft.check_notes, *notes, *draft.notes], draft.dropped)
+    revision = Revision(harness, "candidate", [verdict, *draft.check_notes, *notes, *draft.notes], draft.dropped)
+    return with_outputs(revision, draft, trials.log)
 
 
 def _instead_of_http(harness: Harness, mismatch: Mismatch, visit: VisitPlan) -> tuple[Harness, str]:

@@ -1,0 +1,192 @@
+"""Find the example in an answer: its row, and every place that gives each of its values."""
+
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from capabilities.caching import cached_property
+from capabilities.codecs.tree import as_text, leaves
+from capabilities.compiler.by_example.candidate import Answer, Candidate
+from capabilities.compiler.by_example.search import ResponseSearch
+from capabilities.compiler.matching.recorded import recorded_scope
+from capabilities.compiler.output_example import Example, agrees, is_blank
+from capabilities.errors import Problem
+from capabilities.harness.model import Output, Outputs, Result
+from capabilities.replay.output_places import Row
+from capabilities.replay.output_values import Unreadable
+from capabilities.replay.outputs import RecordReader
+from capabilities.web.text import excerpt
+
+_MOST_LISTS, _MOST_NEAREST, _MOST_COMPARED, _LONGEST_COMPARED = 3, 4, 5000, 200
+_MOST_CANDIDATES = 400
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """All that the example alone leaves open. Other records settle it."""
+
+    example: Example
+    lists: Sequence[str]
+    """Ways to find the rows. Empty for one record."""
+    with_siblings: bool
+    candidates: Mapping[str, Sequence[Candidate]]
+    answers: Sequence[Answer]
+    """The first has the example."""
+
+
+def reader_for(answer: Answer, result: Result, each: str | None, *, with_siblings: bool = False) -> RecordReader:
+    """A reader of the rows, for fields that are yet to be chosen."""
+    outputs = Outputs.model_construct(each=each, with_siblings=with_siblings, fields={})
+    return RecordReader(outputs, result, answer.responses, recorded_scope(answer.inputs))
+
+
+def value_at(reader: RecordReader, output: Output, row: Row) -> Any:
+    """An Unreadable stands for itself."""
+    try:
+        return reader.value(output, reader.found(output, row))
+    except Unreadable as unreadable:
+        return unreadable
+
+
+def propose(example: Example, result: Result, answers: Sequence[Answer]) -> Proposal:
+    """Raises a Problem that names the values that no answer has."""
+    finders = [_Finder(example, result, answer) for answer in answers]
+    attempts: list[tuple[_Finder, Proposal]] = []
+    for finder in finders:
+        for proposal in finder.proposals():
+            if all(proposal.candidates.values()):
+                ordered = [finder.answer, *(each for each in answers if each is not finder.answer)]
+                return _held_to_every_record(replace(proposal, answers=ordered), finders)
+            attempts.append((finder, proposal))
+    finder, nearest = max(attempts, key=lambda each: sum(map(bool, each[1].candidates.values())))
+    raise finder.refusal([name for name, found in nearest.candidates.items() if not found])
+
+
+@dataclass
+class _Finder:
+    example: Example
+    result: Result
+    answer: Answer
+
+    @cached_property
+    def searches(self) -> dict[str, ResponseSearch]:
+        """By operation, the result's own first."""
+        reader = reader_for(self.answer, self.result, None)
+        sources = dict.fromkeys([self.result.source, *reversed(list(self.answer.responses))])
+        return {
+            source: ResponseSearch.of(places, self.example, self.answer.inputs, self.result if index == 0 else None)
+            for index, source in enumerate(sources)
+            if (places := reader.places(source)) and not places.response.is_binary
+        }
+
+    def proposals(self) -> Iterator[Proposal]:
+        record, own = self.example.fullest, self.searches.get(self.result.source)
+        if not self.example.is_list or own is None:
+            reader = reader_for(self.answer, self.result, None)
+            found = {name: self.candidates(name, value, reader, reader.rows()[0]) for name, value in record.items()}
+            yield Proposal(self.example, (), False, found, ())
+            return
+        for listed in own.lists(record)[:_MOST_LISTS]:
+            reader = reader_for(self.answer, self.result, listed.selectors[0], with_siblings=listed.with_siblings)
+            found = {name: self.candidates(name, value, reader, listed.row) for name, value in record.items()}
+            yield Proposal(self.example, listed.selectors, listed.with_siblings, found, ())
+        yield Proposal(self.example, (), False, dict.fromkeys(record, ()), ())
+
+    def candidates(self, name: str, value: Any, reader: RecordReader, row: Row) -> list[Candidate]:
+        """For a list, the other responses and the rest of the page count only if the row does not have the value."""
+
+        def holding(proposed: Iterator[Candidate]) -> list[Candidate]:
+            apt = (each for each in proposed if not each.needs_a_name or each.likeness_to(name) or self._has_both(name))
+            return list(islice((e for e in apt if agrees(value, value_at(reader, e.output, row))), _MOST_CANDIDATES))
+
+        own = self.searches.get(self.result.source)
+        if self.example.is_list and own:
+            found = holding(own.candidates(value, row))
+            return found or holding(
+                each.moved(source=source)
+                for source, search in self.searches.items()
+                for each in search.candidates_beside(value, row)
+            )
+        return [
+            each
+            for source, search in self.searches.items()
+            for each in holding(
+                each.moved(source=None if search is own else source) for each in search.candidates_for_one(value)
+            )
+        ]
+
+    def _has_both(self, name: str) -> bool:
+        return {True, False} <= {
+            record.get(name) for record in self.example.records if not isinstance(record.get(name), list)
+        }
+
+    def refusal(self, names: Sequence[str], record: Mapping[str, Any] | None = None) -> Problem:
+        record = record or self.example.fullest
+        absent = [name for name in names if not any(each.has(record[name]) for each in self.searches.values())]
+        nearest = {name: self._nearest(name, record[name]) for name in absent or names}
+        said = [self._said_of(name, record[name], near, is_there=not absent) for name, near in nearest.items()]
+        advice = "Give each value as the page shows it, all from one record, or leave the field out."
+        return Problem("output_not_found", " ".join([*said[:_MOST_NEAREST], advice]), {"nearest": nearest})
+
+    def _said_of(self, name: str, value: Any, near: list[str], *, is_there: bool) -> str:
+        given = f"{name} = {excerpt(as_text(value), 80)}"
+        if isinstance(value, bool):
+            return (
+                f"Nothing is seen to say {given}. Name the field as the page does, and give a record where it is true."
+            )
+        if is_there and self.example.is_list:
+            return f"{given} is there, but not in one row of a list with the other values."
+        if is_there:
+            return f"{given} is there, but at no place that another answer would have. For a list, give [{{…}}]."
+        return f"The site's answer does not have {given}." + (
+            f" The nearest are: {', '.join(excerpt(e, 80) for e in near)}." if near else ""
+        )
+
+    def _nearest(self, name: str, value: Any) -> list[str]:
+        """The texts that are most like the value, and those that stand under a name like the field's."""
+        texts: dict[str, bool] = {}
+        for search in self.searches.values():
+            for called, text in islice(search.texts(), _MOST_COMPARED):
+                if 0 < len(text) <= _LONGEST_COMPARED:
+                    texts[text] = texts.get(text, False) or Candidate(Output(), (called,)).likeness_to(name) > 0
+        wanted = next((as_text(leaf) for _, leaf in leaves(value)), "")[:_LONGEST_COMPARED]
+        alike = difflib.get_close_matches(wanted, texts, _MOST_NEAREST, cutoff=0.4)
+        named = difflib.get_close_matches(wanted, [text for text in texts if texts[text]], 2, cutoff=0)
+        return list(dict.fromkeys([*named, *alike]))[:_MOST_NEAREST]
+
+
+def _held_to_every_record(proposal: Proposal, finders: Sequence[_Finder]) -> Proposal:
+    """Keep the candidates that also give the other records, which may have fields that the first lacks."""
+    example, candidates = proposal.example, dict(proposal.candidates)
+    if len(example.records) == 1:
+        return proposal
+    readers = [
+        (f, reader_for(f.answer, f.result, proposal.lists[0], with_siblings=proposal.with_siblings)) for f in finders
+    ]
+    rows = [(finder, reader, row) for finder, reader in readers for row in reader.rows()]
+    for record in example.records:
+        compared = {n: value for n, value in record.items() if n in candidates and not is_blank(value)}
+        fits = [
+            {
+                n: [e for e in candidates[n] if agrees(value, value_at(reader, e.output, row))]
+                for n, value in compared.items()
+            }
+            for _, reader, row in rows
+        ]
+        index = max(range(len(rows)), key=lambda n: sum(map(bool, fits[n].values())))
+        finder, reader, row = rows[index]
+        found = fits[index] | {
+            n: finder.candidates(n, value, reader, row)
+            for n, value in record.items()
+            if n not in candidates and not is_blank(value)
+        }
+        for name in (name for name, value in record.items() if is_blank(value) and name in candidates):
+            found[name] = [e for e in candidates[name] if is_blank(value_at(reader, e.output, row))] or list(
+                candidates[name]
+            )
+        if missing := [name for name, each in found.items() if not each]:
+            raise finder.refusal(missing, record)
+        candidates |= found
+    return replace(proposal, candidates={name: candidates[name] for name in example.names})
