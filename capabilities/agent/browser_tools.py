@@ -8,8 +8,10 @@ from capabilities.agent import destinations
 from capabilities.agent.attempts import Attempt, comparable_inputs
 from capabilities.agent.browser_rules import JobBrowserRules
 from capabilities.agent.context import JobContext
-from capabilities.basics import Arguments, Json
-from capabilities.browser.actions import BrowserAction
+from capabilities.basics import Json
+from capabilities.browser.actions import BrowserAction, BrowserStep
+from capabilities.browser.elements import label_of
+from capabilities.browser.steps import StepRunner
 from capabilities.errors import Problem
 from capabilities.registry.capability import Capability
 from capabilities.web.urls import is_web_url, require_web_url, site_of
@@ -23,7 +25,6 @@ class BrowserTools:
         self._context, self._services = context, context.services
         self._built_in = context.services.built_in_tools
         self._session_id, self._rules = "", JobBrowserRules(context, "", is_free=False)
-        self._elements: dict[str, Json] = {}
         self._first_attempt = 0
 
     async def open(self, arguments: Json) -> Json:
@@ -50,22 +51,29 @@ class BrowserTools:
             job.progress.has_a_browser = False
             raise self._rules.refusal or problem from None
         context.add_attempt(Attempt("visit", "done", f"Open {site}", site))
-        return await self.look({})
+        return await self.look({"snapshot": wanted.snapshot})
 
     async def look(self, arguments: Json) -> Json:
         wanted = self._built_in.parse("unbrowse.browse.snapshot", self._with_session_id(arguments))
-        return await self._call_for_snapshot("unbrowse.browse.snapshot", wanted)
+        snapshot = await self._built_in.call("unbrowse.browse.snapshot", await self._context.caller(), wanted)
+        return {name: value for name, value in snapshot.items() if name != "sessionId"}
 
     async def act(self, arguments: Json) -> Json:
-        act = BrowserAction.parse(self._with_session_id(arguments))
-        if act.action == "upload":
+        request = BrowserAction.parse(self._with_session_id(arguments))
+        steps = StepRunner(request, self._before_step)
+        async with self._services.sessions.use(await self._context.caller(), self._session_id) as session:
+            await steps.run(session)
+        return steps.outcome | await self.look({"snapshot": request.snapshot_kind})
+
+    async def _before_step(self, step: BrowserStep, element: Json) -> None:
+        """Refuse what a job may not do, and tell the rules which element the next requests come from."""
+        if step.action == "upload":
             raise Problem("invalid_request", "The agent has no files to upload.")
-        url = act.value or ""
-        if act.action == "goto" and is_web_url(url) and (refusal := await self._rules.check_page(url)):
+        url = step.value or ""
+        if step.action == "goto" and is_web_url(url) and (refusal := await self._rules.check_page(url)):
             raise refusal
-        if act.action != "wait":  # what comes during a wait is the last action's doing
-            self._rules.target = None if act.action in _ACTIONS_WITHOUT_A_TARGET else self._target_of(act)
-        return await self._call_for_snapshot("unbrowse.browse.act", act)
+        if step.action != "wait":  # what comes during a wait is the last action's doing
+            self._rules.target = None if step.action in _ACTIONS_WITHOUT_A_TARGET else self._target_of(step, element)
 
     async def finish(self, arguments: Json) -> Json:
         context, caller = self._context, await self._context.caller()
@@ -125,12 +133,8 @@ class BrowserTools:
             raise Problem("invalid_request", "No browser is open. Call unbrowse_browse_open.")
         return arguments | {"sessionId": self._session_id}
 
-    def _target_of(self, act: BrowserAction) -> Json:
+    def _target_of(self, step: BrowserStep, element: Json) -> Json:
         """The element that an action is aimed at. A dialog's OK stands for the button that opened it."""
-        ref = (act.ref or "").removeprefix("@")
-        return (self._rules.target or {}) if ref.startswith("dialog-") else self._elements.get(ref, {})
-
-    async def _call_for_snapshot(self, tool_name: str, arguments: Arguments) -> Json:
-        snapshot = await self._built_in.call(tool_name, await self._context.caller(), arguments)
-        self._elements |= {element["ref"]: element for element in snapshot["elements"]}
-        return {name: value for name, value in snapshot.items() if name != "sessionId"}
+        if (step.ref or "").startswith("dialog-"):
+            return self._rules.target or {}
+        return element and element | {"name": label_of(element)}

@@ -58,6 +58,11 @@ def without_icons(name: str) -> str:
     return (squeeze(_PRIVATE_USE.sub(" ", name)) if _PRIVATE_USE.search(name) else "") or name
 
 
+def label_of(element: Json) -> str:
+    """What a teacher is told that the element is called."""
+    return str(element["name"] or element.get("caption", ""))
+
+
 def _parse(entry: object) -> _AriaNode:
     key, content = next(iter(entry.items())) if isinstance(entry, dict) else (entry, "")
     match = _KEY.match(str(key))

@@ -13,8 +13,9 @@ from urllib.parse import urljoin
 from patchright.async_api import BrowserContext, Dialog, Download, Error, Locator, Page
 
 from capabilities.basics import Caller, Json, Policy, node_local_id
-from capabilities.browser.actions import BrowserAction, act_on, choose_file, options_of, scroll_page
+from capabilities.browser.actions import BrowserStep, act_on, action_problem, choose_file, options_of, scroll_page
 from capabilities.browser.capture import NAVIGATION_MS, Capture
+from capabilities.browser.changes import KnownPage
 from capabilities.browser.interceptor import Interceptor, PageCheck
 from capabilities.browser.locators import ROW_TEXT, index_among_namesakes
 from capabilities.browser.page_setup import LoadingWait
@@ -43,7 +44,6 @@ _LONGEST_ROW = 300
 _LONGEST_LABEL = 200
 _LONGEST_DIALOG_MESSAGE = 500
 _SNAPSHOT_RETRIES = 3
-_COVER = re.compile(r"^[^<\n]*+<(\w[\w-]*+)[^>\n]*+>([^<\n]*+).* intercepts pointer events", re.MULTILINE)
 _TAB_REF = re.compile(r"tab(\d+)")
 _ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
 _FIELD_TEXT = "(field) => String(field.value ?? field.innerText)"
@@ -96,7 +96,9 @@ class BrowserSession(Generic[AccountT]):
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
         self._actions: list[RecordedAction] = []
-        self._elements: dict[str, Json] = {}
+        self.elements: dict[str, Json] = {}
+        """By ref, as the page was last read."""
+        self.known = KnownPage()
         self._notices: list[str] = []
         self._blocked_notices: list[str] = []
         self._urls_before_action: list[str] = []
@@ -122,7 +124,7 @@ class BrowserSession(Generic[AccountT]):
         if self.rules and self.rules.check_page:
             self.interceptor.check_page = self.rules.check_page
             await self.interceptor.watch(page)
-        await self.act(BrowserAction(session_id=self.id, action="goto", value=url))
+        await self.act(BrowserStep(action="goto", value=url))
 
     async def _filter_requests(self, rules: SessionRules) -> None:
         async def may_reach(paused: PausedRequest) -> bool:
@@ -147,6 +149,15 @@ class BrowserSession(Generic[AccountT]):
         """Whether a tab's address has changed since the last action began. A wait is no action."""
         return self._tab_urls() != self._urls_before_action
 
+    @property
+    def has_dialog(self) -> bool:
+        return self._dialog is not None
+
+    @property
+    def tab(self) -> int:
+        """The current tab's number."""
+        return self._tabs.index(self._page) + 1
+
     def _tab_urls(self) -> list[str]:
         return [page.url.rstrip("#") for page in self._context.pages]
 
@@ -158,7 +169,7 @@ class BrowserSession(Generic[AccountT]):
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
             await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
 
-    async def act(self, act: BrowserAction, file: FileInput | None = None) -> None:
+    async def act(self, act: BrowserStep, file: FileInput | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
         self.is_abandonable = False
         await self._check_password()  # a refusal may have come since the last snapshot
@@ -167,12 +178,12 @@ class BrowserSession(Generic[AccountT]):
         if self._dialog:
             recorded = _on_a_dialog(act, ref)
         else:
-            recorded = await self._record(act, self._elements.get(ref, {}), file)
+            recorded = await self._record(act, self.elements.get(ref, {}), file)
         try:
             filled = await self._attempt(act, ref, file)
             if url := self._capture.challenged:
                 await self.account.answer_challenge(self._page, url)
-                await self._attempt(BrowserAction(session_id=self.id, action="goto", value=url), "")
+                await self._attempt(BrowserStep(action="goto", value=url), "")
             if url := self._capture.challenged:
                 await self.account.answer_challenge(self._page, url)  # the second time, it is a refusal
         except Problem as refusal:
@@ -188,15 +199,12 @@ class BrowserSession(Generic[AccountT]):
         if not self._dialog and (refusal := await self.account.check_password()):
             self._notices.append(refusal)
 
-    async def _record(self, act: BrowserAction, known: Json, file: FileInput | None) -> RecordedAction:
+    async def _record(self, act: BrowserStep, known: Json, file: FileInput | None) -> RecordedAction:
         """Describe an action before it is done, with what it takes to find its element again."""
-        page, row = self._page, ""
+        page = self._page
         value = str(file or "") or act.value or act.key or ""
-        nth = index_among_namesakes(known, list(self._elements.values())) if known else None
-        if nth is not None:
-            with contextlib.suppress(Error, Problem):
-                row = squeeze(await (await self._element(known["ref"])).evaluate(ROW_TEXT))
-                row = whole_characters(row[:_LONGEST_ROW])
+        nth = index_among_namesakes(known, list(self.elements.values())) if known else None
+        row = "" if nth is None else whole_characters((await self._row_text(known["ref"]))[:_LONGEST_ROW])
         if not act.vault:
             await self._visible.note_before(act.action, page)
         if act.action == "goto" and is_web_url(page.url) and resolve(page.url, value):
@@ -211,7 +219,16 @@ class BrowserSession(Generic[AccountT]):
                 details["options"] = await options_of(await self._element(known["ref"]))
         return RecordedAction(time.time() * 1000, act.action, role, label, value, nth=nth or 0, **details)
 
-    async def _text_kept_by(self, act: BrowserAction, known: Json) -> str:
+    async def _row_text(self, ref: str) -> str:
+        with contextlib.suppress(Error, Problem):
+            return squeeze(await (await self._element(ref)).evaluate(ROW_TEXT))
+        return ""
+
+    async def row_of(self, ref: str) -> str:
+        """The text of the row or card that an element is in, fit to be shown."""
+        return self._redact(whole_characters(await self._row_text(ref)))
+
+    async def _text_kept_by(self, act: BrowserStep, known: Json) -> str:
         """What a field holds, if a fill is about to type it again with more."""
         if act.action == "fill" and act.value and known.get("value"):
             with contextlib.suppress(Error, Problem):
@@ -219,7 +236,7 @@ class BrowserSession(Generic[AccountT]):
                 return held.strip() if held.strip() in act.value else ""
         return ""
 
-    async def _attempt(self, act: BrowserAction, ref: str, file: FileInput | None = None) -> str | None:
+    async def _attempt(self, act: BrowserStep, ref: str, file: FileInput | None = None) -> str | None:
         began, filled = time.time(), None
         self._capture.failed_navigation = self._capture.challenged = None
         try:
@@ -232,7 +249,7 @@ class BrowserSession(Generic[AccountT]):
             if self.has_crashed or "Connection closed" in error.message:
                 raise
             if not (self._capture.challenged or "Download is starting" in error.message):
-                problem = self._capture.navigation_problem(self._gate) or _action_problem(act, error, self._redact)
+                problem = self._capture.navigation_problem(self._gate) or action_problem(act, error, self._redact)
                 raise problem from None
         await self._unless_dialog(self._settle(began))
         return filled
@@ -242,19 +259,27 @@ class BrowserSession(Generic[AccountT]):
         if await self._loading.until_loaded(self._visited[-1]):
             await self._capture.settle(since, _QUIET_SECONDS)
 
-    async def look(self) -> tuple[PageSnapshot, Json]:
-        """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
+    async def read(self) -> PageSnapshot:
+        """The page, or the dialog over it. Its refs are the ones that an action can use."""
         await self._check_password()
         redact = self._redact = await self.account.redactor()
-        snapshot = None if self._dialog else await self._unless_dialog(self._snapshot())
-        extras: Json = {}
+        snapshot: PageSnapshot | None = None if self._dialog else await self._unless_dialog(self._snapshot())
         if self._dialog:
             message = redact(whole_characters(self._dialog.message))
             elements = _dialog_elements(self._dialog.type, message)
             snapshot = PageSnapshot(redact(self._page.url), text=message, elements=elements)
-            extras["dialog"] = {"type": self._dialog.type, "message": message[:_LONGEST_DIALOG_MESSAGE]}
+        assert snapshot is not None
+        self.elements = {element["ref"]: element for element in (*snapshot.elements, *snapshot.other_elements)}
+        return snapshot
+
+    async def look(self) -> tuple[PageSnapshot, Json]:
+        """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
+        snapshot = await self.read()
+        extras: Json = {}
+        if self._dialog:
+            extras["dialog"] = {"type": self._dialog.type, "message": snapshot.text[:_LONGEST_DIALOG_MESSAGE]}
         tabs = [
-            {"ref": f"tab{n}", "url": redact(tab.url)[:_LONGEST_LABEL], "current": tab is self._page}
+            {"ref": f"tab{n}", "url": self._redact(tab.url)[:_LONGEST_LABEL], "current": tab is self._page}
             for n, tab in enumerate(self._tabs, 1)
             if not tab.is_closed()
         ]
@@ -262,8 +287,6 @@ class BrowserSession(Generic[AccountT]):
             extras["tabs"] = tabs
         if notices := self._take_notices():
             extras["notices"] = notices
-        assert snapshot is not None
-        self._elements = {element["ref"]: element for element in (*snapshot.elements, *snapshot.other_elements)}
         return snapshot, extras
 
     def _take_notices(self) -> list[str]:
@@ -278,7 +301,7 @@ class BrowserSession(Generic[AccountT]):
         """Everything so far, and the page as it now stands."""
         shown, page = None, None
         if self._dialog:
-            await self._answer_dialog(BrowserAction(session_id=self.id, action="click", ref=_DISMISS), _DISMISS)
+            await self._answer_dialog(BrowserStep(action="click", ref=_DISMISS), _DISMISS)
         await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
         self._redact = await self.account.redactor()
         has_tab = any(not tab.is_closed() for tab in self._tabs)
@@ -302,7 +325,7 @@ class BrowserSession(Generic[AccountT]):
                 return tab
         raise Problem("action_failed", "The page closed its last tab. Finish or close the session.")
 
-    async def _perform(self, act: BrowserAction, ref: str, file: FileInput | None) -> str | None:
+    async def _perform(self, act: BrowserStep, ref: str, file: FileInput | None) -> str | None:
         """Do the action, and return the names of the login's fields that it filled."""
         page = self._page
         if act.action == "autofill":
@@ -335,7 +358,7 @@ class BrowserSession(Generic[AccountT]):
             await scroll_page(page, act.value)
         return None
 
-    async def _refuse_unsafe_typing(self, act: BrowserAction, ref: str) -> None:
+    async def _refuse_unsafe_typing(self, act: BrowserStep, ref: str) -> None:
         if act.action not in (*TYPING, "press"):
             return
         key: str | None = None if act.action == "fill" else act.action  # adding to a field edits it, as a key does
@@ -365,7 +388,7 @@ class BrowserSession(Generic[AccountT]):
         element = self._page.locator(f"aria-ref={ref}")
         # Acting on a stale ref would wait out the whole timeout.
         with contextlib.suppress(Error):
-            if ref in self._elements and await element.count():
+            if ref in self.elements and await element.count():
                 return element
         raise Problem("stale_ref", f"No element has the ref {ref} now. Take a new snapshot, and use a ref from it.")
 
@@ -391,7 +414,7 @@ class BrowserSession(Generic[AccountT]):
         task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
         return task
 
-    async def _answer_dialog(self, act: BrowserAction, ref: str) -> None:
+    async def _answer_dialog(self, act: BrowserStep, ref: str) -> None:
         assert self._dialog is not None
         if (act.action, ref) == ("fill", _REPLY):
             self._dialog_reply = act.value
@@ -441,7 +464,7 @@ class BrowserSession(Generic[AccountT]):
         self.has_crashed = True
 
 
-def _on_a_dialog(act: BrowserAction, ref: str) -> RecordedAction:
+def _on_a_dialog(act: BrowserStep, ref: str) -> RecordedAction:
     label = {_ACCEPT: "OK", _DISMISS: "Cancel"}.get(ref, "")
     return RecordedAction(time.time() * 1000, act.action, DIALOG_ROLE, label, act.value or "", act.name or "")
 
@@ -453,15 +476,3 @@ def _dialog_elements(kind: str, message: str) -> list[Json]:
         {"ref": _ACCEPT, "role": "button", "name": "OK"},
         {"ref": _DISMISS, "role": "button", "name": "Cancel"},
     ]
-
-
-def _action_problem(act: BrowserAction, error: Error, redact: Redactor) -> Problem:
-    reasons = re.findall(r"intercepts pointer events|element is not \w+", error.message)
-    if reasons:
-        covers = _COVER.findall(redact(error.message))
-        cover = " (<{}>{})".format(*covers[-1]) if covers else ""
-        cause = reasons[-1].replace("intercepts pointer events", f"another element covers it{cover}")
-    else:
-        cause = redact(error.message).splitlines()[0]
-    advice = "Take a new snapshot to see the page as it is."
-    return Problem("action_failed", f"Could not {act.action}: {cause[:_LONGEST_LABEL].rstrip('.')}. {advice}")

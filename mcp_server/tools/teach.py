@@ -6,19 +6,16 @@ from pydantic import Field
 
 from capabilities.accounts.requests import AccountRefs
 from capabilities.basics import Arguments, Caller, Json
-from capabilities.browser.actions import BrowserAction
-from capabilities.browser.session import BrowserSession
+from capabilities.browser.actions import BrowserAction, BrowserStep, SnapshotKind
+from capabilities.browser.steps import StepRunner
+from capabilities.codecs.tree import FileInput
 from capabilities.core import Core
 from capabilities.errors import Problem
 from capabilities.learning.lessons import LearnRequest, Teaching
-from capabilities.web.text import fold, squeeze
-from mcp_server.tools.answers import LARGEST_ANSWER, items_within, prefix_within, shortened, size
+from mcp_server.tools.answers import shortened
 from mcp_server.tools.definition import BuiltInTool
 from mcp_server.tools.progress import current_activity
-
-_SNAPSHOT_TEXT_BYTES = 7000
-_LONGEST_ELEMENT_NAME = 1000
-_ROOM_FOR_THE_NOTE = 300
+from mcp_server.tools.snapshots import SnapshotArguments, snapshot_of
 
 
 class OpenArguments(Arguments):
@@ -30,16 +27,7 @@ class OpenArguments(Arguments):
     )
     fresh: bool = Field(default=False, description="Start signed out, even if a sign-in is kept for the site.")
     account_refs: AccountRefs = Field(default_factory=list)
-
-
-class SnapshotArguments(Arguments):
-    session_id: str
-    text_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextTextOffset.")
-    element_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextElementOffset.")
-    role: str | None = Field(
-        default=None, description="Only elements with this ARIA role, such as link, textbox or row."
-    )
-    find: str | None = Field(default=None, description="Only elements whose name contains this text, in any case.")
+    snapshot: SnapshotKind = Field(default="full", description="Give changes: it is much shorter.")
 
 
 class FinishArguments(Teaching):
@@ -50,42 +38,6 @@ class CloseArguments(FinishArguments):
     discard: bool = Field(default=False, description="Learn nothing and keep nothing.")
 
 
-async def snapshot_of(session: BrowserSession, wanted: SnapshotArguments) -> Json:
-    view, extras = await session.look()
-    text = prefix_within(view.text[wanted.text_offset :], _SNAPSHOT_TEXT_BYTES)
-    snapshot: Json = {
-        "sessionId": session.id,
-        "url": view.url[:2000],
-        "title": view.title[:300],
-        "text": text,
-        **extras,
-    }
-    if wanted.text_offset + len(text) < len(view.text):
-        snapshot["nextTextOffset"] = wanted.text_offset + len(text)
-    elements = _matching(view.elements, wanted)
-    if wanted.role or (wanted.find and not elements):
-        elements += _matching(view.other_elements, wanted)
-    elements = elements[wanted.element_offset :]
-    snapshot["elements"] = shown = items_within(elements, LARGEST_ANSWER - size(snapshot) - _ROOM_FOR_THE_NOTE)
-    if len(shown) < len(elements):
-        snapshot["nextElementOffset"] = wanted.element_offset + len(shown)
-        snapshot["truncated"] = (
-            f"{len(elements) - len(shown)} more elements. Take a snapshot with find, role or elementOffset."
-        )
-    return snapshot
-
-
-def _matching(elements: list[Json], wanted: SnapshotArguments) -> list[Json]:
-    sought, found = fold(squeeze(wanted.find or "")), []
-    # What a page hides from screen readers is often a copy that is only there to be measured.
-    for element in sorted(elements, key=lambda each: "ariaHidden" in each):
-        name = element["name"] or element.get("caption", "")
-        if element["role"] == (wanted.role or element["role"]).lower() and sought in fold(name):
-            own = {key: value for key, value in element.items() if key not in ("caption", "wasNameless")}
-            found.append(own | {"name": name[:_LONGEST_ELEMENT_NAME]})
-    return found
-
-
 async def look(core: Core, caller: Caller, request: SnapshotArguments) -> Json:
     async with core.sessions.use(caller, request.session_id) as session:
         return await snapshot_of(session, request)
@@ -94,7 +46,7 @@ async def look(core: Core, caller: Caller, request: SnapshotArguments) -> Json:
 async def open_session(core: Core, caller: Caller, request: OpenArguments) -> Json:
     session_id = await core.sessions.open(caller, request.url, request.task, request.account_refs, request.fresh)
     try:
-        return await look(core, caller, SnapshotArguments(session_id=session_id))
+        return await look(core, caller, SnapshotArguments(session_id=session_id, snapshot=request.snapshot))
     except Exception:  # the caller never learns the id, so nobody else could close it
         with contextlib.suppress(Problem):
             await core.sessions.discard(caller.workspace_id, session_id)
@@ -102,11 +54,20 @@ async def open_session(core: Core, caller: Caller, request: OpenArguments) -> Js
 
 
 async def act(core: Core, caller: Caller, request: BrowserAction) -> Json:
-    is_upload = request.action == "upload"
-    file = await core.files.use(caller.workspace_id, request.value or "", caller.site) if is_upload else None
-    async with core.sessions.use(caller, request.session_id) as session:
-        await session.act(request, file)
-        return await snapshot_of(session, SnapshotArguments(session_id=session.id))
+    async def file_for(step: BrowserStep, _: Json) -> FileInput | None:
+        is_upload = step.action == "upload"
+        return await core.files.use(caller.workspace_id, step.value or "", caller.site) if is_upload else None
+
+    steps = StepRunner(request, file_for)
+    try:
+        async with core.sessions.use(caller, request.session_id) as session:
+            await steps.run(session)
+            wanted = SnapshotArguments(session_id=session.id, snapshot=request.snapshot_kind)
+            return await snapshot_of(session, wanted, steps.outcome)
+    except Problem as problem:
+        if not steps.outcome:
+            raise
+        return steps.outcome | {"error": problem.to_json()}  # the page is gone, but what was done has happened
 
 
 async def finish(core: Core, caller: Caller, request: FinishArguments, *, keep_on_failure: bool = True) -> Json:
@@ -144,22 +105,25 @@ TOOLS = [
         SnapshotArguments,
         look,
         read_only=True,
+        unlisted=("snapshot",),
     ),
     BuiltInTool(
         "unbrowse.browse.act",
-        "Do one thing on the page, and get a snapshot once it has settled. Use refs from the latest snapshot. Give "
-        "`name` when the value, or the text that you click, should be an input of the tool. A new tab becomes the "
+        "Act on the page. Send all you can foresee, such as a whole form and its button, as `steps` of one call. "
+        "Give `name` when the value, or the text that you click, should be an input of the tool. A new tab becomes the "
         "current one; click a ref in `tabs` to switch. A dialog is answered through its own refs. On a login "
         "form, use autofill (or fill with `vault`), then click its button.",
         BrowserAction,
         act,
         destructive=True,
+        unlisted=("role", "label"),
     ),
     BuiltInTool(
         "unbrowse.browse.finish",
-        "Call this when the page shows the answer, or the change. Returns the page's result, and the learned "
-        "capability to call from now on. Name every value that should vary in `inputs`, unless you named it when you "
-        "acted. If nothing could be learned, `learnError` says why and the session stays open.",
+        "Call this when the page shows the answer, or the change. Give `outputs`, so that the tool returns just those "
+        'fields: one record as the page shows it, {"name": "Kettle", "price": 40}, or [{…}] for a list. Name every '
+        "value that should vary in `inputs`, unless you named it when you acted. Returns the result and the "
+        "capability to call from now on. If nothing was learned, `learnError` says why and the session stays open.",
         FinishArguments,
         finish,
     ),
@@ -168,7 +132,7 @@ TOOLS = [
         "End a session. It learns as unbrowse.browse.finish does, unless `discard` is true.",
         CloseArguments,
         close,
-        unlisted=("effect", "examples", "goal", "inputs", "replace", "title"),
+        unlisted=("effect", "examples", "extend", "goal", "inputs", "outputs", "replace", "title"),
     ),
     BuiltInTool(
         "unbrowse.learn",

@@ -9,6 +9,7 @@ from tests.support.hars import entry, har
 from tests.support.jobs import record_of, resume, work
 from tests.support.models import Reply, act, call, run_the_known_tool
 from tests.support.servers import wait_until
+from tests.support.small_sites import small_site
 from tests.support.visitors import Visitor
 
 
@@ -138,6 +139,21 @@ def test_a_browser_sends_nothing_under_suggest_and_no_delete_under_auto_edit(age
     model.replies.insert(0, call("unbrowse_browse_open", url=f"{desk.url}/tickets"))
     job = work(agent, f"Tidy up {desk.url}", approval="auto-edit")
     assert job.ending["type"] == "partial" and 'needs "full-auto"' in job.told and desk.received == []
+
+
+def test_each_of_several_steps_is_judged_by_its_own_element(agent, model):
+    received = []
+
+    def answer(asked):
+        if asked.method == "POST":
+            received.append(asked.form["op"])
+        return "<form method=post><button name=op value=1>Save</button><button name=op value=2>Delete</button></form>"
+
+    steps = [{"action": "click", "label": "Save"}, {"action": "click", "label": "Delete"}]
+    with small_site(answer) as url:
+        model.script(call("unbrowse_browse_open", url=url), call("unbrowse_browse_act", steps=steps), "Done.")
+        job = work(agent, f"Tidy up {url}", approval="auto-edit")
+    assert received == ["1"] and 'needs "full-auto"' in job.told and model.seen[2].results[-1]["done"] == 2
 
 
 def test_a_browsers_write_goes_once_and_counts_only_when_a_page_shows_it_or_the_caller_says_so(agent, model, desk):
