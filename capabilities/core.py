@@ -29,6 +29,11 @@ from capabilities.learning.learner import Learner
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.repair import Repairer
 from capabilities.learning.session_learner import SessionLearner
+from capabilities.pages.fetcher import PageFetcher
+from capabilities.pages.isolation import IsolatedWork
+from capabilities.pages.mapper import SiteMapper
+from capabilities.pages.one_off_runs import OneOffRunner
+from capabilities.pages.scraper import Scraper
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.directory import ToolDirectory
 from capabilities.registry.discovery.search import ToolSearch
@@ -42,6 +47,7 @@ from capabilities.runs.dispatcher import Dispatcher
 from capabilities.runs.engine import DurableEngine
 from capabilities.runs.executor import RunExecutor
 from capabilities.runs.ledger import Ledger
+from capabilities.runs.listing import RunLister
 from capabilities.runs.maintenance import Maintenance
 from capabilities.runs.narrowing import OutputNarrower
 from capabilities.runs.permissions import WritePermissions
@@ -129,6 +135,8 @@ class _LearningParts:
 class _RunParts:
     engine: DurableEngine
     ledger: Ledger
+    run_lister: RunLister
+    dispatcher: Dispatcher
     runner: Runner
     waiting_runs: WaitingRuns
     reconciler: Reconciler
@@ -141,8 +149,14 @@ class _RunParts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Core(_StorageParts, _SiteAccessParts, _RegistryParts, _LearningParts, _RunParts):
-    """The parts of all five areas, under one name."""
+class _PageParts:
+    scraper: Scraper
+    site_mapper: SiteMapper
+
+
+@dataclass(frozen=True, kw_only=True)
+class Core(_StorageParts, _SiteAccessParts, _RegistryParts, _LearningParts, _RunParts, _PageParts):
+    """The parts of all areas, under one name."""
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -165,7 +179,8 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         registry = await _open_registry(options, storage, access)
         learning = _build_learning(options, storage, access, registry)
         runs = _build_runs(options, storage, access, registry, learning)
-        yield Core(**vars(storage), **vars(access), **vars(registry), **vars(learning), **vars(runs))
+        pages = _build_pages(options, storage, access, runs)
+        yield Core(**vars(storage), **vars(access), **vars(registry), **vars(learning), **vars(runs), **vars(pages))
 
 
 async def _open_storage(options: CoreOptions, stack: contextlib.AsyncExitStack) -> _StorageParts:
@@ -339,6 +354,8 @@ def _build_runs(
     return _RunParts(
         engine=engine,
         ledger=executor.ledger,
+        run_lister=RunLister(executor.ledger, registry.catalog),
+        dispatcher=executor.dispatcher,
         runner=runner,
         waiting_runs=WaitingRuns(executor, runner, access.vault, access.sign_ins),
         reconciler=executor.reconciler,
@@ -350,4 +367,14 @@ def _build_runs(
         narrower=OutputNarrower(
             storage.database, registry.catalog, learning.editor, learning.learner, executor.dispatcher
         ),
+    )
+
+
+def _build_pages(options: CoreOptions, storage: _StorageParts, access: _SiteAccessParts, runs: _RunParts) -> _PageParts:
+    isolated = IsolatedWork()
+    runner = OneOffRunner(runs.ledger, runs.meter, access.vault, options.max_runs)
+    fetcher = PageFetcher(runs.dispatcher, access.accounts, access.vault, isolated)
+    return _PageParts(
+        scraper=Scraper(runner, fetcher, isolated, storage.files, options.requirement_factory.public_url),
+        site_mapper=SiteMapper(runner, fetcher, isolated),
     )

@@ -85,7 +85,7 @@ def slot_schema(slot: Slot) -> dict[str, Any]:
         return {
             "type": "string",
             "format": "file-id",
-            "description": f"{slot.description} The id of a file from POST /api/v1/files.".strip(),
+            "description": f"{slot.description} The id of a file from unbrowse_file or POST /api/v1/files.".strip(),
         }
     schema = {"type": slot.type, **slot.model_dump(mode="json", exclude_defaults=True, exclude={"example", "optional"})}
     if slot.example is not None:

@@ -99,7 +99,7 @@ class Ledger:
                 request = {"request": run.request.to_record(), "idempotency_key": run.request.idempotency_key}
                 connection.execute(_INSERT_RUN, row | request)
                 if quota is not None:
-                    check_quota(connection, run.workspace_id, quota)
+                    check_quota(connection, run, quota)
             elif not connection.execute(update(runs).filter_by(**expected).values(row)).rowcount:
                 raise StaleRevision("Something else changed it at the same moment.")
             if "OutcomeVerified" in new_events:
@@ -165,12 +165,24 @@ class Ledger:
         return await self._database.read(lambda connection: _load_one(connection, select(runs).filter_by(id=run_id)))
 
     async def page(
-        self, workspace_id: str | None, before: str | None, limit: int, status: RunStatus | None
+        self,
+        workspace_id: str | None,
+        before: str | None,
+        limit: int,
+        status: RunStatus | None,
+        *,
+        capability_id: str | None = None,
+        principal_id: str | None = None,
+        since: int = 0,
     ) -> list[Run]:
         """The newest runs, without their results, which may be large."""
-        wanted = {name: value for name, value in (("workspace_id", workspace_id), ("status", status)) if value}
+        given = {"workspace_id": workspace_id, "status": status}
+        given |= {"capability_id": capability_id, "principal_id": principal_id}
+        wanted = {name: value for name, value in given.items() if value}
         columns = (null().label("result") if each is runs.c.result else each for each in runs.c)
         query = select(*columns).select_from(runs).filter_by(**wanted).order_by(runs.c.id.desc()).limit(limit)
+        if since:
+            query = query.where(runs.c.created_at >= since)
         return await self._database.read(lambda db: _load(db, query.where(runs.c.id < before) if before else query))
 
     async def unclaimed_ids(self) -> list[str]:

@@ -40,15 +40,16 @@ def debit(connection: Connection, run: Run) -> None:
         connection.execute(insert(usage).values(workspace_id=run.workspace_id, month=month, **counts))
 
 
-def check_quota(connection: Connection, workspace_id: str, quota: int) -> None:
+def check_quota(connection: Connection, run: Run, quota: int) -> None:
     """Refuse a new run, in the transaction that stores it, if the quota has no room.
 
     Each run that may yet succeed keeps a place.
     """
+    workspace_id = run.workspace_id
     used = connection.scalar(select(usage.c.verified_calls).filter_by(workspace_id=workspace_id, month=_this_month()))
     # Apart from the workspace, so that the index on the status is used: few runs have one of these.
-    unfinished = select(runs.c.workspace_id).where(runs.c.status.in_(TRANSITIONS.keys() - FINAL))
-    others = list(connection.scalars(unfinished)).count(workspace_id) - 1
+    unfinished = select(runs.c.workspace_id).where(runs.c.status.in_(TRANSITIONS.keys() - FINAL), runs.c.id != run.id)
+    others = list(connection.scalars(unfinished)).count(workspace_id)
     if (used or 0) >= quota:
         advice = "It begins anew each month (UTC), and the operator can raise it with `unbrowse quota`."
         raise Problem("quota_exceeded", f"This workspace has used its quota of {quota} verified calls. {advice}")

@@ -7,6 +7,7 @@ from pydantic import Field
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
+from capabilities.runs.listing import RunFilter
 from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest, Selection
 from capabilities.runs.states import RunStatus
@@ -37,14 +38,12 @@ async def start_and_describe(call: ApiCall, request: RunRequest) -> Json:
 
 
 async def list_runs(call: ApiCall) -> Json:
-    paging = RunListQuery.parse(call.query)
-    runs = await call.core.ledger.page(call.workspace_id, paging.cursor, paging.limit + 1, paging.status)
-    shown = runs[: paging.limit]
+    shown, has_more = await call.core.run_lister.newest(call.workspace_id, RunFilter.parse(call.query))
     summaries = [
         {key: value for key, value in run.describe(with_events=False).items() if key not in ("result", "events")}
         for run in shown
     ]
-    return {"runs": summaries, "nextCursor": shown[-1].id if len(runs) > len(shown) else None}
+    return {"runs": summaries, "nextCursor": shown[-1].id if has_more else None}
 
 
 async def get_run(call: ApiCall) -> Json:
@@ -80,7 +79,7 @@ _run_route = partial(route, site_key=for_its_runs)
 _START = Contract("Start a run", shapes.Run, RunRequest, headers=("Idempotency-Key",))
 ROUTES = [
     route("POST", "/runs", start_run, _START, site_key=always),
-    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunListQuery)),
+    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunFilter)),
     _run_route("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
     _run_route("GET", "/runs/{id}/events", get_events, _EVENTS),
     _run_route("POST", "/runs/{id}/responses", respond, Contract("Answer what a run waits for", shapes.Run, Answers)),

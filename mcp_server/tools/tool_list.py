@@ -10,10 +10,10 @@ from capabilities.core import Core
 from capabilities.registry.capability import Capability
 from capabilities.registry.tool_names import flat
 from mcp_server.descriptions.tool_schemas import description_of, input_schema_of, output_schema_of
-from mcp_server.tools import discovery, manage, runs, teach
+from mcp_server.tools import discovery, files, manage, pages, run_list, runs, teach
 from mcp_server.tools.definition import BuiltInTool
 
-TOOLS = [*runs.TOOLS, *discovery.TOOLS, *teach.TOOLS, *manage.TOOLS]
+TOOLS = [*runs.TOOLS, *run_list.TOOLS, *discovery.TOOLS, *pages.TOOLS, *files.TOOLS, *teach.TOOLS, *manage.TOOLS]
 SITE_TOOLS = [tool for tool in runs.TOOLS if tool.name != "unbrowse.run"]
 SKILL = "unbrowse.skill."
 # Large, since some clients read only the first page.

@@ -283,7 +283,9 @@ def test_no_route_or_tool_reaches_another_workspace(server):
             }
             named |= {"url": club.url, "accountRefs": [ref], "replace": tool["id"], "har": record(club).har()}
             assert tool["id"] not in str(other.discover(tool["title"])) + str(other.do(tool["title"]))
-            for each in (each for each in TOOLS if each.name not in ("unbrowse.discover", "unbrowse.usage")):
+            assert not any(own in str(other.tool("unbrowse.runs", capability=tool["id"])) for own in ids)
+            name_nothing = ("unbrowse.discover", "unbrowse.usage", "unbrowse.runs", "unbrowse.file")
+            for each in (each for each in TOOLS if each.name not in name_nothing):
                 named["action"] = "explain" if each.name == "unbrowse.manage" else "wait"
                 known = {field.alias for field in each.arguments.model_fields.values()}
                 arguments = {name: value for name, value in named.items() if name in known}

@@ -175,4 +175,4 @@ def test_a_long_list_is_paged_in_a_stable_order(server, gazette):
 
 
 def test_the_core_tool_list_is_short(server):
-    assert len(json.dumps(server.rpc("tools/list", {})["result"]["tools"])) < 15_000
+    assert len(json.dumps(server.rpc("tools/list", {})["result"]["tools"])) < 20_000

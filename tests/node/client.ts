@@ -22,6 +22,7 @@ await assert.rejects(ub.answer(asking, { approval: true }), refusal("stale_revis
 assert.equal((await ub.answer(shown, { approval: true })).status, "succeeded");
 assert.deepEqual((await ub.getRun(begun.runId, { select: ["record.body"] })).result, { record: { body: "Call back" } });
 assert.equal((await ub.listRuns({ status: "succeeded" })).runs[0].runId, begun.runId);
+assert.deepEqual((await ub.listRuns({ capability: tool.id, since: "2999-01-01" })).runs, []);
 assert.equal((await ub.usage()).verifiedCalls, 1);
 
 assert.ok((await ub.sites()).sites.some(({ host }) => host === site));
@@ -29,6 +30,9 @@ const [{ name }] = (await ub.site(site)).tools;
 assert.equal((await ub.cancel((await ub.callTool(site, name)).runId)).status, "cancelled");
 assert.equal((await ub.functions({ site, format: "anthropic" })).tools.filter((each) => each.name === name).length, 1);
 assert.equal((await ub.callFunction("unbrowse_usage", "{}")).verifiedCalls, 1);
+
+assert.equal((await ub.scrape(`http://${site}/tickets`, { formats: ["text"] })).metadata.status, 200);
+assert.equal((await ub.mapSite(`http://${site}/tickets`, { limit: 1 })).urls.length, 1);
 
 const { ref } = await ub.connectAccount({ origin: "https://shop.test", username: "ada", password: "hunter-2231" });
 await ub.registerAccount({ origin: "https://club.test", username: "ada" });

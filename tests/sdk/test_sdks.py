@@ -67,6 +67,10 @@ async def test_the_python_client(server, desk, tmp_path, kind):
         "status"
     ] == "cancelled"
 
+    assert (await done(client.scrape(f"{desk.url}/tickets", formats=["text"])))["metadata"]["status"] == 200
+    assert (await done(client.map_site(f"{desk.url}/tickets", limit=1)))["urls"] == [f"{desk.url}/tickets"]
+    assert len((await done(client.list_runs(capability=tool["id"], since=0, key_id=server.key_id)))["runs"]) == 2
+
     saved = await done(client.connect_account("https://shop.test", username="ada", password="hunter-2231"))
     await done(client.register_account("https://club.test", username="ada", other_origins=["https://id.test"]))
     await done(client.remove_account(saved["ref"]))

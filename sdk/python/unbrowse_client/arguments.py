@@ -5,6 +5,9 @@ from typing import Any, Literal, Required
 
 from typing_extensions import TypedDict
 
+PageFormat = Literal["markdown", "html", "text", "links", "raw"]
+Render = Literal["auto", "always", "never"]
+
 
 class RunOptions(TypedDict, total=False):
     task: str
@@ -18,6 +21,23 @@ class RunOptions(TypedDict, total=False):
     interaction_mode: Literal["interactive", "unattended", "external_handler"]
     account_refs: Sequence[str]
     authorization_ref: str
+
+
+class PageOptions(TypedDict, total=False):
+    render: Render
+    fresh: bool
+    account_refs: Sequence[str]
+    deadline_ms: int
+
+
+class ScrapeOptions(PageOptions, total=False):
+    formats: Sequence[PageFormat]
+    only_main_content: bool
+
+
+class MapOptions(PageOptions, total=False):
+    search: str
+    limit: int
 
 
 class Response(TypedDict, total=False):

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx2
 
 from unbrowse_client import shapes
-from unbrowse_client.arguments import Account, Credentials, Lesson, Response, RunOptions
+from unbrowse_client.arguments import Account, Credentials, Lesson, MapOptions, Response, RunOptions, ScrapeOptions
 from unbrowse_client.errors import UnbrowseError
 
 T = TypeVar("T")
@@ -87,9 +87,18 @@ def wait(run_id: str, *, select: Sequence[str] = (), timeout: float | None = Non
             return found
 
 
-def list_runs(*, status: str | None = None, limit: int = 50, cursor: str | None = None) -> Plan[shapes.Runs]:
-    """Newest first, without their results."""
-    return call("GET", "/runs", params=_given(status=status, limit=limit, cursor=cursor))
+def list_runs(
+    *,
+    capability: str | None = None,
+    status: str | None = None,
+    since: int | str | None = None,
+    key_id: str | None = None,
+    limit: int = 50,
+    cursor: str | None = None,
+) -> Plan[shapes.Runs]:
+    """Newest first, without their results. `since` is Unix milliseconds, or an ISO date."""
+    query = _given(capability=capability, status=status, since=since, keyId=key_id, limit=limit, cursor=cursor)
+    return call("GET", "/runs", params=query)
 
 
 def resume(run_id: str, state_revision: int, responses: Sequence[Response]) -> Plan[shapes.Run]:
@@ -117,6 +126,16 @@ def reconcile(run_id: str, outcome: Literal["landed", "not_landed"] | None = Non
 def discover(query: str, *, site: str | None = None, limit: int | None = None) -> Plan[shapes.Discovered]:
     """Find the tools for a task."""
     return call("POST", "/capabilities/search", json={"query": query, "site": site, "limit": limit})
+
+
+def scrape(url: str, **options: Unpack[ScrapeOptions]) -> Plan[shapes.ScrapedPage]:
+    """Read a page, a PDF or a sheet once, by default as markdown. Any other file comes as one of `files`."""
+    return call("POST", "/scrape", json={"url": url, **options})
+
+
+def map_site(url: str, **options: Unpack[MapOptions]) -> Plan[shapes.SiteMap]:
+    """A site's pages, from its sitemaps and this page's links."""
+    return call("POST", "/map", json={"url": url, **options})
 
 
 def upload(name: str, content: bytes) -> Plan[shapes.File]:

@@ -308,6 +308,38 @@ class File(TypedDict):
     sha256: NotRequired[str]
 
 
+class DownloadedFile(File):
+    url: str
+
+
+class PageMetadata(TypedDict):
+    status: int
+    title: str
+    url: str
+    mediaType: str
+    via: Literal["http", "rendered"]
+    signedIn: bool
+
+
+class ScrapedPage(TypedDict):
+    runId: str
+    metadata: PageMetadata
+    markdown: NotRequired[str]
+    html: NotRequired[str]
+    text: NotRequired[str]
+    links: NotRequired[list[str]]
+    raw: NotRequired[str]
+    files: NotRequired[list[DownloadedFile]]
+    warning: NotRequired[str]
+
+
+class SiteMap(TypedDict):
+    runId: str
+    urls: list[str]
+    complete: bool
+    warning: NotRequired[str]
+
+
 class Me(TypedDict):
     workspaceId: str
     principalId: str

@@ -1,4 +1,4 @@
-import type { Account, CallOptions, Credentials, Lesson, RequirementResponse, RunRequest, UnbrowseOptions } from "./requests.js";
+import type { Account, CallOptions, Credentials, Lesson, MapOptions, RequirementResponse, RunFilter, RunRequest, ScrapeOptions, UnbrowseOptions } from "./requests.js";
 import type * as Shape from "./shapes.js";
 
 export type * from "./requests.js";
@@ -72,7 +72,7 @@ export class Unbrowse {
   }
 
   /** Newest first, without their results. */
-  listRuns(query: { status?: Shape.Run["status"]; limit?: number; cursor?: string } = {}): Promise<Shape.Runs> {
+  listRuns(query: RunFilter = {}): Promise<Shape.Runs> {
     return this.call("GET", "/runs", { query });
   }
 
@@ -99,6 +99,16 @@ export class Unbrowse {
   /** Find the tools for a task. */
   discover(query: string, options: { site?: string; limit?: number } = {}): Promise<Shape.Discovered> {
     return this.call("POST", "/capabilities/search", { json: { query, ...options } });
+  }
+
+  /** Read a page, a PDF or a sheet once, by default as markdown. Any other file comes as one of `files`. */
+  scrape(url: string, options: ScrapeOptions = {}): Promise<Shape.ScrapedPage> {
+    return this.call("POST", "/scrape", { json: { url, ...options } });
+  }
+
+  /** A site's pages, from its sitemaps and this page's links. */
+  mapSite(url: string, options: MapOptions = {}): Promise<Shape.SiteMap> {
+    return this.call("POST", "/map", { json: { url, ...options } });
   }
 
   /** A file for a tool to send. Its `id` is the input. */

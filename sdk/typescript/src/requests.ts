@@ -1,5 +1,7 @@
 // What the client's calls take.
 
+import type { Run } from "./shapes.js";
+
 export interface UnbrowseOptions {
   apiKey: string;
   /** The server's origin, or its /api/v1 URL. Default: http://127.0.0.1:7878. */
@@ -27,6 +29,37 @@ export interface RunRequest {
   interactionMode?: "interactive" | "unattended" | "external_handler";
   accountRefs?: string[];
   authorizationRef?: string;
+}
+
+export type RunFilter = {
+  capability?: string;
+  status?: Run["status"];
+  /** Unix milliseconds, or an ISO date. */
+  since?: number | string;
+  keyId?: string;
+  limit?: number;
+  cursor?: string;
+};
+
+export interface PageOptions {
+  /** Whether to use a browser. */
+  render?: "auto" | "always" | "never";
+  /** Use no saved login. */
+  fresh?: boolean;
+  accountRefs?: string[];
+  /** When to give up. */
+  deadlineMs?: number;
+}
+
+export interface ScrapeOptions extends PageOptions {
+  formats?: ("markdown" | "html" | "text" | "links" | "raw")[];
+  onlyMainContent?: boolean;
+}
+
+export interface MapOptions extends PageOptions {
+  /** Words that the address or its link must have. */
+  search?: string;
+  limit?: number;
 }
 
 export interface RequirementResponse {

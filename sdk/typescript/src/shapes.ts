@@ -299,6 +299,38 @@ export interface StoredFile {
   sha256?: string;
 }
 
+export interface DownloadedFile extends StoredFile {
+  url: string;
+}
+
+export interface PageMetadata {
+  status: number;
+  title: string;
+  url: string;
+  mediaType: string;
+  via: "http" | "rendered";
+  signedIn: boolean;
+}
+
+export interface ScrapedPage {
+  runId: string;
+  metadata: PageMetadata;
+  markdown?: string;
+  html?: string;
+  text?: string;
+  links?: string[];
+  raw?: string;
+  files?: DownloadedFile[];
+  warning?: string;
+}
+
+export interface SiteMap {
+  runId: string;
+  urls: string[];
+  complete: boolean;
+  warning?: string;
+}
+
 export interface Me {
   workspaceId: string;
   principalId: string;

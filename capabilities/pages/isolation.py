@@ -1,0 +1,45 @@
+"""Do work that a site's answer can make costly in a process of its own, under limits on time and memory."""
+
+import asyncio
+import json
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+
+import anyio
+
+from capabilities.basics import Json
+from capabilities.errors import Problem
+from capabilities.pages.limits import MOST_MEMORY, WORK_SECONDS
+from capabilities.web.messages import Response
+from capabilities.web.parsing_cost import cost_of
+
+_PROCESSES = 2
+_COMMAND = (sys.executable, "-P", "-m", "capabilities.pages.worker")
+
+
+class IsolatedWork:
+    """Calls a function of a response and further arguments. It must be one that pickle can name."""
+
+    def __init__(self) -> None:
+        self._slots = asyncio.Semaphore(_PROCESSES)
+
+    async def if_large(self, work: Callable[..., Json], response: Response, *arguments: object) -> Json:
+        if cost_of(response) <= 1:
+            return work(response, *arguments)
+        return await self.always(work, response, *arguments)
+
+    async def always(self, work: Callable[..., Json], response: Response, *arguments: object) -> Json:
+        async with self._slots:
+            job = pickle.dumps((work, (response, *arguments)))
+            ended = await anyio.run_process(_COMMAND, input=job, stderr=subprocess.DEVNULL, check=False)
+        if ended.returncode:
+            cause = f"The site's answer could not be read in {WORK_SECONDS} s and {MOST_MEMORY >> 30} GiB."
+            raise Problem("too_large", f"{cause} For a document, the format `raw` gives the file itself.")
+        # JSON, and not a pickle: that process has run parsers in C on what a site sent.
+        answer = json.loads(ended.stdout)
+        if "error" in answer:
+            raise Problem(**answer["error"])
+        result: Json = answer["result"]
+        return result
