@@ -87,7 +87,7 @@ class _Tried:
             not (candidate.is_around or fails_to_pick),
             self.likeness,
             is_picked and output.source is None,
-            candidate.is_labelled,
+            candidate.is_labelled or (output.label is not None and len(self.filled) == len(self.records) > 1),
             self.holds_elsewhere,
             is_readable,
             self.kind,

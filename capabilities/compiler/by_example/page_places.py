@@ -152,7 +152,12 @@ class PageSearch:
                 output = place.model_copy(update={"css": css, "attribute": spot.attribute})
                 # The cell as a whole may also have a badge or a button, in other rows.
                 yield Candidate(
-                    output, (name, *own_names), is_sure, is_positional, is_around, looseness + (css is None)
+                    output,
+                    (name, *own_names),
+                    is_sure,
+                    is_positional or not is_sure,
+                    is_around,
+                    looseness + (css is None) + 2 * (not is_sure),
                 )
         for css, is_positional in self._selectors_for(node, self.row.nodes, is_list=is_list):
             yield Candidate(

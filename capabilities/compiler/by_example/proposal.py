@@ -107,7 +107,7 @@ class _Finder:
             return found or holding(
                 each.moved(source=source)
                 for source, search in self.searches.items()
-                for each in search.candidates_beside(value, row)
+                for each in search.candidates_beside(value, row, reader.rows())
             )
         return [
             each

@@ -163,7 +163,7 @@ class ResponseSearch:
             for node in _innermost_with(text, row.nodes[0]) if row.nodes else ():
                 yield Condition(css=self.selectors.within(node, row.nodes[0]), equals=wanted)
 
-    def candidates_beside(self, value: Any, row: Row) -> Iterator[Candidate]:
+    def candidates_beside(self, value: Any, row: Row, rows: Sequence[Row]) -> Iterator[Candidate]:
         """For a list's field that its rows lack: in another list's row that one of their values names, or in no row."""
         own = [(place, as_text(leaf)) for place, leaf in _keys_in(row)]
         for listed in self.lists({"": value})[:_MOST_PICKS] if self._data and not isinstance(value, bool) else ():
@@ -174,8 +174,14 @@ class ResponseSearch:
                     for found in self.candidates(value, listed.row):
                         names = (*found.names, in_row.json_path or "")
                         yield replace(found.moved(each=each, key=key, key_in_row=in_row), names=names)
-        fixed = (each for each in self.candidates(value, self.places.whole) if not each.is_positional)
-        yield from (each for each in fixed if "[" not in (each.output.json_path or "") and not isinstance(value, bool))
+        if isinstance(value, bool):
+            return
+        in_rows = {node.mem_id for each in rows for node in each.nodes}
+        fixed = [
+            *(self._page.candidates(value, in_rows) if self._page else ()),
+            *(self._data.candidates(value) if self._data else ()),
+        ]
+        yield from (each for each in fixed if not each.is_positional and "[" not in (each.output.json_path or ""))
 
 
 def _keys_in(row: Row) -> Iterator[tuple[Reading, Any]]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.matching.data_records import IDENTIFYING_KEYS
 from capabilities.compiler.matching.derived_values import OFFSETS, PAGES
 from capabilities.compiler.matching.selectors import Selectors
 from capabilities.compiler.outputs.next_links import UNSEEN_NEXT_LINK, Proposal, beside_the_rows, linked_pages
@@ -35,6 +36,7 @@ Inputs = Mapping[str, object]
 # Each of these is a request.
 _MOST_QUERIES, _MOST_CANDIDATES, _MOST_WALKED = 5, 6, 8
 _FAR_PAST_THE_END = 99_999
+_FAR_BOUNDS = ("0", "999999999")
 _SHORTEST_WORD = 3  # many searches ignore shorter ones
 
 
@@ -135,6 +137,8 @@ class ListProbe:
                     longest, walk = sample, await self._follow(sample, proposed, is_fixed)
             if not (walk or is_fixed) and self.is_surely_read and not self._has_all_by_its_total(longest):
                 walk = await self._guess(longest)
+            if not walk and self.is_surely_read:
+                await self._ask_the_parent(example)
             signs = await self._signs(walk, longest) if walk else ()
         except Problem:
             return None
@@ -154,8 +158,26 @@ class ListProbe:
         self.samples.append(FirstPage(inputs, trial.answer, rows, trial.execution))
         return self.samples[-1]
 
+    async def _ask_the_parent(self, example: FirstPage) -> None:
+        """A folder's own folder is a thing of the same kind. If it lists more, the example's list was not cut."""
+        operation, data = self.operation, example.response.data
+        if not (
+            operation.path and slots_in(operation.path[-1]) and isinstance(data, dict)
+        ) or IDENTIFYING_KEYS.isdisjoint(data):
+            return
+        parent = operation.model_copy(update={"path": operation.path[:-1]})
+        harness = self.harness.model_copy(update={"operations": (*self.harness.operations[:-1], parent)})
+        trial = await self.trials.run(harness, example.inputs)
+        if (
+            trial.answer
+            and not trial.problem
+            and isinstance(trial.answer.data, dict)
+            and trial.answer.data.keys() == data.keys()
+        ):
+            self.add_answer(example.inputs, trial.answer)
+
     def _wider_inputs(self, example: FirstPage, others: Sequence[Inputs]) -> list[Inputs]:
-        """Inputs that may find more: the teacher's others, a common word, a letter, a word's start, and nothing."""
+        """Inputs that may find more: other ones, a common word, a letter, a word's start, nothing, and a far bound."""
         operation, picking = self.operation, slots_in(self.harness.bindings)
         sent = slots_in([operation.query, operation.bodies]) | slots_in(operation.path[-1:])
         texts = {
@@ -175,6 +197,10 @@ class ListProbe:
             for value in [*(each for each, _ in letter), *(each for each, count in common if count > 1), *shorter]:
                 wider.append({**example.inputs, name: value})
             wider = [*wider[: _MOST_QUERIES - 1], {**example.inputs, **dict.fromkeys(texts, "")}]
+        # Alone, a number is mostly an id or a page. Beside a text, it is a bound, at one end or the other.
+        bounds = {name: as_text(each) for name, each in example.inputs.items() if name in sent - picking and texts}
+        for name in [name for name, text in bounds.items() if is_number(text) and name in self.harness.examples][:1]:
+            wider += [{**example.inputs, name: far} for far in _FAR_BOUNDS]
         return [each for index, each in enumerate(wider) if each not in (example.inputs, *wider[:index])]
 
     async def _follow(self, first: FirstPage, proposed: Pages | None, is_fixed: bool) -> PageWalk | None:

@@ -17,7 +17,8 @@ from capabilities.web.names import plain_name
 from capabilities.web.page import label_of
 
 _TOTALS = lexicon.word_set("paging.totals")
-_NUMBER = r"(\d{1,3}(?:[.,' ]\d{3})+|\d+)"
+# The second is for a count that follows another number, as in a pager's "5 6 120 users".
+_NUMBERS = r"(\d{1,3}(?:[.,' ]\d{3})+|\d+)", r"(\d{1,3}(?:[.,']\d{3})+|\d+)"
 _NUMBER_IN_TEXT = re.compile(r"(?:([^\W\d]{1,60}+|/)[\s:(]{0,20}+)?(?<![\w.,-])(\d[\d.,]*)(?:\s*([^\W\d]{1,4}))?")
 _LONGEST_TEXT = 200
 _MOST_CANDIDATES = 60
@@ -38,7 +39,11 @@ def find_total(lists: Sequence[CountedList], selectors: Selectors) -> Reading | 
     longest = max(lists, key=lambda each: each.row_count)
     candidates = dict(_candidates(longest, selectors))
     ordered = sorted(candidates, key=lambda place: not candidates[place])[:_MOST_CANDIDATES]
-    return next((place for place in ordered if _is_the_total(place, candidates[place], lists)), None)
+    possible = (place for place in ordered if _is_the_total(place, candidates[place], lists))
+    ended = [each for each in lists if each.has_ended and len(each.pages) > 1]
+    return min(
+        possible, key=lambda at: any(total_on(each.pages[0], at) != each.row_count for each in ended), default=None
+    )
 
 
 def _candidates(listed: CountedList, selectors: Selectors) -> Iterator[tuple[Reading, bool]]:
@@ -72,11 +77,11 @@ def _in_text(page: Response, least: int, selectors: Selectors) -> Iterator[tuple
         css = selectors.covering([node], root)
         for before, _, after in _NUMBER_IN_TEXT.findall(label_of(node)[-_LONGEST_TEXT:]):
             if after and after.lower() not in selectors.avoid:
-                yield Reading(css=css, pattern=rf"{_NUMBER}\s*{re2.escape(after)}"), ""
+                yield from ((Reading(css=css, pattern=rf"{each}\s*{re2.escape(after)}"), "") for each in _NUMBERS)
             if before and before.lower() not in selectors.avoid:
-                yield Reading(css=css, pattern=rf"{re2.escape(before)}[\s:(]*{_NUMBER}"), ""
+                yield Reading(css=css, pattern=rf"{re2.escape(before)}[\s:(]*{_NUMBERS[0]}"), ""
             if not (before or after):
-                yield Reading(css=css, pattern=rf"^\D*{_NUMBER}\D*$"), ""
+                yield Reading(css=css, pattern=rf"^\D*{_NUMBERS[0]}\D*$"), ""
 
 
 def _is_the_total(place: Reading, is_named: bool, lists: Sequence[CountedList]) -> bool:
