@@ -58,6 +58,8 @@ class Run:
     """When the server must act on it unasked: to end a wait, or to read the site again."""
     is_claimed: bool = False
     """This node is advancing it, so no other may."""
+    has_outputs: bool = False
+    """Of its tool. It is not stored."""
     progress: Json | None = None
     """How far a long list has come. Only the node that reads it knows."""
     stored: StoredVersion = field(default_factory=StoredVersion)
@@ -151,6 +153,7 @@ class Run:
 
     def pin(self, capability: Capability) -> None:
         self.capability_id, self.harness_revision = capability.id, capability.revision
+        self.has_outputs = capability.harness.answer.outputs is not None
         self.journal = Journal.for_harness(capability.harness)
         self.record("PackagePinned", {"capabilityId": capability.id, "harnessRevision": capability.revision})
 

@@ -1,13 +1,14 @@
 """Commands that explain a capability, and edit it."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
 from capabilities.errors import Problem
 from mcp_server.cli.client import connect, echo, json_flag, local_time, print_json, segment
-from mcp_server.cli.learn import FILE, print_capability
+from mcp_server.cli.learn import FILE, named_values, parsed_outputs, print_capability
 
 
 def _valid_source(file: Path) -> bytes | None:
@@ -108,6 +109,39 @@ def rename(capability: str, title: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("capability")
+@click.argument("record", callback=parsed_outputs)
+@json_flag
+def outputs(capability: str, record: object, as_json: bool) -> None:
+    """Make a capability return just some fields, typed. RECORD is JSON: one that it has given, or [{...}] for a list."""
+    print_capability(connect().call("PATCH", f"/learned/{segment(capability)}", json={"outputs": record}), as_json)
+
+
+@click.command()
+@click.argument("capability")
+@click.option("--optional", multiple=True, metavar="NAME", help="Let this input be left out.")
+@click.option("--default", "defaults", multiple=True, metavar="NAME=VALUE", help="Give an input a default.")
+@click.option("--rename", "names", multiple=True, metavar="OLD=NEW", help="Give an input another name.")
+@json_flag
+def inputs(
+    capability: str, optional: tuple[str, ...], defaults: tuple[str, ...], names: tuple[str, ...], as_json: bool
+) -> None:
+    """Change a capability's inputs."""
+    given: dict[str, Mapping[str, object]] = {
+        "optional": dict.fromkeys(optional, True),
+        "default": named_values(defaults),
+        "rename": named_values(names),
+    }
+    changes: dict[str, dict[str, object]] = {}
+    for key, values in given.items():
+        for name, value in values.items():
+            changes.setdefault(name, {})[key] = value
+    if not changes:
+        raise click.UsageError("Give --optional, --default or --rename.")
+    print_capability(connect().call("PATCH", f"/learned/{segment(capability)}", json={"inputs": changes}), as_json)
+
+
+@click.command()
+@click.argument("capability")
 @click.option("--revision", type=int, help="Which one; `unbrowse explain` lists them. Default: the one before.")
 @json_flag
 def rollback(capability: str, revision: int | None, as_json: bool) -> None:
@@ -132,4 +166,4 @@ def schema() -> None:
     print_json(harness_schema())
 
 
-COMMANDS = [check, export, import_harness, explain, update, rename, rollback, relearn, schema]
+COMMANDS = [check, export, import_harness, explain, update, rename, outputs, inputs, rollback, relearn, schema]

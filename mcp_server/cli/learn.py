@@ -1,5 +1,6 @@
 """Commands that learn, list and forget capabilities."""
 
+import json
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -51,6 +52,11 @@ def print_capability(capability: Mapping[str, Any], as_json: bool) -> None:
     echo(" ".join(["Run it:   unbrowse run", shlex.quote(capability["id"]), *examples]))
     if optional := [name for name in schema["properties"] if name not in slots]:
         echo(f"Optional: {', '.join(optional)}")
+    if outputs := capability.get("outputs"):
+        echo(f"Outputs:  {', '.join(outputs)}")
+    elif proposed := capability.get("proposedOutputs"):
+        command = ["unbrowse", "outputs", capability["id"], json.dumps(proposed, ensure_ascii=False)]
+        echo(f"For just the records, with the fields that you keep here: {shlex.join(command)}")
 
 
 @dataclass
@@ -79,6 +85,13 @@ def upload_recording(
     )
 
 
+def parsed_outputs(_context: object, _option: object, text: str | None) -> object:
+    try:
+        return None if text is None else json.loads(text)
+    except ValueError as error:
+        raise click.BadParameter(f"""{error}. Write JSON in single quotes: '[{{"name": "Jade Kettle"}}]'""") from None
+
+
 _LESSON_OPTIONS = (
     click.option(
         "-i", "--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input, and its value in the recording."
@@ -91,10 +104,17 @@ _LESSON_OPTIONS = (
         callback=lambda _context, _option, pairs: [named_values(pairs)] if pairs else [],
         help="Another real value of an input, to test the tool with. By default one is taken from the site.",
     ),
+    click.option(
+        "--outputs",
+        metavar="JSON",
+        callback=parsed_outputs,
+        help="One record as the page showed it, or [{...}] for a list. The tool returns just those fields, typed.",
+    ),
     click.option("--title", help="A few words; the tool is named after them."),
     click.option("--goal", help="What the task achieves; it becomes the tool's description."),
     click.option("--effect", type=click.Choice(["read", "write"]), help="Whether the task changes the site."),
     click.option("--replace", metavar="ID", help="Teach this capability afresh."),
+    click.option("--extend", metavar="ID", help="Add the new inputs to this capability, as optional ones."),
     click.option("--prove/--no-prove", default=True, help="Try the tool against the live site (the default)."),
 )
 

@@ -15,6 +15,7 @@ from capabilities.basics import Json
 from capabilities.errors import Problem
 from mcp_server.cli.client import connect, echo, json_flag, local_time, print_json, print_table, report, segment
 from mcp_server.cli.learn import FILE, named_values, upload_recording
+from mcp_server.cli.records import print_progress, print_records, remarks_on_records
 from mcp_server.downloads import downloads_in
 from mcp_server.limits import LARGEST_FILE, is_recording
 from unbrowse_client import Unbrowse
@@ -28,6 +29,7 @@ EXIT_CODES = {
 _EXITS = (
     "Exit codes: 0 succeeded, 1 failed, 3 input_required, 4 outcome_unknown, 5 cancelled or expired, 6 still working."
 )
+_PROGRESS_SECONDS = 2
 _OUTCOMES: dict[bool, Literal["landed", "not_landed"]] = {True: "landed", False: "not_landed"}
 _pairs_argument = click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
 _select_option = click.option(
@@ -77,7 +79,9 @@ def _follow(
             time.sleep(0.5)
         elif run["status"] not in ("accepted", "working"):
             break
-        run = client.wait(run["runId"])
+        elif "progress" in run and not as_json:
+            print_progress(run["progress"])
+        run = client.wait(run["runId"], timeout=_PROGRESS_SECONDS)
     _finish(client, run, select, out, as_json)
 
 
@@ -110,8 +114,16 @@ def _save(content: bytes, folder: Path, name: str) -> Path:
 
 
 def _report(run: Run, as_json: bool) -> NoReturn:
-    if as_json or run["status"] == "succeeded":
-        print_json(run if as_json else run["result"])
+    result = run["result"] or {}
+    if as_json:
+        print_json(run)
+    elif run["status"] == "succeeded":
+        # A program that reads the output gets JSON.
+        is_a_table = sys.stdout.isatty() and print_records(result)
+        if not is_a_table:
+            print_json(result)
+        for line in remarks_on_records(result) if is_a_table or ("count" in result and downloads_in(run)) else ():
+            echo(line, err=True)
     for line in _remarks(run):
         echo(line, err=True)
     sys.exit(EXIT_CODES[run["status"]])
@@ -158,6 +170,10 @@ def _answer_hint(asked: Requirement) -> str:
 @click.option("-i", "--input", "more_pairs", multiple=True, metavar="NAME=VALUE", help="Another way to give an input.")
 @_file_option
 @_select_option
+@click.option("--max-items", type=int, metavar="N", help="For a list: read pages until there are this many records.")
+@click.option(
+    "--format", "kind_of_file", type=click.Choice(["csv", "xlsx", "jsonl"]), help="Save the records as a file."
+)
 @_out_option
 @click.option("--account", metavar="REF", help="A login's ref or label, if the site has several.")
 @click.option("--idempotency-key", metavar="KEY", help="A repeated key returns the first run.")
@@ -171,6 +187,8 @@ def run(
     more_pairs: tuple[str, ...],
     files: tuple[str, ...],
     select: tuple[str, ...],
+    max_items: int | None,
+    kind_of_file: str | None,
     out: Path | None,
     account: str | None,
     idempotency_key: str | None,
@@ -178,7 +196,7 @@ def run(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Run a capability and print its result. A write asks for approval first.
+    """Run a capability and print its result, on a terminal as a table. A write asks for approval first.
 
     \b
     unbrowse run ID query=teapot                   by its id, or its tool's name
@@ -194,7 +212,9 @@ def run(
         kind = "task"
     request = {"targetUrl": url, kind: what, "input": _values(client, pairs + more_pairs, files), "select": select}
     options = {"accountRefs": account, "idempotencyKey": idempotency_key, "authorizationRef": grant}
-    _follow(client, client.call("POST", "/runs", json=request | options), select, out, yes=yes, as_json=as_json)
+    extent = {"maxItems": max_items, "format": kind_of_file, "deadlineMs": _PROGRESS_SECONDS * 1000}
+    started = client.call("POST", "/runs", json=request | options | extent)
+    _follow(client, started, select, out or (Path() if kind_of_file else None), yes=yes, as_json=as_json)
 
 
 @click.command()

@@ -1,18 +1,29 @@
 """Routes for learning, and for what has been learned."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 from starlette.responses import JSONResponse, Response
 
 from capabilities.basics import Arguments, Json
+from capabilities.harness.input_changes import InputChanges
 from capabilities.harness.schema import harness_schema
 from capabilities.learning.jobs import ProgressFile
-from capabilities.learning.lessons import LearnRequest
+from capabilities.learning.lessons import LearnRequest, OutputExample
 from mcp_server.rest.endpoints import YAML, ApiCall, Contract, route
 from unbrowse_client import shapes
 
 
-class _Renaming(Arguments):
-    title: str = Field(max_length=200)
+class _Change(Arguments):
+    title: str | None = Field(default=None, max_length=200)
+    outputs: OutputExample = None
+    inputs: InputChanges | None = None
+
+    @model_validator(mode="after")
+    def _is_one_change(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise ValueError("give one of `title`, `outputs` and `inputs`")
+        return self
 
 
 class _LearnedQuery(Arguments):
@@ -52,8 +63,15 @@ async def update(call: ApiCall) -> Json:
 
 
 async def rename(call: ApiCall) -> Json:
-    renamed = await call.core.editor.rename(call.workspace_id, call.id, _Renaming.parse(await call.json()).title)
-    return await call.core.views.describe(call.workspace_id, renamed)
+    """It also makes the other changes. An operation of OpenAPI is named after its handler, so the name stays."""
+    core, change = call.core, _Change.parse(await call.json())
+    if change.outputs is not None:
+        changed = await core.narrower.narrow(call.caller, call.id, change.outputs)
+    elif change.inputs is not None:
+        changed = await core.editor.change_inputs(call.workspace_id, call.id, change.inputs)
+    else:
+        changed = await core.editor.rename(call.workspace_id, call.id, change.title or "")
+    return await core.views.describe(call.workspace_id, changed)
 
 
 async def roll_back(call: ApiCall) -> Json:
@@ -132,7 +150,12 @@ ROUTES = [
     route("GET", "/learned/{id}/harness.yaml", export_harness, Contract("Get a capability's harness", YAML)),
     route("PUT", "/learned/{id}/harness.yaml", update, Contract("Replace a capability's harness", _ONE, YAML)),
     route("GET", "/learned/{id}/explanation", explain, Contract("Explain a capability", shapes.Explanation)),
-    route("PATCH", "/learned/{id}", rename, Contract("Rename a capability", _ONE, _Renaming)),
+    route(
+        "PATCH",
+        "/learned/{id}",
+        rename,
+        Contract("Rename a capability, or change its outputs or inputs", _ONE, _Change),
+    ),
     route("POST", "/learned/{id}/rollback", roll_back, Contract("Bring an earlier revision back", _ONE, _Rollback)),
     route("POST", "/learned/{id}/relearn", relearn, Contract("Learn a capability again from its trace", _ONE)),
     route("GET", "/traces/{id}", get_trace, Contract("Get a stored trace", shapes.Object)),

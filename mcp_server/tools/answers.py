@@ -94,6 +94,8 @@ def shortened(answer: Json, selection: Sequence[str] = ()) -> Json:
         if rest:
             advice += f"call unbrowse_inspect with this runId and select set to one of: {', '.join(rest)}; or "
         advice += f"GET /api/v1/runs/{answer['runId']}."
+        if isinstance(answer.get("result"), dict) and "complete" in answer["result"]:
+            advice += " With `format`, a run gives its records as a file."
     return fitted | {"truncated": {"parts": cuts, "next": advice}}
 
 

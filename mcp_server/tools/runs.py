@@ -14,6 +14,11 @@ from mcp_server.tools.answers import shortened
 from mcp_server.tools.definition import BuiltInTool
 
 _CLOSED_REQUIREMENT_KEYS = ("id", "revision", "kind", "affectedAction", "state")
+# Beside a few records these would be most of the answer. unbrowse.inspect has them.
+_BOOKKEEPING = frozenset(
+    {"workspaceId", "principalId", "phase", "stateRevision", "cost", "evidenceRefs", "createdAt", "durationMs"}
+    | {"capabilityId", "harnessRevision"}
+)
 
 
 class RunIdArguments(Arguments):
@@ -42,6 +47,8 @@ def _brief_requirement(requirement: Json) -> Json:
 def answer_of(run: Run, selection: list[str]) -> Json:
     view = run.describe(selection, with_events=False)
     view["requirements"] = [_brief_requirement(each) for each in view["requirements"]]
+    if run.has_outputs and run.status == "succeeded" and run.request.capability:
+        view = {key: value for key, value in view.items() if key not in _BOOKKEEPING}
     return shortened({key: value for key, value in view.items() if value is not None and value != []}, selection)
 
 
@@ -76,7 +83,7 @@ TOOLS = [
         "`task` in words: the server then picks the tool, or asks which. With a `targetUrl` that no tool covers, it "
         "reads that page or uses the site's search, and keeps that as a tool. `succeeded` means that the outcome was "
         "checked; a failure says what to do next. A list is whole only with `complete: true`. One "
-        "with `nextInputs` goes on: call again with those added, or with a larger `pages`. On "
+        "with `nextInputs` goes on: call again with those added, or give `maxItems`. On "
         "`input_required`, answer its open `requirements` with unbrowse.resume, or give the user their "
         "`interactionUrl`. On `outcome_unknown` a write may have landed: never run it again, call unbrowse.reconcile.",
         RunRequest,

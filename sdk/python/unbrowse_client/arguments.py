@@ -13,6 +13,8 @@ class RunOptions(TypedDict, total=False):
     task: str
     target_url: str
     select: Sequence[str]
+    max_items: int
+    format: Literal["csv", "xlsx", "jsonl"]
     idempotency_key: str
     deadline_ms: int
     timeout_ms: int
@@ -53,7 +55,9 @@ class Lesson(TypedDict, total=False):
     title: str
     goal: str
     effect: Literal["read", "write"]
+    outputs: Mapping[str, Any] | Sequence[Mapping[str, Any]]
     replace: str
+    extend: str
     prove: bool
     har: object
     traces: object

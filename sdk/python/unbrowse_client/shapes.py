@@ -119,6 +119,7 @@ class Run(RunSummary):
     result: Object | None
     events: list[Event]
     warning: NotRequired[str]
+    progress: NotRequired[dict[str, int]]
 
 
 class Runs(TypedDict):
@@ -162,6 +163,8 @@ class Capability(TypedDict):
     frozenFields: NotRequired[list[str]]
     signIn: NotRequired[dict[str, str]]
     traceId: NotRequired[str]
+    outputs: NotRequired[list[str]]
+    proposedOutputs: NotRequired[Object | list[Object]]
 
 
 class Capabilities(TypedDict):

@@ -18,6 +18,10 @@ export interface RunRequest {
   targetUrl?: string;
   /** The parts of the result to keep, such as "items[].{name,price}". */
   select?: string[];
+  /** For a list: read pages until there are this many records. */
+  maxItems?: number;
+  /** Give the records as one of the result's `files`. */
+  format?: "csv" | "xlsx" | "jsonl";
   /** A call that repeats it gets the first run. Give one with every write. */
   idempotencyKey?: string;
   /** How long to wait for the answer. The run goes on. */
@@ -83,7 +87,11 @@ export interface Lesson {
   title?: string;
   goal?: string;
   effect?: "read" | "write";
+  /** One record as the page showed it, or a list with one. The tool returns just those fields, with those types. */
+  outputs?: Record<string, unknown> | Record<string, unknown>[];
   replace?: string;
+  /** A capability that gets the lesson's new inputs, as optional ones. */
+  extend?: string;
   prove?: boolean;
 }
 

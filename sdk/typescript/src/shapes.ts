@@ -110,6 +110,7 @@ export interface Run extends RunSummary {
   result: Record<string, any> | null;
   events: RunEvent[];
   warning?: string;
+  progress?: Record<string, number>;
 }
 
 export interface Runs {
@@ -153,6 +154,8 @@ export interface Capability {
   frozenFields?: string[];
   signIn?: Record<string, string>;
   traceId?: string;
+  outputs?: string[];
+  proposedOutputs?: Record<string, any> | Record<string, any>[];
 }
 
 export interface Capabilities {
