@@ -16,5 +16,5 @@ READS = {
         products("order by product.createdAt desc limit -1 offset (:page - 1) * 10"), "slug", page_size=10
     ),
     "vendure-product": Truth(sql("vendure.db", VARIANT, name=str, sku=str, price=float)),
-    "vendure-search": Truth(products("where name like '%' || :query || '%'"), "slug", [{"query": "er"}]),
+    "vendure-search": Truth(products("where name like '%' || :query || '%'"), "slug", [{"query": "ter"}]),
 }
