@@ -6,6 +6,7 @@ from patchright.async_api import BrowserContext
 
 from capabilities.browser.capture import Capture
 from capabilities.browser.request_filter import PausedRequest, RequestFilter
+from capabilities.effects.classification import classify
 from capabilities.effects.request_policy import RENDERED_READ, RENDERED_WRITE, RequestPolicy
 from capabilities.errors import NeverSent, Problem
 from capabilities.web.messages import Response, Transport
@@ -27,7 +28,9 @@ class RenderedRequests:
         self.allows_sockets = bool(sockets) and all(is_web_url(url) and not self._refusal_of(url) for url in sockets)
         self._send: Transport | None = None
         self._written: set[tuple[str, str]] = set()
-        self._filter = RequestFilter(self._with_permits(RENDERED_READ), capture, self._may_reach, self._send_once)
+        self._filter = RequestFilter(
+            self._with_permits(RENDERED_READ), capture, self._may_reach, self._send_once, on_blocked=self._note_blocked
+        )
 
     async def install(self, context: BrowserContext) -> None:
         await self._filter.install(context)
@@ -47,6 +50,10 @@ class RenderedRequests:
         except Problem as refusal:
             return refusal
         return None
+
+    def _note_blocked(self, paused: PausedRequest) -> None:
+        if paused.resource_type in _ESSENTIAL_RESOURCES and classify(facts := paused.facts) != "telemetry":
+            self._rendering.note_blocked(facts.label)
 
     async def _may_reach(self, paused: PausedRequest) -> bool:
         refusal = self._refusal_of(paused.request.url)

@@ -95,6 +95,7 @@ class RequestFilter:
     """Settles each request that the policy marks for review."""
     passwords: Callable[[], Collection[str]] = tuple
     on_blocked_socket: Callable[[], None] = lambda: None
+    on_blocked: Callable[[PausedRequest], None] = lambda paused: None
 
     async def install(self, context: BrowserContext) -> None:
         await context.route("**/*", self._on_request)
@@ -113,6 +114,7 @@ class RequestFilter:
                     case "allow":
                         await paused.allow()
                     case "block":
+                        self.on_blocked(paused)
                         await paused.block()
                     case "review":
                         await self.review(paused)

@@ -1,6 +1,6 @@
 """Which addresses a one-off read may open. A GET can change a site too."""
 
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
 from capabilities.effects.classification import is_plain_read
 from capabilities.effects.links import may_change_something
@@ -23,6 +23,10 @@ def may_write(url: str, *, is_signed_in: bool) -> bool:
     parts = urlsplit(url)
     has_a_target = bool(parts.query) or any(map(str.isdecimal, parts.path))
     return has_a_target and may_change_something(without_tokens(url))
+
+
+def at_origin(origin: str, url: str) -> str:
+    return urlunsplit((*urlsplit(origin)[:2], *urlsplit(url)[2:]))
 
 
 def without_tokens(url: str) -> str:

@@ -21,6 +21,7 @@ _Rows = list[list[str]]
 _ZIP_AND_OLE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK = re.compile(r"spreadsheet|ms-excel|\.(xls[xmb]?|ods)$", re.IGNORECASE)
 _SEPARATED_VALUES = re.compile(r"text/(csv|tab-sep)|\.[ct]sv$", re.IGNORECASE)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _DELIMITERS = ",;\t"
 
 
@@ -79,8 +80,9 @@ def _read_pdf(body: bytes, formats: Sequence[str], secrets: SessionSecrets) -> J
         return {"unreadable": "The PDF is damaged, or locked with a password."}
     if not length:
         return {"unreadable": "The PDF holds no text. It may be a scan."}
-    # PDFium writes a control character for a hyphen at the end of a line.
-    text = secrets.shown(whole_characters("\n\n".join(filter(None, texts)).replace("\x02", "-")))
+    # PDFium writes 2 for a hyphen at the end of a line, and other control characters for glyphs that it cannot name.
+    text = _CONTROLS.sub("\ufffd", "\n\n".join(filter(None, texts)).replace("\x02", "-"))
+    text = secrets.shown(whole_characters(text))
     every = {"markdown": text, "text": text, "html": f"<pre>{escape(text)}</pre>"}
     read: Json = {"title": secrets.shown(title), "content": {name: every[name] for name in formats if name in every}}
     if blank := texts.count(""):

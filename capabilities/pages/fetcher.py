@@ -3,10 +3,10 @@
 A stranger asks first. That answer shows where the site signs in, and what a lapsed session would be given.
 """
 
-import secrets
 import time
 from dataclasses import dataclass, field, replace
 from functools import partial
+from secrets import token_hex
 from urllib.parse import urlsplit
 
 from capabilities.accounts.runner import AccountCall, AccountRunner
@@ -17,7 +17,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import SignIn
 from capabilities.harness.values import SESSION
 from capabilities.offload.reads import try_read
-from capabilities.pages.addresses import may_write, not_a_read
+from capabilities.pages.addresses import at_origin, may_write, not_a_read
 from capabilities.pages.documents import document_kind
 from capabilities.pages.isolation import IsolatedWork
 from capabilities.pages.requests import OneOffRequest
@@ -25,12 +25,14 @@ from capabilities.pages.signs import (
     BRIEF_PAGE,
     addresses_a_stranger,
     filling_of,
+    is_login_wall,
     is_same_page,
     shows_nothing,
     without_way_back,
 )
 from capabilities.pages.visits import PageTransport, harness_for, in_words_for_a_page
 from capabilities.replay.browser_fallback import was_blocked
+from capabilities.replay.error_responses import login_required
 from capabilities.replay.execution import Execution
 from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.replay.trials import NOT_ASKED, Trial
@@ -44,6 +46,8 @@ from vault.site_session import SiteSession
 # After a new session has been shown a stranger's page, such a page is no reason to sign in again for this long.
 _TRUSTED_SECONDS = 900
 _CLIENT_ROUTES = ("/", "!")
+"""How the fragment of an address begins when it names a page to the site's scripts."""
+_BROWSER_FAILURES = ("browser_unavailable", "browser_crashed", "site_timeout")
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class _PageVisit:
 
     @property
     def problem(self) -> Problem | None:
-        last = self.transport.last_response
+        last = self.trial.last_response
         problem = self.trial.problem
         return problem and in_words_for_a_page(problem, self.transport.asked, last.status if last else 0)
 
@@ -74,15 +78,20 @@ class _PageVisit:
         if problem := self.problem:
             raise problem
         assert self.trial.answer and self.trial.execution
-        return ObtainedPage(self.trial.answer, self.trial.execution.session_secrets, self.is_signed_in)
+        secrets, warning = self.trial.execution.session_secrets, ""
+        if blocked := self.transport.blocked:
+            cause = f"The page was kept from sending {secrets.shown(blocked[-1])}, which may write."
+            warning = f"{cause} It lacks whatever that would have loaded."
+        return ObtainedPage(self.trial.answer, secrets, self.is_signed_in, warning)
 
 
 def _judge(response: Response, asked: str, text_as_sent: str = "") -> Json:
-    """All that is asked of a page's markup, in one call, since a large page is parsed in another process."""
+    """All that is asked of a page, in one call, since a large one is parsed in another process. Empty for a file."""
     if document_kind(response) or not response.is_page:
-        return {"filling": "whole", "showsNothing": False, "isForStrangers": False, "briefText": ""}
+        return {}
     page = response.page
     return {
+        "isLoginWall": is_login_wall(asked, response),
         "filling": filling_of(page),
         "showsNothing": shows_nothing(page, text_as_sent),
         "isForStrangers": addresses_a_stranger(asked, response),
@@ -109,15 +118,14 @@ class PageFetcher:
             except Problem as problem:
                 raise (visit.problem if problem.code in NOT_ASKED and visit.problem else problem) from None
         page = visit.page
-        judged = await self.isolated.if_large(_judge, page.response, request.url)
-        is_a_page = not document_kind(page.response) and page.response.is_page
-        has_a_route = urlsplit(request.url).fragment.startswith(_CLIENT_ROUTES)
-        filling = "empty" if is_a_page and has_a_route else judged["filling"]
-        if is_a_page and (request.render == "always" or (request.render == "auto" and filling != "whole")):
+        if not (judged := await self._judged(page, request)):
+            return page
+        filling = "empty" if urlsplit(request.url).fragment.startswith(_CLIENT_ROUTES) else judged["filling"]
+        if request.render == "always" or (request.render == "auto" and filling != "whole"):
             try:
                 return await self._render(run, request, judged["briefText"])
             except Problem as problem:
-                if problem.code != "browser_unavailable" or request.render == "always" or filling == "empty":
+                if problem.code not in _BROWSER_FAILURES or request.render == "always" or filling == "empty":
                     raise
         if filling == "empty":
             cause = "The page shows next to nothing without a browser."
@@ -128,9 +136,15 @@ class PageFetcher:
             return replace(page, warning="The page's scripts were not run, and may add to it.")
         return page
 
+    async def _judged(self, page: ObtainedPage, request: OneOffRequest, text_as_sent: str = "") -> Json:
+        judged = await self.isolated.if_large(_judge, page.response, request.url, text_as_sent)
+        if judged.get("isLoginWall"):  # one that was too large for the transport to look at
+            raise in_words_for_a_page(login_required(page.response), request.url, page.response.status)
+        return judged
+
     async def _render(self, run: Run, request: OneOffRequest, text_as_sent: str) -> ObtainedPage:
         page = (await self._visit(run, request, in_browser=True)).page
-        if (await self.isolated.if_large(_judge, page.response, request.url, text_as_sent))["showsNothing"]:
+        if (await self._judged(page, request, text_as_sent))["showsNothing"]:
             cause = "The page shows next to nothing in a browser too, where it may send only what plainly reads."
             raise Problem("empty_page", f"{cause} Look at it with unbrowse_browse_open.")
         return page
@@ -144,7 +158,7 @@ class PageFetcher:
             return not answer.problem and answer.result.get("text") == response.page.whole_text
 
         front = f"{origin}/"
-        if is_same_page(response.url, front) or not await has_the_same_text(f"{origin}/{secrets.token_hex(8)}"):
+        if is_same_page(response.url, front) or not await has_the_same_text(f"{origin}/{token_hex(8)}"):
             return
         if not await has_the_same_text(front):  # or the site has only this one page
             cause = f"{site_of(origin)} sent the page that it has for unknown addresses."
@@ -167,7 +181,7 @@ class PageFetcher:
         # The login may be for the site's own spelling of its address: with https, or with www.
         moved = (each for each in stranger.transport.opened if origin_of(each) != origin_of(url))
         if not login and (spelled := next((each for each in moved if site_of(each) == site_of(url)), None)):
-            url = origin_of(spelled) + urlsplit(url)._replace(scheme="", netloc="").geturl()
+            url = at_origin(origin_of(spelled), url)
             login = await self._login_for(run, url)
         if login is None:
             if request.account_refs:
@@ -207,7 +221,7 @@ class PageFetcher:
         since, answer = self._trusted_since.get(login.id), stranger.trial.answer
         if stranger.trial.problem or answer is None or (since and time.monotonic() - since < _TRUSTED_SECONDS):
             return False
-        return bool((await self.isolated.if_large(_judge, answer, stranger.transport.asked))["isForStrangers"])
+        return bool((await self.isolated.if_large(_judge, answer, stranger.transport.asked)).get("isForStrangers"))
 
     async def _with_token(self, call: AccountCall) -> Trial:
         """A token is often only for the site's API, so a page that does not take it is no refusal of the login."""

@@ -40,7 +40,7 @@ def read_text(response: Response, formats: Sequence[str], only_main: bool, secre
     return read
 
 
-def links_of(response: Response, secrets: SessionSecrets) -> Json:
+def links_of(response: Response, secrets: SessionSecrets) -> dict[str, str]:
     """Each address that the whole page links to, with what its links say. A closed menu's links count too."""
     root = response.page.document.body if response.is_page else None
     found = _labels_by_address(response.page, root) if root else {}

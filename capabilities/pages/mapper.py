@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from protego import Protego
@@ -10,14 +10,12 @@ from protego import Protego
 from capabilities.basics import Caller, Json, now_ms
 from capabilities.errors import Problem
 from capabilities.learning.indexing.crawl_policy import USER_AGENT, LimitedTransport, ends_the_crawl
-from capabilities.pages.addresses import may_write
-from capabilities.pages.fetcher import PageFetcher
-from capabilities.pages.formats import links_of
+from capabilities.pages.fetcher import ObtainedPage, PageFetcher
 from capabilities.pages.isolation import IsolatedWork
 from capabilities.pages.limits import MOST_SITEMAP_REQUESTS
+from capabilities.pages.listed_addresses import AddressFilter, is_quick_to_read, read_links, read_sitemap
 from capabilities.pages.one_off_runs import OneOffRunner
 from capabilities.pages.requests import MapRequest
-from capabilities.pages.sitemaps import AddressFilter, is_plain, read_sitemap
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.session_secrets import SessionSecrets
 from capabilities.runs.run import Run
@@ -44,8 +42,9 @@ class _SiteListing:
     def is_full(self) -> bool:
         return len(self.urls) > self.limit
 
-    def add(self, url: str) -> None:
-        self.urls.setdefault(identity(url), url)
+    def add(self, urls: list[str]) -> None:
+        for url in urls:
+            self.urls.setdefault(identity(url), url)
 
 
 @dataclass(frozen=True)
@@ -58,21 +57,13 @@ class SiteMapper:
         return await self.runner.run(caller, request, "map", partial(self._map, request))
 
     async def _map(self, request: MapRequest, run: Run) -> Json:
-        url, links, failure = request.url, dict[str, str](), None
+        listing = _SiteListing(AddressFilter(frozenset({site_of(request.url)}), request.search), request.limit)
+        url, failure = request.url, None
         try:
-            url, links = await self._links(run, request)
+            url = await self._add_links(listing, await self.fetcher.fetch(run, request))
         except Problem as problem:
             failure = problem
-        listing = _SiteListing(
-            AddressFilter(frozenset(map(site_of, (request.url, url))), request.search), request.limit
-        )
-        if failure:
-            listing.warnings.append(f"The page's links are missing: {failure.message}")
-        for link, label in links.items():
-            if listing.is_full:
-                break
-            if listing.wanted.admits(link, label):
-                listing.add(link)
+            listing.warnings.append(f"The page's links are missing: {problem.message}")
         send = LimitedTransport(partial(self.fetcher.dispatcher.request, run, None), MOST_SITEMAP_REQUESTS)
         left_ms = run.created_at + request.deadline_ms * _SHARE_OF_THE_DEADLINE - now_ms()
         try:
@@ -90,14 +81,14 @@ class SiteMapper:
             result["warning"] = " ".join(listing.warnings[:_MOST_WARNINGS])
         return result
 
-    async def _links(self, run: Run, request: MapRequest) -> tuple[str, dict[str, str]]:
-        """The page's own address, and that with the addresses of its links, each with its label."""
-        page = await self.fetcher.fetch(run, request)
-        url = page.secrets.shown(page.response.url)
-        links = await self.isolated.if_large(links_of, page.response, page.secrets)
-        if page.is_signed_in:
-            links = {link: label for link, label in links.items() if not may_write(link, is_signed_in=True)}
-        return url, {url: ""} | links
+    async def _add_links(self, listing: _SiteListing, page: ObtainedPage) -> str:
+        """Return the page's address. If a redirect has led to another site, that one is listed too."""
+        response = page.response
+        listing.wanted = replace(listing.wanted, sites=listing.wanted.sites | {site_of(response.url)})
+        wanted = replace(listing.wanted, is_signed_in=page.is_signed_in)
+        work = self.isolated.if_large if is_quick_to_read(response) else self.isolated.always
+        listing.add((await work(read_links, response, wanted, listing.limit + 1, page.secrets))["pages"])
+        return response.url
 
     async def _add_sitemaps(self, listing: _SiteListing, origin: str, send: Transport) -> None:
         if listing.is_full:
@@ -125,11 +116,10 @@ class SiteMapper:
             return []
         if not response.is_success:
             raise Problem("site_error", f"The site answered {response.status}.")
-        work = self.isolated.if_large if is_plain(response) else self.isolated.always
+        work = self.isolated.if_large if is_quick_to_read(response) else self.isolated.always
         found = await work(read_sitemap, response, listing.wanted, listing.limit + 1)
         listing.has_a_sitemap = True
-        for url in found["pages"]:
-            listing.add(url)
+        listing.add(found["pages"])
         return list(found["sitemaps"])
 
 

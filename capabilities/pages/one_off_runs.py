@@ -15,7 +15,7 @@ from capabilities.runs.ledger import Ledger
 from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
 from capabilities.runs.usage import Meter, check_quota
-from capabilities.web.urls import require_web_url, without_query
+from capabilities.web.urls import without_query
 
 
 class OneOffRunner:
@@ -29,7 +29,6 @@ class OneOffRunner:
         """Return the work's result with the run's id, or raise the Problem that the run failed with."""
         if caller.site:  # such a key was given the site's tools, and not every page that its login can see
             raise caller.beyond_its_site()
-        require_web_url(request.url)
         await self._vault.logins.require(caller.workspace_id, request.account_refs)
         run = _new_run(caller, request, purpose)
         quota = await self._meter.quota_of(caller.workspace_id)

@@ -74,6 +74,6 @@ class Scraper:
 
 
 def _is_text(response: Response) -> bool:
-    if response.is_structured:
+    if response.is_structured or (response.media_type.startswith("text/") and b"\0" not in response.body):
         return True
     return response.is_plain_text and file_type(response) == TEXT and not response.media_type.startswith("image/")

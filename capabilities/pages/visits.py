@@ -1,6 +1,6 @@
 """One request for a page, as a stranger or as an account. It is a harness of one read, so a run's checks apply."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from capabilities.errors import Problem
@@ -43,6 +43,8 @@ class PageTransport:
     signed_in_at: tuple[str, ...] = ()
     """The origins at which the requests are an account's."""
     opened: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+    """What the page tried to send from a browser, and was not let."""
     last_response: Response | None = None
     """With the session's secrets still in it."""
 
@@ -52,6 +54,8 @@ class PageTransport:
         is_redirected = urlsplit(request.url).path.strip("/") != urlsplit(self.asked).path.strip("/")
         if may_write(without_tokens(request.url) if is_redirected else request.url, is_signed_in=is_signed_in):
             raise not_a_read(request.url, is_signed_in=is_signed_in)
+        if request.rendering:
+            request = replace(request, rendering=replace(request.rendering, note_blocked=self.blocked.append))
         response = self.last_response = await self.send(request)
         self.opened.append(response.url)
         if response.status not in REDIRECTS and cost_of(response) <= 1 and is_login_wall(self.asked, response):

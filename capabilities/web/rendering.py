@@ -39,3 +39,5 @@ class Rendering:
     keep_storage: Callable[[SiteSession], None] = lambda session: None
     """Is given the session as the browser left it."""
     check_destination: Callable[[str], None] = lambda url: None
+    note_blocked: Callable[[str], None] = lambda label: None
+    """Is given the method and address of each request for data that was stopped because it may write."""

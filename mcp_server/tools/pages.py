@@ -18,7 +18,7 @@ async def map_site(core: Core, caller: Caller, request: MapRequest) -> Json:
 TOOLS = [
     BuiltInTool(
         "unbrowse.scrape",
-        "Read any page, PDF or sheet once, signed in if a login is saved. Other files come as `files`. Keeps no tool.",
+        "Read any page, PDF or sheet once, signed in if a login is saved. Keeps no tool.",
         ScrapeRequest,
         scrape,
         read_only=True,

@@ -35,7 +35,7 @@ async def list_runs(core: Core, caller: Caller, asked: RunFilter) -> Json:
 TOOLS = [
     BuiltInTool(
         "unbrowse.runs",
-        "List runs, newest first. unbrowse.inspect has each one's result.",
+        "List runs, newest first, without their results.",
         RunFilter,
         list_runs,
         read_only=True,

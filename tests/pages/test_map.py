@@ -42,6 +42,8 @@ def test_either_source_serves_alone(server, site):
     assert paths(server, site) == (["/a"], False)
     site.pages, site.otherwise = {}, ARTICLE
     assert paths(server, site) == (["/", "/about", "/care"], True)
+    site.put("/", "<h1>All</h1>" + "".join(f'<a href="/p/{n}">Item {n}</a>' for n in range(900)))
+    assert paths(server, site, search="item 899") == (["/p/899"], True)
 
 
 def test_a_sitemap_past_the_limits_is_left_out_and_named(server, site):

@@ -48,6 +48,7 @@ def test_a_page_comes_in_each_format_and_leaves_no_tool(server, site):
     assert "About us" in whole["markdown"] and "Since 1911" in whole["markdown"] and "Old" not in whole["markdown"]
     assert server.rest("GET", "/learned").json()["capabilities"] == []
     assert scrape(server, site.put("/stock", JSONResponse({"left": 3})))["markdown"] == '{"left":3}'
+    assert scrape(server, site.put("/note", "BM is how a bitmap begins", "text/plain"))["markdown"].startswith("BM")
     assert url in scrape(server, site.put("/old", RedirectResponse(url)))["warning"]
 
 
@@ -72,6 +73,7 @@ def test_a_long_page_is_read_on_without_asking_the_site_again(server, site):
         ("<title>Just a moment...</title><h1>Verify you are human</h1>", "challenge"),
         ("<h1>Anmeldung</h1><form><input name=n><input type=password></form>", "login_required"),
         (RedirectResponse("/tor?weiter=/page"), "login_required"),
+        (RedirectResponse("/large"), "login_required"),
         (SHELL % FILLS, "empty_page"),
         ("<p>Loading…</p><script src=/app.js></script>", "empty_page"),
         ("", "empty_page"),
@@ -79,6 +81,7 @@ def test_a_long_page_is_read_on_without_asking_the_site_again(server, site):
 )
 def test_what_stands_in_for_a_page_is_refused(server, site, answer, code):
     site.put("/tor", "<h1>Nur für Mitglieder</h1><form method=post><input name=post><button>Weiter</button></form>")
+    site.put("/large", f"<style>{' ' * 600_000}</style><p>{'Hinweis. ' * 90}</p><form><input type=password></form>")
     error = scrape(server, site.put("/page", answer), render="never")["error"]
     assert error["code"] == code and "teach" not in error["message"]
     assert server.rest("GET", f"/runs/{error['details']['runId']}").json()["status"] == "failed"
@@ -99,6 +102,7 @@ def test_a_browser_fills_a_shell_and_sends_no_write(server, site):
     page = scrape(server, site.put("/app", SHELL % (writes + FILLS)))
     assert page["markdown"].endswith("3 are left") and page["metadata"]["via"] == "rendered"
     assert not [each for each in site.received if "/orders" in each] and used(server)["renderedRuns"] == 1
+    assert f"{site.url}/orders" in page["warning"]
     assert refusal(server, site.put("/broken", SHELL % "")) == "empty_page"
 
 
@@ -168,6 +172,8 @@ def test_it_is_held_to_a_runs_limits(server, site):
     assert refusal(server, site.put("/away", RedirectResponse(by_name))) == "destination_refused"
     for bad in ({"url": "kettles"}, {"url": f"{url}\0"}, {"url": url, "formats": ["pdf"]}, {"url": url, "formats": []}):
         assert refusal(server, **bad) == "invalid_request"
+    for bad in (url.replace("127.", "127 "), url.replace("//", "//ada:word@")):
+        assert refusal(server, bad) == "invalid_request"
     assert refusal(server, site.put("/slow", slow), deadlineMs=50) == "timeout"
 
     tool_site = server.rest("GET", f"/learned/{server.add(url)}").json()["site"]
