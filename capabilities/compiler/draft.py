@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from capabilities.basics import Json
-from capabilities.compiler.by_example.proposal import Proposal
+from capabilities.compiler.by_example.proposal import OutputProposal
 from capabilities.compiler.checks.confirmations import Basis
 from capabilities.compiler.checks.evidence import Evidence
 from capabilities.compiler.lesson import Inputs
@@ -101,7 +101,7 @@ class Draft:
     """None if the task has no inputs, or has been done again already."""
     other_fields: tuple[OtherField, ...] = ()
     """Of an edit's form. The harness gets them after proving."""
-    outputs: Proposal | Problem | None = None
+    outputs: OutputProposal | Problem | None = None
     """Where the teacher's record stands in its responses, or why it does not. The harness gets them after proving."""
 
     def in_form(self, *, signed_in: bool) -> "Draft":

@@ -306,6 +306,7 @@ class Output(Reading):
     label: str | None = None
     all: bool = False
     separator: str | None = Field(default=None, min_length=1, max_length=10)
+    one_line: bool = False
     over: int = Field(default=1, ge=1)
     decimal_sign: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None

@@ -62,7 +62,7 @@ def _converted(field: Output, found: Any, language: str, is_data: bool) -> Any:
     if isinstance(found, dict | list):
         raise Unreadable(text)
     if field.type == "string":
-        return text
+        return squeeze(text) if field.one_line else text
     value: Any
     if field.type == "boolean":
         value = _TRUTHS.get(text.strip().lower())

@@ -17,7 +17,7 @@ from capabilities.web.messages import Response
 
 def rows_of(result: Result) -> Rows:
     paths = (part.json_path for part in (result.paging, result.end) if part)
-    return Rows(next(filter(None, paths), None), result.items)
+    return Rows(next(filter(None, paths), None), result.items, hidden=result.hidden)
 
 
 def first_page_inputs(harness: Harness) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from capabilities.codecs.tree import as_text
@@ -32,6 +32,11 @@ def read_items(items: Items, response: Response) -> list[dict[str, str]]:
     return records
 
 
+def without_hidden(page: Response, selectors: Sequence[str]) -> Response:
+    is_hiding = selectors and page.css(", ".join(selectors))
+    return as_page(page, page.page.without(selectors).document.html) if is_hiding else page
+
+
 def page_result(response: Response, items: Items | None) -> dict[str, Any]:
     page = response.page
     result: dict[str, Any] = {"title": page.title, "text": page.text, "links": page.links}
@@ -49,8 +54,7 @@ def result_of(part: Part, response: Response) -> dict[str, Any]:
     if isinstance(part, Result) and part.file:
         return file_result(response)
     if response.is_page:
-        if part.hidden and response.css(", ".join(part.hidden)):
-            response = as_page(response, response.page.without(part.hidden).document.html)
+        response = without_hidden(response, part.hidden)
         result = page_result(response, part.items)
         if isinstance(part, Result) and part.whole:
             result["text"] = response.page.whole_text

@@ -12,7 +12,7 @@ from capabilities.codecs.json import to_json
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Items
 from capabilities.harness.queries import is_json_path, json_values
-from capabilities.replay.results import read_items
+from capabilities.replay.results import read_items, without_hidden
 from capabilities.web.embedded import as_page, as_response
 from capabilities.web.messages import Response
 from capabilities.web.page import ancestors, text_of
@@ -29,6 +29,8 @@ class Rows:
     json_path: str | None = None
     items: Items | None = None
     css: str | None = None
+    hidden: tuple[str, ...] = ()
+    """Selectors for what is left out of a page's records."""
 
     @classmethod
     def of_each(cls, each: str) -> "Rows":
@@ -38,7 +40,7 @@ class Rows:
         if self.css:
             return [text_and_link(row, response) for row in self.elements(response)]
         if response.is_page:
-            return list(read_items(self.items, response)) if self.items else []
+            return list(read_items(self.items, without_hidden(response, self.hidden))) if self.items else []
         found = json_values(self.json_path or "$", response.data) if response.has_data else []
         return found[0] if found and isinstance(found[0], list) else []
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.basics import Caller, Json
-from capabilities.compiler.by_example.candidate import Answer
+from capabilities.compiler.by_example.field_place import SiteAnswer
 from capabilities.compiler.by_example.narrowing import Narrowed, narrowed
 from capabilities.compiler.by_example.proposal import propose
 from capabilities.compiler.output_example import Example
@@ -45,7 +45,7 @@ class OutputNarrower:
         recent = await recent_inputs(self.database, caller.workspace_id, old.id)
         known = ({n: value for n, value in each.items() if n != SKIP_ITEMS} for each in recent)
         others = [each for each in known if each != harness.examples][:_MOST_OTHER_INPUTS]
-        answers, failures = list[Answer](), list[Problem]()
+        answers, failures = list[SiteAnswer](), list[Problem]()
         for inputs in (harness.examples, *others):
             try:
                 answers.append(await self._answer(caller, harness, inputs))
@@ -60,7 +60,7 @@ class OutputNarrower:
         saved = await self.editor.revise(caller.workspace_id, old, chosen.harness, [note, *chosen.notes])
         return replace(saved, example_result=chosen.result)
 
-    async def _answer(self, caller: Caller, harness: Harness, inputs: Json) -> Answer:
+    async def _answer(self, caller: Caller, harness: Harness, inputs: Json) -> SiteAnswer:
         run = Run(caller.workspace_id, caller.principal_id, RunRequest(input=inputs))
         context = await self.dispatcher.context_for(run, harness)
         if missing := [
@@ -75,8 +75,10 @@ class OutputNarrower:
             raise trial.problem
         assert trial.execution is not None
         parts = {harness.answer.source, *(part.source for part in harness.answer.also.values())}
-        return Answer(context.inputs, {name: each for name, each in trial.execution.responses.items() if name in parts})
+        return SiteAnswer(
+            context.inputs, {name: each for name, each in trial.execution.responses.items() if name in parts}
+        )
 
 
-def _narrowed(harness: Harness, example: Example, answers: list[Answer]) -> Narrowed:
+def _narrowed(harness: Harness, example: Example, answers: list[SiteAnswer]) -> Narrowed:
     return narrowed(harness, propose(example, harness.answer, answers))

@@ -8,7 +8,7 @@ from capabilities.web.page import Page, ancestors, label_of
 from capabilities.web.text import FieldNames, squeeze, whole_number
 
 _WIDEST_SPAN = 50
-_SORT_RANK = re.compile(r"\W*\d?\W*")
+_COUNT = re.compile(r"\W*+\d(\W*$|\d*+\s*+[-\u2013]\s*+\d)")
 _SORT_ARROWS = re.compile("[\u2190-\u21ff\u25b2-\u25c5\u2b06\u2b07\ufe0f]")
 
 
@@ -39,11 +39,16 @@ def split_rows(table: LexborNode) -> tuple[LexborNode | None, list[LexborNode]]:
 
 
 def heading_of(cell: LexborNode) -> str:
-    """A column's heading without the marks that sorting adds: an arrow, or its rank among the sorted columns."""
-    texts = [squeeze(node.text_content or "") for node in cell.traverse(include_text=True) if node.is_text_node]
-    if len([text for text in texts if text]) > 1 and cell.css_first("a, button"):
-        texts = [text for text in texts if not _SORT_RANK.fullmatch(text)]
-    return squeeze(_SORT_ARROWS.sub("", " ".join(texts))) or label_of(cell)
+    """A column's heading without what sorting and paging add beside its link: an arrow, a rank or a count of rows."""
+    link = next((each for each in cell.css("a, button") if any(map(str.isalpha, each.text()))), None)
+    if link is None:
+        return squeeze(_SORT_ARROWS.sub("", label_of(cell)))
+    own = {node.mem_id for node in link.traverse(include_text=True)}
+    texts = (node for node in cell.traverse(include_text=True) if node.is_text_node)
+    kept = (
+        node.text_content or "" for node in texts if node.mem_id in own or not _COUNT.match(node.text_content or "")
+    )
+    return squeeze(_SORT_ARROWS.sub("", " ".join(kept)))
 
 
 def by_column(row: LexborNode) -> list[LexborNode]:

@@ -112,7 +112,7 @@ def rename(capability: str, title: str, as_json: bool) -> None:
 @click.argument("record", callback=parsed_outputs)
 @json_flag
 def outputs(capability: str, record: object, as_json: bool) -> None:
-    """Make a capability return just some fields, typed. RECORD is JSON: one that it has given, or [{...}] for a list."""
+    """Return just some fields, typed. RECORD is JSON: one that the capability has given, or [{...}] for a list."""
     print_capability(connect().call("PATCH", f"/learned/{segment(capability)}", json={"outputs": record}), as_json)
 
 

@@ -11,8 +11,8 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from capabilities.compiler.by_example.candidate import Answer
 from capabilities.compiler.by_example.choice import choose
+from capabilities.compiler.by_example.field_place import SiteAnswer
 from capabilities.compiler.by_example.proposal import propose
 from capabilities.compiler.matching.recorded import recorded_scope
 from capabilities.compiler.output_example import Example
@@ -40,13 +40,13 @@ ITEMS = [
 
 def response(content, language="en"):
     if isinstance(content, str):
-        page = f"<!doctype html><html lang={language}><title>Shop</title><nav><a href=/>Home</a></nav><main>{content}</main>"
+        page = f"<html lang={language}><title>Shop</title><nav><a href=/>Home</a></nav><main>{content}</main>"
         return Response("https://shop.test/", 200, (("content-type", "text/html; charset=utf-8"),), page.encode())
     return Response("https://shop.test/", 200, (("content-type", "application/json"),), json.dumps(content).encode())
 
 
 def answer(content, language="en", **inputs):
-    return Answer(inputs, {"read": response(content, language)})
+    return SiteAnswer(inputs, {"read": response(content, language)})
 
 
 def learn(example, first, *others):
@@ -229,14 +229,16 @@ RECORDS = {
     "a form": (
         "name town sold",
         one(
-            '<form method=post><label for=n>Name</label><input id=n name=a value="{name}"><label>Town <select name=t><option>Else<option selected>{town}</select></label>{box}</form>'
+            '<form method=post><label for=n>Name</label><input id=n name=a value="{name}">'
+            "<label>Town <select name=t><option>Else<option selected>{town}</select></label>{box}</form>"
         ),
     ),
     "lines": ("maker code", one("<h1>{name}</h1><ul><li>Maker: {maker}</li><li>Stock code: {code}</li></ul>")),
     "prose": (
         "maker town code price",
         one(
-            "<h1>{name}</h1><p>Welcome in here.</p><p>Made by {maker} in {town}. Stock code {code}. Costs {price} crowns.</p>"
+            "<h1>{name}</h1><p>Welcome in here.</p><p>Made by {maker} in {town}. "
+            "Stock code {code}. Costs {price} crowns.</p>"
         ),
     ),
     "a table of one row": ("name price", lambda item: table(["Name", "Price"], ["{name}", "{price}"])([item])),
@@ -278,7 +280,8 @@ def test_one_record_of_a_list_is_the_one_that_the_input_names(kind):
 
 def test_a_field_that_a_record_lacks_is_null_and_not_its_neighbour():
     card = "<div class=card><h3>{name}</h3><span class=a>{maker}</span><span class=b>{town}</span></div>"
-    page = f"<div class=all>{each(card, ITEMS[:2])}{each(card.replace('<span class=a>{maker}</span>', ''), ITEMS[2:3])}</div>"
+    without = card.replace("<span class=a>{maker}</span>", "")
+    page = f"<div class=all>{each(card, ITEMS[:2])}{each(without, ITEMS[2:3])}</div>"
     outputs = learn([only(ITEMS[0], "name maker")], answer(page))
     assert [record["maker"] for record in read(outputs, answer(page))] == ["Ada Reyes", "Bo O'Neil", None]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from capabilities.caching import cached_property
 from capabilities.codecs.tree import as_text
-from capabilities.compiler.by_example.candidate import Answer, Candidate
-from capabilities.compiler.by_example.proposal import Proposal, reader_for, value_at
+from capabilities.compiler.by_example.field_place import FieldPlace, SiteAnswer
+from capabilities.compiler.by_example.proposal import OutputProposal, reader_for, value_at
 from capabilities.compiler.output_example import OutputsRefused, is_blank
 from capabilities.harness.model import Output, Outputs, Result
 from capabilities.replay.output_places import Row
@@ -29,17 +29,22 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class _Record:
+class _SeenRecord:
     reader: RecordReader
     row: Row
     shown: str
+
+    @property
+    def headings(self) -> list[str]:
+        places = self.reader.places()
+        return places.headings(self.row.nodes[0]) if places and self.row.nodes else []
 
 
 @dataclass
 class _Tried:
     name: str
-    candidate: Candidate
-    records: Sequence[_Record]
+    candidate: FieldPlace
+    records: Sequence[_SeenRecord]
 
     @cached_property
     def values(self) -> list[Any]:
@@ -82,12 +87,14 @@ class _Tried:
         candidate, output = self.candidate, self.candidate.output
         is_picked = output.each is not None and output.key is None
         fails_to_pick = is_picked and any(len(e.reader.items_for(output, e.row)) != 1 for e in self.records)
+        lacks_its_column = output.column and any(output.column not in e.headings for e in self.records if e.headings)
         is_readable = not any(isinstance(value, Unreadable) for value in self.values)
         return (
             not (candidate.is_around or fails_to_pick),
             self.likeness,
             is_picked and output.source is None,
-            candidate.is_labelled or (output.label is not None and len(self.filled) == len(self.records) > 1),
+            (candidate.is_labelled and not lacks_its_column)
+            or (output.label is not None and len(self.filled) == len(self.records) > 1),
             self.holds_elsewhere,
             is_readable,
             self.kind,
@@ -100,7 +107,9 @@ class _Tried:
         )
 
 
-def choose(proposal: Proposal, result: Result, others: Sequence[Answer] = (), empties: Sequence[Answer] = ()) -> Choice:
+def choose(
+    proposal: OutputProposal, result: Result, others: Sequence[SiteAnswer] = (), empties: Sequence[SiteAnswer] = ()
+) -> Choice:
     """`others` are true answers, and `empties` those with no record. It refuses two places that are as likely."""
     answers = [*proposal.answers, *others]
     each = _list_among(proposal, result, answers, empties)
@@ -133,7 +142,9 @@ def _is_a_value(value: Any) -> bool:
     return not (is_blank(value) or isinstance(value, Unreadable))
 
 
-def _list_among(proposal: Proposal, result: Result, answers: Sequence[Answer], empties: Sequence[Answer]) -> str | None:
+def _list_among(
+    proposal: OutputProposal, result: Result, answers: Sequence[SiteAnswer], empties: Sequence[SiteAnswer]
+) -> str | None:
     """The first selector that finds the most records, nothing else, and nothing where the site has none."""
     telling = [
         each.output for found in proposal.candidates.values() for each in found[:_MOST_ROWS] if not each.output.source
@@ -147,9 +158,11 @@ def _list_among(proposal: Proposal, result: Result, answers: Sequence[Answer], e
     return max(proposal.lists, key=fit) if len(proposal.lists) > 1 else next(iter(proposal.lists), None)
 
 
-def _records(proposal: Proposal, result: Result, answers: Sequence[Answer], each: str | None) -> list[_Record]:
+def _records(
+    proposal: OutputProposal, result: Result, answers: Sequence[SiteAnswer], each: str | None
+) -> list[_SeenRecord]:
     """Each record once. One that two answers have would seem to show that a place holds elsewhere."""
-    found: dict[str, _Record] = {}
+    found: dict[str, _SeenRecord] = {}
     for answer in answers:
         reader, shown = (
             reader_for(answer, result, each, with_siblings=proposal.with_siblings),
@@ -159,12 +172,12 @@ def _records(proposal: Proposal, result: Result, answers: Sequence[Answer], each
         for row in rows[:: len(rows) // _MOST_ROWS + 1]:
             own = as_text([row.key, row.data, *(node.text() for node in row.nodes)])
             found.setdefault(
-                own if each else as_text(sorted(map(as_text, answer.inputs.values()))), _Record(reader, row, shown)
+                own if each else as_text(sorted(map(as_text, answer.inputs.values()))), _SeenRecord(reader, row, shown)
             )
     return list(found.values())
 
 
-def _with_what_records_show(candidate: Candidate, records: Sequence[_Record]) -> Candidate | None:
+def _with_what_records_show(candidate: FieldPlace, records: Sequence[_SeenRecord]) -> FieldPlace | None:
     """The other records may show the opposite sign, or which mark stands before the decimals."""
     output = candidate.output
     if not (output.means or (output.type == "number" and output.decimal_sign is None)):
@@ -218,7 +231,7 @@ def _place_rank(tried: _Tried) -> tuple[bool, int]:
     return tried.candidate.output.source is None, -tried.candidate.looseness
 
 
-def _name_of(candidate: Candidate) -> str:
+def _name_of(candidate: FieldPlace) -> str:
     output: Output = candidate.output
     if output.json_path:
         name = output.json_path.replace("[0]", "[*]").replace("[-1]", "[*]") if candidate.names else output.json_path

@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import Any
 
 from capabilities.codecs.tree import JsonPath, leaves
-from capabilities.compiler.by_example.candidate import Candidate
+from capabilities.compiler.by_example.field_place import FieldPlace
 from capabilities.compiler.by_example.spellings import Speller, Spelling
 from capabilities.compiler.matching.data_records import objects_in
 from capabilities.compiler.output_example import agrees
@@ -22,7 +22,7 @@ _MOST_LEAVES, _MOST_SIGHTINGS, _MOST_PATHS, _LONGEST_NAME = 200_000, 20, 12, 40
 
 
 @dataclass(frozen=True)
-class _Step:
+class _PathStep:
     """One way to write one step of a path."""
 
     text: str
@@ -50,10 +50,10 @@ class DataSearch:
         )
         return [path for path in keyed if not isinstance(expected, list) and agrees(expected, path[-1])]
 
-    def candidates(self, expected: Any) -> Iterator[Candidate]:
+    def candidates(self, expected: Any) -> Iterator[FieldPlace]:
         if self.row.key is not None:
             yield from map(
-                Candidate(Output(attribute=KEY), ("name", "key", "id")).spelled,
+                FieldPlace(Output(attribute=KEY), ("name", "key", "id")).spelled,
                 self.speller.spellings(expected, self.row.key),
             )
         sightings = sorted(self.sightings(expected), key=lambda each: (each[1][0].is_part, len(each[0])))
@@ -64,7 +64,7 @@ class DataSearch:
             if agrees(expected, list(each)):
                 yield from (place.moved(attribute=KEY, all=True) for place in self.places_of(path))
 
-    def places_of(self, path: JsonPath) -> Iterator[Candidate]:
+    def places_of(self, path: JsonPath) -> Iterator[FieldPlace]:
         ways, holder = [], self.row.data
         for key in path:
             ways.append(list(self._steps(holder, key)))
@@ -76,23 +76,25 @@ class DataSearch:
             )
             is_positional = any(step.is_positional for step in steps)
             output = Output(json_path="$" + "".join(step.text for step in steps))
-            yield Candidate(output, tuple(names), is_positional=is_positional, looseness=len(path))
+            yield FieldPlace(output, tuple(names), is_positional=is_positional, looseness=len(path))
 
-    def _steps(self, holder: Any, key: str | int) -> Iterator[_Step]:
+    def _steps(self, holder: Any, key: str | int) -> Iterator[_PathStep]:
         if isinstance(key, str):
             if self.is_keyed_by_data(holder, key):
-                yield _Step("[*]")
-            yield _Step(to_json_path((key,))[1:], is_positional=self.is_keyed_by_data(holder, key))
+                yield _PathStep("[*]")
+            yield _PathStep(to_json_path((key,))[1:], is_positional=self.is_keyed_by_data(holder, key))
             return
-        yield _Step("[*]")
+        yield _PathStep("[*]")
         item = holder[key]
         if isinstance(item, dict) and (len(holder) > 1 or len(item) == 2):  # as in [{name: "Colour", value: "jade"}]
             for field, label in islice((each for each in item.items() if self._is_a_name(each[1])), 2):
-                yield _Step(f"[?@{to_json_path((field,))[1:]} == {json.dumps(label, ensure_ascii=False)}]", name=label)
+                yield _PathStep(
+                    f"[?@{to_json_path((field,))[1:]} == {json.dumps(label, ensure_ascii=False)}]", name=label
+                )
         if key == 0 or not isinstance(item, dict) or not _are_alike(holder):
-            yield _Step(f"[{key}]", is_positional=True)
+            yield _PathStep(f"[{key}]", is_positional=True)
         if key == len(holder) - 1 and key and isinstance(item, dict):
-            yield _Step("[-1]", is_positional=True)
+            yield _PathStep("[-1]", is_positional=True)
 
     def _is_a_name(self, value: object) -> bool:
         is_short = isinstance(value, str) and 0 < len(value) <= _LONGEST_NAME and not any(map(str.isdecimal, value))

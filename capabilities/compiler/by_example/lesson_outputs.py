@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from capabilities.compiler.by_example.candidate import Answer
-from capabilities.compiler.by_example.proposal import Proposal, propose
+from capabilities.compiler.by_example.field_place import SiteAnswer
+from capabilities.compiler.by_example.proposal import OutputProposal, propose
 from capabilities.compiler.by_example.search import ResponseSearch
 from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
@@ -77,7 +77,7 @@ def steps_with_missing_values(answers: Sequence[Step], repeatable: Sequence[Step
 
 def proposal_for(
     harness: Harness, responses: Sequence[Mapping[str, Response]], graph: Graph, redact: Redactor, source: str = ""
-) -> Proposal | Problem | None:
+) -> OutputProposal | Problem | None:
     """`responses` are by operation, once for each page that the lesson showed. None if it has no `outputs`."""
     if not (example := graph.lesson.outputs):
         return None
@@ -85,7 +85,7 @@ def proposal_for(
         return Problem("output_not_found", "The task ends in a file, which has no fields. Leave out `outputs`.")
     shown = graph.recording.shown or ""
     answers = [
-        Answer(graph.inputs, {name: _masked(each, redact) for name, each in by_operation.items()}, shown)
+        SiteAnswer(graph.inputs, {name: _masked(each, redact) for name, each in by_operation.items()}, shown)
         for by_operation in responses
     ]
     try:
@@ -96,7 +96,7 @@ def proposal_for(
 
 def outputs_of_a_write(
     harness: Harness, shown: Response | None, graph: Graph, redact: Redactor
-) -> Proposal | Problem | None:
+) -> OutputProposal | Problem | None:
     """`shown` is what the first confirming read gave after the lesson's write."""
     if not (example := graph.lesson.outputs):
         return None

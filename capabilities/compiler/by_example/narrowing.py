@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from capabilities.basics import Json
-from capabilities.compiler.by_example.candidate import Answer
 from capabilities.compiler.by_example.choice import choose
-from capabilities.compiler.by_example.proposal import Proposal
+from capabilities.compiler.by_example.field_place import SiteAnswer
+from capabilities.compiler.by_example.proposal import OutputProposal
 from capabilities.compiler.matching.recorded import recorded_scope
 from capabilities.harness.inline_slots import without_paging
 from capabilities.harness.lint import lint
@@ -27,7 +27,7 @@ class Narrowed:
 
 
 def narrowed(
-    harness: Harness, proposal: Proposal, others: Sequence[Answer] = (), empties: Sequence[Answer] = ()
+    harness: Harness, proposal: OutputProposal, others: Sequence[SiteAnswer] = (), empties: Sequence[SiteAnswer] = ()
 ) -> Narrowed:
     spec = Result(source=confirming_read(harness) or "", record=True) if harness.writes else harness.answer
     choice = choose(proposal, spec, others, empties)

@@ -8,7 +8,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from capabilities.caching import cached_property
-from capabilities.compiler.by_example.candidate import Candidate
+from capabilities.compiler.by_example.field_place import FieldPlace
 from capabilities.compiler.by_example.spellings import Speller, Spelling
 from capabilities.compiler.matching.selectors import Selectors, by_attribute, tag_of
 from capabilities.compiler.output_example import start_of
@@ -43,7 +43,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ValueSighting:
     spot: Spot
     spellings: list[Spelling]
 
@@ -84,10 +84,10 @@ class PageSearch:
         labels = (each for each in self.row.labels.items() if not self.speller.varying.issuperset(words(each[0])))
         return [(label, node, value) for label, nodes in labels for node in nodes[:2] for value in values_beside(node)]
 
-    def sightings(self, expected: Any) -> list[Sighting]:
+    def sightings(self, expected: Any) -> list[ValueSighting]:
         """Where the value is the whole of a text, and the innermost elements that have it in a longer one."""
         spots = (each for each in self.spots if each.attribute != "class" or isinstance(expected, bool))
-        found = [Sighting(spot, ways) for spot in spots if (ways := self.speller.spellings(expected, spot.text))]
+        found = [ValueSighting(spot, ways) for spot in spots if (ways := self.speller.spellings(expected, spot.text))]
         if isinstance(expected, list | bool) or (isinstance(expected, str) and start_of(expected)):
             return found
         shortest: dict[int, int] = {}  # for each element, the length of the shortest text inside it that has the value
@@ -95,13 +95,13 @@ class PageSearch:
             for outer in ancestors(spot.node):
                 shortest[outer.mem_id] = min(shortest.get(outer.mem_id, len(spot.text)), len(spot.text))
 
-        def is_innermost(sighting: Sighting) -> bool:
+        def is_innermost(sighting: ValueSighting) -> bool:
             inner = shortest.get(sighting.spot.node.mem_id) if sighting.spot.is_text else None
             return inner is None or (inner >= len(sighting.spot.text) and not sighting.spellings[0].is_part)
 
         return list(filter(is_innermost, found))
 
-    def candidates(self, expected: Any, outside: Collection[int] = ()) -> Iterator[Candidate]:
+    def candidates(self, expected: Any, outside: Collection[int] = ()) -> Iterator[FieldPlace]:
         """`outside` has the ids of elements in which the value does not count."""
         sightings = [
             each
@@ -126,7 +126,7 @@ class PageSearch:
                 own = replace(place, looseness=-len(sighting.spot.text)) if is_cut_short else place
                 yield from map(own.spelled, sighting.spellings)
 
-    def _by_class(self, expected: bool) -> Iterator[Candidate]:
+    def _by_class(self, expected: bool) -> Iterator[FieldPlace]:
         """A row may say that it is done or unread by one of its classes."""
         for name in (
             (self.row.nodes[0].attributes.get("class") or "").split() if expected and not self.row.is_whole else ()
@@ -135,13 +135,13 @@ class PageSearch:
                 output = Output(
                     type="boolean", attribute="class", pattern=f"(?:^| )({name})(?: |$)", means={name: True}
                 )
-                yield Candidate(output, (name,), needs_a_name=True)
+                yield FieldPlace(output, (name,), needs_a_name=True)
 
-    def places_of(self, spot: Spot, *, is_list: bool = False) -> Iterator[Candidate]:
+    def places_of(self, spot: Spot, *, is_list: bool = False) -> Iterator[FieldPlace]:
         node, is_around = spot.node, self.row.is_whole and _is_around(spot.node)
         if spot.label is not None:
             if self._is_marked_as_a_label(spot.label):
-                yield Candidate(Output(label=spot.label), (spot.label,), is_labelled=True, is_around=is_around)
+                yield FieldPlace(Output(label=spot.label), (spot.label,), is_labelled=True, is_around=is_around)
             return
         own_names = self._names_of(spot)
         looseness = 4 * _is_a_highlight(node) + (node.tag != "h1") + (self.row.is_whole and node.tag == "a")
@@ -151,7 +151,7 @@ class PageSearch:
             for css, is_positional in self._selectors_for(node, [holder], is_list=is_list):
                 output = place.model_copy(update={"css": css, "attribute": spot.attribute})
                 # The cell as a whole may also have a badge or a button, in other rows.
-                yield Candidate(
+                yield FieldPlace(
                     output,
                     (name, *own_names),
                     is_sure,
@@ -160,7 +160,7 @@ class PageSearch:
                     looseness + (css is None) + 2 * (not is_sure),
                 )
         for css, is_positional in self._selectors_for(node, self.row.nodes, is_list=is_list):
-            yield Candidate(
+            yield FieldPlace(
                 Output(css=css, attribute=spot.attribute), names, False, is_positional, is_around, looseness
             )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from capabilities.caching import cached_property
 from capabilities.codecs.tree import as_text, leaves
-from capabilities.compiler.by_example.candidate import Answer, Candidate
+from capabilities.compiler.by_example.field_place import FieldPlace, SiteAnswer
 from capabilities.compiler.by_example.search import ResponseSearch
 from capabilities.compiler.matching.recorded import recorded_scope
 from capabilities.compiler.output_example import Example, agrees, is_blank
@@ -24,19 +24,19 @@ _MOST_CANDIDATES = 400
 
 
 @dataclass(frozen=True)
-class Proposal:
+class OutputProposal:
     """All that the example alone leaves open. Other records settle it."""
 
     example: Example
     lists: Sequence[str]
     """Ways to find the rows. Empty for one record."""
     with_siblings: bool
-    candidates: Mapping[str, Sequence[Candidate]]
-    answers: Sequence[Answer]
+    candidates: Mapping[str, Sequence[FieldPlace]]
+    answers: Sequence[SiteAnswer]
     """The first has the example."""
 
 
-def reader_for(answer: Answer, result: Result, each: str | None, *, with_siblings: bool = False) -> RecordReader:
+def reader_for(answer: SiteAnswer, result: Result, each: str | None, *, with_siblings: bool = False) -> RecordReader:
     """A reader of the rows, for fields that are yet to be chosen."""
     outputs = Outputs.model_construct(each=each, with_siblings=with_siblings, fields={})
     return RecordReader(outputs, result, answer.responses, recorded_scope(answer.inputs))
@@ -50,10 +50,10 @@ def value_at(reader: RecordReader, output: Output, row: Row) -> Any:
         return unreadable
 
 
-def propose(example: Example, result: Result, answers: Sequence[Answer]) -> Proposal:
+def propose(example: Example, result: Result, answers: Sequence[SiteAnswer]) -> OutputProposal:
     """Raises a Problem that names the values that no answer has."""
     finders = [_Finder(example, result, answer) for answer in answers]
-    attempts: list[tuple[_Finder, Proposal]] = []
+    attempts: list[tuple[_Finder, OutputProposal]] = []
     for finder in finders:
         for proposal in finder.proposals():
             if all(proposal.candidates.values()):
@@ -68,7 +68,7 @@ def propose(example: Example, result: Result, answers: Sequence[Answer]) -> Prop
 class _Finder:
     example: Example
     result: Result
-    answer: Answer
+    answer: SiteAnswer
 
     @cached_property
     def searches(self) -> dict[str, ResponseSearch]:
@@ -81,23 +81,23 @@ class _Finder:
             if (places := reader.places(source)) and not places.response.is_binary
         }
 
-    def proposals(self) -> Iterator[Proposal]:
+    def proposals(self) -> Iterator[OutputProposal]:
         record, own = self.example.fullest, self.searches.get(self.result.source)
         if not self.example.is_list or own is None:
             reader = reader_for(self.answer, self.result, None)
             found = {name: self.candidates(name, value, reader, reader.rows()[0]) for name, value in record.items()}
-            yield Proposal(self.example, (), False, found, ())
+            yield OutputProposal(self.example, (), False, found, ())
             return
         for listed in own.lists(record)[:_MOST_LISTS]:
             reader = reader_for(self.answer, self.result, listed.selectors[0], with_siblings=listed.with_siblings)
             found = {name: self.candidates(name, value, reader, listed.row) for name, value in record.items()}
-            yield Proposal(self.example, listed.selectors, listed.with_siblings, found, ())
-        yield Proposal(self.example, (), False, dict.fromkeys(record, ()), ())
+            yield OutputProposal(self.example, listed.selectors, listed.with_siblings, found, ())
+        yield OutputProposal(self.example, (), False, dict.fromkeys(record, ()), ())
 
-    def candidates(self, name: str, value: Any, reader: RecordReader, row: Row) -> list[Candidate]:
+    def candidates(self, name: str, value: Any, reader: RecordReader, row: Row) -> list[FieldPlace]:
         """For a list, the other responses and the rest of the page count only if the row does not have the value."""
 
-        def holding(proposed: Iterator[Candidate]) -> list[Candidate]:
+        def holding(proposed: Iterator[FieldPlace]) -> list[FieldPlace]:
             apt = (each for each in proposed if not each.needs_a_name or each.likeness_to(name) or self._has_both(name))
             return list(islice((e for e in apt if agrees(value, value_at(reader, e.output, row))), _MOST_CANDIDATES))
 
@@ -150,14 +150,14 @@ class _Finder:
         for search in self.searches.values():
             for called, text in islice(search.texts(), _MOST_COMPARED):
                 if 0 < len(text) <= _LONGEST_COMPARED:
-                    texts[text] = texts.get(text, False) or Candidate(Output(), (called,)).likeness_to(name) > 0
+                    texts[text] = texts.get(text, False) or FieldPlace(Output(), (called,)).likeness_to(name) > 0
         wanted = next((as_text(leaf) for _, leaf in leaves(value)), "")[:_LONGEST_COMPARED]
         alike = difflib.get_close_matches(wanted, texts, _MOST_NEAREST, cutoff=0.4)
         named = difflib.get_close_matches(wanted, [text for text in texts if texts[text]], 2, cutoff=0)
         return list(dict.fromkeys([*named, *alike]))[:_MOST_NEAREST]
 
 
-def _held_to_every_record(proposal: Proposal, finders: Sequence[_Finder]) -> Proposal:
+def _held_to_every_record(proposal: OutputProposal, finders: Sequence[_Finder]) -> OutputProposal:
     """Keep the candidates that also give the other records, which may have fields that the first lacks."""
     example, candidates = proposal.example, dict(proposal.candidates)
     if len(example.records) == 1:

@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from capabilities.caching import cached_property
 from capabilities.codecs.tree import JsonPath, as_text, leaves
-from capabilities.compiler.by_example.candidate import Candidate
 from capabilities.compiler.by_example.data_places import DataSearch
+from capabilities.compiler.by_example.field_place import FieldPlace
 from capabilities.compiler.by_example.page_places import PageSearch
 from capabilities.compiler.by_example.page_rows import PageList, RowFinder
 from capabilities.compiler.by_example.spellings import Speller
@@ -120,14 +120,14 @@ class ResponseSearch:
             data = data[key]
         return Row(data=data, key=path[-1] if isinstance(path[-1], str) else None)
 
-    def candidates(self, value: Any, row: Row) -> Iterator[Candidate]:
+    def candidates(self, value: Any, row: Row) -> Iterator[FieldPlace]:
         if row.nodes:
             page = self._page if row.is_whole else PageSearch(self.places, row, self.speller, self.selectors)
             yield from page.candidates(value) if page else ()
         if row.data is not None:
             yield from DataSearch(row, replace(self.speller, is_data=True)).candidates(value)
 
-    def candidates_for_one(self, value: Any) -> Iterator[Candidate]:
+    def candidates_for_one(self, value: Any) -> Iterator[FieldPlace]:
         """For a single record: in the row of a list that the inputs pick, or anywhere."""
         for listed in [] if isinstance(value, bool) else self.lists({"": value})[:_MOST_PICKS]:
             yield from self._picked(value, listed)
@@ -138,7 +138,7 @@ class ResponseSearch:
     def _lists_with_an_input(self) -> list[FoundList]:
         return [each for example in self.inputs.values() for each in self.lists({"": as_text(example)})[:1]]
 
-    def _picked(self, value: Any, listed: FoundList) -> Iterator[Candidate]:
+    def _picked(self, value: Any, listed: FoundList) -> Iterator[FieldPlace]:
         each, row = listed.selectors[0], listed.row
         is_a_record = (
             len(as_text(row.data) or row.nodes[0].text().strip()) > len(as_text(value)) + 2
@@ -163,7 +163,7 @@ class ResponseSearch:
             for node in _innermost_with(text, row.nodes[0]) if row.nodes else ():
                 yield Condition(css=self.selectors.within(node, row.nodes[0]), equals=wanted)
 
-    def candidates_beside(self, value: Any, row: Row, rows: Sequence[Row]) -> Iterator[Candidate]:
+    def candidates_beside(self, value: Any, row: Row, rows: Sequence[Row]) -> Iterator[FieldPlace]:
         """For a list's field that its rows lack: in another list's row that one of their values names, or in no row."""
         own = [(place, as_text(leaf)) for place, leaf in _keys_in(row)]
         for listed in self.lists({"": value})[:_MOST_PICKS] if self._data and not isinstance(value, bool) else ():

@@ -7,7 +7,7 @@ from typing import Any
 
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.by_example.sentences import Cut, cuts_for, shape_of, stands_alone
-from capabilities.compiler.output_example import ISO_DAY, ISO_MOMENT, agrees, plain
+from capabilities.compiler.output_example import ISO_DAY, ISO_MOMENT, agrees, plain, start_of
 from capabilities.harness.model import Output
 from capabilities.replay.output_values import Unreadable, typed_value
 from capabilities.web.locales import conventions_of
@@ -78,7 +78,8 @@ class Speller:
         elif ISO_DAY.fullmatch(expected) or (ISO_MOMENT.fullmatch(expected) and plain(text) != plain(expected)):
             yield from self._dates(expected, text)
         elif agrees(expected, text):
-            yield Spelling(Output(), looseness=squeeze(text) != squeeze(expected))
+            is_one_line = text != squeeze(text) and expected == squeeze(expected) and not start_of(expected)
+            yield Spelling(Output(one_line=is_one_line), looseness=squeeze(text) != squeeze(expected))
         elif isinstance(found, str):
             yield from self._parts(expected, text)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from capabilities.compiler.by_example.lesson_outputs import proposal_for, steps_with_missing_values, with_asked_rows
-from capabilities.compiler.by_example.proposal import Proposal
+from capabilities.compiler.by_example.proposal import OutputProposal
 from capabilities.compiler.checks.evidence import Sample
 from capabilities.compiler.checks.example_evidence import gather_evidence
 from capabilities.compiler.checks.operation_evidence import with_operations
@@ -63,7 +63,7 @@ def _draft_reads(graph: Graph) -> list[Draft]:
     # Sent without its signature, a request would look like a lapsed session, and cost a sign-in.
     is_hopeless = best.is_signed and best.access.need == "certain"
     if in_browser:
-        has_the_outputs = any(isinstance(draft.outputs, Proposal) for draft in drafts)
+        has_the_outputs = any(isinstance(draft.outputs, OutputProposal) for draft in drafts)
         misses_most = best.picks_in_the_page or (best.misses_most and not has_the_outputs)
         return [in_browser] if is_hopeless or misses_most else [*drafts, in_browser]
     if is_hopeless:

@@ -11,7 +11,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.matching.selectors import Selectors
 from capabilities.harness.model import Items, Reading
 from capabilities.web.names import identifier
-from capabilities.web.page import MAIN, TEXT_FIELDS, Page, descendants, label_of
+from capabilities.web.page import MAIN, TEXT_FIELDS, Page, ancestors, descendants, label_of
 from capabilities.web.pairs import read_pairs
 from capabilities.web.tables import split_rows
 from capabilities.web.text import contains, same, unique_name
@@ -20,6 +20,7 @@ _RECORD_TAGS = frozenset({"li", "div", "article", "section", "a", "dl", "details
 _RECORD_CLASS = re.compile(lexicon.alternatives("answers.record_classes"), re.IGNORECASE)
 _EMPHASIS = frozenset({"b", "em", "i", "mark", "strong", "u"})
 _TITLES = ("h2", "h3", "h4", "dt a", "dt", "a[href]")
+_MENUS = "[role=menu], [role=menubar], [role=toolbar], [role=tablist]"
 _SAMPLE = 20  # rows that are looked into; the rest are alike
 _LEAST_SHARE = 0.15  # a list with less of the page's text is a menu
 # Capped, so that two long sections do not outweigh the many rows inside one of them.
@@ -28,11 +29,15 @@ _MOST_FIELDS = 12  # more parts are the layout, not the record
 _ENOUGH_COVERED = 0.8  # if the fields hold less of a record, its whole text is a field too
 
 
-def find_items(page: Page, examples: Collection[object]) -> Items | None:
+def find_items(page: Page, examples: Collection[object], unshown: Sequence[str] = ()) -> Items | None:
+    """`unshown` has selectors for the parts of the page that a reader did not see."""
     selectors = Selectors.avoiding(examples)
     phrases = [as_text(example) for example in examples]
     best: tuple[tuple[bool, float], LexborNode, list[LexborNode]] | None = None
+    apart = _inside(page.content, [_MENUS, *unshown])
     for container, members in _groups(page.content, selectors, phrases):
+        if container.mem_id in apart or _are_controls(members):
+            continue
         texts = [label_of(member) for member in members]
         is_new = sum(member.css_first("[data-new]") is not None for member in members) * 2 > len(members)
         matching = sum(any(contains(text, phrase) for phrase in phrases) for text in texts[:_SAMPLE])
@@ -50,17 +55,35 @@ def find_items(page: Page, examples: Collection[object]) -> Items | None:
     return Items(each=selectors.covering(members, page.content), fields=_fields(members[:_SAMPLE], selectors))
 
 
+def _inside(root: LexborNode, selectors: Sequence[str]) -> set[int]:
+    outer = descendants(root, ", ".join(selectors)) if selectors else []
+    return {node.mem_id for each in outer for node in each.traverse()}
+
+
+def _are_controls(members: list[LexborNode]) -> bool:
+    """A form's rows, and a filter's choices, are little but their captions."""
+    if members[0].tag == "tr":
+        return False
+    captioned = [
+        each for each in members[:_SAMPLE] if each.css_first("label") and not each.css_first(", ".join(_TITLES))
+    ]
+    in_a_form = any(each.tag in ("form", "fieldset") for each in ancestors(members[0]))
+    return in_a_form and len(captioned) * 2 > len(members[:_SAMPLE])
+
+
 def items_for(page: Page, each: str, examples: Collection[object]) -> Items:
     """The rows that a selector is known to find, with the fields that they seem to have."""
     members = page.content.css(each)[:_SAMPLE]
     return Items(each=each, fields=_fields(members, Selectors.avoiding(examples)) if members else {})
 
 
-def find_records(page: Page, examples: Collection[object]) -> Items | None:
+def find_records(page: Page, examples: Collection[object], unshown: Sequence[str] = ()) -> Items | None:
     """The page's list, or else its labelled values as one record."""
-    listed, selectors = find_items(page, examples), Selectors.avoiding(examples)
+    listed, selectors = find_items(page, examples, unshown), Selectors.avoiding(examples)
     region = page.document.css_first(MAIN) or page.document.body
     holders = descendants(region, "dl, table:not(:has(thead)), form[method=post i]") if region else []
+    apart = _inside(region, unshown) if region else set()
+    holders = [node for node in holders if node.mem_id not in apart]
     sizes = {node.mem_id: _size_as_record(node) for node in holders}
     best = max(holders, key=lambda node: sizes[node.mem_id], default=None)
     if best is None or not sizes[best.mem_id]:

@@ -8,8 +8,8 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.data_records import IDENTIFYING_KEYS, core_of, id_key_of
 from capabilities.compiler.matching.derived_values import OFFSETS, PAGE, PAGES, SIZES
-from capabilities.compiler.matching.page_records import find_records
 from capabilities.compiler.matching.spellings import is_short
+from capabilities.compiler.outputs.hidden_text import records_shown
 from capabilities.compiler.outputs.next_links import CURSORS, NEXT_KEY, UNSEEN_NEXT_LINK, Proposal, linked_pages
 from capabilities.compiler.outputs.page_fields import constants_of, cursor_pages, cursors_in, name_at
 from capabilities.compiler.outputs.shown_pages import ShownPages, is_still_shown, pages_up_to
@@ -50,7 +50,7 @@ def rows_in(step: Step, graph: Graph) -> Rows | None:
     if graph.asked_rows and graph.asked_rows.read(step.response):
         return graph.asked_rows
     if step.response.is_page:
-        items = find_records(step.response.page, graph.inputs.values())
+        items = records_shown(step.response, graph)
         return Rows(items=items) if items and not items.pairs else None
     path, core = core_of(step.response.data)
     if isinstance(core, dict) and IDENTIFYING_KEYS.isdisjoint(core):

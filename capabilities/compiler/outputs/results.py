@@ -9,7 +9,7 @@ from capabilities.compiler.graph.graph import Graph
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.data_records import is_batch, is_graphql_envelope
 from capabilities.compiler.matching.page_records import find_records
-from capabilities.compiler.outputs.hidden_text import hiding_selectors
+from capabilities.compiler.outputs.hidden_text import hiding_selectors, records_shown
 from capabilities.harness.model import Result
 from capabilities.harness.queries import to_json_path
 from capabilities.harness.result_schemas import loose_schema
@@ -29,7 +29,7 @@ def learn_result(source: str, step: Step, graph: Graph) -> Result:
         result = Result(source=source, json_path=_part_that_matters(step))
         return result.model_copy(update={"json_schema": loose_schema(result_of(result, response))})
     asked = graph.asked_rows.items if graph.asked_rows and graph.asked_rows.read(response) else None
-    items = asked or find_records(response.page, graph.inputs.values())
+    items = asked or records_shown(response, graph)
     # Where another recording's page has records too, they must be in the same place.
     if items and not asked and any(not read_items(items, page) for page in _other_pages_with_records(step, graph)):
         items = None

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from capabilities.compiler.by_example.candidate import Answer
+from capabilities.compiler.by_example.field_place import SiteAnswer
 from capabilities.compiler.by_example.narrowing import narrowed
-from capabilities.compiler.by_example.proposal import Proposal
+from capabilities.compiler.by_example.proposal import OutputProposal
 from capabilities.compiler.by_example.suggestion import suggested_outputs
 from capabilities.compiler.draft import Draft
 from capabilities.compiler.other_fields import with_other_fields
@@ -22,7 +22,11 @@ _QUESTION = "Do the outputs' places hold for other records?"
 
 
 def with_outputs(
-    revision: Revision, draft: Draft, log: ExperimentLog, others: Sequence[Answer] = (), empties: Sequence[Answer] = ()
+    revision: Revision,
+    draft: Draft,
+    log: ExperimentLog,
+    others: Sequence[SiteAnswer] = (),
+    empties: Sequence[SiteAnswer] = (),
 ) -> Revision:
     harness = with_other_fields(revision.harness, draft.other_fields)
     if isinstance(draft.outputs, Problem):
@@ -55,13 +59,13 @@ def with_tested_outputs(revision: Revision, proof: ReadProof) -> Revision:
         others.append(_answer_of(inputs, trial, next((each.shown or "" for each in same if each), "")))
     source = proof.harness.answer.source
     if proof.harness.is_rendered:
-        others += [Answer(each.inputs, {source: each.response}) for each in proof.evidence.other_examples]
-    if isinstance(proof.draft.outputs, Proposal) and proof.draft.outputs.example.is_list:
-        others += [Answer(inputs, {**others[0].responses, source: page}) for inputs, page in proof.further_pages]
-    empties = [Answer(each.inputs, {source: each.response}) for each in proof.evidence.accepted.values()]
+        others += [SiteAnswer(each.inputs, {source: each.response}) for each in proof.evidence.other_examples]
+    if isinstance(proof.draft.outputs, OutputProposal) and proof.draft.outputs.example.is_list:
+        others += [SiteAnswer(inputs, {**others[0].responses, source: page}) for inputs, page in proof.further_pages]
+    empties = [SiteAnswer(each.inputs, {source: each.response}) for each in proof.evidence.accepted.values()]
     return with_outputs(revision, proof.draft, proof.trials.log, others, empties)
 
 
-def _answer_of(inputs: Mapping[str, object], trial: Trial, shown: str) -> Answer:
+def _answer_of(inputs: Mapping[str, object], trial: Trial, shown: str) -> SiteAnswer:
     assert trial.execution is not None
-    return Answer(inputs, trial.execution.responses, shown)
+    return SiteAnswer(inputs, trial.execution.responses, shown)

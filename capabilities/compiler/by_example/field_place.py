@@ -13,7 +13,7 @@ _PLACE_KEYS = ("json_path", "css", "attribute", "column", "label")
 
 
 @dataclass(frozen=True)
-class Answer:
+class SiteAnswer:
     """What the site gave for some inputs."""
 
     inputs: Mapping[str, Any]
@@ -24,7 +24,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class FieldPlace:
     output: Output
     names: tuple[str, ...] = ()
     """What the site calls the place, the most telling first: a key, a heading, a label or a class."""
@@ -36,12 +36,12 @@ class Candidate:
     looseness: int = 0
     needs_a_name: bool = False
 
-    def spelled(self, spelling: Spelling) -> "Candidate":
+    def spelled(self, spelling: Spelling) -> "FieldPlace":
         output = spelling.output.model_copy(update={key: getattr(self.output, key) for key in _PLACE_KEYS})
         looseness = self.looseness + spelling.looseness
         return replace(self, output=output, looseness=looseness, needs_a_name=spelling.needs_a_name)
 
-    def moved(self, **keys: Any) -> "Candidate":
+    def moved(self, **keys: Any) -> "FieldPlace":
         return replace(self, output=self.output.model_copy(update=keys))
 
     def likeness_to(self, name: str) -> int:
