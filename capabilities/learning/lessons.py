@@ -58,8 +58,8 @@ class Teaching(Arguments):
     )
     outputs: OutputExample = Field(
         default=None,
-        description='One record as the page shows it: {"name": "Jade Kettle", "price": 401}, or [{…}] for a list. The '
-        "tool then returns just these fields, with these types. Write dates as YYYY-MM-DD.",
+        description="One record as the page shows it, or [{…}] for a list. The tool returns just these fields, with "
+        "these types. Write dates as YYYY-MM-DD.",
     )
     examples: list[Examples] = Field(
         default_factory=list,

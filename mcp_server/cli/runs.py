@@ -219,11 +219,13 @@ def run(
 
 @click.command()
 @click.option("--status", type=click.Choice(list(EXIT_CODES)), help="Only runs with this status.")
+@click.option("--capability", metavar="ID", help="Only runs of this capability.")
+@click.option("--since", metavar="DATE", help="Only runs since this ISO date or time.")
 @click.option("--limit", type=click.IntRange(1, 200), default=20, show_default=True, help="How many to list.")
 @json_flag
-def runs(status: str | None, limit: int, as_json: bool) -> None:
+def runs(status: str | None, capability: str | None, since: str | None, limit: int, as_json: bool) -> None:
     """List runs, newest first."""
-    listed = connect().list_runs(status=status, limit=limit)
+    listed = connect().list_runs(status=status, capability=capability, since=since, limit=limit)
     if as_json:
         print_json(listed)
     elif not listed["runs"]:
