@@ -58,9 +58,7 @@ def main():
             for count in (rows // 10, rows):
                 seconds, peak, is_complete = read(server, tool, count)
                 size = len(page_of(1, rows)) * count / PAGE_SIZE / 1e6
-                print(
-                    f"{count:,} rows, {size:.0f} MB of pages: {seconds:.0f} s, {peak:.0f} MB at most, complete: {is_complete}"
-                )
+                print(f"{count:,} rows in {size:.0f} MB: {seconds:.0f} s, peak {peak:.0f} MB, complete: {is_complete}")
 
 
 if __name__ == "__main__":

@@ -208,5 +208,7 @@ def signature(harness: Harness) -> str:
         for name, binding in harness.bindings.items()
         if name not in tokens
     ]
-    identity = [harness.metadata.site, sorted(harness.slots), chain, picks]
+    identity: list[object] = [harness.metadata.site, sorted(harness.slots), chain, picks]
+    if outputs := harness.answer.outputs:  # the callers of one set of fields must not be given another
+        identity.append([sorted(outputs.fields), outputs.each is None])
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()

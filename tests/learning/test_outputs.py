@@ -71,6 +71,11 @@ def test_a_field_that_one_record_lacks_is_null_and_one_that_all_have_lost_fails(
     assert failed["status"] == "failed" and "has note any more" in failed["error"]["message"]
 
 
+def test_a_lesson_for_other_fields_leaves_the_first_tool_as_it_is(server, stock):
+    first, second = (from_har(server, stock, outputs=[each])["id"] for each in (KETTLE, {"town": "Elm & Ford"}))
+    assert first != second and run(server, first, {"query": "Kettle E4"})["result"]["items"] == [KETTLE]
+
+
 def test_a_value_that_is_not_there_is_refused_and_the_lesson_can_be_finished_again(server, stock):
     refused = from_har(server, stock, outputs=[KETTLE | {"name": "Ketle E4"}])["error"]
     assert refused["code"] == "output_not_found" and "Kettle E4" in refused["message"]
