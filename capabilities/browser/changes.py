@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from capabilities.basics import Json
 from capabilities.browser.snapshot import PageSnapshot
 
 # A line counts as old only with its neighbours. By itself it may be a new record's value, which another had too.
 _RUN = 3
+_SHORTEST_INNER_MENU = 10
 _Run = tuple[str, ...]
 
 
@@ -49,7 +51,7 @@ class KnownPage:
         removed = list((Counter(earlier) - Counter(lines)).elements()) if is_same_address else []
         # What did not fit into the last answer is no news, until it is among the little that is left.
         has_stayed = is_same_address and len(removed) * 2 <= len(earlier)
-        old_lines = _lines_in(set(_runs_of(earlier)) if has_stayed else self._runs, lines)
+        old_lines = _lines_in(set(_runs_of(earlier)), lines) if has_stayed else _frame_of(lines, self._runs)
         before = {each["ref"]: each for each in self._page.elements if has_stayed or each["ref"] in self._refs}
         moved = set(self._moves_to(page).values())
         elements = [
@@ -101,6 +103,19 @@ def _numbers_in_run(start: int) -> range:
 
 def _lines_in(runs: set[_Run], lines: Sequence[str]) -> set[int]:
     return {number for start, run in enumerate(_runs_of(lines)) if run in runs for number in _numbers_in_run(start)}
+
+
+def _frame_of(lines: Sequence[str], runs: set[_Run]) -> set[int]:
+    """The known lines of a new page, less those that may be records: a search shows again some that a list has shown.
+
+    Those are a table's rows, which have tabs, and short blocks in the midst of new text.
+    """
+    known, frame = _lines_in(runs, lines), set[int]()
+    for is_known, numbers in groupby(range(len(lines)), known.__contains__):
+        block = list(numbers)
+        if is_known and (len(block) >= _SHORTEST_INNER_MENU or block[0] == 0 or block[-1] == len(lines) - 1):
+            frame.update(number for number in block if "\t" not in lines[number])
+    return frame
 
 
 def _unique_by_label(elements: Sequence[Json]) -> dict[tuple[str, str], Json]:

@@ -19,7 +19,7 @@ ROLES = frozenset(
         "radio", "searchbox", "slider", "spinbutton", "switch", "tab", "textbox", "treeitem",
     }
 )  # fmt: skip
-_FIELDS = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
+FIELDS = frozenset({"combobox", "listbox", "searchbox", "slider", "spinbutton", "textbox"})
 _PARTS = frozenset({"row", "cell", "gridcell", "rowheader", "columnheader", "heading", "listitem", "article"})
 _LONGEST_CAPTION = 60
 _STATES = ("checked", "disabled", "expanded", "selected")
@@ -101,7 +101,7 @@ class PageElements:
 
     def _with_caption(self, element: Json) -> Json:
         """A person takes the text before a nameless field for its label."""
-        is_nameless = element["role"] in _FIELDS and not element["name"]
+        is_nameless = element["role"] in FIELDS and not element["name"]
         is_brief = 0 < len(self._last_text) <= _LONGEST_CAPTION
         return element | {"caption": self._last_text} if is_nameless and is_brief else element
 
@@ -118,7 +118,7 @@ def _is_actionable(node: _AriaNode) -> bool:
 
 
 def _describe(node: _AriaNode) -> Json:
-    details = _describe_field(node) if node.role in _FIELDS else {"name": node.full_name}
+    details = _describe_field(node) if node.role in FIELDS else {"name": node.full_name}
     states = {state: True for state in _STATES if node.attributes.get(state) in ("", "true")}
     return {"ref": node.attributes["ref"], "role": node.role, **details, **states}
 
@@ -154,5 +154,5 @@ async def restore_names(page: Page, elements: list[Json]) -> None:
             if text.strip():
                 element.update(name=without_icons(squeeze(text)), wasNameless=True)
 
-    nameless = [each for each in elements if not each["name"] and each["role"] in ROLES - _FIELDS]
+    nameless = [each for each in elements if not each["name"] and each["role"] in ROLES - FIELDS]
     await asyncio.gather(*map(restore, nameless[:_MOST_NAMELESS]))

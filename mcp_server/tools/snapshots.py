@@ -1,10 +1,12 @@
 """A session's page as an answer: in full, or only what the teacher has not been shown yet."""
 
+from collections import defaultdict
+
 from pydantic import Field
 
 from capabilities.basics import Arguments, Json
 from capabilities.browser.actions import SnapshotKind
-from capabilities.browser.elements import label_of
+from capabilities.browser.elements import FIELDS, label_of
 from capabilities.browser.session import BrowserSession
 from capabilities.browser.snapshot import PageSnapshot
 from capabilities.web.text import fold, squeeze
@@ -12,7 +14,9 @@ from mcp_server.tools.answers import LARGEST_ANSWER, items_within, prefix_within
 
 _FULL_TEXT_BYTES = 7000
 _NEW_TEXT_BYTES, _REMOVED_TEXT_BYTES = 3000, 200
-_NEW_ELEMENTS_BYTES, _NEW_LINKS_BYTES = 4000, 600
+_NEW_FIELDS_BYTES = 4000
+# For each other role. A list repeats these in every row, and most of them can be found by the label in the text.
+_NEW_BUTTONS_BYTES, _NEW_OF_A_ROLE_BYTES = 1000, 500
 _LONGEST_ELEMENT_NAME = 1000
 _ROOM_FOR_THE_NOTE = 300
 _GAP = "…"
@@ -20,8 +24,8 @@ _GAP = "…"
 
 class SnapshotArguments(Arguments):
     session_id: str
-    text_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextTextOffset.")
-    element_offset: int = Field(default=0, ge=0, description="Go on from an earlier snapshot's nextElementOffset.")
+    text_offset: int = Field(default=0, ge=0, description="Go on from a snapshot's nextTextOffset.")
+    element_offset: int = Field(default=0, ge=0, description="Go on from a snapshot's nextElementOffset.")
     role: str | None = Field(
         default=None, description="Only elements with this ARIA role, such as link, textbox or row."
     )
@@ -39,10 +43,11 @@ async def snapshot_of(session: BrowserSession, wanted: SnapshotArguments, outcom
     if session.has_dialog:
         return _in_full(answer, page, wanted)
     session.known.turn_to(session.tab)
-    if wanted.snapshot == "changes":
+    is_filtered = wanted.element_offset or wanted.role or wanted.find
+    if wanted.snapshot == "changes" and not is_filtered:
         return _changes(answer, page, wanted, session)
     answer = _in_full(answer, page, wanted)
-    if not (wanted.text_offset or wanted.element_offset or wanted.role or wanted.find):
+    if not (wanted.text_offset or is_filtered):
         session.known.note_full(page, answer["text"], answer["elements"])
     return answer
 
@@ -66,18 +71,21 @@ def _in_full(answer: Json, page: PageSnapshot, wanted: SnapshotArguments) -> Jso
 
 def _changes(answer: Json, page: PageSnapshot, wanted: SnapshotArguments, session: BrowserSession) -> Json:
     changes = session.known.changes_in(page)
-    answer["text"], shown_lines, next_offset = _new_text(page.text, changes.lines)
+    rest = page.text[wanted.text_offset :]
+    numbers = list(range(len(rest.splitlines()))) if wanted.text_offset else changes.lines
+    answer["text"], shown_lines, next_offset = _new_text(rest, numbers)
     if next_offset is not None:
-        answer["nextTextOffset"] = next_offset
+        answer["nextTextOffset"] = wanted.text_offset + next_offset
     if changes.removed:
         removed = "\n".join(changes.removed)
         start = prefix_within(removed, _REMOVED_TEXT_BYTES)
         answer["removed"] = start if start == removed else start + _GAP
     elements = _matching(changes.elements, wanted)
-    answer["elements"] = shown = _most_needed(elements, answer["text"], min(_NEW_ELEMENTS_BYTES, _room_beside(answer)))
+    answer["elements"] = shown = items_within(_most_needed(elements, answer["text"]), _room_beside(answer))
     if len(shown) < len(elements):
         answer["truncated"] = f"{len(elements) - len(shown)} more elements. Use their text as `label`, or `find` them."
-    session.known.note_changes(page, shown_lines, shown)
+    if not wanted.text_offset:  # reading on skips any news above that place
+        session.known.note_changes(page, shown_lines, shown)
     return answer
 
 
@@ -97,13 +105,17 @@ def _new_text(text: str, numbers: list[int]) -> tuple[str, list[int], int | None
     return "\n".join(parts), numbers, None
 
 
-def _most_needed(elements: list[Json], text: str, room: int) -> list[Json]:
-    """Fields and buttons come before links, and a link that the text names comes last: it can be clicked by label."""
-    links = [each for each in elements if each["role"] == "link"]
-    controls = items_within([each for each in elements if each["role"] != "link"], room)
-    links.sort(key=lambda each: bool(each["name"]) and each["name"] in text)
-    links = items_within(links, min(_NEW_LINKS_BYTES, room - size(controls)))
-    refs = {each["ref"] for each in (*controls, *links)}
+def _most_needed(elements: list[Json], text: str) -> list[Json]:
+    """The fields, and the first few of each other role. Those that the text names, and namesakes, give way."""
+    by_kind: defaultdict[str, list[Json]] = defaultdict(list)
+    for element in elements:
+        by_kind["field" if element["role"] in FIELDS else element["role"]].append(element)
+    refs = {each["ref"] for each in items_within(by_kind.pop("field", []), _NEW_FIELDS_BYTES)}
+    for role, alike in by_kind.items():
+        first = {each["name"]: each for each in reversed(alike)}
+        alike.sort(key=lambda each: (each is not first[each["name"]], each["name"] in text))
+        room = _NEW_BUTTONS_BYTES if role == "button" else _NEW_OF_A_ROLE_BYTES
+        refs.update(each["ref"] for each in items_within(alike, room) or alike[:1])
     return [each for each in elements if each["ref"] in refs]
 
 

@@ -23,11 +23,11 @@ class OpenArguments(Arguments):
     task: str = Field(
         default="",
         max_length=1000,
-        description="What you are about to do; it describes the tool unless you give a goal later.",
+        description="What you will do; it describes the tool unless you give a goal.",
     )
-    fresh: bool = Field(default=False, description="Start signed out, even if a sign-in is kept for the site.")
+    fresh: bool = Field(default=False, description="Start signed out, even if a sign-in is kept.")
     account_refs: AccountRefs = Field(default_factory=list)
-    snapshot: SnapshotKind = Field(default="full", description="Give changes: it is much shorter.")
+    snapshot: SnapshotKind = Field(default="full", description="Give changes: much shorter.")
 
 
 class FinishArguments(Teaching):
@@ -92,20 +92,19 @@ async def learn(core: Core, caller: Caller, request: LearnRequest) -> Json:
 TOOLS = [
     BuiltInTool(
         "unbrowse.browse.open",
-        "Open a page in a recorded browser, to do a task that no my__ tool does yet. Do the task once with "
-        "unbrowse.browse.act, then call unbrowse.browse.finish to get the answer and a tool that repeats it with new "
-        "inputs. Returns a snapshot: the page's text and its elements, each with a ref. A write is really sent. "
+        "Open a page in a recorded browser, for a task that no my__ tool does yet. Do it once with "
+        "unbrowse.browse.act, then call unbrowse.browse.finish for the answer and a tool that repeats it with new "
+        "inputs. Returns the page's text, and its elements with refs. A write is really sent. "
         "Never ask the user for a password: logins are filled from the server's vault.",
         OpenArguments,
         open_session,
     ),
     BuiltInTool(
         "unbrowse.browse.snapshot",
-        "Look at the session's page again, read on in a long one, or find an element by role or name.",
+        "Look again, read on in a long page (best with changes), or find an element by role or name.",
         SnapshotArguments,
         look,
         read_only=True,
-        unlisted=("snapshot",),
     ),
     BuiltInTool(
         "unbrowse.browse.act",

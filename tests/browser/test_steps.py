@@ -100,14 +100,32 @@ def test_changes_leave_out_the_menu_whose_refs_still_work(server):
         assert whole.keys() == {"sessionId", "url", "title", "text", "elements"} and len(whole["elements"]) == 5
 
 
+@pytest.mark.parametrize("record", ["<tr><td>Item {0}<td>Code {0}", "<tr><td><p>Item {0}<p>Code {0}<p>In stock"])
+def test_a_search_shows_its_hits_although_the_list_before_had_them(server, record):
+    def listing(numbers):
+        return f"<p>{len(numbers)} found<table>{''.join(map(record.format, numbers))}</table><p>End of {len(numbers)}"
+
+    with pages(Home=listing(range(9)), Stock=listing([3, 4, 5])) as url, Teacher(server, f"{url}/Home") as teacher:
+        text = teacher.call("act", steps=[click("Stock")])["text"]
+    assert text.count("Item") == 3 and "People" not in text
+
+
 def test_filling_a_field_of_a_long_page_answers_with_that_field(server, library):
     with Teacher(server, library.url + "/long", snapshot="changes") as teacher:
         first = teacher.snapshot
         assert len(json.dumps(first)) < 6000 and "more elements" in first["truncated"]
-        rest = teacher.call("snapshot", textOffset=first["nextTextOffset"])["text"]
-        assert teacher.call("snapshot")["text"].startswith(first["text"] + rest[:500])
+        rest = teacher.call("snapshot", textOffset=first["nextTextOffset"], snapshot="changes")
+        assert rest["elements"] == [] and rest["nextTextOffset"] == len(first["text"] + rest["text"])
+        assert teacher.call("snapshot")["text"].startswith(first["text"] + rest["text"])
         answer = teacher.call("act", steps=[fill("Find a book", "orchard")])
         assert answer["text"] == "" and [each["value"] for each in answer["elements"]] == ["orchard"]
+
+
+def test_the_controls_of_many_rows_do_not_crowd_out_a_form(server):
+    rows = "<p><input type=checkbox aria-label=Pick><button>Remove</button>" * 200
+    body = f"{rows}<input aria-label=Note><input type=submit value=Send>"
+    with pages(a=body) as url, Teacher(server, f"{url}/a", snapshot="changes") as teacher:
+        assert names(teacher.snapshot)[-2:] == ["Note", "Send"] and len(names(teacher.snapshot)) < 50
 
 
 def test_rows_that_never_fitted_are_shown_when_a_filter_leaves_them(server):
