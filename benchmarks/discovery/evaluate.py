@@ -1,15 +1,21 @@
 """Score discovery and routing on model-labelled tasks, through a real server, without the model and with it.
 
-python -m benchmarks.discovery.evaluate [tuning|held_out]
+python -m benchmarks.discovery.evaluate [held_out|development|tuning]
 """
 
 import json
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.support.servers import MODEL_FOLDER, unbrowse
+
+_GROUPS = {
+    "en": "English",
+    **dict.fromkeys(("de", "es", "fr", "it", "nl", "pt", "sv"), "other Latin-script languages"),
+    **dict.fromkeys(("ja", "ru", "zh"), "Japanese, Russian and Chinese"),
+}
 
 
 def _load(name, part):
@@ -20,6 +26,8 @@ def _harness(tool):
     """The gate lets nothing reach these sites, so a run that begins shows which tool it took, and goes no further."""
     is_write, sent = tool["effect"] == "write", {name: {"slot": name} for name in tool["inputs"]}
     request = {"method": "POST", "json": sent} if is_write else {"method": "GET", "query": sent}
+    fields = {name: {"type": "string"} for name in tool.get("outputs", ())}
+    schema = {"type": "array", "items": {"type": "object", "properties": fields}}
     return {
         "apiVersion": "unbrowse/v1alpha1",
         "kind": "Capability",
@@ -27,6 +35,7 @@ def _harness(tool):
         "slots": {name: {"example": example} for name, example in tool["inputs"].items()},
         "operations": [{"id": "only", "effect": tool["effect"], "url": f"https://{tool['site']}/", **request}],
         "outcome": [] if is_write else [{"from": "only", "format": "json"}],
+        "result": {"source": "only", "jsonSchema": schema} if fields else None,
     }
 
 
@@ -35,24 +44,39 @@ def stock(server, name):
     server.rest("POST", "/pack", json={"files": files}).raise_for_status()
 
 
-def score(server, name, most=None):
-    counts, server = Counter(), server.with_policy("allow")
-    for case in _load(name, "tasks")[:most]:
-        wanted = case["tool"] and "learned." + case["tool"].replace("/", ".")
-        found, run = server.discover(case["task"]), server.do(case["task"])
-        ids, begun = [each["id"] for each in found["capabilities"]], run.get("capabilityId")
-        counts["with a tool" if wanted else "without"] += 1
-        counts["first"] += ids[:1] == [wanted]
-        counts["in the first three"] += wanted in ids[:3]
-        counts["abstained rightly"] += found["abstained"] and not wanted
-        counts["first and recommended"] += ids[:1] == [wanted] and not found["abstained"]
-        counts["right reads begun"] += bool(begun) and begun == wanted and not run["knownEffects"]
-        counts["wrong reads begun"] += bool(begun) and begun != wanted and not run["knownEffects"]
-        counts["writes begun"] += bool(run["knownEffects"])
-        taken = next((event["payload"]["inputs"] for event in run["events"] if "inputs" in event["payload"]), {})
-        for slot, value in taken.items():
-            counts["inputs as labelled" if case["inputs"].get(slot) == value else "other inputs"] += 1
+def _score_task(server, case, writes):
+    wanted = case["tool"] and "learned." + case["tool"].replace("/", ".")
+    found, run = server.discover(case["task"]), server.do(case["task"])
+    ids, begun = [each["id"] for each in found["capabilities"]], run.get("capabilityId")
+    offered = [option["value"] for each in run["requirements"] if not begun for option in each["options"]]
+    only_reads = wanted not in writes if wanted else case.get("reads", False)
+    counts = Counter({"with a tool" if wanted else "without": 1})
+    counts["first"] += ids[:1] == [wanted]
+    counts["in the first three"] += wanted in ids[:3]
+    counts["abstained rightly"] += found["abstained"] and not wanted
+    counts["first and recommended"] += ids[:1] == [wanted] and not found["abstained"]
+    counts["right reads begun"] += bool(begun) and begun == wanted and not run["knownEffects"]
+    counts["wrong reads begun"] += bool(begun) and begun != wanted and not run["knownEffects"]
+    counts["writes begun"] += bool(run["knownEffects"])
+    counts["reads offered only writes"] += only_reads and any(each and set(each) <= writes for each in (ids, offered))
+    taken = next((event["payload"]["inputs"] for event in run["events"] if "inputs" in event["payload"]), {})
+    for slot, value in taken.items():
+        counts["inputs as labelled" if case["inputs"].get(slot) == value else "other inputs"] += 1
     return counts
+
+
+def score_by_language(server, name, most=None):
+    groups, server = defaultdict(Counter), server.with_policy("allow")
+    writes = {
+        f"learned.{each['site']}.{each['name']}" for each in _load(name, "catalogue") if each["effect"] == "write"
+    }
+    for case in _load(name, "tasks")[:most]:
+        groups[_GROUPS[case.get("language", "en")]].update(_score_task(server, case, writes))
+    return groups
+
+
+def score(server, name, most=None):
+    return sum(score_by_language(server, name, most).values(), Counter())
 
 
 def main(name="held_out"):
@@ -61,7 +85,8 @@ def main(name="held_out"):
             stock(server, name)
             if server.discover("anything")["method"] != method:
                 sys.exit("The model is missing. scripts/test installs it.")
-            print(method, dict(score(server, name)))
+            for group, counts in score_by_language(server, name).items():
+                print(f"{method}, {group}: {dict(counts)}")
 
 
 if __name__ == "__main__":
