@@ -35,7 +35,7 @@ def _harness(tool):
         "slots": {name: {"example": example} for name, example in tool["inputs"].items()},
         "operations": [{"id": "only", "effect": tool["effect"], "url": f"https://{tool['site']}/", **request}],
         "outcome": [] if is_write else [{"from": "only", "format": "json"}],
-        "result": {"source": "only", "jsonSchema": schema} if fields else None,
+        "result": {"from": "only", "schema": schema} if fields else None,
     }
 
 
@@ -60,7 +60,7 @@ def _score_task(server, case, writes):
     counts["writes begun"] += bool(run["knownEffects"])
     counts["reads offered only writes"] += only_reads and any(each and set(each) <= writes for each in (ids, offered))
     taken = next((event["payload"]["inputs"] for event in run["events"] if "inputs" in event["payload"]), {})
-    for slot, value in taken.items():
+    for slot, value in taken.items() if "inputs" in case else ():
         counts["inputs as labelled" if case["inputs"].get(slot) == value else "other inputs"] += 1
     return counts
 
