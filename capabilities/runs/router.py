@@ -59,9 +59,11 @@ class TaskRouter:
             return await self._choose(run, chosen, "The caller chose it.")
         task, url = run.request.task or "", run.request.target_url
         matches = [] if url and is_about_the_page(task, url) else await self._matches(run)
+        names_a_page = bool(url and identity(url)[1:] != ("/", ()))
+        if names_a_page:  # the address says which page is meant, whatever such a tool would take from the words
+            matches = [match for match in matches if not match.tool.is_page_reader]
         winner = clear_winner(matches) if matches else None
         extracted = _extract(run, winner.tool) if winner else None
-        names_a_page = bool(url and identity(url)[1:] != ("/", ()))
         has_inputs = bool(run.request.input or (extracted and extracted.inputs))
         # A tool that takes nothing from the task has its own page, which is not the one that was named.
         is_for_another_page = names_a_page and not has_inputs

@@ -8,15 +8,13 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.matching.search_forms import SiteSearch, searches_on
 from capabilities.effects.links import reports_a_change
 from capabilities.errors import Problem
-from capabilities.harness.model import Metadata
 from capabilities.learning.indexing.crawl_policy import ends_the_crawl
 from capabilities.learning.indexing.explorer import FetchedPage, SiteExplorer
-from capabilities.learning.indexing.first_request import learn_page
+from capabilities.learning.indexing.page_tools import describe_kind, learn_page
 from capabilities.learning.indexing.refusals import refuse_a_demand_to_sign_in
 from capabilities.learning.indexing.site_search import trial_words
-from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in, without_script_names
+from capabilities.learning.indexing.url_patterns import UrlPattern, links_on, patterns_in
 from capabilities.registry.capability import Capability
-from capabilities.web.names import identifier
 from capabilities.web.text import excerpt
 from capabilities.web.urls import identity, site_of, without_query
 
@@ -112,12 +110,7 @@ class Crawl:
         if not page or _may_have_changed_something(page):
             raise Problem("not_a_read", "The first one led elsewhere, or reported a change, so no other was opened.")
         await refuse_a_demand_to_sign_in(self.explorer, page)
-        subject = identifier(without_script_names(pattern.subject), "page", longest=20)
-        description = f"Reads a page at {excerpt(pattern.template, 80)}"
-        if page.title:
-            description += f", such as {excerpt(page.title, 60)}"
-        title = f"Read {subject.replace('_', ' ')} on {page.site_name}"
-        metadata = Metadata(name=f"read_{subject}", title=title, site=site_of(url), description=description)
+        metadata = describe_kind(page, pattern.subject, pattern.template)
         other_inputs = {pattern.slot: other_value}
         return await self.explorer.learn(page, {pattern.slot: value}, metadata, other_inputs=other_inputs)
 

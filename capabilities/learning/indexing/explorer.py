@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from capabilities import lexicon
 from capabilities.basics import Caller
+from capabilities.compiler.draft import Draft
 from capabilities.compiler.lesson import Lesson
 from capabilities.compiler.matching.search_forms import SiteSearch, searches_on
 from capabilities.errors import Problem
@@ -16,10 +17,11 @@ from capabilities.harness.model import Harness, Metadata
 from capabilities.learning.indexing.crawl_policy import ends_the_crawl
 from capabilities.learning.indexing.site_search import opensearch_searches, opensearch_url
 from capabilities.learning.indexing.url_patterns import without_script_names
-from capabilities.learning.pipeline import LearningPipeline, LearningTask
+from capabilities.learning.pipeline import LearnedTool, LearningPipeline, LearningTask
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.recording.model import Exchange, Recording
 from capabilities.registry.capability import Capability, Revision
+from capabilities.registry.discovery.summaries import UNTAUGHT_NOTE
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.session_secrets import SessionSecrets
@@ -71,11 +73,10 @@ class FetchedPage:
 @dataclass(kw_only=True)
 class _IndexTask(LearningTask):
     anonymous_transport: Transport
-    matches_by_title: bool = True
     metadata: Metadata
     inputs: dict[str, str]
-    must_list: bool
-    other_inputs: dict[str, str] | None
+    must_list: bool = False
+    other_inputs: dict[str, str] | None = None
 
     async def review(self, revision: Revision) -> Revision:
         if revision.lifecycle != "validated":
@@ -87,7 +88,7 @@ class _IndexTask(LearningTask):
                 raise Problem("nothing_learned", f"{_quoted(self.inputs)} found nothing.")
             if self.other_inputs and (await self._run(harness, self.other_inputs)).outcome == example.outcome:
                 raise Problem("proof_failed", "Two of its pages say the same.")
-        return replace(revision, harness=harness, notes=["Found without a teacher, signed out.", *revision.notes])
+        return replace(revision, harness=harness, notes=[UNTAUGHT_NOTE, *revision.notes])
 
     async def merge(self, old: Harness, new: Harness) -> Harness | None:
         """Leave a tool that the workspace has already as it is, while it works."""
@@ -183,24 +184,42 @@ class SiteExplorer:
         other_inputs: dict[str, str] | None = None,
     ) -> Capability:
         """Learn the tool that fetches this page for these inputs. `other_inputs` must give another answer."""
+        drafts = await self.drafts(page, inputs)
+        if must_list and not _has_hits(drafts[0].harness, page.response, inputs[QUERY]):
+            raise _no_list(inputs)
+        task = replace(self._task(drafts, metadata, inputs), must_list=must_list, other_inputs=other_inputs)
+        task.matches_by_title = True
+        return self._noting_if_made(await self.pipeline.learn(task))
+
+    async def drafts(self, page: FetchedPage, inputs: dict[str, str]) -> list[Draft]:
         compiled = await self.pipeline.compile(Recording(tuple(page.exchanges)), Lesson(inputs, effect="read"))
         public = [draft.in_form(signed_in=False) for draft in compiled]
         drafts = [each for each in public if not lint(each.harness) and each.harness.examples.keys() == inputs.keys()]
-        if not drafts or (must_list and not _has_hits(drafts[0].harness, page.response, inputs[QUERY])):
-            raise Problem("nothing_learned", f"{_quoted(inputs)} found no list of anything.")
-        task = _IndexTask(
-            caller=Caller(self.workspace_id, "indexing"),
-            drafts=drafts,
-            anonymous_transport=self.send,
-            metadata=metadata,
-            inputs=inputs,
-            must_list=must_list,
-            other_inputs=other_inputs,
-        )
-        learned = await self.pipeline.learn(task)
+        if not drafts:
+            raise _no_list(inputs)
+        return drafts
+
+    async def prove(self, drafts: list[Draft], metadata: Metadata) -> Revision:
+        """Prove a tool that has no inputs, and do not save it."""
+        return await self.pipeline.prove(self._task(drafts, metadata, {}))
+
+    async def keep(self, revision: Revision, inputs: dict[str, str]) -> Capability:
+        """Save a tool, unless one with its requests works for these inputs."""
+        task = self._task([], revision.harness.metadata, inputs)
+        return self._noting_if_made(await self.pipeline.keep(task, revision))
+
+    def _task(self, drafts: list[Draft], metadata: Metadata, inputs: dict[str, str]) -> _IndexTask:
+        caller = Caller(self.workspace_id, "indexing")
+        return _IndexTask(caller=caller, drafts=drafts, anonymous_transport=self.send, metadata=metadata, inputs=inputs)
+
+    def _noting_if_made(self, learned: LearnedTool) -> Capability:
         if learned.was_saved:
             self.made.add(learned.capability.id)
         return learned.capability
+
+
+def _no_list(inputs: dict[str, str]) -> Problem:
+    return Problem("nothing_learned", f"{_quoted(inputs)} found no list of anything.")
 
 
 def _quoted(inputs: dict[str, str]) -> str:

@@ -1,33 +1,29 @@
 """Serve a task on a page that no tool covers: read the page or use the site's search, and keep that as a tool."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from dataclasses import dataclass
 
 from capabilities import lexicon
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.matching.search_forms import query_in
-from capabilities.effects.links import reports_a_change
 from capabilities.errors import Problem
-from capabilities.harness.model import Metadata, Slot
+from capabilities.harness.model import Slot
 from capabilities.learning.indexing.crawl_policy import BudgetExceeded
 from capabilities.learning.indexing.explorer import QUERY, FetchedPage, SiteExplorer
+from capabilities.learning.indexing.page_tools import tool_for_page
 from capabilities.learning.indexing.refusals import refuse_a_demand_to_sign_in
 from capabilities.learning.indexing.site_search import trial_words
 from capabilities.learning.indexing.url_match import tool_for_url
 from capabilities.registry.capability import Capability
 from capabilities.registry.discovery.inputs import ExtractedInputs, extract_inputs
 from capabilities.registry.discovery.query import QUOTED, ParsedQuery, quoted_text
-from capabilities.registry.discovery.summaries import ToolSummary
+from capabilities.registry.discovery.summaries import ToolSummary, is_page_reader
 from capabilities.registry.discovery.typed_values import names_in
 from capabilities.replay.trials import NOT_ASKED
-from capabilities.web.names import identifier
 from capabilities.web.text import contains, excerpt, mentions, words
 from capabilities.web.urls import origin_of, site_of, without_query
 
-# With fewer characters, a page is a shell for its scripts.
-_LEAST_PAGE_TEXT = 20
 _ANY_PAGE = " ".join(lexicon.entries("indexing.any_page"))
 _SEARCH_VERBS = lexicon.word_set("indexing.search_verbs")
 _WEAK_SEARCH_VERBS = lexicon.word_set("indexing.weak_search_verbs")
@@ -67,26 +63,6 @@ async def serve_first_request(
         raise Problem("no_capability", problem.message) from None
 
 
-async def learn_page(explorer: SiteExplorer, page: FetchedPage) -> Capability:
-    """Learn a tool for the address that the page's led to, so that a link which changes something is not repeated."""
-    response = page.response
-    if reports_a_change(response):
-        raise Problem("not_a_read", "The page reports a change, so it was opened only once. Look at the site.")
-    if response.is_page and len(response.visible_text) < _LEAST_PAGE_TEXT:
-        raise Problem("nothing_learned", "The page shows next to nothing without its scripts.")
-    site, parts = site_of(response.url), urlsplit(response.url)
-    place = parts.path.rstrip("/")
-    if parts.query:
-        place += f"?{parts.query}"
-    metadata = Metadata(
-        name=f"read_{identifier(place, 'page', longest=20) if place else 'front_page'}",
-        title=f"Read {site}{place}"[:200],
-        site=site,
-        description=f"Reads the page {excerpt(page.title or place or '/', 80)}.",
-    )
-    return await explorer.learn(replace(page, exchanges=page.exchanges[-1:]), {}, metadata)
-
-
 def _inputs_for(task: str, url: str, title: str, description: str, slots: dict[str, Slot]) -> ExtractedInputs:
     """What a tool on this site would take from the task, if it existed."""
     return extract_inputs(task.replace(url, ""), ToolSummary("", site_of(url), title, description, slots, writes=False))
@@ -97,7 +73,9 @@ def _subject_words(task: str, url: str) -> list[str]:
 
 
 def _known_tool(url: str, site_tools: Sequence[Capability], remark: str = "") -> ChosenTool | None:
-    if not (found := tool_for_url(url, site_tools)):
+    # A tool for pages of one kind is chosen only once the page has been seen to be of that kind.
+    sure = [each for each in site_tools if not (is_page_reader(each.id, each.notes) and each.harness.examples)]
+    if not (found := tool_for_url(url, sure)):
         return None
     capability, inputs = found
     return ChosenTool(capability, inputs, f"Chose {capability.id}, which reads that very address.{remark}")
@@ -136,8 +114,8 @@ async def _search_or_read(
     await refuse_a_demand_to_sign_in(explorer, page)
     if known := _known_tool(page.response.url, site_tools, remark):
         return known
-    capability = await learn_page(explorer, page)
-    return ChosenTool(capability, {}, f"The page itself was read, as {capability.id}.{remark}")
+    capability, inputs = await tool_for_page(explorer, page, site_tools)
+    return ChosenTool(capability, inputs, f"The page itself was read, as {capability.id}.{remark}")
 
 
 def _name_absent_from(page_text: str, task: str, url: str) -> str:

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -94,7 +94,18 @@ def rank(
         embed(tool_words)  # which remembers them, so that a provider gets one request and not one for each tool
     matches = [scorer.match(tool, scores[tool]) for tool in best]
     matches = sorted((match for match in matches if match.score > 0), key=lambda match: -match.score)
-    return [match for match in matches if matches[0].score - match.score < _MOST_BEHIND]
+    return _taught_first([match for match in matches if matches[0].score - match.score < _MOST_BEHIND])
+
+
+def _taught_first(matches: list[Match]) -> list[Match]:
+    """Put page readers behind the other reads of their site that fit. A page is not the records that were asked for."""
+    taught = [each for each in matches if each.fits and not (each.tool.is_page_reader or each.tool.writes)]
+    lowest = {each.tool.site: each.score for each in taught}
+    lowered = [
+        replace(each, score=min(each.score, lowest.get(each.tool.site, math.inf))) if each.tool.is_page_reader else each
+        for each in matches
+    ]
+    return sorted(lowered, key=lambda each: (-each.score, each.tool.is_page_reader))
 
 
 def clear_winner(matches: Sequence[Match]) -> Match | None:
@@ -209,7 +220,7 @@ class _Scorer:
         is_sure = score >= _LEAST_TO_RUN and is_plain and (is_named or not self._named_sites)
         may_run = is_sure and not (tool.writes or self._query.orders_a_change(tool.title_terms))
         fits = score >= self._weights.least_to_fit
-        if score > 0 and not tool.is_public:
+        if score > 0 and not (tool.is_public or tool.is_page_reader):
             score += _OWN_TOOL
         return Match(tool, score, fits, self._reason(tool, shared), may_run)
 

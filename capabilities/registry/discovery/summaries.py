@@ -22,6 +22,12 @@ _SECOND_LEVEL_DOMAINS = frozenset({"ac", "co", "com", "edu", "gov", "net", "or",
 _ADD_TITLES = lexicon.word_set("task_words.add_titles")
 # Each is embedded by itself when the tool is a likely match.
 _MOST_WORDS = 40
+UNTAUGHT_NOTE = "Found without a teacher, signed out."
+
+
+def is_page_reader(capability_id: str, notes: Sequence[str]) -> bool:
+    """Whether the server made the tool by itself, to read a page or the pages of one kind."""
+    return UNTAUGHT_NOTE in notes and capability_id.rpartition(".")[2].startswith("read_")
 
 
 def brand_of(site: str) -> str:
@@ -52,12 +58,19 @@ class ToolSummary:
     description: str
     slots: Mapping[str, Slot]
     writes: bool
+    is_page_reader: bool = False
 
     @classmethod
-    def of(cls, capability_id: str, harness: Harness) -> Self:
+    def of(cls, capability_id: str, harness: Harness, notes: Sequence[str] = ()) -> Self:
         metadata = harness.metadata
         return cls(
-            capability_id, metadata.site, metadata.title, metadata.description, harness.inputs, bool(harness.writes)
+            capability_id,
+            metadata.site,
+            metadata.title,
+            metadata.description,
+            harness.inputs,
+            writes=bool(harness.writes),
+            is_page_reader=is_page_reader(capability_id, notes),
         )
 
     @property
