@@ -46,7 +46,7 @@ def test_twelve_pages_of_one_kind_leave_one_tool(server, gazette):
     ("paths", "tools"),
     [
         (["/wiki/Paris", "/wiki/rome", "/wiki/S%C3%A3o_Paulo", "/wiki/C++", "/wiki/a%2Fb"], 1),
-        (["/2031/03/04/first-post/", "/2030/11/04/another-post/", "/2031/01/01/news/"], 1),
+        (["/2031/03/04/first-post/", "/2030/11/04/another-post/", "/2031/01/01/day-1/"], 1),
         (["/index.php?title=Kiln&action=view", "/index.php?title=Oak+Lane&action=view"], 1),
         (["/issues/1/comments", "/issues/22/comments", "/docs/intro.html", "/docs/first-steps.html"], 2),
         (["/about", "/contact", "/anna", "/bruno", "/carla"], 3),

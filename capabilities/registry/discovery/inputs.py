@@ -60,6 +60,7 @@ class ExtractedInputs:
     """Words that neither the inputs nor the tool's description account for."""
     would_mislead: bool
     """Nothing is left to ask, yet a name, a number or a subject is unused: the answer would be to another question."""
+    names_another_site: bool
 
 
 def extract_inputs(task: str, tool: ToolSummary, given: Mapping[str, object] | None = None) -> ExtractedInputs:
@@ -74,7 +75,8 @@ def extract_inputs(task: str, tool: ToolSummary, given: Mapping[str, object] | N
     leaves_out_specifics = not set(words(" ".join(unused))).isdisjoint(words(" ".join(specifics)))
     is_complete = tool.required.keys() <= {*extractor.found, *given}
     inputs = {name: value for name, value in extractor.found.items() if name not in given}
-    return ExtractedInputs(inputs, unused, (is_complete and leaves_out_specifics) or extractor.names_another_site)
+    would_mislead = (is_complete and leaves_out_specifics) or extractor.names_another_site
+    return ExtractedInputs(inputs, unused, would_mislead, extractor.names_another_site)
 
 
 class _InputExtractor:

@@ -213,11 +213,11 @@ def _load_entries(
     connection: Connection, ids: list[str], embed: EmbeddingModel | None, save_vector: _SaveVector
 ) -> dict[str, tuple[ToolSummary, bytes]]:
     stored = select(embeddings.c.vector).filter_by(revision_id=revisions.c.id, model=embed.name if embed else "")
-    columns = (revisions.c[name] for name in ("id", "capability_id", "harness", "notes"))
-    query = select(*columns, stored.scalar_subquery()).where(revisions.c.id.in_(ids))
+    its_vector = stored.scalar_subquery()
+    query = select(revisions.c.id, revisions.c.capability_id, revisions.c.harness, revisions.c.notes, its_vector)
     entries = {
         revision_id: (ToolSummary.of(capability_id, Harness.model_validate(harness), notes), vector or b"")
-        for revision_id, capability_id, harness, notes, vector in connection.execute(query)
+        for revision_id, capability_id, harness, notes, vector in connection.execute(query.where(revisions.c.id.in_(ids)))
     }
     if embed:  # a vector of another length is from another model that went by this name
         size = _BYTES_PER_NUMBER * embed.dimension
