@@ -4,6 +4,7 @@ python -m benchmarks.discovery.evaluate [held_out|development|tuning]
 """
 
 import json
+import os
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -59,6 +60,7 @@ def _score_task(server, case, writes):
     counts["wrong reads begun"] += bool(begun) and begun != wanted and not run["knownEffects"]
     counts["writes begun"] += bool(run["knownEffects"])
     counts["reads offered only writes"] += only_reads and any(each and set(each) <= writes for each in (ids, offered))
+    counts["reads recommended a write"] += only_reads and (found["recommended"] or {}).get("id") in writes
     taken = next((event["payload"]["inputs"] for event in run["events"] if "inputs" in event["payload"]), {})
     for slot, value in taken.items() if "inputs" in case else ():
         counts["inputs as labelled" if case["inputs"].get(slot) == value else "other inputs"] += 1
@@ -80,7 +82,8 @@ def score(server, name, most=None):
 
 
 def main(name="held_out"):
-    for method, settings in (("words", {}), ("meaning", {"model_folder": MODEL_FOLDER})):
+    model_folder = os.environ.get("UNBROWSE_MODEL_FOLDER", MODEL_FOLDER)
+    for method, settings in (("words", {}), ("meaning", {"model_folder": model_folder})):
         with tempfile.TemporaryDirectory() as folder, unbrowse(Path(folder, "home"), **settings) as server:
             stock(server, name)
             if server.discover("anything")["method"] != method:

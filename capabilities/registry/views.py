@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from capabilities.basics import Caller, Json
 from capabilities.registry.capability import Capability
 from capabilities.registry.directory import by_ids
+from capabilities.registry.discovery.ranking import to_offer
 from capabilities.registry.discovery.search import Discovery, ToolSearch
 from capabilities.registry.health import hints, recent_runs
 from capabilities.store.database import Database
@@ -34,7 +35,7 @@ class CapabilityViews:
         matches = await self.tool_search.matches(caller.workspace_id, wanted.query, site)
         if not caller.job_id:  # a job's searches must not change the tool list of its key's client
             await self.tool_search.remember(caller, matches)
-        shown = {match.tool.id: match for match in matches[: wanted.limit]}
+        shown = {match.tool.id: match for match in to_offer(matches, wanted.limit)}
         described = await self.describe_all(caller.workspace_id, shown)
         found: list[Json] = [each | {"confidence": shown[each["id"]].confidence} for each in described]
         found.sort(key=lambda each: each["lifecycle"] == "quarantined")

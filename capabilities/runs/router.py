@@ -16,7 +16,7 @@ from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.directory import ToolDirectory
 from capabilities.registry.discovery.inputs import ExtractedInputs, extract_inputs
-from capabilities.registry.discovery.ranking import Match, clear_winner
+from capabilities.registry.discovery.ranking import Match, clear_winner, to_offer
 from capabilities.registry.discovery.search import ToolSearch
 from capabilities.registry.discovery.summaries import ToolSummary
 from capabilities.runs.dispatcher import Dispatcher
@@ -78,12 +78,13 @@ class TaskRouter:
                 if problem.code != "no_capability":
                     raise
                 cause = f"{cause} {problem.message}"
-        if not any(match.fits for match in matches):
+        offered = to_offer(matches, _MOST_OPTIONS)
+        if not any(match.fits for match in offered):
             run.record_decision(cause)
-            raise no_capability(run, cause, [match.tool for match in matches[:_MOST_OPTIONS]])
+            raise no_capability(run, cause, [match.tool for match in offered])
         if url and cause != _NONE_FITS:
             run.record_decision(cause)
-        raise self._question(run, matches[:_MOST_OPTIONS])
+        raise self._question(run, offered)
 
     async def _matches(self, run: Run) -> list[Match]:
         request = run.request

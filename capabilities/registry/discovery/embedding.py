@@ -1,26 +1,50 @@
-"""The `semantic` extra: a small model that turns a text into a vector. This is the only module that knows it."""
+"""The `semantic` extra: small models that turn a text into a vector."""
 
 import importlib.util
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from capabilities.errors import Problem
+from capabilities.registry.discovery.vocabulary import STOP_WORDS
 
 if TYPE_CHECKING:
     import numpy as np
 
     Vectors = np.typing.NDArray[np.float32]
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    """On Hugging Face."""
+    subfolder: str
+    weights: str
+
+    @property
+    def files(self) -> tuple[str, str]:
+        return "tokenizer.json", self.weights
+
+    def paths_in(self, folder: Path) -> list[Path]:
+        return [folder / self.subfolder / name for name in self.files]
+
+    def are_in(self, folder: Path) -> bool:
+        return all(path.is_file() for path in self.paths_in(folder)) and has_extra()
+
+
+ENGLISH = ModelFiles("Xenova/all-MiniLM-L6-v2", "", "onnx/model_quantized.onnx")
+MULTILINGUAL = ModelFiles("ibm-granite/granite-embedding-107m-multilingual", "multilingual", "model.safetensors")
+MODEL = ENGLISH.name
 DIMENSION = 384
-_TOKENIZER_FILE = "tokenizer.json"
-_MODEL_FILE = "onnx/model_quantized.onnx"
-_FILES = (_TOKENIZER_FILE, _MODEL_FILE)
 _LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _MOST_TOKENS = 128
+_LETTERS = re.compile(r"[^\W\d_]+")
+# Shares of a text's words that the English model has in its vocabulary. Names and jargon are not there.
+_SURELY_ENGLISH, _ENGLISH_WITH_ITS_GRAMMAR = 0.8, 0.6
 
 
 def has_extra() -> bool:
@@ -32,30 +56,34 @@ def download(folder: Path) -> None:
         raise Problem("invalid_settings", 'The model needs the semantic extra. In a clone: pip install ".[semantic]"')
     from huggingface_hub import hf_hub_download
 
-    try:
-        for name in _FILES:
-            hf_hub_download(MODEL, name, local_dir=folder)
-    except Exception as error:  # the library has no one base class for what can go wrong
-        advice = f"Try again, or put its {' and '.join(_FILES)} into {folder}."
-        raise Problem("invalid_settings", f"{MODEL} could not be downloaded: {error}. {advice}") from None
+    for model in (each for each in (ENGLISH, MULTILINGUAL) if not each.are_in(folder)):
+        try:
+            for name in model.files:
+                hf_hub_download(model.name, name, local_dir=folder / model.subfolder)
+        except Exception as error:  # the library has no one base class for what can go wrong
+            advice = f"Try again, or put its {' and '.join(model.files)} into {folder / model.subfolder}."
+            raise Problem("invalid_settings", f"{model.name} could not be downloaded: {error}. {advice}") from None
 
 
 def is_installed(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in _FILES) and has_extra()
+    """Whether both models are. The English one also works alone."""
+    return ENGLISH.are_in(folder) and MULTILINGUAL.are_in(folder)
 
 
 def packed_mean(vectors: "Vectors") -> bytes:
     return bytes(vectors.mean(axis=0).astype("<f4").tobytes())
 
 
-def stacked(vectors: Sequence[bytes]) -> "Vectors":
+def stacked_units(vectors: Sequence[bytes]) -> "Vectors":
     import numpy as np
 
-    return np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1)
+    means = np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1)
+    units: Vectors = means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-9)
+    return units
 
 
 class EmbeddingModel(Protocol):
-    """Turns texts into vectors of length one, which spread as those of the local model do. It may block."""
+    """Turns texts into vectors of length one. A provider's spread as the English model's do. It may block."""
 
     name: str
 
@@ -76,11 +104,24 @@ class LocalEmbeddingModel:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        tokenizer_file, weights_file = ENGLISH.paths_in(folder)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would spin beside the server's own calls
-        self._session = onnxruntime.InferenceSession(folder / _MODEL_FILE, options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE)).compile()
+        self._session = onnxruntime.InferenceSession(weights_file, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
         self._cached_vector_of = lru_cache(maxsize=4096)(self._vector_of)
+        self.is_english = lru_cache(maxsize=50_000)(self._is_english)
+
+    def _is_english(self, text: str) -> bool:
+        found = _LETTERS.findall(text)
+        common = [*found[:1], *(word for word in found[1:] if word.islower() or not word.isascii())][:_MOST_TOKENS]
+        one_word = len(self._ids("word"))
+        known = sum(word.isascii() and len(self._ids(word)) == one_word for word in common)
+        has_grammar = any(len(word) > 1 and word.lower() in STOP_WORDS for word in common)
+        return known >= len(common) * (_ENGLISH_WITH_ITS_GRAMMAR if has_grammar else _SURELY_ENGLISH)
+
+    def _ids(self, text: str) -> list[int]:
+        return [each for each in self._tokenizer.encode(text).ids if each][:_MOST_TOKENS]
 
     def means_of(self, groups: Sequence[Sequence[str]]) -> list[bytes]:
         return [packed_mean(self(texts)) for texts in groups]
@@ -94,7 +135,7 @@ class LocalEmbeddingModel:
         """Embed one text alone: in a quantised model, a batch's other texts would change each vector."""
         import numpy as np
 
-        ids = np.array([[each for each in self._tokenizer.encode(text).ids if each][:_MOST_TOKENS]])
+        ids = np.array([self._ids(text)])
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: Vectors = self._session.run(None, feed)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)

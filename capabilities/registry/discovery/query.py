@@ -28,6 +28,8 @@ _ADD_PHRASE = re.compile(lexicon.alternatives("task_words.add_phrases"))
 _READ_PHRASE = re.compile(lexicon.alternatives("task_words.read_phrases"))
 _CHANGE_PHRASE = re.compile(lexicon.alternatives("task_words.change_phrases"))
 _HARMLESS_PHRASE = re.compile(lexicon.alternatives("task_words.harmless_phrases"))
+_ASKING_PHRASE = re.compile(lexicon.alternatives("task_words.asking_phrases"))
+_UNSURE_READ_PHRASE = re.compile(lexicon.alternatives("task_words.unsure_read_phrases"))
 _QUESTION_WORDS = lexicon.word_set("task_words.question_words")
 _ALSO_NOUNS = lexicon.word_set("task_words.verbs_that_are_nouns")
 _BEFORE_AN_OBJECT = lexicon.word_set("task_words.before_an_object")
@@ -50,6 +52,10 @@ class _Clause:
     @property
     def after_verb(self) -> str:
         return self.text.partition(" ")[2].partition(" ")[0]
+
+    @property
+    def has_an_object(self) -> bool:
+        return self.after_verb in _BEFORE_AN_OBJECT or self.after_verb == _QUOTE_MARK
 
     @cached_property
     def intent(self) -> Intent | None:
@@ -111,12 +117,23 @@ class ParsedQuery:
         return [each for each in changes if not (_HARMLESS_PHRASE.match(each.text) or self._begins_with_a_noun(each))]
 
     def _begins_with_a_noun(self, clause: _Clause) -> bool:
-        has_an_object = clause.after_verb in _BEFORE_AN_OBJECT or clause.after_verb == _QUOTE_MARK
-        return clause != self._clauses[0] and clause.verb in _ALSO_NOUNS and not has_an_object
+        return clause != self._clauses[0] and clause.verb in _ALSO_NOUNS and not clause.has_an_object
 
     @property
     def plainly_changes_a_site(self) -> bool:
         return bool(self._plain_changes)
+
+    @property
+    def may_begin_with_a_noun(self) -> bool:
+        """Whether its only sign of a change is a word such as the first of "email address of Ada"."""
+        return all(each.verb in _ALSO_NOUNS and not each.has_an_object for each in self._plain_changes)
+
+    @cached_property
+    def only_reads(self) -> bool:
+        """Whether it surely asks to be told or shown something, and for no more."""
+        clauses = [each for each in self._clauses if not _UNSURE_READ_PHRASE.match(each.text)]
+        asks = any(each.intent == "read" or _ASKING_PHRASE.match(each.text) for each in clauses)
+        return asks and not self.plainly_changes_a_site
 
     @property
     def fewest_writes(self) -> int:

@@ -1,4 +1,4 @@
-"""Score tools against a task. The weights were fitted to benchmarks/discovery/tuning, and rounded."""
+"""Score tools against a task. The weights were fitted to benchmarks/discovery, without its held-out set."""
 
 import heapq
 import math
@@ -16,6 +16,7 @@ from capabilities.registry.discovery.query import QUOTED, ParsedQuery
 from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, typed_example
 from capabilities.registry.discovery.typed_values import names_in
 from capabilities.registry.discovery.vocabulary import content_words, stem, terms
+from capabilities.registry.discovery.write_intent import is_write_wanted
 from capabilities.web.text import squeeze, words
 
 if TYPE_CHECKING:
@@ -24,25 +25,31 @@ if TYPE_CHECKING:
 Embed = Callable[[Sequence[str]], "Vectors"]
 
 
-@dataclass(frozen=True)
-class _Weights:
+@dataclass(frozen=True, kw_only=True)
+class Weights:
     base: float
-    bm25: float
-    coverage: float
-    """Of the share of the task's terms that the tool has."""
-    similarity: float
     site: float
     least_to_fit: float
+    bm25: float = 0
+    coverage: float = 0
+    """Of the share of the task's terms that the tool has."""
+    output_coverage: float = 0
+    similarity: float = 0
+    site_similarity: float = 0
+    word_similarity: float = 0
+    values: float = 1
+    """Of the task's names, numbers and codes, which are found by the rules of English."""
 
 
-_BY_WORDS = _Weights(base=-3.0, bm25=7.0, coverage=5.0, similarity=0.0, site=2.8, least_to_fit=1.5)
-_BY_MEANING = _Weights(base=-9.5, bm25=1.5, coverage=0.5, similarity=23.0, site=2.5, least_to_fit=3.0)
+BY_WORDS = Weights(base=-3, site=2.8, least_to_fit=1.5, bm25=7, coverage=5, output_coverage=10)
+BY_MEANING = Weights(base=-7.5, site=2.4, least_to_fit=2.3, similarity=13, site_similarity=1, word_similarity=11)
+ACROSS_LANGUAGES = Weights(base=-34.5, site=1.3, least_to_fit=2.3, similarity=45, site_similarity=10, values=0.3)
 _BM25_K1, _BM25_B = 1.2, 0.75
 _BM25_HALF_SCORE = 8
 # Added to the count of tools, so that a word is still rare in a workspace with one tool.
 _UNSEEN_TOOLS = 30
-_TOOL_SIMILARITY, _SITE_SIMILARITY = 0.7, 0.3
-_TASK_WORD_SIMILARITY, _TITLE_WORD_SIMILARITY = 7.5, 2.5
+# A shared word counts no more than a near one, or one such word would outweigh all that the task goes on to say.
+_MOST_WORD_SIMILARITY = 0.5
 _OTHER_SITE_NAMED = -1.5
 _READ_FOR_A_CHANGE, _WRITE_FOR_A_READ, _OTHER_KIND_OF_WRITE, _SAME_VERB = -5.0, -3.0, -2.5, 1.5
 _NUMBER, _OTHER_TYPED_VALUE, _CODE_OF_SAME_SHAPE, _MISSING_ID = 1.2, 1.8, 2.5, -1.5
@@ -52,7 +59,7 @@ _SITE_NAME_ALONE = 3
 _OWN_TOOL = 1.0
 
 # A tool this far behind the best is not shown. The costly signals may make up for a little more.
-_MOST_BEHIND, _COSTLY_SIGNALS_MARGIN = 5.0, 2
+_MOST_BEHIND, _COSTLY_SIGNALS_MARGIN = 4.0, 3
 _LEAST_TO_RUN, _CLEAR_LEAD = 4.0, 1.5
 _MOST_UNUSED_WORDS = 2
 _NOTABLE_SIMILARITY = 0.2
@@ -71,6 +78,8 @@ class Match:
     reason: str
     may_run: bool
     """It reads, the task asks for no change, and the two have enough in common for a run with no question."""
+    needs_a_read_beside_it: bool = False
+    """It writes, and the task does not say whether it asks for that."""
 
     @property
     def confidence(self) -> float:
@@ -83,24 +92,45 @@ def is_same_site(one: str, other: str) -> bool:
 
 
 def rank(
-    query: ParsedQuery, own: ToolIndex, public: ToolIndex, embed: Embed | None = None, site: str | None = None
+    query: ParsedQuery,
+    own: ToolIndex,
+    public: ToolIndex,
+    embed: Embed | None = None,
+    site: str | None = None,
+    weights: Weights = BY_WORDS,
 ) -> list[Match]:
     """List the tools that fit or come near, best first. With `site`, only that site's."""
-    scorer = _Scorer(query, (own, public), embed, site)
+    scorer = _Scorer(query, (own, public), embed, site, weights)
     scores = {tool: scorer.quick_score(tool) for index in (own, public) for tool in scorer.shortlist(index)}
     best = heapq.nlargest(_FULLY_SCORED, scores, scores.__getitem__)
     best = [tool for tool in best if scores[best[0]] - scores[tool] < _MOST_BEHIND + _COSTLY_SIGNALS_MARGIN]
-    if embed and (tool_words := list(dict.fromkeys(word for tool in best for word in tool.words))):
+    if embed and weights.word_similarity and (tool_words := list(dict.fromkeys(w for t in best for w in t.words))):
         embed(tool_words)  # which remembers them, so that a provider gets one request and not one for each tool
     matches = [scorer.match(tool, scores[tool]) for tool in best]
-    matches = sorted((match for match in matches if match.score > 0), key=lambda match: -match.score)
-    return _taught_first([match for match in matches if matches[0].score - match.score < _MOST_BEHIND])
+    least = max([_MOST_BEHIND, *(match.score for match in matches)]) - _MOST_BEHIND
+    matches = best_first([match for match in matches if match.score > least])
+    if matches and all(match.needs_a_read_beside_it for match in matches):
+        site_tools = [*own.by_site.get(matches[0].tool.site, ()), *public.by_site.get(matches[0].tool.site, ())]
+        if reads := [tool for tool in site_tools if not tool.writes]:
+            nearest = max(reads, key=scorer.quick_score)
+            score = matches[-1].score / 2
+            matches.append(Match(nearest, score, fits=False, reason="it reads the same site", may_run=False))
+    return matches
 
 
-def _taught_first(matches: list[Match]) -> list[Match]:
-    """Put page readers behind the other reads of their site that fit. A page is not the records that were asked for."""
+def to_offer(matches: Sequence[Match], limit: int) -> list[Match]:
+    """Take the first matches. For a task that may only read, one of them reads, or there are none."""
+    first = list(matches[:limit])
+    if not all(match.needs_a_read_beside_it for match in first):
+        return first
+    read = next((match for match in matches if not match.tool.writes), None)
+    return [*first[: limit - 1], read] if read else []
+
+
+def best_first(matches: Collection[Match]) -> list[Match]:
+    """Sort by score, with page readers behind the other reads of their site that fit."""
     taught = [each for each in matches if each.fits and not (each.tool.is_page_reader or each.tool.writes)]
-    lowest = {each.tool.site: each.score for each in taught}
+    lowest = {each.tool.site: each.score for each in sorted(taught, key=lambda each: -each.score)}
     lowered = [
         replace(each, score=min(each.score, lowest.get(each.tool.site, math.inf))) if each.tool.is_page_reader else each
         for each in matches
@@ -109,8 +139,10 @@ def _taught_first(matches: list[Match]) -> list[Match]:
 
 
 def clear_winner(matches: Sequence[Match]) -> Match | None:
-    """Return the best match if it may run and is well ahead. A public tool is no rival to the site's own."""
+    """Return the best match if it may run and is well ahead. Public tools and page readers yield to their site's own."""
     best, *rivals = matches
+    if not best.tool.is_page_reader:
+        rivals = [each for each in rivals if not (each.tool.is_page_reader and each.tool.site == best.tool.site)]
     if not best.tool.is_public:
         rivals = [each for each in rivals if not (each.tool.is_public and each.tool.site == best.tool.site)]
     return best if best.may_run and all(best.score - rival.score >= _CLEAR_LEAD for rival in rivals) else None
@@ -119,11 +151,13 @@ def clear_winner(matches: Sequence[Match]) -> Match | None:
 class _Scorer:
     """Scores tools against one task."""
 
-    def __init__(self, query: ParsedQuery, indexes: Sequence[ToolIndex], embed: Embed | None, site: str | None) -> None:
+    def __init__(
+        self, query: ParsedQuery, indexes: Sequence[ToolIndex], embed: Embed | None, site: str | None, weights: Weights
+    ) -> None:
         self._query = query
         self._indexes = indexes
         self._embed = embed
-        self._weights = _BY_MEANING if embed else _BY_WORDS
+        self._weights = weights
         self._tool_count = sum(len(index.tools) for index in indexes)
         self._mean_length = sum(index.total_terms for index in indexes) / max(self._tool_count, 1) or 1
         self._named_sites, self._only_named_sites, text = self._find_sites(site)
@@ -178,7 +212,8 @@ class _Scorer:
             return on_named_sites
         idf_sums = Counter[ToolSummary]()
         for term in sorted(self._terms):
-            idf_sums.update(dict.fromkeys(index.by_term.get(term, ()), self._idf(term)))
+            tools = [*index.by_term.get(term, ()), *index.by_output_term.get(term, ())]
+            idf_sums.update(dict.fromkeys(tools, self._idf(term)))
         by_words = [tool for tool, _ in idf_sums.most_common(_SHORTLIST)]
         embedded = filter(self._similarity.get, index.tools)
         by_meaning = heapq.nlargest(_SHORTLIST, embedded, self._similarity.__getitem__)
@@ -191,15 +226,15 @@ class _Scorer:
             shared = set()  # that does not say that a stranger's site is meant
         bm25 = sum(self._bm25(tool, term) for term in shared)
         coverage = len(shared & self._plain_terms) / (len(self._plain_terms) or 1)
-        similarity = _TOOL_SIMILARITY * self._similarity.get(tool, 0)
-        similarity += _SITE_SIMILARITY * self._site_similarity[tool.site]
+        output_coverage = len(tool.output_terms & self._plain_terms) / (len(self._plain_terms) or 1)
         weights = self._weights
         score = weights.base + weights.bm25 * (bm25 / (bm25 + _BM25_HALF_SCORE))
-        score += weights.coverage * coverage
-        score += weights.similarity * similarity
+        score += weights.coverage * coverage + weights.output_coverage * output_coverage
+        score += weights.similarity * self._similarity.get(tool, 0)
+        score += weights.site_similarity * self._site_similarity[tool.site]
         if self._named_sites:
             score += weights.site * (1 if is_named else _OTHER_SITE_NAMED)
-        return score + self._intent_score(tool) + self._value_score(tool)
+        return score + self._intent_score(tool) + weights.values * self._value_score(tool)
 
     def match(self, tool: ToolSummary, quick_score: float) -> Match:
         """Complete a score with the signals that cost too much to work out for every tool."""
@@ -211,8 +246,8 @@ class _Scorer:
         if is_complete and not extracted.unused:  # which tells "top stories" from "search stories"
             score += _USES_THE_WHOLE_TASK
         if extracted.would_mislead:
-            score += _WOULD_MISLEAD
-        if is_named and not self._terms:
+            score += self._weights.values * _WOULD_MISLEAD
+        if is_named and not self._terms and score > -math.inf:
             score = max(score, _SITE_NAME_ALONE)
         # A paraphrase is offered and not run: `succeeded` for another question would be a false success.
         most_unused = 0 if is_complete else _MOST_UNUSED_WORDS
@@ -222,23 +257,21 @@ class _Scorer:
         fits = score >= self._weights.least_to_fit
         if score > 0 and not (tool.is_public or tool.is_page_reader):
             score += _OWN_TOOL
-        return Match(tool, score, fits, self._reason(tool, shared), may_run)
+        is_in_doubt = tool.writes and is_write_wanted(self._query, tool) == "perhaps"
+        return Match(tool, score, fits, self._reason(tool, shared), may_run, is_in_doubt)
 
     def _word_similarity_score(self, tool: ToolSummary) -> float:
-        """Score how nearly each word on one side has a word of like meaning on the other."""
-        if not (self._embed and self._words and tool.words):
+        """Score how nearly each word of the task has a word of like meaning in the tool."""
+        if not (self._embed and self._weights.word_similarity and self._words and tool.words):
             return 0
-        similarities = self._embed(tool.words) @ self._embed(self._words).T
-        title_length = len(set(content_words(tool.title))) or 1
-        of_the_task = similarities.max(axis=0).mean()
-        of_the_title = similarities[:title_length].max(axis=1).mean()
-        return float(_TASK_WORD_SIMILARITY * of_the_task + _TITLE_WORD_SIMILARITY * of_the_title)
+        nearest = (self._embed(tool.words) @ self._embed(self._words).T).max(axis=0)
+        return self._weights.word_similarity * float(nearest.clip(max=_MOST_WORD_SIMILARITY).mean())
 
     def _intent_score(self, tool: ToolSummary) -> float:
         wanted = self._query.intent
         if not tool.writes:
             return _READ_FOR_A_CHANGE if self._query.orders_a_change(tool.title_terms) else 0
-        if {wanted, tool.intent} == {"add", "remove"}:
+        if {wanted, tool.intent} == {"add", "remove"} or is_write_wanted(self._query, tool) == "no":
             return -math.inf
         if tool.verb in self._query.verbs:
             return _SAME_VERB

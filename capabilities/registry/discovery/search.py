@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,8 +19,18 @@ from capabilities.registry.catalog import Catalog
 from capabilities.registry.directory import by_ids
 from capabilities.registry.discovery import embedding
 from capabilities.registry.discovery.embedding import EmbeddingModel, LocalEmbeddingModel
+from capabilities.registry.discovery.lazy_model import LazyModel, load_multilingual
 from capabilities.registry.discovery.query import ParsedQuery
-from capabilities.registry.discovery.ranking import Match, rank
+from capabilities.registry.discovery.ranking import (
+    ACROSS_LANGUAGES,
+    BY_MEANING,
+    BY_WORDS,
+    Match,
+    Weights,
+    best_first,
+    rank,
+    to_offer,
+)
 from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary
 from capabilities.store.database import Database
 from capabilities.store.tables import capabilities, discoveries, embeddings, revisions
@@ -31,6 +41,7 @@ _MOST_SKILLS = 3
 _LOADED_AT_ONCE = 500
 _BYTES_PER_NUMBER = 4
 _MODEL_RETRY_SECONDS = 30
+_Ranked = Callable[[EmbeddingModel | None, Weights], Awaitable[list[Match]]]
 _SaveVector = Callable[[str, str, bytes], None]
 
 
@@ -60,7 +71,7 @@ class _WorkspaceIndex:
 
 
 def _as_skills(matches: list[Match]) -> list[str]:
-    ids = [match.tool.id for match in matches if match.fits]
+    ids = [match.tool.id for match in to_offer([each for each in matches if each.fits], _MOST_SKILLS + 1)]
     return ids if len(ids) <= _MOST_SKILLS else []
 
 
@@ -73,17 +84,15 @@ class ToolSearch:
         self.method = "words"
         self._database = database
         self._catalog = catalog
-        self._model_folder = model_folder
         self._indexes: dict[tuple[str, EmbeddingModel | None], _WorkspaceIndex] = {}
-        self._local_model: LocalEmbeddingModel | None = None
-        self._loading = asyncio.Lock()
-        self._is_broken = False
+        self._english = LazyModel(embedding.ENGLISH, model_folder, LocalEmbeddingModel)
+        self._multilingual = LazyModel(embedding.MULTILINGUAL, model_folder, load_multilingual)
         self._words_only_until = 0.0
         catalog.listeners.append(self._on_change)
 
     @property
     def has_own_model(self) -> bool:
-        return not self._is_broken and (bool(self._local_model) or embedding.is_installed(self._model_folder))
+        return self._english.is_usable
 
     async def matches(self, workspace_id: str, task: str, site: str | None = None) -> list[Match]:
         embed = None
@@ -101,10 +110,36 @@ class ToolSearch:
     async def _matches(
         self, workspace_id: str, task: str, site: str | None, embed: EmbeddingModel | None
     ) -> list[Match]:
+        ranked = partial(self._ranked, workspace_id, ParsedQuery(task), site)
+        if isinstance(embed, LocalEmbeddingModel):
+            found = await self._ranked_by_language(workspace_id, task, embed, ranked)
+        else:
+            found = await ranked(embed, BY_MEANING if embed else BY_WORDS)
+        self.method = "meaning" if embed else "words"
+        return found
+
+    async def _ranked_by_language(
+        self, workspace_id: str, task: str, english: LocalEmbeddingModel, ranked: _Ranked
+    ) -> list[Match]:
+        """Use the English model, which is the better one, where both the task and the tool are in English."""
+        if not english.is_english(task) and (multilingual := await self._multilingual.get()):
+            return await ranked(multilingual, ACROSS_LANGUAGES)
+        found = await ranked(english, BY_MEANING)
+        indexes = [await self._fresh_index(holder, english) for holder in (workspace_id, PUBLIC)]
+        tools = [tool for index in indexes for tool in index.tools.tools]
+        foreign = await asyncio.to_thread(lambda: {tool.id for tool in tools if not english.is_english(tool.prose)})
+        if not (foreign and (multilingual := await self._multilingual.get())):
+            return found
+        across = [match for match in await ranked(multilingual, ACROSS_LANGUAGES) if match.tool.id in foreign]
+        worst_first = sorted([*found, *across], key=lambda match: match.score)
+        return best_first({match.tool.id: match for match in worst_first}.values())
+
+    async def _ranked(
+        self, workspace_id: str, query: ParsedQuery, site: str | None, embed: EmbeddingModel | None, weights: Weights
+    ) -> list[Match]:
         own = await self._fresh_index(workspace_id, embed)
         public = await self._fresh_index(PUBLIC, embed)
-        found = await asyncio.to_thread(rank, ParsedQuery(task), own.tools, public.tools, embed, site)
-        self.method = "meaning" if embed else "words"
+        found = await asyncio.to_thread(rank, query, own.tools, public.tools, embed, site, weights)
         return [match for match in found if match.tool.id not in own.own_copies]
 
     async def build(self, workspace_id: str, embed: EmbeddingModel) -> None:
@@ -152,17 +187,7 @@ class ToolSearch:
         return await self._database.read(lambda connection: by_ids(connection, caller.workspace_id, ids))
 
     async def own_model(self) -> LocalEmbeddingModel | None:
-        """Return the local model. It is loaded when first needed, so it can be installed while the server runs."""
-        async with self._loading:
-            if not self._local_model and self.has_own_model:
-                try:
-                    self._local_model = await asyncio.to_thread(LocalEmbeddingModel, self._model_folder)
-                    self._indexes.clear()
-                except Exception as error:  # the libraries have no one base class for a damaged file
-                    self._is_broken = True
-                    advice = "Delete that folder, run `unbrowse install-model`, and restart."
-                    log.warning("The model in %s cannot be loaded: %s. %s", self._model_folder, error, advice)
-        return self._local_model
+        return await self._english.get()
 
     async def _on_change(self, workspace_id: str) -> None:
         for (holder, _), index in self._indexes.items():
@@ -203,7 +228,7 @@ def _refresh(connection: Connection, workspace_id: str, index: _WorkspaceIndex, 
         entries |= _load_entries(connection, new[start : start + _LOADED_AT_ONCE], index.embed, save_vector)
     if ids != list(index.entries):
         kept = {each: entries[each] for each in ids}
-        vectors = embedding.stacked([vector for _, vector in kept.values()]) if index.embed and kept else None
+        vectors = embedding.stacked_units([vector for _, vector in kept.values()]) if index.embed and kept else None
         index.entries = kept
         index.tools = ToolIndex((tool for tool, _ in kept.values()), vectors)
     index.own_copies = {row.published_as for row in rows}
@@ -217,7 +242,9 @@ def _load_entries(
     query = select(revisions.c.id, revisions.c.capability_id, revisions.c.harness, revisions.c.notes, its_vector)
     entries = {
         revision_id: (ToolSummary.of(capability_id, Harness.model_validate(harness), notes), vector or b"")
-        for revision_id, capability_id, harness, notes, vector in connection.execute(query.where(revisions.c.id.in_(ids)))
+        for revision_id, capability_id, harness, notes, vector in connection.execute(
+            query.where(revisions.c.id.in_(ids))
+        )
     }
     if embed:  # a vector of another length is from another model that went by this name
         size = _BYTES_PER_NUMBER * embed.dimension

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -22,6 +22,7 @@ _SECOND_LEVEL_DOMAINS = frozenset({"ac", "co", "com", "edu", "gov", "net", "or",
 _ADD_TITLES = lexicon.word_set("task_words.add_titles")
 # Each is embedded by itself when the tool is a likely match.
 _MOST_WORDS = 40
+_MOST_OUTPUTS, _LONGEST_OUTPUT = 20, 40
 UNTAUGHT_NOTE = "Found without a teacher, signed out."
 
 
@@ -50,6 +51,28 @@ def typed_example(slot: Slot) -> TypedValue | None:
     return as_typed(as_text(slot.example)) if slot.type == "string" else None
 
 
+def _output_names(harness: Harness) -> list[str]:
+    """A write has none here: what it shows afterwards is not what it is for."""
+    answer = harness.answer
+    if harness.writes:
+        return []
+    if answer.outputs:
+        names = list(answer.outputs.fields)
+    else:
+        names = [*(answer.items.fields if answer.items else ()), *_fields_in(answer.json_schema)]
+    return list(dict.fromkeys(spaced(name[:_LONGEST_OUTPUT]) for name in names))[:_MOST_OUTPUTS]
+
+
+def _fields_in(schema: object) -> Iterator[str]:
+    """Yield the names of the innermost fields. A schema that was written by hand can have any shape."""
+    if not isinstance(schema, dict):
+        return
+    yield from _fields_in(schema.get("items"))
+    if isinstance(properties := schema.get("properties"), dict):
+        for name, part in properties.items():
+            yield from list(_fields_in(part)) or [name]
+
+
 @dataclass(frozen=True, eq=False)
 class ToolSummary:
     id: str
@@ -59,6 +82,8 @@ class ToolSummary:
     slots: Mapping[str, Slot]
     writes: bool
     is_page_reader: bool = False
+    outputs: Sequence[str] = ()
+    """The names of its result's fields, as words."""
 
     @classmethod
     def of(cls, capability_id: str, harness: Harness, notes: Sequence[str] = ()) -> Self:
@@ -71,6 +96,7 @@ class ToolSummary:
             harness.inputs,
             writes=bool(harness.writes),
             is_page_reader=is_page_reader(capability_id, notes),
+            outputs=_output_names(harness),
         )
 
     @property
@@ -92,9 +118,17 @@ class ToolSummary:
         return Counter(terms(f"{self.title} {self.title} {self.description} {names}"))
 
     @cached_property
+    def output_terms(self) -> frozenset[str]:
+        """The terms that only its outputs have."""
+        return frozenset(terms(" ".join(self.outputs))) - self.term_counts.keys()
+
+    @cached_property
     def words(self) -> list[str]:
-        """Its content words, the title's first."""
-        return list(dict.fromkeys(content_words(self.texts[0])))[:_MOST_WORDS]
+        return list(dict.fromkeys(content_words(" ".join([self.texts[0], *self.outputs]))))[:_MOST_WORDS]
+
+    @property
+    def prose(self) -> str:
+        return f"{self.title}. {self.description}"
 
     @property
     def verb(self) -> str:
@@ -115,9 +149,10 @@ class ToolSummary:
     def texts(self) -> list[str]:
         """The texts whose mean is its vector. An example shows what the tool is about where its words do not."""
         examples = {name: as_text(slot.example)[:60] for name, slot in self.required.items()}
-        prose = f"{self.title}. {self.description}"
-        whole = f"{prose} " + ", ".join(f"{spaced(name)}: {value}" for name, value in examples.items())
-        return [whole, whole, prose, " ".join([self.title, *examples.values()])]
+        whole = f"{self.prose} " + ", ".join(f"{spaced(name)}: {value}" for name, value in examples.items())
+        outputs = ", ".join(self.outputs)
+        with_outputs = [f"{self.prose} {outputs}".strip(), f"{self.title}: {outputs}" if outputs else self.title]
+        return [whole, " ".join([self.title, *examples.values()]), *with_outputs]
 
 
 class ToolIndex:
@@ -128,9 +163,12 @@ class ToolIndex:
         self.vectors = vectors
         self.total_terms = sum(tool.term_counts.total() for tool in self.tools)
         self.by_term: defaultdict[str, list[ToolSummary]] = defaultdict(list)
+        self.by_output_term: defaultdict[str, list[ToolSummary]] = defaultdict(list)
         self.by_site: defaultdict[str, list[ToolSummary]] = defaultdict(list)
         for tool in self.tools:
             self.by_site[tool.site].append(tool)
             for term in tool.term_counts:
                 self.by_term[term].append(tool)
+            for term in tool.output_terms:
+                self.by_output_term[term].append(tool)
         self.brands = {site: brand_of(site) for site in self.by_site}
