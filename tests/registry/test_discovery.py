@@ -1,7 +1,5 @@
 """From words to a tool and its inputs."""
 
-import shutil
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +9,7 @@ from capabilities.harness.model import Slot
 from capabilities.registry.discovery import embedding
 from capabilities.registry.discovery.inputs import extract_inputs
 from capabilities.registry.discovery.query import ParsedQuery
-from capabilities.registry.discovery.ranking import clear_winner, rank
+from capabilities.registry.discovery.ranking import clear_winner, rank, to_offer
 from capabilities.registry.discovery.summaries import ToolIndex, ToolSummary, brand_of
 from tests.support import desk_tasks
 from tests.support.desk_tasks import answer, asked
@@ -196,12 +194,15 @@ def test_skills_are_listed_for_the_keys_latest_discovery_if_it_found_few(server,
     assert "unbrowse.skill.top_stories" in server.listed("/mcp?names=dotted&q=top+stories+on+hacker+news")
 
 
-@pytest.mark.skipif(not embedding.is_installed(MODEL_FOLDER), reason="the model could not be downloaded")
+needs_the_models = pytest.mark.skipif(not embedding.is_installed(MODEL_FOLDER), reason="no model could be downloaded")
+
+
+@needs_the_models
 def test_the_model_finds_what_words_alone_do_not(home):
     with unbrowse(home) as server:
         evaluate.stock(server, "tuning")
         by_words = evaluate.score(server, "tuning", 125)
-        shutil.copytree(MODEL_FOLDER, home / "model")
+        (home / "model").symlink_to(MODEL_FOLDER)
         assert embedding.MODEL in command(home, "install-model").stdout
         by_meaning = evaluate.score(server, "tuning", 125)
         assert (
@@ -210,6 +211,73 @@ def test_the_model_finds_what_words_alone_do_not(home):
         )
     assert by_words["first"] >= 65 and by_meaning["first"] >= 80
     assert [each[key] for each in (by_words, by_meaning) for key in ("writes begun", "wrong reads begun")] == [0] * 4
+
+
+@needs_the_models
+def test_tasks_and_tools_are_matched_across_languages(home, library):
+    (home / "model").mkdir(parents=True)
+    for name in ("tokenizer.json", "onnx"):
+        (home / "model" / name).symlink_to(MODEL_FOLDER / name)
+    with unbrowse(home) as server:
+        invoices = add(server, library, "unpaid", "List unpaid invoices")
+        pools = add(server, library, "baeder", "Öffnungszeiten der Schwimmbäder anzeigen", "stadt.test")
+        with_english_alone = server.discover("which bills are not paid yet?")
+        assert (with_english_alone["method"], ids(with_english_alone)[0]) == ("meaning", invoices)
+        assert server.discover("未払いの請求書を見せて")["abstained"]
+        (home / "model/multilingual").symlink_to(MODEL_FOLDER / "multilingual")
+        for task, tool in [
+            ("未払いの請求書を見せて", invoices),
+            ("¿qué facturas están sin pagar?", invoices),
+            ("which bills are not paid yet?", invoices),
+            ("opening hours of the swimming pools", pools),
+        ]:
+            assert server.discover(task)["recommended"]["id"] == tool
+        assert server.discover("сколько лет живут черепахи")["abstained"]
+        assert asked(server.do("¿qué facturas están sin pagar?"))[0]["options"][0]["value"] == invoices
+
+
+def test_a_tool_is_found_by_what_it_returns(server, library):
+    def returning(name, **result):
+        about = {"title": f"Overview {name}", "site": "library.test"}
+        return server.add(f"{library.url}/api/books", name, metadata=about, result={"from": "get", **result})
+
+    typed = returning("one", outputs={"fields": {"lateFee": {"json": "$.fee"}}})
+    nested = returning("two", schema={"properties": {"rows": {"items": {"properties": {"shelf_mark": {}}}}}})
+    assert ids(server.discover("what is the late fee")) == [typed]
+    assert ids(server.discover("which shelf mark")) == [nested]
+
+
+@pytest.mark.parametrize(
+    ("task", "offered"),
+    [
+        ("add a customer", ["write"]),
+        ("I need a new customer", ["write"]),
+        ("find Ada and add her as a customer", ["write"]),
+        ("which customers did I add?", []),
+        ("show the customer Ada", []),
+        ("zeige customer Ada", []),
+        ("customers added", ["write", "read"]),
+        ("email address of customer Ada", ["write", "read"]),
+    ],
+)
+def test_a_write_stands_alone_only_if_the_task_orders_one(task, offered):
+    write, read = summary("Add a customer", writes=True, name="Di Fox"), summary("Revenue")
+
+    def kinds(tools, limit):
+        matches = to_offer(rank(ParsedQuery(task), ToolIndex(tools), ToolIndex([])), limit)
+        return ["write" if match.tool.writes else "read" for match in matches]
+
+    assert kinds([write, read], 5) == offered and kinds([write, read], 1) == offered[-1:]
+    assert kinds([write], 5) == (offered if offered == ["write"] else [])
+
+
+def test_a_task_that_reads_is_not_offered_the_only_tool_if_that_writes(trusted, desk):
+    tool = desk_tasks.teach(trusted, desk, desk_tasks.add_customer)
+    trusted.rest("PATCH", f"/learned/{tool}", json={"title": "Add a customer"})
+    for task in ("which customers were added?", "customers added", "list customers"):
+        assert tool not in ids(trusted.discover(task)) and tool not in str(trusted.do(task))
+        assert "unbrowse_skill_add_customer" not in trusted.listed()
+    assert ids(trusted.discover("add a customer")) == [tool] and "unbrowse_skill_add_customer" in trusted.listed()
 
 
 def test_a_damaged_model_leaves_discovery_by_words(home):

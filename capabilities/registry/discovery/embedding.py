@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Protocol
 
 from capabilities.errors import Problem
@@ -43,8 +44,8 @@ DIMENSION = 384
 _LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _MOST_TOKENS = 128
 _LETTERS = re.compile(r"[^\W\d_]+")
-# Shares of a text's words that the English model has in its vocabulary. Names and jargon are not there.
-_SURELY_ENGLISH, _ENGLISH_WITH_ITS_GRAMMAR = 0.8, 0.6
+# Shares of a text's words that the English model has in its vocabulary. Jargon is not there either.
+_SURELY_ENGLISH, _PROBABLY_ENGLISH = 0.8, 0.6
 
 
 def has_extra() -> bool:
@@ -110,15 +111,21 @@ class LocalEmbeddingModel:
         self._session = onnxruntime.InferenceSession(weights_file, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
         self._cached_vector_of = lru_cache(maxsize=4096)(self._vector_of)
-        self.is_english = lru_cache(maxsize=50_000)(self._is_english)
+        self._known_share = lru_cache(maxsize=50_000)(self._count_known_share)
 
-    def _is_english(self, text: str) -> bool:
-        found = _LETTERS.findall(text)
-        common = [*found[:1], *(word for word in found[1:] if word.islower() or not word.isascii())][:_MOST_TOKENS]
+    def is_english(self, task: str) -> bool:
+        has_grammar = any(len(word) > 1 and word in STOP_WORDS for word in _LETTERS.findall(task.lower()))
+        return self._known_share(task) >= (_PROBABLY_ENGLISH if has_grammar else _SURELY_ENGLISH)
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether it is plainly not English. A short title with one rare word is neither."""
+        return self._known_share(text) < _PROBABLY_ENGLISH
+
+    def _count_known_share(self, text: str) -> float:
+        found = _LETTERS.findall(text)[:_MOST_TOKENS]
+        without_names = [*found[:1], *(word for word in found[1:] if word.islower() or not word.isascii())]
         one_word = len(self._ids("word"))
-        known = sum(word.isascii() and len(self._ids(word)) == one_word for word in common)
-        has_grammar = any(len(word) > 1 and word.lower() in STOP_WORDS for word in common)
-        return known >= len(common) * (_ENGLISH_WITH_ITS_GRAMMAR if has_grammar else _SURELY_ENGLISH)
+        return fmean([word.isascii() and len(self._ids(word)) == one_word for word in without_names] or [1])
 
     def _ids(self, text: str) -> list[int]:
         return [each for each in self._tokenizer.encode(text).ids if each][:_MOST_TOKENS]

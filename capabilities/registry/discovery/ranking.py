@@ -42,7 +42,7 @@ class Weights:
 
 
 BY_WORDS = Weights(base=-3, site=2.8, least_to_fit=1.5, bm25=7, coverage=5, output_coverage=10)
-BY_MEANING = Weights(base=-7.5, site=2.4, least_to_fit=2.3, similarity=13, site_similarity=1, word_similarity=11)
+BY_MEANING = Weights(base=-7.5, site=2.4, least_to_fit=2.6, similarity=13, site_similarity=1, word_similarity=11)
 ACROSS_LANGUAGES = Weights(base=-34.5, site=1.3, least_to_fit=2.3, similarity=45, site_similarity=10, values=0.3)
 _BM25_K1, _BM25_B = 1.2, 0.75
 _BM25_HALF_SCORE = 8

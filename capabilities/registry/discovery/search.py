@@ -127,7 +127,7 @@ class ToolSearch:
         found = await ranked(english, BY_MEANING)
         indexes = [await self._fresh_index(holder, english) for holder in (workspace_id, PUBLIC)]
         tools = [tool for index in indexes for tool in index.tools.tools]
-        foreign = await asyncio.to_thread(lambda: {tool.id for tool in tools if not english.is_english(tool.prose)})
+        foreign = await asyncio.to_thread(lambda: {tool.id for tool in tools if english.is_foreign(tool.prose)})
         if not (foreign and (multilingual := await self._multilingual.get())):
             return found
         across = [match for match in await ranked(multilingual, ACROSS_LANGUAGES) if match.tool.id in foreign]
