@@ -10,6 +10,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from capabilities.registry.discovery.embedding import is_installed
 from tests.support.servers import MODEL_FOLDER, unbrowse
 
 _GROUPS = {
@@ -82,12 +83,12 @@ def score(server, name, most=None):
 
 
 def main(name="held_out"):
-    model_folder = os.environ.get("UNBROWSE_MODEL_FOLDER", MODEL_FOLDER)
+    model_folder = Path(os.environ.get("UNBROWSE_MODEL_FOLDER", MODEL_FOLDER))
     for method, settings in (("words", {}), ("meaning", {"model_folder": model_folder})):
         with tempfile.TemporaryDirectory() as folder, unbrowse(Path(folder, "home"), **settings) as server:
             stock(server, name)
-            if server.discover("anything")["method"] != method:
-                sys.exit("The model is missing. scripts/test installs it.")
+            if server.discover("anything")["method"] != method or (settings and not is_installed(model_folder)):
+                sys.exit("A model is missing. scripts/test installs them.")
             for group, counts in score_by_language(server, name).items():
                 print(f"{method}, {group}: {dict(counts)}")
 
