@@ -19,7 +19,7 @@ _MOST_INPUTS = 5
 
 
 @dataclass(frozen=True)
-class _Part:
+class _UrlPart:
     text: str
     parameter: str | None = None
     """None in the path."""
@@ -41,7 +41,7 @@ class _Part:
 @dataclass(frozen=True)
 class UrlShape:
     url: str
-    parts: tuple[_Part, ...]
+    parts: tuple[_UrlPart, ...]
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -76,7 +76,7 @@ class UrlShape:
         operation["query"] = operation.get("query", {}) | {part.parameter: part.value for part in self._query}
         document["slots"] = document.get("slots", {}) | {name: {"example": text} for name, text in self.inputs.items()}
         # A site may answer an unknown address with a redirect to another page.
-        for before, part in pairwise([_Part(""), *self.parts]):
+        for before, part in pairwise([_UrlPart(""), *self.parts]):
             if part.slot:
                 label = part.parameter or ("" if before.slot else before.text + before.suffix)
                 stays = {"concat": [f"{label} ", {"slot": part.slot}]}
@@ -89,11 +89,11 @@ class UrlShape:
         return replace(self, parts=tuple(replace(each, slot=each.slot and prefix + each.slot) for each in self.parts))
 
     @property
-    def _path(self) -> list[_Part]:
+    def _path(self) -> list[_UrlPart]:
         return [part for part in self.parts if part.parameter is None]
 
     @property
-    def _query(self) -> list[_Part]:
+    def _query(self) -> list[_UrlPart]:
         return [part for part in self.parts if part.parameter is not None]
 
 
@@ -103,8 +103,8 @@ def shape_of(url: str) -> UrlShape | None:
     parts = []
     for segment in address.path.split("/")[1:]:
         text, suffix = _PAGE_SUFFIX.split(unquote(segment))[:2]
-        parts.append(_Part(text, suffix=suffix))
-    parts += [_Part(value, name) for name, value in parse_qsl(address.query, keep_blank_values=True)]
+        parts.append(_UrlPart(text, suffix=suffix))
+    parts += [_UrlPart(value, name) for name, value in parse_qsl(address.query, keep_blank_values=True)]
     places = [at for at, part in enumerate(parts) if part.text and not _is_a_script(part)]
     if len(places) > 1 and parts[places[0]].parameter is None and not parts[places[0]].text.isdecimal():
         del places[0]  # the section, however it is spelled
@@ -118,5 +118,5 @@ def shape_of(url: str) -> UrlShape | None:
     return UrlShape(url, tuple(parts))
 
 
-def _is_a_script(part: _Part) -> bool:
+def _is_a_script(part: _UrlPart) -> bool:
     return part.parameter is None and bool(_SCRIPT.search(part.text + part.suffix))

@@ -139,7 +139,7 @@ def best_first(matches: Collection[Match]) -> list[Match]:
 
 
 def clear_winner(matches: Sequence[Match]) -> Match | None:
-    """Return the best match if it may run and is well ahead. Public tools and page readers yield to their site's own."""
+    """Return the best match if it may run and is well ahead. Its site's public tools and page readers yield."""
     best, *rivals = matches
     if not best.tool.is_page_reader:
         rivals = [each for each in rivals if not (each.tool.is_page_reader and each.tool.site == best.tool.site)]
