@@ -131,6 +131,8 @@ def _model(settings: Settings) -> CheckResult:
 
     if embedding.is_installed(settings.model_path):
         return "ok", f"{embedding.MODEL} is installed."
+    if embedding.ENGLISH.are_in(settings.model_path):
+        return "note", "Discovery goes by meaning in English alone. `unbrowse install-model` adds other languages."
     return "note", "Discovery goes by words alone. With `unbrowse install-model`, it goes by meaning too."
 
 

@@ -98,7 +98,7 @@ def install_browser() -> None:
 
 @click.command("install-model")
 def install_model() -> None:
-    """Download the model (23 MB) with which discovery goes by meaning as well as by words. It needs no restart."""
+    """Download the models (245 MB) with which discovery goes by meaning, in many languages. It needs no restart."""
     from capabilities.registry.discovery import embedding
 
     settings = current_settings()
