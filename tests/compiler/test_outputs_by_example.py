@@ -1,6 +1,7 @@
 """One record is given, and its places must give the right values for records that learning has not seen."""
 
 import json
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from html import escape
@@ -299,6 +300,16 @@ def test_what_is_no_number_is_null_and_is_quoted():
     reader = RecordReader(outputs, RESULT, answer(page).responses, recorded_scope({}))
     assert [each["price"] for each in reader.records(reader.rows())] == [1234.5, None, None]
     assert reader.unread == {"price": ["1.2k", "on request"]}
+
+
+@pytest.mark.parametrize(("kinds", "count"), [("note a a a", 3), ("a note a a", 3), ("a a more more", 4)])
+def test_a_kind_of_row_that_the_page_hides_is_no_record_unless_it_comes_last(kinds, count):
+    rows = list(zip(kinds.split(), ITEMS, strict=False))
+    page = "".join(f"<li class={kind}><b>{item['name']}</b> <i>{item['maker']}</i></li>" for kind, item in rows)
+    shown = " ".join(f"{item['name']} {item['maker']}" for kind, item in rows if kind == "a")
+    first = replace(answer(f"<ul>{page}</ul>"), shown=shown)
+    example = next(only(item, "name maker") for kind, item in rows if kind == "a")
+    assert len(read(learn([example], first), first)) == count
 
 
 def test_lists_of_values():

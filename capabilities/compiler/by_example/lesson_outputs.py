@@ -23,7 +23,7 @@ _MOST_SEARCHED = 30  # the last screen came from these
 
 
 def _search(response: Response, example: Example, graph: Graph) -> ResponseSearch:
-    return ResponseSearch.of(Places(response), example, graph.inputs)
+    return ResponseSearch.of(Places(response), example, graph.inputs, shown=graph.recording.shown or "")
 
 
 def with_asked_rows(graph: Graph, responses: Iterable[Response]) -> Graph:

@@ -10,12 +10,13 @@ from selectolax.lexbor import LexborNode
 from capabilities.compiler.matching.selectors import Selectors, tag_of
 from capabilities.web.page import MAIN, ancestors, label_of
 from capabilities.web.tables import headings_of, split_rows, table_around
+from capabilities.web.text import fold, squeeze
 
 _ROW_TAGS = frozenset({"tr", "li", "article"})
 _LIST_TAGS = frozenset({"ul", "ol", "tbody"})
 _MOST_SIGHTINGS, _DEEPEST_IN_A_ROW, _MOST_COMPARED = 8, 8, 50
 _LONGEST_COUNTED = 300
-_FEWEST_IN_A_GROUP = 3
+_FEWEST_IN_A_GROUP, _SHORTEST_TELLING = 3, 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class RowFinder:
     selectors: Selectors
     known_rows: frozenset[int] = frozenset()
     """The elements that look most like the page's records, with no example to go by."""
+    shown: str = ""
+    """The page's text as a browser showed it, if one did."""
 
     def lists(self, sightings: Mapping[str, Sequence[LexborNode]]) -> list[PageList]:
         """The lists that have a row with the most of the fields, the likeliest first."""
@@ -167,7 +170,7 @@ class RowFinder:
         rows, wanted = listed.rows, {row.mem_id for row in listed.rows}
         proposed = list(dict.fromkeys(self._proposed_selectors(listed)))
         matches = {each: {node.mem_id for node in self.root.css(each)} for each in proposed}
-        exact = [each for each in proposed if matches[each] == wanted]
+        exact = [each + self._without_unshown_kinds(listed) for each in proposed if matches[each] == wanted]
         return (
             exact
             or sorted(
@@ -175,6 +178,17 @@ class RowFinder:
                 key=lambda each: len(matches[each] ^ wanted),
             )[:1]
         )
+
+    def _without_unshown_kinds(self, listed: PageList) -> str:
+        """A page may hide rows of some classes. Those after its last shown row may only wait for a click, and stay."""
+        shown = fold(squeeze(self.shown))
+        seen = [index for index, row in enumerate(listed.rows) if shown and _is_shown(row, shown)]
+        if len(seen) < 2:
+            return ""
+        classes = [set((row.attributes.get("class") or "").split()) for row in listed.rows]
+        kept = {name for index, own in enumerate(classes) if index in seen or index > seen[-1] for name in own}
+        hidden = {name for own in classes for name in own if name.isascii() and name.isalpha()} - kept
+        return "".join(f":not(.{name})" for name in sorted(hidden))
 
     def _proposed_selectors(self, listed: PageList) -> Iterator[str]:
         row, rows = listed.row, listed.rows
@@ -191,6 +205,12 @@ class RowFinder:
         inner = [f":has({self.selectors.signature([each]).partition('#')[0]})" for each in islice(row.iter(), 2)]
         for start in (base, " > ".join(path), " > ".join(each.partition("#")[0] for each in path)):
             yield from (f"{start} > {each}{has}" for has in ("", *inner) for each in own)
+
+
+def _is_shown(row: LexborNode, shown: str) -> bool:
+    texts = (fold(squeeze(node.text_content or "")) for node in row.traverse(include_text=True) if node.is_text_node)
+    first = list(islice((text for text in texts if len(text) > _SHORTEST_TELLING), 3))
+    return sum(text in shown for text in first) * 2 > len(first) or not first
 
 
 def _parents_of(nodes: Iterable[LexborNode]) -> list[LexborNode]:

@@ -76,7 +76,9 @@ class _Finder:
         reader = reader_for(self.answer, self.result, None)
         sources = dict.fromkeys([self.result.source, *reversed(list(self.answer.responses))])
         return {
-            source: ResponseSearch.of(places, self.example, self.answer.inputs, self.result if index == 0 else None)
+            source: ResponseSearch.of(
+                places, self.example, self.answer.inputs, self.result if index == 0 else None, self.answer.shown
+            )
             for index, source in enumerate(sources)
             if (places := reader.places(source)) and not places.response.is_binary
         }

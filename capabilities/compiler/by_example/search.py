@@ -45,9 +45,12 @@ class ResponseSearch:
     selectors: Selectors
     result: Result | None
     """The tool's, if this is the response that it returns."""
+    shown: str = ""
 
     @classmethod
-    def of(cls, places: Places, example: Example, inputs: Inputs, result: Result | None = None) -> "ResponseSearch":
+    def of(
+        cls, places: Places, example: Example, inputs: Inputs, result: Result | None = None, shown: str = ""
+    ) -> "ResponseSearch":
         values = [*inputs.values(), *(leaf for _, leaf in leaves(dict(example.fullest)) if not isinstance(leaf, bool))]
         # A long text has common words too, and those say nothing of the example.
         names = [
@@ -55,7 +58,7 @@ class ResponseSearch:
         ]
         varying = frozenset(word for text in names for word in words(text)) - set(words(" ".join(example.names)))
         speller = Speller(places.response.language, not places.response.is_page, varying)
-        return cls(places, inputs, speller, Selectors(varying), result)
+        return cls(places, inputs, speller, Selectors(varying), result, shown)
 
     @cached_property
     def _page(self) -> PageSearch | None:
@@ -71,7 +74,7 @@ class ResponseSearch:
         assert self.places.root is not None
         items = find_items(self.places.response.page, self.inputs.values())
         known = self.places.root.css(rows_selector(items)) if items else []
-        return RowFinder(self.places.root, self.selectors, frozenset(node.mem_id for node in known))
+        return RowFinder(self.places.root, self.selectors, frozenset(node.mem_id for node in known), self.shown)
 
     @cached_property
     def _known_list(self) -> str | None:
