@@ -92,7 +92,8 @@ class RecordResult:
         """One row with none of the fields may say that nothing was found. Several are records in another form."""
         if reader.row_count > reader.passed_over:
             return
-        own_rows = rows_of(self._spec).read(self._answer) if self._spec.paging or self._spec.end else []
+        end = self._spec.end  # it is proved only if the tool's own rows are those of the outputs
+        own_rows = rows_of(self._spec).read(self._answer) if end and (end.size or end.total or end.signs) else []
         if max(reader.passed_over, len(own_rows)) > 1:
             cause = f"The rows that {site_of(self._answer.url)} lists have none of the outputs."
             raise Problem("unexpected_response", f"{cause} {_CHANGED}", {"lost": list(reader.outputs.fields)})

@@ -302,10 +302,15 @@ def test_what_is_no_number_is_null_and_is_quoted():
     assert reader.unread == {"price": ["1.2k", "on request"]}
 
 
-@pytest.mark.parametrize(("kinds", "count"), [("note a a a", 3), ("a note a a", 3), ("a a more more", 4)])
+@pytest.mark.parametrize(
+    ("kinds", "count"), [("note a a a", 3), ("a note a a", 3), ("a a note", 2), ("a a a.more a.more", 4)]
+)
 def test_a_kind_of_row_that_the_page_hides_is_no_record_unless_it_comes_last(kinds, count):
     rows = list(zip(kinds.split(), ITEMS, strict=False))
-    page = "".join(f"<li class={kind}><b>{item['name']}</b> <i>{item['maker']}</i></li>" for kind, item in rows)
+    page = "".join(
+        each(f"<li class='{kind.replace('.', ' ')}'><b>{{name}}</b> <i>{{maker}}</i></li>", [item])
+        for kind, item in rows
+    )
     shown = " ".join(f"{item['name']} {item['maker']}" for kind, item in rows if kind == "a")
     first = replace(answer(f"<ul>{page}</ul>"), shown=shown)
     example = next(only(item, "name maker") for kind, item in rows if kind == "a")

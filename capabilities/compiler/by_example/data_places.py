@@ -1,6 +1,7 @@
 """Find a value in a tree of data, and the list that has the example's record."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from capabilities.compiler.by_example.spellings import Speller, Spelling
 from capabilities.compiler.matching.data_records import objects_in
 from capabilities.compiler.output_example import agrees
 from capabilities.harness.model import Output
-from capabilities.harness.queries import to_json_path
+from capabilities.harness.queries import json_values, to_json_path
 from capabilities.harness.result_schemas import FIELD_NAME
 from capabilities.replay.output_places import KEY, Row
 from capabilities.web.text import words
@@ -159,7 +160,10 @@ class DataSearch:
             else to_json_path((key,))[1:]
             for depth, key in enumerate(row[:-1])
         )
-        return [f"${''.join(steps)}[*]"]
+        listed = f"${''.join(steps)}[*]"
+        # A position is not gone by where it makes no difference: a stream may have another event before this one.
+        anywhere = re.sub(r"\[\d+\]", "[*]", listed)
+        return [anywhere if json_values(anywhere, self.row.data) == json_values(listed, self.row.data) else listed]
 
 
 def _are_alike(items: list[Any]) -> bool:

@@ -180,13 +180,15 @@ class RowFinder:
         )
 
     def _without_unshown_kinds(self, listed: PageList) -> str:
-        """A page may hide rows of some classes. Those after its last shown row may only wait for a click, and stay."""
+        """A page may hide rows of some classes. Those like the shown ones that come last may wait for a click."""
         shown = fold(squeeze(self.shown))
         seen = [index for index, row in enumerate(listed.rows) if shown and _is_shown(row, shown)]
         if len(seen) < 2:
             return ""
         classes = [set((row.attributes.get("class") or "").split()) for row in listed.rows]
-        kept = {name for index, own in enumerate(classes) if index in seen or index > seen[-1] for name in own}
+        usual = set.intersection(*(classes[index] for index in seen))
+        waiting = [index for index in range(seen[-1], len(classes)) if not usual or usual & classes[index]]
+        kept = {name for index in (*seen, *waiting) for name in classes[index]}
         hidden = {name for own in classes for name in own if name.isascii() and name.isalpha()} - kept
         return "".join(f":not(.{name})" for name in sorted(hidden))
 

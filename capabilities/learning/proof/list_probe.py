@@ -22,22 +22,19 @@ from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import slots_in
 from capabilities.learning.proof.totals import CountedList, find_total
 from capabilities.learning.proof.trials import TrialRunner
+from capabilities.learning.proof.wider_inputs import wider_inputs
 from capabilities.replay.execution import Execution
 from capabilities.replay.next_page import first_position, next_on
 from capabilities.replay.page_walk import PageWalk, is_round, total_on
 from capabilities.replay.rows import Rows, id_key_in, keys_of, new_among
 from capabilities.replay.trials import NOT_ASKED
-from capabilities.web.dates import readings_of
 from capabilities.web.fields import Where
 from capabilities.web.messages import Response
-from capabilities.web.text import is_number, words
 
 Inputs = Mapping[str, object]
 # Each of these is a request.
-_MOST_QUERIES, _MOST_CANDIDATES, _MOST_WALKED = 5, 6, 8
+_MOST_CANDIDATES, _MOST_WALKED = 6, 8
 _FAR_PAST_THE_END = 99_999
-_FAR_BOUNDS = ("0", "999999999")
-_SHORTEST_WORD = 3  # many searches ignore shorter ones
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class FirstPage:
 
     @property
     def is_unfiltered(self) -> bool:
-        return "" in self.inputs.values()
+        return any(each in ("", None) for each in self.inputs.values())
 
 
 @dataclass(frozen=True)
@@ -130,7 +127,9 @@ class ListProbe:
         longest = example
         try:
             walk = await self._follow(example, proposed, is_fixed)
-            for wider in self._wider_inputs(example, others) if self.is_surely_read else ():
+            for wider in (
+                wider_inputs(self.harness, example.inputs, example.rows, others) if self.is_surely_read else ()
+            ):
                 if walk:
                     break
                 if (sample := await self._ask(wider)) and len(sample.rows) >= len(longest.rows):
@@ -149,7 +148,8 @@ class ListProbe:
         return ListFindings(paging, end, longest, walk, proposed in self._refuted)
 
     async def _ask(self, inputs: Inputs) -> FirstPage | None:
-        trial = await self.trials.run(self.harness, inputs)
+        """An input that is None is left out."""
+        trial = await self.trials.run(self.harness, {name: each for name, each in inputs.items() if each is not None})
         if trial.problem and trial.code in NOT_ASKED:
             raise trial.problem
         if trial.problem or trial.answer is None:
@@ -175,33 +175,6 @@ class ListProbe:
             and trial.answer.data.keys() == data.keys()
         ):
             self.add_answer(example.inputs, trial.answer)
-
-    def _wider_inputs(self, example: FirstPage, others: Sequence[Inputs]) -> list[Inputs]:
-        """Inputs that may find more: other ones, a common word, a letter, a word's start, nothing, and a far bound."""
-        operation, picking = self.operation, slots_in(self.harness.bindings)
-        sent = slots_in([operation.query, operation.bodies]) | slots_in(operation.path[-1:])
-        texts = {
-            name: text
-            for name, text in example.inputs.items()
-            if name in sent - picking and isinstance(text, str) and not self.harness.slots[name].enum
-            if not (is_number(text) or readings_of(text))
-        }
-        wider: list[Inputs] = [{**example.inputs, **other} for other in others[:1]]
-        if texts:
-            name, text = next(iter(texts.items()))
-            cells = (as_text(each) for row in example.rows for each in (row.values() if type(row) is dict else [row]))
-            said = [word for cell in cells if "://" not in cell for word in words(cell) if word.isalpha()]
-            common = Counter(word for word in said if word not in words(text) and len(word) > 1).most_common(1)
-            letter = Counter("".join(dict.fromkeys(said)) or text).most_common(1)
-            shorter = [text.split()[0][:_SHORTEST_WORD]] if text.split() else []
-            for value in [*(each for each, _ in letter), *(each for each, count in common if count > 1), *shorter]:
-                wider.append({**example.inputs, name: value})
-            wider = [*wider[: _MOST_QUERIES - 1], {**example.inputs, **dict.fromkeys(texts, "")}]
-        # Alone, a number is mostly an id or a page. Beside a text, it is a bound, at one end or the other.
-        bounds = {name: as_text(each) for name, each in example.inputs.items() if name in sent - picking and texts}
-        for name in [name for name, text in bounds.items() if is_number(text) and name in self.harness.examples][:1]:
-            wider += [{**example.inputs, name: far} for far in _FAR_BOUNDS]
-        return [each for index, each in enumerate(wider) if each not in (example.inputs, *wider[:index])]
 
     async def _follow(self, first: FirstPage, proposed: Pages | None, is_fixed: bool) -> PageWalk | None:
         """Try the proposed paging, and then what the answer itself offers."""
