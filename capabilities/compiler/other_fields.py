@@ -1,5 +1,6 @@
 """Offer the other fields of an edit's form as optional inputs. One that is not given keeps the record's own value."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,15 +13,21 @@ from capabilities.harness.lint import lint
 from capabilities.harness.model import Check, Harness, Operation, Slot
 from capabilities.harness.phases import Phases
 from capabilities.harness.values import SlotValue, Transform
+from capabilities.web.amounts import WITH_DECIMAL_COMMA
+from capabilities.web.dates import readings_of
 from capabilities.web.forms import form_fields
+from capabilities.web.locales import conventions_of
 from capabilities.web.messages import Response
 from capabilities.web.names import identifier
 from capabilities.web.page import CHECKED, HIDDEN, TEXT_FIELDS, descendants
 from capabilities.web.pairs import caption_of
+from capabilities.web.shown_numbers import decimal_sign_in
 from capabilities.web.text import same, unique_name
 from vault.recognition import is_credential, names_password
 
 _MOST_FIELDS = 20  # they become part of the tool's schema
+_IN_THE_STANDARD_FORM = ("number", "range", "date", "time", "datetime-local", "month", "week")
+_NO_DECIMAL_POINT = r"^[^.]*$|[^-0-9.]|\..*\."  # anything but a number such as 12.5
 _RUN_OPTIONS = ("select", "format")
 
 
@@ -45,7 +52,9 @@ def other_fields_of(harness: Harness, page: Response) -> tuple[OtherField, ...]:
         for each in harness.examples.values()
         if same("".join(values), as_text(each))
     }
-    fields = (each for each in _fields_in(forms[0], sent) if each.name not in taken and each.name not in naming)
+    fields = (
+        each for each in _fields_in(forms[0], sent, page.language) if each.name not in taken and each.name not in naming
+    )
     return tuple(fields)[:_MOST_FIELDS]
 
 
@@ -59,7 +68,7 @@ def _comparison(harness: Harness) -> Check | None:
     )
 
 
-def _fields_in(form: LexborNode, sent: dict[str, list[str]]) -> Iterator[OtherField]:
+def _fields_in(form: LexborNode, sent: dict[str, list[str]], language: str) -> Iterator[OtherField]:
     unseen = {node.mem_id for part in descendants(form, f"template, {HIDDEN}") for node in part.traverse()}
     for node in form.css(f":is(select, input[type=checkbox i], {TEXT_FIELDS})[name]:not([disabled], [readonly])"):
         name, caption = node.attributes["name"] or "", caption_of(node)
@@ -72,8 +81,26 @@ def _fields_in(form: LexborNode, sent: dict[str, list[str]]) -> Iterator[OtherFi
             if control := control_in(form, name, chosen):
                 yield OtherField(name, control.slot(optional=True, description=caption[:200]), control.value(name).via)
         else:
-            slot = Slot(optional=True, description=caption[:200])
-            yield OtherField(name, slot, ("crlf",) if node.tag == "textarea" else ())
+            yield _typed_field(node, name, caption[:200], value, language)
+
+
+def _typed_field(node: LexborNode, name: str, caption: str, value: str, language: str) -> OtherField:
+    """A site reads a number or a date in the form in which it writes one, and may take 12.5 for 125."""
+    slot, conventions = Slot(optional=True, description=caption), conventions_of(language)
+    if node.tag == "textarea":
+        return OtherField(name, slot, ("crlf",))
+    if (node.attributes.get("type") or "").lower() in _IN_THE_STANDARD_FORM:
+        return OtherField(name, slot)
+    if decimal_sign_in(value) == "," and WITH_DECIMAL_COMMA.fullmatch(value):
+        return OtherField(name, slot.model_copy(update={"type": "number"}), ("decimal_comma",))
+    if readings_of(value):
+        return OtherField(
+            name, slot.model_copy(update={"description": f"{caption}, written as {re.sub('[0-9]', '0', value)}"})
+        )
+    if conventions and conventions.decimal_sign == "," and (value.isdecimal() or not value):
+        told = f"{caption}. Write decimals with a comma."
+        return OtherField(name, slot.model_copy(update={"description": told, "pattern": _NO_DECIMAL_POINT}))
+    return OtherField(name, slot)
 
 
 def with_other_fields(harness: Harness, fields: Sequence[OtherField]) -> Harness:

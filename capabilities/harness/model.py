@@ -16,7 +16,7 @@ OutputName = Annotated[str, Field(min_length=1, max_length=64)]
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 Origin = Annotated[str, AfterValidator(as_origin)]
 ErrorKind = Literal["login_required", "challenge", "error_page"]
-EndSign = Literal["no_next", "empty", "repeat", "error"]
+EndSign = Literal["no_next", "empty", "repeat", "error", "whole"]
 FormatName = Annotated[str, OneOf(lambda: sorted(registry.response_codecs()))]
 
 

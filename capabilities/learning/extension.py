@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from capabilities.codecs.tree import as_text
+from capabilities.compiler.emit.assembly import without_unused_bindings
 from capabilities.compiler.outputs.paging import answering
 from capabilities.errors import Problem
 from capabilities.harness.inline_slots import without_outputs
@@ -14,15 +15,17 @@ from capabilities.harness.lint import lint
 from capabilities.harness.model import Check, Harness, Operation, Slot
 from capabilities.harness.phases import sources_of
 from capabilities.harness.request_fields import ZONES
-from capabilities.harness.values import Encode, SlotValue, bindings_in, slots_in
+from capabilities.harness.values import BindingValue, Encode, Lookup, Node, SlotValue, bindings_in, slots_in
 from capabilities.harness.yaml_format import dump_harness
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.registry.capability import Capability, Revision, without_lineage
 from capabilities.replay.paging import rows_of
+from capabilities.replay.reader import Reader
 from capabilities.replay.rows import new_among
 from capabilities.replay.trials import Trial
 from capabilities.web.text import excerpt
 
+_MOST_OPTIONS = 100  # they become part of the tool's schema
 _SEPARATELY = "Leave out `extend`, for a tool of its own."
 
 
@@ -73,6 +76,7 @@ async def _extended(old: Harness, new: Harness, trials: TrialRunner) -> Harness:
     before, taught = await trials.run(plain, old.examples), await trials.run(without_outputs(new), new.examples)
     if problem := before.problem or taught.problem:
         raise Problem(problem.code, f"The two could not be compared: {problem.message}")
+    new = _with_listed_options(new, added, taught)
     # The lesson need not have used the tool's own inputs.
     inputs = {**dict.fromkeys(old.examples.keys() - new.examples.keys(), ""), **_values_for(added, old, new)}
     for graft in grafts(old, new, added):
@@ -83,6 +87,38 @@ async def _extended(old: Harness, new: Harness, trials: TrialRunner) -> Harness:
         if _has_the_rows_of(before, unfiltered, old, old) and _has_the_rows_of(taught, filtered, new, old):
             return graft
     raise _refusal(f"With {', '.join(added)} in its request, the tool does not give what the lesson gave.")
+
+
+def _with_listed_options(lesson: Harness, added: list[str], taught: Trial) -> Harness:
+    """An option that the lesson looks up on each run becomes one of a fixed list, which can be left out."""
+    assert taught.execution is not None
+    responses, operation, slots = taught.execution.responses, answering(lesson), dict(lesson.slots)
+    for name, pick in lesson.bindings.items():
+        wanted = pick.where.equals if pick.where else None
+        if not (
+            isinstance(wanted, SlotValue)
+            and wanted.slot in added
+            and pick.each
+            and pick.where
+            and pick.source in responses
+        ):
+            continue
+        reader = Reader(responses[pick.source])
+        pairs = ((reader.read(pick.where, item), reader.read(pick, item)) for item in reader.items(pick.each))
+        codes: dict[str, str | None] = {as_text(label[0]): as_text(code[0]) for label, code in pairs if label and code}
+        if 1 < len(codes) <= _MOST_OPTIONS:
+            slots[wanted.slot] = slots[wanted.slot].model_copy(update={"enum": tuple(codes)})
+            operation = _with_lookup(operation, name, SlotValue(slot=wanted.slot, via=(Lookup(lookup=codes),)))
+    operations = tuple(operation if each.id == operation.id else each for each in lesson.operations)
+    return without_unused_bindings(lesson.model_copy(update={"operations": operations, "slots": slots}))
+
+
+def _with_lookup(part: Any, binding: str, value: SlotValue) -> Any:
+    if isinstance(part, BindingValue) and part.binding == binding:
+        return value.model_copy(update={"via": (*value.via, *part.via)})
+    if isinstance(part, Node):
+        return part.model_copy(update={key: _with_lookup(each, binding, value) for key, each in part})
+    return {key: _with_lookup(each, binding, value) for key, each in part.items()} if isinstance(part, dict) else part
 
 
 def _values_for(added: list[str], old: Harness, new: Harness) -> dict[str, object]:

@@ -91,7 +91,7 @@ class LearnRequest(Teaching):
     har: _Documents = Field(default=None, description="A HAR, or a list of them.")
     traces: _Documents = Field(default=None, description="Traces recorded by the browse tools.")
     file_ids: list[str] = Field(
-        default_factory=list, max_length=20, description="Ids of recordings from `unbrowse upload`, for large ones."
+        default_factory=list, max_length=20, description="Ids of uploaded recordings, for large ones."
     )
     prove: bool = Field(default=True, description="Try the tool against the live site before keeping it.")
 

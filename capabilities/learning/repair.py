@@ -12,7 +12,7 @@ from capabilities.basics import Caller, Json
 from capabilities.cluster.node import ClusterNode
 from capabilities.codecs.tree import as_text, leaves
 from capabilities.errors import Problem
-from capabilities.harness.model import Check, Harness, SignIn
+from capabilities.harness.model import Check, Harness, Outputs, SignIn
 from capabilities.learning.extension import with_inputs_of
 from capabilities.learning.learner import Learner
 from capabilities.learning.lessons import Demonstrated, Teaching, shows_the_same, teaching_of
@@ -90,7 +90,8 @@ class _RepairTask(LearningTask):
     async def _require_the_same_task(self, new: Harness) -> None:
         """Refuse what a page teaches that has loaded only in part, or that now says "gone"."""
         old = self.replaces.harness
-        if old.answer.outputs:  # the example's record has been found again, whole
+        if old.answer.outputs and new.answer.outputs:  # the example's record has been found again, whole
+            _require_own_values(old.answer.outputs, new.answer.outputs)
             return
         old_fields, new_fields = _result_fields(old), _result_fields(new)
         keeps_most_fields = len(old_fields & new_fields) > len(old_fields) / 2
@@ -215,6 +216,16 @@ def _require_the_same_status(request: RepairRequest, recording: Recording) -> No
         if stating and not any(reader.holds(status, scope) for reader in stating):
             now = excerpt(as_text(stating[-1].read(status)), 60)
             raise Problem("proof_failed", f"In the browser too, the site says {now} where it said {status.equals!r}.")
+
+
+def _require_own_values(old: Outputs, new: Outputs) -> None:
+    """A value that has left the rows may still stand elsewhere on the page, by chance."""
+    for name, output in new.fields.items():
+        was = old.fields[name]
+        if new.each and output.source and not output.key and (was.key or not was.source):
+            raise Problem(
+                "proof_failed", f"The rows no longer have {name}. To go without, give the tool other outputs."
+            )
 
 
 def _result_fields(harness: Harness) -> set[str]:

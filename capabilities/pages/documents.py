@@ -54,6 +54,9 @@ def read_document(response: Response, kind: DocumentKind, formats: Sequence[str]
     content: Json = {
         name: "\n\n".join(writers[name](*sheet) for sheet in sheets) for name in formats if name in writers
     }
+    if kind == "csv" and "\ufffd" in response.text:
+        cause = "The file is not in UTF-8, and the site does not say what it is in, so some letters are lost."
+        return {"title": "", "content": content, "warning": f"{cause} The format `raw` gives the file itself."}
     return {"title": "", "content": content}
 
 

@@ -62,7 +62,7 @@ class SiteMapper:
         try:
             url = await self._add_links(listing, await self.fetcher.fetch(run, request))
         except Problem as problem:
-            failure = problem
+            failure = None if problem.code == "empty_page" else problem  # a page with a search box alone is there
             listing.warnings.append(f"The page's links are missing: {problem.message}")
         send = LimitedTransport(partial(self.fetcher.dispatcher.request, run, None), MOST_SITEMAP_REQUESTS)
         left_ms = run.created_at + request.deadline_ms * _SHARE_OF_THE_DEADLINE - now_ms()

@@ -12,7 +12,7 @@ from capabilities.harness.queries import is_json_path, json_values
 from capabilities.replay.reader import Reader
 from capabilities.web.labels import labels_in, values_beside
 from capabilities.web.messages import Response
-from capabilities.web.page import CHECKED, descendants
+from capabilities.web.page import CHECKED, descendants, without_struck_text
 from capabilities.web.tables import by_column, headings_of, table_around
 
 KEY = "#key"
@@ -99,6 +99,8 @@ class Places:
         return [each if isinstance(each, str) else self.value_of(each, place) for each in holders]
 
     def value_of(self, node: LexborNode, place: Reading) -> str | None:
+        if isinstance(place, Output) and place.type == "number" and place.attribute is None:
+            return without_struck_text(node)
         is_a_box = node.tag == "input" and (node.attributes.get("type") or "").lower() == "checkbox"
         return self.reader.value_of(node, _TICK if is_a_box and place.attribute is None else place)
 

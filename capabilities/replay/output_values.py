@@ -85,8 +85,8 @@ def _number(field: Output, found: Any, language: str, is_data: bool) -> int | fl
     else:
         conventions = conventions_of(language)
         number = number_in(text, field.decimal_sign or (conventions.decimal_sign if conventions else None))
-    if number is None or not number.is_finite():
-        return None
+    if number is None or not number.is_finite() or (field.over > 1 and not text.lstrip("-").isdecimal()):
+        return None  # cents have no decimals, so the site has changed its unit
     number /= field.over
     return int(number) if number == number.to_integral_value() else float(number)
 

@@ -123,7 +123,8 @@ class RecordReader:
             texts.append(text[:_LONGEST_UNREAD])
 
     def picked_from_the_answer(self) -> list[Output]:
-        fields = self.outputs.fields.values()
+        """The fields of the row that the inputs name, or of the only row. A row that has a fixed name is a label."""
+        fields = [each for each in self.outputs.fields.values() if each.where is None or slots_in(each.where)]
         return [each for each in fields if each.each and not each.key and each.source in (None, self.result.source)]
 
     def require_one_record(self) -> None:

@@ -3,6 +3,7 @@
 Only a `ListEnd` can make a list complete. Without one, a walk stops where the list seems to, and claims nothing.
 """
 
+import math
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import Any
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import EndSign, ListEnd, Pages, Reading
+from capabilities.harness.queries import json_values
 from capabilities.replay.next_page import first_position, next_on
 from capabilities.replay.reader import Reader
 from capabilities.replay.rows import Rows, SeenRows
@@ -58,6 +60,7 @@ class PageWalk:
     """What the site gave when it was asked for one more page."""
     seen: SeenRows = field(default_factory=SeenRows)
     _stated_total: int | None = None
+    _has_turned: bool = False
 
     def begin(self, page: Response, position: int | None = None) -> "PageWalk":
         if self.paging and self.paging.by in ("number", "offset"):
@@ -72,6 +75,11 @@ class PageWalk:
         """The site's own count. One that is less than what has been read is something else."""
         total = self._stated_total
         return total if total is not None and total >= self.seen.count else None
+
+    @property
+    def surplus(self) -> int:
+        """How many more rows have been read than the site has counted."""
+        return max(0, self.seen.count - self._stated_total) if self._stated_total is not None else 0
 
     @property
     def following(self) -> str | int:
@@ -103,8 +111,10 @@ class PageWalk:
         if (left := self._rows_left()) is not None and (left > 0 or not self.rows_before):
             return left <= 0
         if self.paging and self.paging.next and not self._next():
-            return self._has_sign("no_next") or self._is_short()
+            return (self._has_sign("no_next") and not self._may_have_lost_its_next()) or self._is_short()
         if self.stop in ("empty", "repeat") and self._has_sign(self.stop):
+            return True
+        if self._has_sign("whole") and not is_round(self.lengths[-1]):
             return True
         return self._is_short() and not self._has_sign("no_next")
 
@@ -133,7 +143,7 @@ class PageWalk:
         if not new and (rows or not self._has_sign("no_next")):
             self.stop = "repeat" if rows else "empty"
             return False
-        self.position = self.next_position
+        self.position, self._has_turned = self.next_position, True
         self._add(page, rows, new)
         return True
 
@@ -177,6 +187,14 @@ class PageWalk:
         length = self.lengths[-1]
         may_be_cut = length > 0 and (str(length) in self.numbers or length == self.asked_size)
         return self.end is not None and length < (self.end.size or 0) and not may_be_cut
+
+    def _may_have_lost_its_next(self) -> bool:
+        """A full page with no way on is also what a site gives that has renamed that. A null there is its own word."""
+        assert self.paging and self.paging.next and self.end
+        is_full = self.lengths[-1] >= (self.end.size or self.asked_size or math.inf)
+        path, page = self.paging.next.json_path, self.pages[-1]
+        is_stated = path is not None and ("[?" in path or bool(json_values(path, page.any_data)))
+        return is_full and not (self._has_turned or is_stated)
 
     def _is_worth_asking(self) -> bool:
         """A site that filters after it has paged has short pages in the middle."""

@@ -119,7 +119,9 @@ class RecordGatherer:
         # An element among the rows that has none of the fields may be a record in another form.
         is_all_read = self.reader is None or not self.reader.passed_over or walk.total == walk.seen.count
         is_complete = walk.is_complete and is_all_read and not (is_cut or self.paginator.leaves_rows_out)
-        result: Json = {"items": self._items, "complete": is_complete}
+        result: Json = {"items": self._items, "complete": is_complete and not walk.surplus}
+        if walk.surplus:
+            result["warning"] = f"The site counts {walk.surplus} fewer. Some rows may be advertisements, or new since."
         if walk.total is not None:
             result["total"] = walk.total
         return result | ({"nextInputs": following} if following else {})

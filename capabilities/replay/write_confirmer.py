@@ -226,6 +226,7 @@ class WriteConfirmer:
 
     def _confirmed(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         declared, checks = self._harness.result, checks_on(self._harness, *reads)
+        checks = [check for check in checks if not check.if_given] or checks  # the result has one shape for all inputs
         listed = next((check for check in checks if check.each and check.appears != "gone"), None)
         response = execution.responses.get((listed or checks[-1]).source)
         ref = without_query(response.url) if response and not listed and reads[-1].method == "GET" else ""

@@ -9,7 +9,7 @@ _SelectStep = str | slice
 _SelectPath = tuple[_SelectStep, ...]
 _NOTHING: Any = object()
 # Without these, some rows of a list would pass for all of it.
-_EXTENT_KEYS = ("complete", "total", "nextInputs", "stoppedBy")
+_EXTENT_KEYS = ("complete", "total", "nextInputs", "stoppedBy", "warning", "unread")
 _LONGEST_EXPRESSION = 500
 _TOKEN = re.compile(r"\.?(?:([^.\[\]{},]+)|\[(\*|-?\d{0,9}:-?\d{0,9}|-?\d{0,9})\]|\{([^{}]+)\}$)")
 

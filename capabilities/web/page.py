@@ -79,6 +79,14 @@ def label_of(node: LexborNode) -> str:
     return squeeze(node.attributes.get("aria-label") or node.attributes.get("title") or alt or "")
 
 
+def without_struck_text(node: LexborNode) -> str:
+    """An element's text without what is struck out in it, as an old price is."""
+    text = label_of(node)
+    for struck in descendants(node, "del, s, strike"):
+        text = text.replace(label_of(struck), "", 1)
+    return squeeze(text)
+
+
 def own_text(node: LexborNode) -> str:
     """An element's text without that of the elements inside it."""
     return squeeze(node.text(deep=False, separator=" "))

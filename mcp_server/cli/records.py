@@ -14,7 +14,16 @@ _WIDEST_CELL = 60
 def print_records(result: Mapping[str, Any]) -> bool:
     """False if the result has more than its records, which a table would hide."""
     records = [result["record"]] if "record" in result else result.get("items")
-    is_records_alone = result.keys() <= {"record", "items", "complete", "total", "nextInputs", "unread", "stoppedBy"}
+    is_records_alone = result.keys() <= {
+        "record",
+        "items",
+        "complete",
+        "total",
+        "nextInputs",
+        "unread",
+        "stoppedBy",
+        "warning",
+    }
     if not (is_records_alone and isinstance(records, list) and all(isinstance(each, dict) for each in records)):
         return False
     if "record" in result:
@@ -41,6 +50,8 @@ def remarks_on_records(result: Mapping[str, Any]) -> Iterator[str]:
         yield f"{count}{of} records." + (" That is all of them." if result["complete"] else " There may be more.")
     if stopped := result.get("stoppedBy"):
         yield f"It stopped early: {stopped['message']}"
+    if "warning" in result:
+        yield result["warning"]
     if following := result.get("nextInputs"):
         yield f"For the rest, add: {shlex.join(f'{name}={value}' for name, value in following.items())}"
     for name, texts in result.get("unread", {}).items():

@@ -154,6 +154,22 @@ LISTS = {
         "name maker",
         listing("<tr class=thing><td>{name}</td></tr><tr><td>by <a href=/u>{maker}</a></td></tr>", "<table>{}</table>"),
     ),
+    "a price that is struck out": (
+        "name price",
+        lambda items: "".join(
+            each(
+                "<article><h2>{name}</h2><p class=price>"
+                + ("<del>9,99 €</del> <ins>{euros}</ins>" if e["sold"] else "{euros}")
+                + "</p></article>",
+                [e],
+            )
+            for e in items
+        ),
+    ),
+    "a badge beside a date": (
+        "name sold",
+        listing("<div class=card><h3>{name}</h3>{badge}<span>{french}</span></div>"),
+    ),
     "groups": ("name price", grouped),
     "hidden text in a cell": (
         "name code",
@@ -242,6 +258,13 @@ RECORDS = {
             "Stock code {code}. Costs {price} crowns.</p>"
         ),
     ),
+    "a row for each field": (
+        "maker code",
+        one(
+            "<table><thead><tr><th>Column<th>Type<th>Value</thead><tr><td>town<td>text<td>{town}"
+            "<tr><td>maker<td>text<td>{maker}<tr><td>code<td>text<td><input value={code}></table>"
+        ),
+    ),
     "a table of one row": ("name price", lambda item: table(["Name", "Price"], ["{name}", "{price}"])([item])),
     "data": (
         "name price day",
@@ -315,6 +338,29 @@ def test_a_kind_of_row_that_the_page_hides_is_no_record_unless_it_comes_last(kin
     first = replace(answer(f"<ul>{page}</ul>"), shown=shown)
     example = next(only(item, "name maker") for kind, item in rows if kind == "a")
     assert len(read(learn([example], first), first)) == count
+
+
+def test_groups_of_one_teach_the_rows_and_not_the_groups():
+    def page(*groups):
+        return answer(
+            "".join(
+                f"<h4>Day</h4><ul class=day>{each('<li><b>{name}</b> <i>{maker}</i></li>', g)}</ul>" for g in groups
+            )
+        )
+
+    outputs = learn([only(ITEMS[0], "name maker")], page(ITEMS[:1], ITEMS[1:2]))
+    assert read(outputs, page(ITEMS[:4], ITEMS[4:])) == [only(item, "name maker") for item in ITEMS]
+
+
+def test_the_search_form_is_no_place_for_a_field_that_the_rows_lack():
+    form = "<form action=/><select name=town><option>Kirk<option selected>Dunwick</select></form>"
+    with pytest.raises(Problem, match="not in one row"):
+        learn([only(ITEMS[0], "name town")], answer(form + LISTS["cards"][1](ITEMS)))
+
+
+def test_cents_that_have_become_a_decimal_are_not_divided():
+    outputs = learn({"price": 357.79}, answer({"id": 1, "price": 35779}))
+    assert [read(outputs, answer({"price": each}))["price"] for each in (1200, "357.79", 3.5)] == [12, None, None]
 
 
 def test_lists_of_values():

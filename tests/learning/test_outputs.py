@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -26,9 +27,7 @@ def stock():
 
 
 def from_har(server, stock, path="/?q=kettle", **lesson):
-    asked = type(
-        "Asked", (), {"path": path.partition("?")[0], "query": {"q": "kettle", "offset": "0"}, "method": "GET"}
-    )
+    asked = SimpleNamespace(path=path.partition("?")[0], query={"q": "kettle", "offset": "0"}, method="GET")
     lesson = {"har": har(entry(stock.url + path, stock(asked))), "inputs": {"query": "kettle"}, **lesson}
     return server.rest("POST", "/learn", json=lesson).json()
 
@@ -69,6 +68,37 @@ def test_a_field_that_one_record_lacks_is_null_and_one_that_all_have_lost_fails(
     stock.items[3]["note"] = ""
     failed = run(server, tool, {"id": "6"})
     assert failed["status"] == "failed" and "has note any more" in failed["error"]["message"]
+
+
+def test_one_record_of_a_search_is_refused_unless_an_input_names_it(server, stock):
+    refused = from_har(server, stock, outputs=KETTLE)["error"]
+    assert refused["code"] == "output_ambiguous" and "in a list" in refused["message"]
+
+
+def test_a_full_page_whose_way_on_has_gone_is_not_complete(server, stock):
+    tool = from_har(server, stock, outputs=[KETTLE])["id"]
+    stock.shows_next = False
+    assert run(server, tool, {"query": "e"}, maxItems=500)["result"]["complete"] is False
+
+
+def test_more_rows_than_the_site_counts_are_not_passed_off_as_the_list(server, stock):
+    tool = from_har(server, stock, "/api?q=kettle&offset=0", outputs=[KETTLE])["id"]
+    stock.advertised = [item(900) | {"name": "Kettle E4 offer"}]
+    result = run(server, tool, {"query": "Kettle E4"})["result"]
+    assert result["complete"] is False and "counts 1 fewer" in result["warning"]
+
+
+def test_a_list_inside_one_record_is_complete_unless_its_length_is_round(server):
+    def folder(asked):
+        name = asked.path.rpartition("/")[2]
+        count = {"tools": 12, "toys": 12, "tins": 20}.get(name)
+        return count and {"name": name, "files": [{"name": f"{name}-{n}.txt", "size": n} for n in range(count)]}
+
+    with small_site(folder) as url:
+        recorded = entry(f"{url}/folders/tools", folder(SimpleNamespace(path="/tools")))
+        lesson = {"har": har(recorded), "inputs": {"folder": "tools"}, "outputs": [{"file": "tools-3.txt"}]}
+        tool = server.rest("POST", "/learn", json=lesson).json()["id"]
+        assert [run(server, tool, {"folder": each})["result"]["complete"] for each in ("toys", "tins")] == [True, False]
 
 
 def test_a_lesson_for_other_fields_leaves_the_first_tool_as_it_is(server, stock):
@@ -211,3 +241,11 @@ def test_a_write_with_outputs_returns_those(trusted, stock):
     assert manage(trusted, tool, "outputs", outputs={"town": "Elm & Ford"})["outputs"] == ["town"]
     assert trusted.run(tool, {"id": "8", "price": "51"})["result"] == {"record": {"town": "Kirk"}}
     assert len(stock.posts) == 3
+
+
+def test_an_amount_among_the_other_fields_is_sent_as_the_form_writes_it(trusted, stock):
+    lesson = {"inputs": {"id": "4", "note": "Dented"}, "effect": "write"}
+    stock.has_decimal_commas = True
+    tool = teach(trusted, f"{stock.url}/items/4", [("fill", "Note", "Dented"), ("click", "Save")], **lesson)
+    assert trusted.run(tool, {"id": "7", "note": "New", "price": 12.5})["status"] == "succeeded"
+    assert stock.items[6]["price"] == 12.5

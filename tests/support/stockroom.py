@@ -21,6 +21,9 @@ class Stockroom:
     items: list = field(default_factory=lambda: [item(number) for number in range(1, 96)])
     price_heading: str = "Price"
     shows_prices: bool = True
+    shows_next: bool = True
+    advertised: list = field(default_factory=list)
+    has_decimal_commas: bool = False
     fails_from_page: int = 0
     ignores_notes: bool = False
     posts: list = field(default_factory=list)
@@ -36,7 +39,7 @@ class Stockroom:
         parts = asked.path.strip("/").split("/")
         if parts == ["api"]:
             start, found = int(asked.query.get("offset", 0)), self.matching(asked.query.get("q", ""))
-            return {"total": len(found), "rows": found[start : start + PAGE_SIZE]}
+            return {"total": len(found), "rows": found[start : start + PAGE_SIZE] + self.advertised}
         if parts[0] == "items" and (found := [each for each in self.items if str(each["id"]) == parts[1]]):
             return self._save(found[0], asked) if asked.method == "POST" else self._form(found[0])
         return self._list(asked.query) if parts == [""] else None
@@ -48,7 +51,9 @@ class Stockroom:
         found = self.matching(word, town)
         rows = "".join(self._row(each) for each in found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
         following = escape(urlencode({**query, "page": number + 1}))
-        more = f"<a rel=next href='/?{following}'>Next</a>" if number * PAGE_SIZE < len(found) else ""
+        more = (
+            f"<a rel=next href='/?{following}'>Next</a>" if self.shows_next and number * PAGE_SIZE < len(found) else ""
+        )
         price = f"<th>{self.price_heading}</th>" * self.shows_prices
         return f"""<!doctype html><html lang=de><title>Stock</title>
             <form action=/><label>Search <input name=q value="{escape(word)}"></label><button>Go</button></form>
@@ -66,8 +71,9 @@ class Stockroom:
         towns = "".join(
             f"<option value={n} {'selected' * (t == each['town'])}>{escape(t)}" for n, t in enumerate(TOWNS)
         )
+        price = f"{each['price']:.2f}".replace(".", ",") if self.has_decimal_commas else each["price"]
         return f"""<!doctype html><html lang=en><title>Item</title><main><h1>{escape(each["name"])}</h1>
-            <form method=post><label>Price <input name=price value={each["price"]}></label>
+            <form method=post><label>Price <input name=price value={price}></label>
             <label>Note <input name=note value="{escape(each["note"])}"></label>
             <label>Town <select name=town>{towns}</select></label>
             <label>Sold <input type=checkbox name=sold {"checked" * each["sold"]}></label>
@@ -76,6 +82,9 @@ class Stockroom:
     def _save(self, each, asked):
         form = asked.form
         self.posts.append(form)
-        each |= {"price": int(form["price"]), "town": TOWNS[int(form["town"])], "sold": "sold" in form}
+        price = (
+            float(form["price"].replace(".", "").replace(",", ".")) if self.has_decimal_commas else int(form["price"])
+        )
+        each |= {"price": price, "town": TOWNS[int(form["town"])], "sold": "sold" in form}
         each["note"] = each["note"] if self.ignores_notes else form["note"]
         return RedirectResponse(asked.path, 303)

@@ -10,6 +10,7 @@ from capabilities.compiler.by_example.field_place import FieldPlace, SiteAnswer
 from capabilities.compiler.by_example.proposal import OutputProposal, reader_for, value_at
 from capabilities.compiler.output_example import OutputsRefused, is_blank
 from capabilities.harness.model import Output, Outputs, Result
+from capabilities.harness.values import slots_in
 from capabilities.replay.output_places import Row
 from capabilities.replay.output_values import Unreadable
 from capabilities.replay.outputs import RecordReader
@@ -85,16 +86,18 @@ class _Tried:
     def rank(self) -> tuple[Any, ...]:
         """A name counts for more than a value in each record, since a neighbour fills the place of a missing field."""
         candidate, output = self.candidate, self.candidate.output
-        is_picked = output.each is not None and output.key is None
+        is_picked = (
+            output.each is not None and output.key is None and (not output.where or bool(slots_in(output.where)))
+        )
         fails_to_pick = is_picked and any(len(e.reader.items_for(output, e.row)) != 1 for e in self.records)
         lacks_its_column = output.column and any(output.column not in e.headings for e in self.records if e.headings)
+        is_always_beside_a_text = bool(output.label) and all(self.kind) and len(self.filled) == len(self.records) > 1
         is_readable = not any(isinstance(value, Unreadable) for value in self.values)
         return (
             not (candidate.is_around or fails_to_pick),
             self.likeness,
             is_picked and output.source is None,
-            (candidate.is_labelled and not lacks_its_column)
-            or (output.label is not None and len(self.filled) == len(self.records) > 1),
+            (candidate.is_labelled and not lacks_its_column) or is_always_beside_a_text,
             self.holds_elsewhere,
             is_readable,
             self.kind,
@@ -133,8 +136,12 @@ def choose(
         is_optional = len(best.filled) < len(records) or bool(best.candidate.output.means)
         kept = {"optional": is_optional, "example": tuple(example) if isinstance(example, list) else example}
         fields[name] = best.candidate.output.model_copy(update=kept)
-        if not best.holds_elsewhere:
-            notes.append(f"Of the {len(records)} records that were seen, only the example has {name!r}. Check it.")
+        if not best.holds_elsewhere or len(best.filled) * 2 < len(records):
+            notes.append(
+                f"Only {len(best.filled)} of the {len(records)} records that were seen have {name!r}. Check that."
+            )
+        if each and best.candidate.output.source and not best.candidate.output.key:
+            notes.append(f"{name!r} stands outside the rows, so it is the same for every record.")
     return Choice(Outputs(each=each, with_siblings=proposal.with_siblings, fields=fields), len(records), notes)
 
 

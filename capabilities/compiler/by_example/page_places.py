@@ -15,7 +15,7 @@ from capabilities.compiler.output_example import start_of
 from capabilities.harness.model import Output
 from capabilities.replay.output_places import Places, Row
 from capabilities.web.labels import values_beside
-from capabilities.web.page import OWN_TEXT, ancestors
+from capabilities.web.page import OWN_TEXT, ancestors, without_struck_text
 from capabilities.web.tables import by_column, table_around
 from capabilities.web.text import words
 
@@ -87,6 +87,8 @@ class PageSearch:
     def sightings(self, expected: Any) -> list[ValueSighting]:
         """Where the value is the whole of a text, and the innermost elements that have it in a longer one."""
         spots = (each for each in self.spots if each.attribute != "class" or isinstance(expected, bool))
+        if type(expected) in (int, float):
+            spots = (replace(each, text=without_struck_text(each.node)) if each.is_text else each for each in spots)
         found = [ValueSighting(spot, ways) for spot in spots if (ways := self.speller.spellings(expected, spot.text))]
         if isinstance(expected, list | bool) or (isinstance(expected, str) and start_of(expected)):
             return found
@@ -102,11 +104,9 @@ class PageSearch:
         return list(filter(is_innermost, found))
 
     def candidates(self, expected: Any, outside: Collection[int] = ()) -> Iterator[FieldPlace]:
-        """`outside` has the ids of elements in which the value does not count."""
+        """`outside` has the ids of a list's rows. A value in one, or in a form, is then not the whole page's."""
         sightings = [
-            each
-            for each in self.sightings(expected)
-            if not (outside and any(node.mem_id in outside for node in (each.spot.node, *ancestors(each.spot.node))))
+            each for each in self.sightings(expected) if not (outside and _is_in_a_row_or_form(each.spot.node, outside))
         ]
         if isinstance(expected, bool):
             yield from self._by_class(expected)
@@ -124,7 +124,8 @@ class PageSearch:
             for place in self.places_of(sighting.spot, is_list=isinstance(expected, list)):
                 # Of a text that the teacher has cut short, the longest is meant.
                 own = replace(place, looseness=-len(sighting.spot.text)) if is_cut_short else place
-                yield from map(own.spelled, sighting.spellings)
+                if not (isinstance(expected, bool) and place.output.label and not place.is_labelled):
+                    yield from map(own.spelled, sighting.spellings)
 
     def _by_class(self, expected: bool) -> Iterator[FieldPlace]:
         """A row may say that it is done or unread by one of its classes."""
@@ -254,13 +255,18 @@ class PageSearch:
 
 
 def _is_around(node: LexborNode) -> bool:
+    is_a_control = node.tag in ("input", "select", "label")
     for each in ancestors(node):
         is_a_search = each.tag == "form" and (each.attributes.get("method") or "get").lower() == "get"
-        if each.tag in _AROUND or (is_a_search and node.tag == "input" and each.attributes.get("action") is not None):
+        if each.tag in _AROUND or (is_a_search and is_a_control and each.attributes.get("action") is not None):
             return True
         if each.attributes.get("role") in ("navigation", "search"):
             return True
     return False
+
+
+def _is_in_a_row_or_form(node: LexborNode, rows: Collection[int]) -> bool:
+    return any(each.mem_id in rows or each.tag in ("form", "select", "input", "a") for each in (node, *ancestors(node)))
 
 
 def _is_a_highlight(node: LexborNode) -> bool:

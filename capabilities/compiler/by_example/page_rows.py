@@ -124,6 +124,8 @@ class RowFinder:
             counts = Counter(each.parent.mem_id for each in rows if each.parent).values()
             if len(rows) == 1 and (row.tag in _ROW_TAGS or row.mem_id in self.known_rows):
                 return row
+            if row.tag == "li" and not _is_one_value(row, holder):
+                return row  # each group may happen to have one
             if max(counts, default=1) > 1 and not _is_a_cell(row, holder, list(counts)):
                 return row
             row = parent
@@ -233,10 +235,13 @@ def _below(holder: LexborNode, node: LexborNode) -> list[LexborNode]:
     return []
 
 
+def _is_one_value(node: LexborNode, holder: LexborNode) -> bool:
+    return label_of(node) == label_of(holder) and sum(bool(label_of(each)) for each in holder.iter()) <= 1
+
+
 def _is_a_cell(node: LexborNode, holder: LexborNode, counts: list[int]) -> bool:
     """Siblings that are alike may be the values of one record. There are then as many in each record."""
     if node.tag in ("td", "th"):
         return True
-    is_one_value = label_of(node) == label_of(holder) and sum(bool(label_of(each)) for each in holder.iter()) <= 1
     is_in_a_row = node.parent is not None and node.parent.tag in _ROW_TAGS
-    return is_one_value and (max(counts) - min(counts) <= 1 if len(counts) > 1 else is_in_a_row)
+    return _is_one_value(node, holder) and (max(counts) - min(counts) <= 1 if len(counts) > 1 else is_in_a_row)

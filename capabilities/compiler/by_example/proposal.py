@@ -189,6 +189,11 @@ def _held_to_every_record(proposal: OutputProposal, finders: Sequence[_Finder]) 
                 candidates[name]
             )
         if missing := [name for name, each in found.items() if not each]:
+            if all(finder.candidates(name, record[name], reader, row) for name in missing):
+                cause = (
+                    f"In {excerpt(as_text(dict(record)))}, {', '.join(missing)} has another place than in the first."
+                )
+                raise Problem("output_not_found", f"{cause} Give the two places a field each.")
             raise finder.refusal(missing, record)
         candidates |= found
     return replace(proposal, candidates={name: candidates[name] for name in example.names})

@@ -24,6 +24,8 @@ from capabilities.harness.queries import to_json_path
 from capabilities.harness.values import SlotValue
 from capabilities.replay.output_places import KEY, Places, Row
 from capabilities.replay.paging import rows_of
+from capabilities.web.page import label_of
+from capabilities.web.tables import by_column
 from capabilities.web.text import same, words
 
 _MOST_WORDS_IN_A_NAME, _MOST_PICKS, _MOST_KEYS = 4, 4, 3
@@ -155,6 +157,16 @@ class ResponseSearch:
         for index, where in enumerate(conditions if not listed.with_siblings else ()):
             for found in self.candidates(value, row):
                 yield replace(found.moved(each=each, where=where), looseness=found.looseness + index)
+        yield from self._under_its_name(value, listed)
+
+    def _under_its_name(self, value: Any, listed: FoundList) -> Iterator[FieldPlace]:
+        """A table may have a row for each of one record's fields, with the field's name in its first cell."""
+        row = listed.row
+        cells = by_column(row.nodes[0]) if row.nodes and self.places.headings(row.nodes[0]) else []
+        if cells and (name := label_of(cells[0])) and not self.speller.varying.issuperset(words(name)):
+            where = Condition(css="tr > :first-child", equals=name)
+            for found in self.candidates(value, row):
+                yield replace(found.moved(each=listed.selectors[0], where=where), names=(name,), needs_a_name=True)
 
     def _conditions(self, row: Row) -> Iterator[Condition]:
         """That the row has an input as one of its values."""
@@ -184,7 +196,9 @@ class ResponseSearch:
             *(self._page.candidates(value, in_rows) if self._page else ()),
             *(self._data.candidates(value) if self._data else ()),
         ]
-        yield from (each for each in fixed if not each.is_positional and "[" not in (each.output.json_path or ""))
+        yield from (
+            each for each in fixed if not (each.is_positional or each.is_around or "[" in (each.output.json_path or ""))
+        )
 
 
 def _keys_in(row: Row) -> Iterator[tuple[Reading, Any]]:

@@ -172,13 +172,18 @@ def _names_its_month(text: str) -> bool:
     return not re.search(r"\d+[./-] ?\d+[./-] ?\d+", text) and bool(re.search(r"[^\W\d_]{3}", text))
 
 
+def _is_a_figure(text: str) -> bool:
+    """A date or a count differs from record to record. The digits in an icon's classes do not stand alone."""
+    return bool(re.search(r"(?<![\w-])\d", text))
+
+
 def _truths(expected: bool, found: Any) -> Iterator[Spelling]:
     sign = squeeze(as_text(found))
     if isinstance(found, bool) or sign.lower() in ("true", "false"):
         yield Spelling(Output(type="boolean"))
     elif sign in ("0", "1"):
         yield Spelling(Output(type="boolean"), needs_a_name=True)
-    elif isinstance(found, str) and len(sign) <= _LONGEST_SIGN and (sign or not expected):
+    elif isinstance(found, str) and len(sign) <= _LONGEST_SIGN and (sign or not expected) and not _is_a_figure(sign):
         tick = _TICKS.get(sign.rstrip("\ufe0f"))
         if tick in (None, expected):
             yield Spelling(Output(type="boolean", means={sign: expected}), 1, needs_a_name=tick is None)

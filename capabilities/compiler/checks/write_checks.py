@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -14,11 +15,11 @@ from capabilities.compiler.matching.selectors import Selectors, by_attribute
 from capabilities.compiler.matching.spellings import is_short, template
 from capabilities.harness.model import Check, Condition
 from capabilities.harness.queries import every, to_json_path
-from capabilities.harness.values import BindingValue, Concat, SlotValue, slots_in
+from capabilities.harness.values import Arithmetic, BindingValue, Concat, SlotValue, slots_in
 from capabilities.web.messages import Response
 from capabilities.web.names import related
 from capabilities.web.page import ancestors, descendants, label_of
-from capabilities.web.text import contains, occurrences, same, squeeze, words
+from capabilities.web.text import contains, is_number, occurrences, same, squeeze, words
 
 _DEEPEST_FIELD = 3  # anything deeper is another record's
 _MOST_TRIED = 5  # records or rows that hold an input; each is tried on several responses
@@ -93,8 +94,14 @@ def _shown_in(record: dict[str, Any], written: Written) -> list[Condition]:
             in_markup = (at for at, value in spelled if isinstance(value, Concat) and escaped in value.concat)
             found += [Condition(json_path=every(at), contains=escaped) for at in in_markup]
             found += [Condition(json_path=every(at), contains=slot) for at, shown in apt if contains(shown, text)]
+        cents = SlotValue(slot=name, via=(Arithmetic(times=100),))
+        found += [Condition(json_path=every(at), equals=cents) for at, shown in named if _is_in_cents(shown, text)]
         conditions += found[:1]
     return conditions
+
+
+def _is_in_cents(shown: str, amount: str) -> bool:
+    return shown.isdecimal() and is_number(amount) and Decimal(shown) == Decimal(amount) * 100 != 0
 
 
 def _in_records(response: Response, before: Response | None, written: Written) -> Iterator[list[Check]]:

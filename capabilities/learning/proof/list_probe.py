@@ -11,15 +11,15 @@ from typing import Any
 
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.matching.data_records import IDENTIFYING_KEYS
-from capabilities.compiler.matching.derived_values import OFFSETS, PAGES
+from capabilities.compiler.matching.derived_values import OFFSETS, PAGES, SIZES
 from capabilities.compiler.matching.selectors import Selectors
-from capabilities.compiler.outputs.next_links import UNSEEN_NEXT_LINK, Proposal, beside_the_rows, linked_pages
-from capabilities.compiler.outputs.page_fields import counting_fields, cursor_pages, name_at
+from capabilities.compiler.outputs.next_links import NEXT_KEY, UNSEEN_NEXT_LINK, Proposal, beside_the_rows, linked_pages
+from capabilities.compiler.outputs.page_fields import constants_of, counting_fields, cursor_pages, name_at
 from capabilities.errors import Problem
 from capabilities.harness.model import EndSign, Harness, ListEnd, Operation, Pages, Reading, Result
 from capabilities.harness.phases import sources_of
 from capabilities.harness.queries import to_json_path
-from capabilities.harness.values import slots_in
+from capabilities.harness.values import bindings_in, slots_in
 from capabilities.learning.proof.totals import CountedList, find_total
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.learning.proof.wider_inputs import wider_inputs
@@ -30,6 +30,7 @@ from capabilities.replay.rows import Rows, id_key_in, keys_of, new_among
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.web.fields import Where
 from capabilities.web.messages import Response
+from capabilities.web.names import plain_name, related
 
 Inputs = Mapping[str, object]
 # Each of these is a request.
@@ -72,7 +73,12 @@ class ListFindings:
         return f"{found} " + (f"A list is complete when {', or '.join(ends)}." if ends else "None is called complete.")
 
 
-_ENDS = {"no_next": "nothing leads on", "empty": "the next page is empty", "repeat": "the next page repeats rows"}
+_ENDS = {
+    "no_next": "nothing leads on",
+    "empty": "the next page is empty",
+    "repeat": "the next page repeats rows",
+    "whole": "its length is no round number, since it is part of one record",
+}
 
 
 def up_to(harness: Harness, operation: Operation) -> Harness:
@@ -136,15 +142,16 @@ class ListProbe:
                     longest, walk = sample, await self._follow(sample, proposed, is_fixed)
             if not (walk or is_fixed) and self.is_surely_read and not self._has_all_by_its_total(longest):
                 walk = await self._guess(longest)
-            if not walk and self.is_surely_read:
-                await self._ask_the_parent(example)
             signs = await self._signs(walk, longest) if walk else ()
         except Problem:
             return None
         paging = self._with_flag(walk) if walk else None
         if walk and paging != walk.paging:
             signs = ("no_next", *signs)
-        end = ListEnd(total=self._total(walk, longest), size=self._full_size(walk), signs=signs)
+        total = self._total(walk, longest)
+        if not (walk or total or proposed) and self.is_surely_read and self._is_part_of_a_record(example):
+            signs = ("whole",)
+        end = ListEnd(total=total, size=self._full_size(walk), signs=signs)
         return ListFindings(paging, end, longest, walk, proposed in self._refuted)
 
     async def _ask(self, inputs: Inputs) -> FirstPage | None:
@@ -158,23 +165,21 @@ class ListProbe:
         self.samples.append(FirstPage(inputs, trial.answer, rows, trial.execution))
         return self.samples[-1]
 
-    async def _ask_the_parent(self, example: FirstPage) -> None:
-        """A folder's own folder is a thing of the same kind. If it lists more, the example's list was not cut."""
-        operation, data = self.operation, example.response.data
-        if not (
-            operation.path and slots_in(operation.path[-1]) and isinstance(data, dict)
-        ) or IDENTIFYING_KEYS.isdisjoint(data):
-            return
-        parent = operation.model_copy(update={"path": operation.path[:-1]})
-        harness = self.harness.model_copy(update={"operations": (*self.harness.operations[:-1], parent)})
-        trial = await self.trials.run(harness, example.inputs)
-        if (
-            trial.answer
-            and not trial.problem
-            and isinstance(trial.answer.data, dict)
-            and trial.answer.data.keys() == data.keys()
-        ):
-            self.add_answer(example.inputs, trial.answer)
+    def _is_part_of_a_record(self, example: FirstPage) -> bool:
+        """As a folder's files are: the address names one thing, and nothing in it counts the list or leads on."""
+        data, path, operation = example.response.data, self.place.json_path or "$", self.operation
+        if not isinstance(data, dict) or IDENTIFYING_KEYS.isdisjoint(data) or path.count(".") != 1:
+            return False
+        is_addressed = bool(slots_in(operation.path) or bindings_in(operation.path)) and not slots_in(operation.query)
+        has_a_limit = any(name_at(where) in SIZES for where in constants_of(operation))
+        may_count = any(
+            type(each) is int and each >= len(example.rows) for key, each in data.items() if key not in IDENTIFYING_KEYS
+        )
+        says_more = any(
+            NEXT_KEY.fullmatch(plain_name(key)) or (isinstance(each, bool) and related(key, path))
+            for key, each in data.items()
+        )
+        return is_addressed and not (has_a_limit or may_count or says_more)
 
     async def _follow(self, first: FirstPage, proposed: Pages | None, is_fixed: bool) -> PageWalk | None:
         """Try the proposed paging, and then what the answer itself offers."""
@@ -209,7 +214,7 @@ class ListProbe:
             if problem.code in NOT_ASKED:
                 raise
             walk.stop = "error"
-        if len(walk.pages) == 1 and walk.stop == "repeat":
+        if len(walk.pages) == 1 and (walk.stop == "repeat" or (walk.stop == "error" and pages.by == "link")):
             self._refuted.append(pages)
         return walk if len(walk.pages) > 1 else None
 

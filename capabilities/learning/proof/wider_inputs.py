@@ -28,7 +28,7 @@ def wider_inputs(
     changes: list[Mapping[str, object]] = list(others[:1])
     for name, text in list(texts.items())[:1]:
         changes = [*changes, *({name: query} for query in _looser_queries(text, rows))][:_MOST_QUERIES]
-        changes += [dict.fromkeys(texts, blank) for blank in ("", None)]
+        changes += [dict.fromkeys(texts, ""), dict.fromkeys(texts)]
         # Alone, a number is mostly an id or a page. Beside a text, it is a bound, at one end or the other.
         bounds = [each for each, value in free.items() if is_number(as_text(value)) and each in harness.examples]
         changes += [{bound: far} for bound in bounds[:1] for far in _FAR_BOUNDS]
