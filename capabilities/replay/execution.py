@@ -21,20 +21,21 @@ from capabilities.harness.request_fields import field_at, with_field
 from capabilities.harness.values import BindingValue, slots_in
 from capabilities.replay.bindings import resolve_binding
 from capabilities.replay.check_failures import failure_of
-from capabilities.replay.checks import enforce_guard, is_declared_empty, passes
+from capabilities.replay.checks import enforce_guard, passes
 from capabilities.replay.clock import REAL_CLOCK, Clock
 from capabilities.replay.error_responses import detect_error
 from capabilities.replay.next_page import at_link
 from capabilities.replay.page_walk import MOST_PAGES
-from capabilities.replay.paging import Paginator, first_page_inputs, with_completeness
+from capabilities.replay.paging import Paginator, first_page_inputs
 from capabilities.replay.polling import poll
+from capabilities.replay.read_result import heading_jumped_to, read_result
 from capabilities.replay.reader import Reader
 from capabilities.replay.record_lists import ListExtent
-from capabilities.replay.record_results import RecordResult, lists_records
+from capabilities.replay.record_results import RecordResult
 from capabilities.replay.records import forms_at, in_its_row
 from capabilities.replay.redirects import RedirectFollower
 from capabilities.replay.requests import build_request
-from capabilities.replay.results import page_result, result_of
+from capabilities.replay.results import result_of
 from capabilities.replay.scans import ScannedList, Scanner
 from capabilities.replay.second_opinions import SITE_TROUBLE, SecondOpinions
 from capabilities.replay.server_actions import with_current_action
@@ -43,10 +44,8 @@ from capabilities.replay.values import Scope
 from capabilities.web.embedded import as_response, data_in
 from capabilities.web.forms import form_fields
 from capabilities.web.messages import Request, Response, Transport
-from capabilities.web.page import label_of
 from capabilities.web.parsing_cost import parse_aside
 from capabilities.web.soft_navigation import page_address
-from capabilities.web.text import same
 from capabilities.web.urls import origin_of, resolve, site_of, without_query
 
 Observer = Callable[[str, dict[str, Any]], None]
@@ -204,19 +203,8 @@ class Execution:
         operation = next(each for each in self.harness.operations if each.id == spec.source)
         turn = partial(self.fetch_page, operation, spec.paging, reader.response)
         paginator = Paginator(self.harness, self.scope, self._given, turn)
-        is_empty = is_declared_empty(spec, reader, self.scope)
-        if spec.outputs or (self.extent and lists_records(self.harness)):
-            records = RecordResult(paginator, self.responses, self.extent, self.clock, self._report, self._lost_in)
-            return await records.read(is_empty=is_empty, jumped_to=self._heading_jumped_to())
-        if heading := self._heading_jumped_to():
-            hit = page_result(reader.response, None) | {"items": [{"title": heading, "href": reader.response.url}]}
-            return with_completeness(hit, False) if spec.end else hit
-        if is_empty:
-            empty: dict[str, Any] = result_of(spec, reader.response) | {"items": []}
-            return with_completeness(empty, bool(spec.end.size or spec.end.total)) if spec.end else empty
-        if spec.paging or spec.end:
-            return await paginator.gather(reader.response)
-        return result_of(spec, reader.response)
+        records = RecordResult(paginator, self.responses, self.extent, self.clock, self._report, self._lost_in)
+        return await read_result(records, reader, has_jumped=spec.source in self._jumped)
 
     def _report(self, progress: dict[str, Any]) -> None:
         self._is_far_in_a_list = progress["pages"] >= MOST_PAGES
@@ -234,17 +222,6 @@ class Execution:
                 raise
             return set(problem.details["lost"]) if problem.details and "lost" in problem.details else None
         return set() if result.get("items") or result.get("record") else None
-
-    def _heading_jumped_to(self) -> str:
-        """The heading of the page that a search went straight to, if it is the very words that were searched for."""
-        spec, answer = self.harness.answer, self.answer
-        if not (spec.jumps and spec.source in self._jumped and answer and answer.is_page):
-            return ""
-        asked = [as_text(self.scope.inputs.get(n)) for n, slot in self.harness.inputs.items() if slot.is_required]
-        for heading in map(label_of, answer.css("h1")):
-            if any(same(heading, text) for text in asked):
-                return heading
-        return ""
 
     async def fetch_page(
         self, operation: Operation, paging: Pages | None, before: Response, target: str | int | None
@@ -372,7 +349,8 @@ class Execution:
             raise Problem(
                 "login_required", f"{site_of(reader.response.url)} sent the page as it shows it to a stranger."
             )
-        if operation.id == self.harness.answer.source and self._heading_jumped_to():
+        has_jumped = operation.id == self.harness.answer.source and operation.id in self._jumped
+        if has_jumped and heading_jumped_to(self.harness, reader.response, self.scope):
             return
         second_opinions = SecondOpinions(self.harness, self.scope, self._rerun)
         for check in self.harness.outcome:
