@@ -70,7 +70,7 @@ class Speller:
 
     def _proposed(self, expected: Any, found: Any) -> Iterator[Spelling]:
         if isinstance(expected, bool):
-            yield from _truths(expected, found)
+            yield from _truths(expected, found, is_data=self.is_data)
         elif isinstance(found, bool | None) or len(text := as_text(found)) == 0:
             return
         elif not isinstance(expected, str):
@@ -100,24 +100,21 @@ class Speller:
                 Spelling(Output(type="number", over=n), 2 * (n > 1)) for n in (1, *_SUBUNITS) if n == 1 or expected
             )
             return
-        own_digits = re.sub(r"\D", "", f"{expected:f}").strip("0")[:3]
-        if (
-            not re.search(r"\d", text)
-            or len(text) > _LONGEST_SENTENCE
-            or (text.isascii() and own_digits not in re.sub(r"\D", "", text))
-        ):
+        own_digits, digits = re.sub(r"\D", "", f"{expected:f}").strip("0")[:3], re.sub(r"\D", "", text)
+        if not digits or len(text) > _LONGEST_SENTENCE or (digits.isascii() and own_digits not in digits):
             return
         is_bare = len(re.findall(r"[^\W\d_]+", text)) <= _MOST_UNIT_WORDS and not re.search(r"[A-Za-z/=_]\d", text)
-        if is_bare and (whole := list(self._number_formats(expected, text))):
-            yield from whole
-            return
-        for sighting in re.finditer(rf"(?:(?<![\w-])-)?{DIGITS}", text):
-            for each in (
-                self._number_formats(expected, sighting[0]) if not text[: sighting.start()][-1:].isalpha() else ()
-            ):
-                is_signed = text[: sighting.start()][-1:] in ("", " ", ":")
-                shape = f"-?{DIGITS}" if is_signed or expected < 0 else DIGITS
-                for cut in cuts_for(text, *sighting.span(), self.varying, shape):
+        whole = list(self._number_formats(expected, text)) if is_bare else []
+        yield from whole or self._numbers_in_a_sentence(expected, text)
+
+    def _numbers_in_a_sentence(self, expected: float, text: str) -> Iterator[Spelling]:
+        for number in re.finditer(rf"(?:(?<![\w-])-)?{DIGITS}", text):
+            before = text[: number.start()][-1:]
+            if before.isascii() and before.isalpha():  # it is part of a code
+                continue
+            shape = f"-?{DIGITS}" if before in ("", " ", ":") or expected < 0 else DIGITS
+            for each in self._number_formats(expected, number[0]):
+                for cut in cuts_for(text, *number.span(), self.varying, shape):
                     yield Spelling(each.output.model_copy(update={"pattern": cut.pattern}), cut.looseness)
 
     def _number_formats(self, expected: float, text: str) -> Iterator[Spelling]:
@@ -177,12 +174,11 @@ def _is_a_figure(text: str) -> bool:
     return bool(re.search(r"(?<![\w-])\d", text))
 
 
-def _truths(expected: bool, found: Any) -> Iterator[Spelling]:
+def _truths(expected: bool, found: Any, *, is_data: bool) -> Iterator[Spelling]:
     sign = squeeze(as_text(found))
-    if isinstance(found, bool) or sign.lower() in ("true", "false"):
-        yield Spelling(Output(type="boolean"))
-    elif sign in ("0", "1"):
-        yield Spelling(Output(type="boolean"), needs_a_name=True)
+    if sign.lower() in ("true", "false", "0", "1"):
+        # A tick that the teacher saw is telling. Data has flags that no page shows, and any row may have an empty box.
+        yield Spelling(Output(type="boolean"), needs_a_name=is_data or sign.lower() != "true")
     elif isinstance(found, str) and len(sign) <= _LONGEST_SIGN and (sign or not expected) and not _is_a_figure(sign):
         tick = _TICKS.get(sign.rstrip("\ufe0f"))
         if tick in (None, expected):
