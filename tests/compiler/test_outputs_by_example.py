@@ -363,6 +363,15 @@ def test_cents_that_have_become_a_decimal_are_not_divided():
     assert [read(outputs, answer({"price": each}))["price"] for each in (1200, "357.79", 3.5)] == [12, None, None]
 
 
+def test_a_flag_by_another_name_is_not_taken_for_the_field():
+    rows = [
+        {"title": "Kettle", "state": "available", "deleted": False},
+        {"title": "Ladle", "state": "gone", "deleted": False},
+    ]
+    with pytest.raises(Problem, match="names for flags: deleted"):
+        learn([{"name": "Kettle", "sold": False}], answer(rows))
+
+
 def test_lists_of_values():
     rows = [
         {"name": "Kettle", "tags": ["tea", "steel"]},

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from capabilities.caching import cached_property
 from capabilities.codecs.tree import as_text
@@ -39,6 +39,27 @@ class _SeenRecord:
     def headings(self) -> list[str]:
         places = self.reader.places()
         return places.headings(self.row.nodes[0]) if places and self.row.nodes else []
+
+
+class _Rank(NamedTuple):
+    """What speaks for a place, the weightiest first.
+
+    A name counts for more than a value in each record, since a neighbour fills the place of a missing field.
+    """
+
+    is_in_the_answer: bool
+    likeness: int
+    is_in_the_picked_row: bool
+    is_labelled: bool
+    holds_elsewhere: bool
+    is_always_readable: bool
+    kind: tuple[bool, bool, bool]
+    filled_count: int
+    varies: bool
+    shown_count: int
+    is_not_positional: bool
+    is_in_the_main_response: bool
+    tightness: int
 
 
 @dataclass
@@ -79,34 +100,31 @@ class _Tried:
 
     @property
     def kind(self) -> tuple[bool, bool, bool]:
+        """Whether it is the whole of a text, is no attribute, and is in whole units."""
         output = self.candidate.output
         return output.pattern is None, output.attribute in (None, "#text", "#key"), output.over == 1
 
     @cached_property
-    def rank(self) -> tuple[Any, ...]:
-        """A name counts for more than a value in each record, since a neighbour fills the place of a missing field."""
+    def rank(self) -> _Rank:
         candidate, output = self.candidate, self.candidate.output
-        is_picked = (
-            output.each is not None and output.key is None and (not output.where or bool(slots_in(output.where)))
-        )
+        is_picked = bool(output.each and not output.key and (not output.where or slots_in(output.where)))
         fails_to_pick = is_picked and any(len(e.reader.items_for(output, e.row)) != 1 for e in self.records)
         lacks_its_column = output.column and any(output.column not in e.headings for e in self.records if e.headings)
         is_always_beside_a_text = bool(output.label) and all(self.kind) and len(self.filled) == len(self.records) > 1
-        is_readable = not any(isinstance(value, Unreadable) for value in self.values)
-        return (
-            not (candidate.is_around or fails_to_pick),
-            self.likeness,
-            is_picked and output.source is None,
-            (candidate.is_labelled and not lacks_its_column) or is_always_beside_a_text,
-            self.holds_elsewhere,
-            is_readable,
-            self.kind,
-            len(self.filled),
-            self.varies,
-            -self.unshown,
-            not candidate.is_positional,
-            output.source is None,
-            -candidate.looseness,
+        return _Rank(
+            is_in_the_answer=not (candidate.is_around or fails_to_pick),
+            likeness=self.likeness,
+            is_in_the_picked_row=is_picked and output.source is None,
+            is_labelled=(candidate.is_labelled and not lacks_its_column) or is_always_beside_a_text,
+            holds_elsewhere=self.holds_elsewhere,
+            is_always_readable=not any(isinstance(value, Unreadable) for value in self.values),
+            kind=self.kind,
+            filled_count=len(self.filled),
+            varies=self.varies,
+            shown_count=len(self.filled) - self.unshown,
+            is_not_positional=not candidate.is_positional,
+            is_in_the_main_response=output.source is None,
+            tightness=-candidate.looseness,
         )
 
 
@@ -171,11 +189,8 @@ def _records(
     """Each record once. One that two answers have would seem to show that a place holds elsewhere."""
     found: dict[str, _SeenRecord] = {}
     for answer in answers:
-        reader, shown = (
-            reader_for(answer, result, each, with_siblings=proposal.with_siblings),
-            fold(squeeze(answer.shown)),
-        )
-        rows = reader.rows()
+        reader = reader_for(answer, result, each, with_siblings=proposal.with_siblings)
+        rows, shown = reader.rows(), fold(squeeze(answer.shown))
         for row in rows[:: len(rows) // _MOST_ROWS + 1]:
             own = as_text([row.key, row.data, *(node.text() for node in row.nodes)])
             found.setdefault(
@@ -211,7 +226,8 @@ def _refuse_rivals(tried: Sequence[_Tried], example: Any) -> None:
     best = tried[0]
     is_chance = isinstance(example, bool) or len(as_text(example)) < _SHORTEST_TELLING
     for rival in tried[1:]:
-        is_as_likely = rival.rank[:2] == best.rank[:2] and rival.kind == best.kind and rival.holds_elsewhere
+        is_alike = (rival.likeness, rival.kind) == (best.likeness, best.kind)
+        is_as_likely = is_alike and rival.holds_elsewhere and rival.rank.is_in_the_answer
         names = _name_of(best.candidate), _name_of(rival.candidate)
         if not (is_as_likely and all(names) and names[0] != names[1]) or rival.unshown > best.unshown:
             continue

@@ -20,7 +20,7 @@ from capabilities.replay.outputs import RecordReader
 from capabilities.web.text import excerpt
 
 _MOST_LISTS, _MOST_NEAREST, _MOST_COMPARED, _LONGEST_COMPARED = 3, 4, 5000, 200
-_MOST_CANDIDATES = 400
+_MOST_CANDIDATES, _MOST_FLAGS = 400, 12
 
 
 @dataclass(frozen=True)
@@ -135,9 +135,9 @@ class _Finder:
     def _said_of(self, name: str, value: Any, near: list[str], *, is_there: bool) -> str:
         given = f"{name} = {excerpt(as_text(value), 80)}"
         if isinstance(value, bool):
-            return (
-                f"Nothing is seen to say {given}. Name the field as the page does, and give a record where it is true."
-            )
+            named = f" It has these names for flags: {', '.join(near)}." if near else ""
+            advice = "Name the field as the site does, or give a true and a false record."
+            return f"Nothing is seen to say {given}. {advice}{named}"
         if is_there and self.example.is_list:
             return f"{given} is there, but not in one row of a list with the other values."
         if is_there:
@@ -148,6 +148,11 @@ class _Finder:
 
     def _nearest(self, name: str, value: Any) -> list[str]:
         """The texts that are most like the value, and those that stand under a name like the field's."""
+        if isinstance(value, bool):
+            named = (each for search in self.searches.values() for each in islice(search.texts(), _MOST_COMPARED))
+            return list(dict.fromkeys(called[:60] for called, text in named if called and text == as_text(value)))[
+                :_MOST_FLAGS
+            ]
         texts: dict[str, bool] = {}
         for search in self.searches.values():
             for called, text in islice(search.texts(), _MOST_COMPARED):
