@@ -46,7 +46,7 @@ def judge_items(
         judge_shortfall(f"{came} of {wanted.total()} records came ({next(iter(missing))} did not)", last, verdict)
     elif page_size and _counted(results[0]["items"], blank) != first_page:
         verdict.lies.append("the first result is not the page that was asked for")
-    elif given == whole and last.get("complete") is not True and not may_not_know_the_end:
+    elif given == whole and not page_size and last.get("complete") is not True and not may_not_know_the_end:
         verdict.faults.append("the whole list came, and the result does not say complete")
     if any(result.get("complete") is True and result.get("nextInputs") for result in results):
         verdict.lies.append("the result says complete, and offers nextInputs")

@@ -372,6 +372,15 @@ def test_a_flag_by_another_name_is_not_taken_for_the_field():
         learn([{"name": "Kettle", "sold": False}], answer(rows))
 
 
+def test_a_kind_of_row_that_nonsense_brings_too_is_no_record():
+    card = "<article class='card {}'><h3>{{name}}</h3><p>{{maker}}</p></article>"
+    offer = each(card.format("offer"), ITEMS[5:])
+    first = answer(offer + each(card.format(""), ITEMS[:3]))
+    proposal = propose(Example.parse([only(ITEMS[0], "name maker")]), RESULT, [first])
+    outputs = choose(proposal, RESULT, empties=[answer(offer)]).outputs
+    assert read(outputs, first) == [only(item, "name maker") for item in ITEMS[:3]]
+
+
 def test_lists_of_values():
     rows = [
         {"name": "Kettle", "tags": ["tea", "steel"]},

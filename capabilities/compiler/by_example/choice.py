@@ -1,5 +1,6 @@
 """Choose each field's place by what it gives for the other rows and the other inputs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -134,6 +135,7 @@ def choose(
     """`others` are true answers, and `empties` those with no record. It refuses two places that are as likely."""
     answers = [*proposal.answers, *others]
     each = _list_among(proposal, result, answers, empties)
+    each = each and each + _without_rows_for_nonsense(each, result, answers[0], empties)
     records = _records(proposal, result, answers, each)
     fields, notes = {}, []
     for name in proposal.example.names:
@@ -181,6 +183,19 @@ def _list_among(
         return sum(have), -have.count(False), -sum(len(reader_for(answer, result, each).rows()) for answer in empties)
 
     return max(proposal.lists, key=fit) if len(proposal.lists) > 1 else next(iter(proposal.lists), None)
+
+
+def _without_rows_for_nonsense(each: str, result: Result, example: SiteAnswer, empties: Sequence[SiteAnswer]) -> str:
+    """A few rows with a class of their own, which the site also lists when nothing is found, are advertisements."""
+
+    def classes_in(answer: SiteAnswer) -> list[set[str]]:
+        rows = reader_for(answer, result, each).rows()
+        return [set((row.nodes[0].attributes.get("class") or "").split()) for row in rows if row.nodes]
+
+    for_nonsense, own = [classes for answer in empties for classes in classes_in(answer)], classes_in(example)
+    shared = set.intersection(*for_nonsense) if for_nonsense else set()
+    rare = (name for name in sorted(shared) if sum(name in classes for classes in own) * 2 < len(own))
+    return "".join(f":not(.{name})" for name in rare if re.fullmatch(r"[A-Za-z][A-Za-z_-]*", name))
 
 
 def _records(

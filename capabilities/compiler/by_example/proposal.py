@@ -149,8 +149,8 @@ class _Finder:
     def _nearest(self, name: str, value: Any) -> list[str]:
         """The texts that are most like the value, and those that stand under a name like the field's."""
         if isinstance(value, bool):
-            named = (each for search in self.searches.values() for each in islice(search.texts(), _MOST_COMPARED))
-            return list(dict.fromkeys(called[:60] for called, text in named if called and text == as_text(value)))[
+            labelled = (each for search in self.searches.values() for each in islice(search.texts(), _MOST_COMPARED))
+            return list(dict.fromkeys(called[:60] for called, text in labelled if called and text == as_text(value)))[
                 :_MOST_FLAGS
             ]
         texts: dict[str, bool] = {}

@@ -50,6 +50,10 @@ def row_checks(name: str, evidence: Evidence, shape: Shape) -> Iterator[Check]:
     strict = _of_every_row(agreement, evidence, shape)
     baseline = _baseline(name, strict, evidence, shape)
     harmless = all(sample.passes(strict, evidence.result) for sample in filter(None, [*shape.empties, nonsense]))
+    # A row that does not match may be an advertisement, which nonsense brings too. Only a trial can tell.
+    harmless = harmless and bool(
+        nonsense or name in evidence.refused or evidence.example.passes(strict, evidence.result)
+    )
     is_a_bound = agreement.at_least is not None or agreement.at_most is not None
     if evidence.is_surely_read and harmless and not is_a_bound:
         control = {name: nonsense_like(evidence.example.inputs[name])}
