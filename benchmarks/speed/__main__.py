@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks.speed import (
     browser_actions,
+    characters,
     distant_site,
     full_store,
     lab_reads,
@@ -23,6 +24,7 @@ ROWS = {
     "small": small_reads.one_client,
     "throughput": small_reads.many_clients,
     "lab": lab_reads.measure,
+    "characters": characters.measure,
     "act": browser_actions.measure,
     "distant": distant_site.measure,
     "pages": large_pages.measure,

@@ -90,7 +90,10 @@ def _section(figures, options):
             rows.append(Row("The same, times faster", ours, against, ratio(name, "ours"), "at least", target))
             times[name] = name
         against = f"{Playwright.NAME}, {middle(_PLAYWRIGHTS_CHARACTERS):,.0f}"
-        for label, name, most in (("Characters for a task", "characters", 1 / 3), ("With `select`", "selected", 0.1)):
+        for label, name, most in (
+            ("Characters of a read with no `outputs`", "characters", 1 / 3),
+            ("With `select`", "selected", 0.1),
+        ):
             rows.append(
                 Row(label, f"{middle(name):,.0f}", against, ratio(name, _PLAYWRIGHTS_CHARACTERS), "at most", most)
             )
