@@ -5,6 +5,7 @@ the page is ready. The agent may act on that element only after a counted answer
 """
 
 import re
+import sys
 import time
 from collections import Counter
 
@@ -35,11 +36,20 @@ class LabTeacher:
                 self._take(step)
             self._send()
             self._read_answer(demo["expect"])
-            finished = self._call("finish", **teach.lesson(self._task, with_outputs=True))
+            finished = self._finish(teach.lesson(self._task, with_outputs=True))
         finally:
             self._uncounted("close", discard=True)
         teach.learned_id(finished)
         return finished["capability"]
+
+    def _finish(self, lesson):
+        """A write's outputs are what was entered. If they are refused, it is finished without, and both count."""
+        if self._task["kind"] == "write" and self._inputs:
+            finished = self._call("finish", **lesson, outputs=self._inputs)
+            if finished.get("capability"):
+                return finished
+            print(f"{self._task['id']}: {finished['learnError']['message']}", file=sys.stderr)
+        return self._call("finish", **lesson)
 
     def _take(self, step):
         """Steps go together until one may change the page, or needs an element that has not been seen."""

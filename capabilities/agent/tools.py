@@ -98,7 +98,9 @@ def function_definitions(built_in: BuiltInTools) -> list[FunctionDefinition]:
             "dropped, unlearned.",
             "accountRefs",
         ),
-        browser_function("act", "Do one thing on the page, and get a new snapshot. Use refs from the latest snapshot."),
+        browser_function(
+            "act", "Act on the page, once or in `steps`, and get a snapshot. Use refs from the latest one."
+        ),
         browser_function(
             "snapshot", "Look at the page again, read on in a long one, or find an element by role or name."
         ),

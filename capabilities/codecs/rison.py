@@ -7,7 +7,7 @@ from typing import Any
 from capabilities.codecs.base import TextCodec
 from capabilities.codecs.json import load_json
 
-_NAME = r"[^-0-9 '!:(),*@$][^ '!:(),*@$]*"
+_NAME = r"[^-0-9\x00- '!:(),*@$][^\x00- '!:(),*@$]*"
 _TOKEN = re.compile(rf"!\(|[():,]|![tfn]|'(?:[^'!]|![!'])*'|-?\d+(?:\.\d+)?(?:e-?\d+)?|{_NAME}")
 _PLAIN_NAME = re.compile(r"[^\W\d][\w./~-]*")
 _OPENING = re.compile(rf"\((?:{_NAME}|'[^']*'):|!\(")

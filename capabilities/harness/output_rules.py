@@ -15,8 +15,6 @@ _KEYS_BY_TYPE = {
 
 def output_errors(harness: Harness) -> Iterator[LintError]:
     spec = harness.answer
-    if spec.record and not harness.writes:
-        yield ("result", "record"), "this is for a tool that writes; a read names its record with 'outputs'"
     if spec.outputs is None:
         return
     if spec.file:

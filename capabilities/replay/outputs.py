@@ -122,6 +122,12 @@ class RecordReader:
         if len(texts) < _MOST_UNREAD and text[:_LONGEST_UNREAD] not in texts:
             texts.append(text[:_LONGEST_UNREAD])
 
+    def lacks_column(self, output: Output) -> bool:
+        """Whether the rows stand under headings, and the field's is not among them."""
+        places = self.places()
+        headings = [each for row in self.rows()[:1] if places and row.nodes for each in places.headings(row.nodes[0])]
+        return bool(output.column and headings) and output.column not in headings
+
     def picked_from_the_answer(self) -> list[Output]:
         """The fields of the row that the inputs name, or of the only row. A row that has a fixed name is a label."""
         fields = [each for each in self.outputs.fields.values() if each.where is None or slots_in(each.where)]

@@ -189,12 +189,11 @@ class PageWalk:
         return self.end is not None and length < (self.end.size or 0) and not may_be_cut
 
     def _may_have_lost_its_next(self) -> bool:
-        """A full page with no way on is also what a site gives that has renamed that. A null there is its own word."""
+        """Data that ends says so with a null. A full page without the very key may be from a site that renamed it."""
         assert self.paging and self.paging.next and self.end
-        is_full = self.lengths[-1] >= (self.end.size or self.asked_size or math.inf)
-        path, page = self.paging.next.json_path, self.pages[-1]
-        is_stated = path is not None and ("[?" in path or bool(json_values(path, page.any_data)))
-        return is_full and not (self._has_turned or is_stated)
+        path, is_full = self.paging.next.json_path, self.lengths[-1] >= (self.end.size or self.asked_size or math.inf)
+        is_missing = path is not None and "[?" not in path and not json_values(path, self.pages[-1].any_data)
+        return is_full and is_missing and not self._has_turned
 
     def _is_worth_asking(self) -> bool:
         """A site that filters after it has paged has short pages in the middle."""

@@ -108,6 +108,8 @@ class RecordResult:
         also_lost = set(doubted) if self._is_the_example() else await self.lost_in(harness.examples)
         if also_lost is None:
             also_lost = {name for name in doubted if reader.row_count > 1 and not fields[name].optional}
+        # A table without the column has not left it blank: it calls it something else.
+        also_lost |= {name for name in doubted if reader.lacks_column(fields[name])}
         if lost := [name for name in doubted if name in also_lost]:
             said = [
                 f" Where {name} was, it has {excerpt(reader.unread[name][0])}."

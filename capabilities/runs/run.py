@@ -58,8 +58,6 @@ class Run:
     """When the server must act on it unasked: to end a wait, or to read the site again."""
     is_claimed: bool = False
     """This node is advancing it, so no other may."""
-    has_outputs: bool = False
-    """Of its tool. It is not stored."""
     progress: Json | None = None
     """How far a long list has come. Only the node that reads it knows."""
     stored: StoredVersion = field(default_factory=StoredVersion)
@@ -111,6 +109,10 @@ class Run:
         return self.status == "succeeded" and any(event.type == "OutcomeVerified" for event in self.events)
 
     @property
+    def has_outputs(self) -> bool:
+        return any(pinned.get("hasOutputs") for pinned in self._payloads("PackagePinned")[-1:])
+
+    @property
     def via(self) -> str:
         return "rendered" if self._payloads("CaptureRecorded") else "http"
 
@@ -153,9 +155,9 @@ class Run:
 
     def pin(self, capability: Capability) -> None:
         self.capability_id, self.harness_revision = capability.id, capability.revision
-        self.has_outputs = capability.harness.answer.outputs is not None
         self.journal = Journal.for_harness(capability.harness)
-        self.record("PackagePinned", {"capabilityId": capability.id, "harnessRevision": capability.revision})
+        pinned: Json = {"capabilityId": capability.id, "harnessRevision": capability.revision}
+        self.record("PackagePinned", pinned | ({"hasOutputs": True} if capability.harness.answer.outputs else {}))
 
     def require(self, *requirements: Requirement) -> None:
         """Make the run wait for these answers."""

@@ -25,7 +25,7 @@ _RULES = (
 INSTRUCTIONS = (
     "Unbrowse turns a task on a website into a tool that answers in milliseconds. Use a listed tool if one does the "
     "task. Otherwise call unbrowse_run with the `task` in words, and `targetUrl` if you know the site. If that says "
-    "no_capability, do the task once: unbrowse_browse_open, then unbrowse_browse_act for each step, then "
+    "no_capability, do the task once: unbrowse_browse_open, then unbrowse_browse_act with its steps, then "
     "unbrowse_browse_finish with `inputs` naming the values that should vary, and `outputs` giving one record. From "
     "then on call the new my__ tool, or unbrowse_run with its id. To read one page, use unbrowse_scrape. "
     "If a tool answers wrongly, unbrowse_manage explains and mends it. "

@@ -44,10 +44,10 @@ def _brief_requirement(requirement: Json) -> Json:
     return {key: value for key, value in requirement.items() if key != "writes"}
 
 
-def answer_of(run: Run, selection: list[str]) -> Json:
+def answer_of(run: Run, selection: list[str], *, is_whole: bool = False) -> Json:
     view = run.describe(selection, with_events=False)
     view["requirements"] = [_brief_requirement(each) for each in view["requirements"]]
-    if run.has_outputs and run.status == "succeeded" and run.request.capability:
+    if run.has_outputs and run.status == "succeeded" and run.request.capability and not is_whole:
         view = {key: value for key, value in view.items() if key not in _BOOKKEEPING}
     return shortened({key: value for key, value in view.items() if value is not None and value != []}, selection)
 
@@ -57,7 +57,7 @@ async def start(core: Core, caller: Caller, request: RunRequest) -> Json:
 
 
 async def inspect(core: Core, caller: Caller, request: InspectArguments) -> Json:
-    return answer_of(await core.runner.get(caller.workspace_id, request.run_id), request.select)
+    return answer_of(await core.runner.get(caller.workspace_id, request.run_id), request.select, is_whole=True)
 
 
 async def cancel(core: Core, caller: Caller, request: RunIdArguments) -> Json:

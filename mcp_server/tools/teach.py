@@ -17,6 +17,8 @@ from mcp_server.tools.definition import BuiltInTool
 from mcp_server.tools.progress import current_activity
 from mcp_server.tools.snapshots import SnapshotArguments, snapshot_of
 
+_TO_CALL_A_TOOL = ("id", "tool", "inputSchema", "outputs", "readOnly", "lifecycle", "unexplained", "frozenFields")
+
 
 class OpenArguments(Arguments):
     url: str = Field(max_length=4000, description="The http(s) page where the task starts.")
@@ -74,7 +76,16 @@ async def finish(core: Core, caller: Caller, request: FinishArguments, *, keep_o
     finishing = core.session_learner.finish(
         caller, request.session_id, request, keep_on_failure=keep_on_failure, report=current_activity()
     )
-    return shortened(await finishing)
+    finished = await finishing
+    if request.outputs is not None and finished["capability"]:
+        finished["capability"] = _in_brief(finished["capability"])
+    return shortened(finished)
+
+
+def _in_brief(capability: Json) -> Json:
+    """What it takes to call the tool, and the notes that may need an answer. `explain` has the rest."""
+    notes = [note for note in capability["notes"] if not note.startswith(("Kept ", "Dropped "))]
+    return {key: value for key, value in capability.items() if key in _TO_CALL_A_TOOL} | {"notes": notes}
 
 
 async def close(core: Core, caller: Caller, request: CloseArguments) -> Json:

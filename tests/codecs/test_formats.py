@@ -5,7 +5,7 @@ import json
 import xml.etree.ElementTree as ET
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from capabilities.codecs import registry
@@ -259,6 +259,7 @@ def test_xml_refuses_what_it_cannot_hold():
 @given(
     st.binary(min_size=1, max_size=40), st.sampled_from(["application/x-protobuf", "application/grpc-web-text", "a/b"])
 )
+@example(b"(\x01:\x02)", "a/b")
 def test_a_binary_request_is_sent_as_it_was_recorded(content, media_type):
     if media_type.endswith("text"):
         content = base64.b64encode(b"\0" + len(content).to_bytes(4, "big") + content)

@@ -75,10 +75,17 @@ def test_one_record_of_a_search_is_refused_unless_an_input_names_it(server, stoc
     assert refused["code"] == "output_ambiguous" and "in a list" in refused["message"]
 
 
-def test_a_full_page_whose_way_on_has_gone_is_not_complete(server, stock):
-    tool = from_har(server, stock, outputs=[KETTLE])["id"]
-    stock.shows_next = False
+def test_a_full_page_whose_cursor_has_been_renamed_is_not_complete(server, stock):
+    tool = from_har(server, stock, "/feed?q=kettle", outputs=[KETTLE])["id"]
+    assert run(server, tool, {"query": "e"}, maxItems=500)["result"]["complete"] is True
+    stock.cursor_key = "more"
     assert run(server, tool, {"query": "e"}, maxItems=500)["result"]["complete"] is False
+
+
+def test_a_column_that_only_this_answer_lacks_fails_the_run(server, stock):
+    tool = from_har(server, stock, outputs=[KETTLE])["id"]
+    stock.price_heading_for = {"ladle": "Cost"}
+    assert "has price any more" in run(server, tool, {"query": "ladle"})["error"]["message"]
 
 
 def test_more_rows_than_the_site_counts_are_not_passed_off_as_the_list(server, stock):

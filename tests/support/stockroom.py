@@ -21,7 +21,8 @@ class Stockroom:
     items: list = field(default_factory=lambda: [item(number) for number in range(1, 96)])
     price_heading: str = "Price"
     shows_prices: bool = True
-    shows_next: bool = True
+    cursor_key: str = "nextCursor"
+    price_heading_for: dict = field(default_factory=dict)
     advertised: list = field(default_factory=list)
     has_decimal_commas: bool = False
     fails_from_page: int = 0
@@ -40,6 +41,10 @@ class Stockroom:
         if parts == ["api"]:
             start, found = int(asked.query.get("offset", 0)), self.matching(asked.query.get("q", ""))
             return {"total": len(found), "rows": found[start : start + PAGE_SIZE] + self.advertised}
+        if parts == ["feed"]:
+            start, found = int(asked.query.get("cursor", "at-0")[3:]), self.matching(asked.query.get("q", ""))
+            following = f"at-{start + PAGE_SIZE}" if start + PAGE_SIZE < len(found) else None
+            return {"rows": found[start : start + PAGE_SIZE], self.cursor_key: following}
         if parts[0] == "items" and (found := [each for each in self.items if str(each["id"]) == parts[1]]):
             return self._save(found[0], asked) if asked.method == "POST" else self._form(found[0])
         return self._list(asked.query) if parts == [""] else None
@@ -51,10 +56,8 @@ class Stockroom:
         found = self.matching(word, town)
         rows = "".join(self._row(each) for each in found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
         following = escape(urlencode({**query, "page": number + 1}))
-        more = (
-            f"<a rel=next href='/?{following}'>Next</a>" if self.shows_next and number * PAGE_SIZE < len(found) else ""
-        )
-        price = f"<th>{self.price_heading}</th>" * self.shows_prices
+        more = f"<a rel=next href='/?{following}'>Next</a>" if number * PAGE_SIZE < len(found) else ""
+        price = f"<th>{self.price_heading_for.get(word, self.price_heading)}</th>" * self.shows_prices
         return f"""<!doctype html><html lang=de><title>Stock</title>
             <form action=/><label>Search <input name=q value="{escape(word)}"></label><button>Go</button></form>
             <form action=/><input type=hidden name=q value="{escape(word)}">
