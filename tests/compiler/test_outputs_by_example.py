@@ -279,6 +279,7 @@ RECORDS = {
             "about": sorted([{"k": "Maker", "v": e["maker"]}, {"k": "Town", "v": e["town"]}], key=lambda x: x["v"]),
         },
     ),
+    "a text under its heading": ("name maker", lambda e: {"id": 1, "readme": f"# {e['name']}\n\n{e['maker']}\n"}),
     "data under its id": ("name", lambda e: {"pages": {e["code"]: {"title": e["name"]}}}),
 }
 

@@ -145,6 +145,8 @@ class ResponseSearch:
 
     def _picked(self, value: Any, listed: FoundList) -> Iterator[FieldPlace]:
         each, row = listed.selectors[0], listed.row
+        if row.nodes and row.nodes[0].css_first("h1"):  # it is a part of the record's own page
+            return
         is_a_record = (
             len(as_text(row.data) or row.nodes[0].text().strip()) > len(as_text(value)) + 2
             if row.nodes or row.data

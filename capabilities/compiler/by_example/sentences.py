@@ -10,7 +10,7 @@ from capabilities.web.text import fold
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W_])+|\s+|.", re.DOTALL)
-_MOST_WORDS = 2
+_MOST_WORDS, _MOST_LINES = 2, 10
 _REACH = 60
 
 
@@ -47,6 +47,10 @@ def cuts_for(text: str, start: int, end: int, varying: frozenset[str], shape: st
         for right in rights:
             looseness = sum(3 if each.words == 0 else each.words - 1 for each in (left, right))
             yield Cut(f"{left.pattern}(.+?){right.pattern}", looseness)
+    # Lines of their own, as a text under its heading is, have no words around them.
+    if text[:start].endswith("\n") and (lines := text.count("\n", 0, start)) <= _MOST_LINES:
+        yield Cut(f"^(?:.*\\n){{{lines}}}((?s:.+))", 1)
+        yield Cut(f"^(?:.*\\n){{{lines}}}(.+)", 2)
 
 
 def shape_of(text: str) -> str:

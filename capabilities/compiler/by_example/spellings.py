@@ -166,7 +166,7 @@ class Speller:
 
 
 def _names_its_month(text: str) -> bool:
-    return not re.search(r"\d+[./-] ?\d+[./-] ?\d+", text) and bool(re.search(r"[^\W\d_]{3}", text))
+    return not re.search(r"\d[./-] ?\d\d?[./-] ?\d", text) and bool(re.search(r"[^\W\d_]{3}", text))
 
 
 def _is_a_figure(text: str) -> bool:
