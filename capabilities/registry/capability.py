@@ -188,6 +188,12 @@ def _list_of(fields: list[str]) -> Json:
     return {"type": "array", "items": record}
 
 
+def shape_of_result(harness: Harness) -> list[object]:
+    """A lesson with other outputs is another task: the callers of one set of fields must not be given another."""
+    outputs = harness.answer.outputs
+    return [sorted(outputs.fields), outputs.each is None] if outputs else []
+
+
 def signature(harness: Harness) -> str:
     """A hash that is equal for two lessons of one task, whatever their headers, tokens and warm-up pages."""
     harness = without_options(harness)
@@ -209,6 +215,6 @@ def signature(harness: Harness) -> str:
         if name not in tokens
     ]
     identity: list[object] = [harness.metadata.site, sorted(harness.slots), chain, picks]
-    if outputs := harness.answer.outputs:  # the callers of one set of fields must not be given another
-        identity.append([sorted(outputs.fields), outputs.each is None])
+    if shape := shape_of_result(harness):
+        identity.append(shape)
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()

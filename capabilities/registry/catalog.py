@@ -10,7 +10,7 @@ from capabilities.basics import PUBLIC, PUBLIC_PREFIX, Json, new_id, now_ms
 from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.registry.capability import Capability, Revision, signature, without_lineage
+from capabilities.registry.capability import Capability, Revision, shape_of_result, signature, without_lineage
 from capabilities.registry.tool_names import flat, tool_name
 from capabilities.store.tables import adoptions, capabilities, publications, revisions, traces
 
@@ -119,10 +119,11 @@ class Catalog:
         return history
 
     async def same_task(self, workspace_id: str, harness: Harness, *, is_titled: bool) -> Capability | None:
-        """Find one with the same requests, or one that its teacher gave the same title and inputs."""
+        """Find one with the same requests, or one that its teacher gave the same title, inputs and outputs."""
 
         def title_key(each: Harness) -> object:
-            return each.metadata.title, each.metadata.description, each.examples.keys(), bool(each.writes)
+            metadata = each.metadata
+            return metadata.title, metadata.description, each.examples.keys(), bool(each.writes), shape_of_result(each)
 
         # What someone has edited by hand is replaced only when they ask.
         learned = current(workspace_id).where(revisions.c.source.is_(None))

@@ -109,7 +109,9 @@ def test_a_list_inside_one_record_is_complete_unless_its_length_is_round(server)
 
 
 def test_a_lesson_for_other_fields_leaves_the_first_tool_as_it_is(server, stock):
-    first, second = (from_har(server, stock, outputs=[each])["id"] for each in (KETTLE, {"town": "Elm & Ford"}))
+    first, second = (
+        from_har(server, stock, outputs=[each], title="Stock")["id"] for each in (KETTLE, {"town": "Elm & Ford"})
+    )
     assert first != second and run(server, first, {"query": "Kettle E4"})["result"]["items"] == [KETTLE]
 
 
