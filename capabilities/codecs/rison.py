@@ -10,7 +10,7 @@ from capabilities.codecs.json import load_json
 _NAME = r"[^-0-9\x00- '!:(),*@$][^\x00- '!:(),*@$]*"
 _TOKEN = re.compile(rf"!\(|[():,]|![tfn]|'(?:[^'!]|![!'])*'|-?\d+(?:\.\d+)?(?:e-?\d+)?|{_NAME}")
 _PLAIN_NAME = re.compile(r"[^\W\d][\w./~-]*")
-_OPENING = re.compile(rf"\((?:{_NAME}|'[^']*'):|!\(")
+_OPENING = re.compile(rf"\((?:{_PLAIN_NAME.pattern}|'[^']*'):|!\(")
 _CONSTANTS = {"!t": "true", "!f": "false", "!n": "null"}
 
 

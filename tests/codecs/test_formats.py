@@ -259,7 +259,8 @@ def test_xml_refuses_what_it_cannot_hold():
 @given(
     st.binary(min_size=1, max_size=40), st.sampled_from(["application/x-protobuf", "application/grpc-web-text", "a/b"])
 )
-@example(b"(\x01:\x02)", "a/b")
+@example(b"(a:\x02)", "a/b")
+@example(b'(;:")', "a/b")
 def test_a_binary_request_is_sent_as_it_was_recorded(content, media_type):
     if media_type.endswith("text"):
         content = base64.b64encode(b"\0" + len(content).to_bytes(4, "big") + content)
