@@ -212,9 +212,7 @@ class Execution:
 
     async def _lost_in(self, inputs: Mapping[str, object]) -> set[str] | None:
         """The outputs that no record has for these inputs. None if there is no record to tell."""
-        control = Execution(
-            self.harness, inputs, self.send, self._observe_control, self._new_session_secrets, clock=self.clock
-        )
+        control = self._control(self.harness, inputs)
         try:
             result = await control.run()
         except Problem as problem:
@@ -460,11 +458,12 @@ class Execution:
         return value
 
     async def _rerun(self, harness: Harness, inputs: Mapping[str, object]) -> Mapping[str, Response]:
-        control = Execution(
-            harness, inputs, self.send, self._observe_control, self._new_session_secrets, clock=self.clock
-        )
+        control = self._control(harness, inputs)
         await control.run()
         return control.responses
+
+    def _control(self, harness: Harness, inputs: Mapping[str, object]) -> "Execution":
+        return Execution(harness, inputs, self.send, self._observe_control, self._new_session_secrets, clock=self.clock)
 
     def _observe_control(self, kind: str, payload: dict[str, Any]) -> None:
         if kind != LIST_PROGRESS:

@@ -10,9 +10,9 @@ from capabilities.harness.model import Check, Part, Result
 from capabilities.harness.values import slots_in
 from capabilities.replay.outputs import RecordReader
 from capabilities.replay.results import result_of
+from capabilities.replay.rows import text_and_link
 from capabilities.replay.values import Scope
 from capabilities.web.messages import Response
-from capabilities.web.page import text_of
 from capabilities.web.pairs import read_pairs
 from capabilities.web.text import contains
 from vault.recognition import is_credential
@@ -26,13 +26,7 @@ def outputs_of(spec: Result, responses: Mapping[str, Response], scope: Scope) ->
 
 
 def record_in_a_list(item: object, response: Response) -> object:
-    if not isinstance(item, LexborNode):
-        return item
-    record = {"text": text_of(item)}
-    link = item.css_first("a[href]")
-    if link and (href := response.page.address(link.attributes["href"])):
-        record["href"] = href
-    return record
+    return text_and_link(item, response) if isinstance(item, LexborNode) else item
 
 
 def written_record(checks: Sequence[Check], response: Response, scope: Scope) -> Json:
