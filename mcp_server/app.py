@@ -25,7 +25,9 @@ from capabilities.web.urls import endpoint_of
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import AccessMiddleware
 from mcp_server.auth.request_rate import RequestRate
-from mcp_server.console.responses import STATIC, render
+from mcp_server.console.page_request import with_workspaces
+from mcp_server.console.repeated_forms import RepeatedForms
+from mcp_server.console.responses import STATIC, render, wants_a_page
 from mcp_server.console.routes import PAGE_ROUTES
 from mcp_server.daemon.agent import create_agent, model_options
 from mcp_server.daemon.routes import DAEMON_ROUTES
@@ -94,7 +96,7 @@ async def _on_error(request: Request, error: Exception) -> Response:
         error = Problem("invalid_request", "The request's body ended early.")
     problem = error if isinstance(error, Problem) else internal_error()
     answer = error_response(problem, path=path)
-    if path.startswith((CONSOLE_PATH, "/authorize")) and "text/html" in request.headers.get("accept", ""):
+    if path.startswith((CONSOLE_PATH, "/authorize")) and wants_a_page(request):
         return render("problem.html", answer.status_code, fault=problem.message)
     return answer
 
@@ -125,6 +127,7 @@ async def open_application(
                 trust_env=False, limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20)
             )
             middleware.append(Middleware(PeerProxy, node=core.node, http=await stack.enter_async_context(to_peers)))
+        middleware.append(Middleware(RepeatedForms, keys.tickets))
         asgi = Starlette(
             routes=[
                 Route("/mcp", mcp),
@@ -135,8 +138,7 @@ async def open_application(
                 *REST_ROUTES,
                 Route("/metrics", Monitor(core).metrics),
                 *oauth_routes(oauth),
-                *PAGE_ROUTES,
-                *DAEMON_ROUTES,
+                *with_workspaces([*PAGE_ROUTES, *DAEMON_ROUTES]),
                 STATIC,
                 recordings_route(core.files.spool, node_token),
             ],

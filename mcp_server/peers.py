@@ -32,7 +32,7 @@ from mcp_server.errors import error_response
 from mcp_server.settings import Settings
 
 _SESSION, _FORWARDED = "mcp-session-id", "x-unbrowse-passed-on"
-_ID_IN_PATH = re.compile(r"/(?:api/v1/learn|console/learn|console/held)/(\w+)")
+_ID_IN_PATH = re.compile(r"/(?:api/v1/learn|console(?:/@[^/]+)?/(?:learn|held))/(\w+)")
 _ID_IN_CALL = re.compile(rb'"session(?:Id|_id)"\s*:\s*"(session_\w+)"')
 _HOP_BY_HOP_HEADERS = (b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"date")
 _CHECK_SECONDS = 2
@@ -100,7 +100,7 @@ class PeerProxy:
             *(each for each in scope["headers"] if each[0] not in _HOP_BY_HOP_HEADERS),
             (_FORWARDED.encode(), b"1"),
         ]
-        url = httpx2.URL(peer.url + quote(scope["path"], "/:"), query=scope["query_string"] or None)
+        url = httpx2.URL(peer.url + quote(scope["path"], "/:@"), query=scope["query_string"] or None)
         has_begun = False
 
         async def relay() -> None:

@@ -56,12 +56,13 @@ _KEYLESS_PATHS = (
     *_CROSS_ORIGIN_PATHS,
 )
 _JOB_PAGE = re.compile(r"/sessions|/(view|share)/(?:acp-)?([0-9a-f]{32})")
+_CONSOLE_UPLOAD = re.compile(rf"{CONSOLE_PATH}/@[^/]+/files")
 _SITE_LISTING = re.compile(r"/api/v1/sites(/[^/]+(/openapi\.json|/skill\.md)?)?")
 _STRANGER = Caller(PUBLIC, "stranger", "deny")
 
 
 def _body_limit(scope: Scope) -> int:
-    is_console_upload = scope["path"].startswith(f"{CONSOLE_PATH}/files/")
+    is_console_upload = _CONSOLE_UPLOAD.fullmatch(scope["path"])
     limit = LARGEST_FILE if is_console_upload else _BODY_LIMITS.get(scope["path"], LARGEST_BODY)
     return LARGEST_UPLOAD if limit == LARGEST_FILE and is_recording(QueryParams(scope["query_string"])) else limit
 

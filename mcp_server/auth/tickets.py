@@ -11,12 +11,13 @@ from capabilities.store.tables import tickets
 from vault.tokens import digest, mint
 
 TicketKind = Literal[
-    "link", "session", "applicant", "client", "consent", "code", "access", "refresh", "pairing", "assertion"
+    "link", "session", "applicant", "client", "consent", "code", "access", "refresh", "pairing", "assertion", "form"
 ]
 _HOUR, _DAY = 3600, 86_400
 SECONDS: dict[TicketKind, int] = {
     "link": 300, "session": 7 * _DAY, "applicant": _DAY, "client": 365 * _DAY,
     "consent": 900, "code": 120, "access": _HOUR, "refresh": 90 * _DAY, "pairing": 600, "assertion": 2 * _HOUR,
+    "form": 7 * _DAY,
 }  # fmt: skip
 _ANONYMOUS_KINDS: tuple[TicketKind, ...] = ("applicant", "consent", "pairing", "assertion")
 _MOST_ANONYMOUS = 1000

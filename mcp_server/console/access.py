@@ -10,7 +10,6 @@ from capabilities.errors import Problem
 from mcp_server.auth.keys import NewKey
 from mcp_server.client_setup import CLIENTS, ConnectionTarget
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.responses import go_to
 from mcp_server.rest.logins import show_vault
 
 
@@ -23,12 +22,12 @@ async def save_login(call: PageRequest) -> Response:
         await call.core.vault.save(call.caller, NewLogin.parse(call.form))
     except Problem as problem:
         return await show_logins(call, 422, problem.message)
-    return go_to("/logins")
+    return call.go_to("/logins")
 
 
 async def remove_login(call: PageRequest) -> Response:
     await call.core.vault.remove(call.caller, Removal.parse(call.form))
-    return go_to("/logins")
+    return call.go_to("/logins")
 
 
 async def show_keys(call: PageRequest, status: int = 200, fault: str = "", made: Json | None = None) -> Response:
@@ -54,13 +53,13 @@ async def change_key(call: PageRequest) -> Response:
     call.require_owner()
     if policy := next((each for each in get_args(Policy) if each == call.form.get("policy")), None):
         await call.keys.set_policy(call.id, policy)
-    return go_to("/keys")
+    return call.go_to("/keys")
 
 
 async def revoke_key(call: PageRequest) -> Response:
     call.require_owner()
     await call.keys.revoke(call.id)
-    return go_to("/keys")
+    return call.go_to("/keys")
 
 
 ROUTES = [

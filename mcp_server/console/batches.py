@@ -16,7 +16,7 @@ from capabilities.errors import Problem
 from mcp_server.console.batch_rows import RowFilter, counts_by_filter, shown_row, stored_statuses
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
-from mcp_server.console.responses import HEADERS, go_to
+from mcp_server.console.responses import HEADERS
 from mcp_server.console.tools import show_tool
 from mcp_server.rest.endpoints import PageQuery, attachment
 
@@ -56,13 +56,14 @@ async def start(call: PageRequest) -> Response:
         batch = await call.core.batches.start(call.caller, BatchRequest.parse(given | {"capability": call.id}))
     except Problem as problem:
         return await show_tool(call, 422, problem.message)
-    return go_to(f"/batches/{batch.id}")
+    return call.go_to(f"/batches/{batch.id}")
 
 
 async def _batch_of(call: PageRequest) -> Batch:
     batch = await call.core.batches.store.find(id=call.id)
     if batch is None or batch.workspace_id not in call.workspaces:
         raise Problem("not_found", "There is no such batch. A finished one is deleted after a while.")
+    call.move_to(batch.workspace_id)
     return batch
 
 
@@ -100,22 +101,21 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
 
 async def decide(call: PageRequest) -> Response:
     batch, batches = await _batch_of(call), call.core.batches
-    caller = call.within(batch.workspace_id).caller
     try:
         decision = _BatchDecision.parse(call.form)
         if decision.action == "cancel":
-            await batches.cancel(caller, batch.id)
+            await batches.cancel(call.caller, batch.id)
         elif decision.action == "approve":
-            await batches.approve(caller, batch.id, decision.revision)
+            await batches.approve(call.caller, batch.id, decision.revision)
         elif decision.revision == batch.state_revision:
-            await batches.retry(caller, batch.id)
+            await batches.retry(call.caller, batch.id)
         else:
             raise StaleBatch
     except StaleBatch:
         return await show_batch(call, 409, "The batch had moved on, so nothing was changed. This is how it stands now.")
     except Problem as problem:
         return await show_batch(call, 409, problem.message)
-    return go_to(f"/batches/{batch.id}")
+    return call.go_to(f"/batches/{batch.id}")
 
 
 async def follow(call: PageRequest) -> Response:

@@ -2,7 +2,7 @@
 
 from starlette.responses import JSONResponse, Response
 
-from capabilities.basics import CONSOLE_PATH, Json
+from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.learning.jobs import ProgressFile
 from capabilities.learning.lessons import LearnRequest
@@ -32,7 +32,7 @@ async def learn(call: PageRequest) -> Response:
     lesson = dict(LearnRequest.parse(texts | given))
 
     async def work(progress: ProgressFile) -> Json:
-        return {"page": CONSOLE_PATH + path_of((await core.learner.learn_upload(call.caller, lesson, progress)).id)}
+        return {"page": call.console + path_of((await core.learner.learn_upload(call.caller, lesson, progress)).id)}
 
     return JSONResponse(
         core.learning_jobs.describe(call.workspace_id, core.learning_jobs.start(call.workspace_id, work))
@@ -44,24 +44,17 @@ async def follow(call: PageRequest) -> Response:
 
 
 async def upload(call: PageRequest) -> Response:
-    return JSONResponse(await files.upload(call.within(_workspace_named(call))))
+    return JSONResponse(await files.upload(call))
 
 
 async def download(call: PageRequest) -> Response:
-    return await files.download(call.within(_workspace_named(call)))
-
-
-def _workspace_named(call: PageRequest) -> str:
-    """The workspace in the path, since the owner may be looking at a run of any."""
-    if (workspace_id := call.request.path_params["workspace"]) not in call.workspaces:
-        raise Problem("not_found", "There is no such workspace.")
-    return str(workspace_id)
+    return await files.download(call)
 
 
 ROUTES = [
     page("GET", "/learn", show_form),
     page("POST", "/learn", learn),
     page("GET", "/learn/{id}", follow),
-    page("POST", "/files/{workspace}", upload),
-    page("GET", "/files/{workspace}/{id}", download),
+    page("POST", "/files", upload),
+    page("GET", "/files/{id}", download),
 ]

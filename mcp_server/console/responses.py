@@ -1,6 +1,7 @@
 """What every page shares: escaping, and headers that keep it out of frames and caches."""
 
 import json
+import secrets
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -9,15 +10,16 @@ from urllib.parse import parse_qsl, quote
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from markupsafe import Markup
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from capabilities import __version__
-from capabilities.basics import CONSOLE_PATH
+from capabilities.basics import CONSOLE_PATH, digest_of
 from capabilities.replay.preview import preview_text
 
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
+NONCE_FIELD = "once"
 STATIC = Mount(f"{CONSOLE_PATH}/static", StaticFiles(directory=Path(__file__).with_name("static")))
 _CONTENT_POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
@@ -40,9 +42,15 @@ def duration(ms: float | None) -> str:
 
 _LOADER = ChoiceLoader([PackageLoader("mcp_server.console"), PackageLoader("mcp_server.daemon")])
 _TEMPLATES = Environment(loader=_LOADER, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-_TEMPLATES.globals |= {"console": CONSOLE_PATH, "version": __version__}
+_TEMPLATES.globals |= {
+    "console": CONSOLE_PATH,
+    "static": STATIC.path,
+    "version": __version__,
+    "nonce": secrets.token_hex,
+}
 _TEMPLATES.filters |= {
     "moment": _moment,
+    "digest": digest_of,
     "duration": duration,
     "in_words": preview_text,
     "segment": partial(quote, safe=":"),
@@ -57,11 +65,16 @@ def render(template: str, status: int = 200, *, leads_elsewhere: bool = False, *
     return HTMLResponse(html, status, HEADERS | {"Content-Security-Policy": policy})
 
 
-def go_to(path: str) -> Response:
-    return RedirectResponse(CONSOLE_PATH + path, 303, HEADERS)
+def wants_a_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def is_form(request: Request) -> bool:
+    media_type = request.headers.get("content-type", "")
+    return request.method == "POST" and media_type.startswith("application/x-www-form-urlencoded")
 
 
 async def form_of(request: Request) -> dict[str, str]:
     """Read a form, without its empty fields. A browser sends each line break as CRLF."""
     fields = parse_qsl((await request.body()).decode(errors="replace"))
-    return {name: value.replace("\r\n", "\n") for name, value in fields}
+    return {name: value.replace("\r\n", "\n") for name, value in fields if name != NONCE_FIELD}

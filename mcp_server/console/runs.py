@@ -15,7 +15,6 @@ from capabilities.runs.states import FINAL, TRANSITIONS
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.pending import pending_decisions
 from mcp_server.console.record_tables import result_table
-from mcp_server.console.responses import go_to
 from mcp_server.console.timeline import timeline_of
 from mcp_server.console.workflow_progress import progress_of
 from mcp_server.downloads import downloads_in
@@ -37,6 +36,7 @@ async def _run_of(call: PageRequest) -> Run:
     run = await call.core.ledger.find_anywhere(call.id)
     if run is None or run.workspace_id not in call.workspaces:
         raise Problem("not_found", "There is no such run. A finished one is deleted after a while.")
+    call.move_to(run.workspace_id)
     return run
 
 
@@ -63,12 +63,11 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
 
 async def decide(call: PageRequest) -> Response:
     run = await _run_of(call)
-    caller = call.within(run.workspace_id).caller
     form, core = call.form, call.core
     action = form.get("action", "")
     try:
         if action == "cancel":
-            await core.waiting_runs.cancel(caller, run.id)
+            await core.waiting_runs.cancel(call.caller, run.id)
         elif action in ("accept", "decline"):
             responses = [
                 {"requirementId": each.id, "action": action, "value": form.get(each.id)}
@@ -76,13 +75,13 @@ async def decide(call: PageRequest) -> Response:
             ]
             # The revision that the page was drawn at, so that the answer is to what the person saw.
             answers = Answers.parse({"expectedStateRevision": form.get("revision", -1), "responses": responses})
-            await core.waiting_runs.respond(caller, run.id, answers, RUN_WAIT_MS)
+            await core.waiting_runs.respond(call.caller, run.id, answers, RUN_WAIT_MS)
         else:
             outcome = Reconciliation.parse({"outcome": None if action == "look" else action}).outcome
-            await core.reconciler.reconcile(caller, run.id, outcome)
+            await core.reconciler.reconcile(call.caller, run.id, outcome)
     except Problem as problem:
         return await show_run(call, 409, problem.message)
-    return go_to(f"/runs/{run.id}")
+    return call.go_to(f"/runs/{run.id}")
 
 
 async def follow(call: PageRequest) -> Response:
@@ -114,7 +113,7 @@ async def show_held(call: PageRequest) -> Response:
 
 async def approve_held(call: PageRequest) -> Response:
     _held(call).is_approved = True
-    return go_to(f"/held/{call.id}")
+    return call.go_to(f"/held/{call.id}")
 
 
 ROUTES = [

@@ -17,7 +17,6 @@ from mcp_server.console.number_history import history_of
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.record_changes import shown_change
-from mcp_server.console.responses import go_to
 from mcp_server.console.runs import RUN_WAIT_MS
 from mcp_server.rest.endpoints import PageQuery
 
@@ -51,6 +50,7 @@ async def _schedule_of(call: PageRequest) -> Schedule:
     schedule = await call.core.schedules.store.find(id=call.id)
     if schedule is None or schedule.workspace_id not in call.workspaces:
         raise Problem("not_found", "There is no such schedule. It may have been deleted.")
+    call.move_to(schedule.workspace_id)
     return schedule
 
 
@@ -108,22 +108,21 @@ async def show_schedule(call: PageRequest, status: int = 200, fault: str = "") -
 
 async def decide(call: PageRequest) -> Response:
     schedule, schedules = await _schedule_of(call), call.core.schedules
-    caller = call.within(schedule.workspace_id).caller
     try:
         decision = _ScheduleDecision.parse(call.form)
         if decision.action == "delete":
-            await schedules.remove(caller, schedule.id)
-            return go_to("/schedules")
+            await schedules.remove(call.caller, schedule.id)
+            return call.go_to("/schedules")
         if decision.action != "run":
-            await schedules.change(caller, schedule.id, ScheduleChange(paused=decision.action == "pause"))
+            await schedules.change(call.caller, schedule.id, ScheduleChange(paused=decision.action == "pause"))
         elif schedule.settings.authorization_ref and decision.last_at != _last_at(schedule):
             # A second click must not write a second time.
             raise Problem("stale_revision", "It has run since that page was drawn, so it was not run again.")
         else:
-            await schedules.run_now(caller, schedule.id, RUN_WAIT_MS)
+            await schedules.run_now(call.caller, schedule.id, RUN_WAIT_MS)
     except Problem as problem:
         return await show_schedule(call, 409, problem.message)
-    return go_to(f"/schedules/{schedule.id}")
+    return call.go_to(f"/schedules/{schedule.id}")
 
 
 async def follow(call: PageRequest) -> Response:

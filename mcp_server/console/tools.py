@@ -18,7 +18,6 @@ from mcp_server.console.latency import LatencyPlot, plot_of
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.pending import pending_decisions
 from mcp_server.console.request_diagram import diagram_of
-from mcp_server.console.responses import go_to
 from mcp_server.console.runs import RUN_WAIT_MS
 from mcp_server.console.workflow_plan import plan_of
 from vault.tokens import digest
@@ -87,7 +86,7 @@ async def try_tool(call: PageRequest) -> Response:
         )
     except Problem as problem:
         return await show_tool(call, 422, problem.message)
-    return go_to(f"/runs/{run.id}")
+    return call.go_to(f"/runs/{run.id}")
 
 
 async def save_harness(call: PageRequest) -> Response:
@@ -95,7 +94,7 @@ async def save_harness(call: PageRequest) -> Response:
         tool = await call.core.editor.update(call.caller, call.id, call.form.get("harness", "").encode())
     except Problem as problem:
         return await show_tool(call, 422, problem.message)
-    return go_to(path_of(tool.id))
+    return call.go_to(path_of(tool.id))
 
 
 async def relearn(call: PageRequest) -> Response:
@@ -103,12 +102,12 @@ async def relearn(call: PageRequest) -> Response:
         tool = await call.core.learner.relearn(call.caller, call.id)
     except Problem as problem:
         return await show_tool(call, 422, problem.message)
-    return go_to(path_of(tool.id))
+    return call.go_to(path_of(tool.id))
 
 
 async def forget(call: PageRequest) -> Response:
     await call.core.catalog.remove(call.workspace_id, call.id)
-    return go_to("")
+    return call.go_to("")
 
 
 ROUTES = [

@@ -14,7 +14,7 @@ from capabilities.agent.transcript import KNOWN_TOOLS
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.responses import duration, go_to, render
+from mcp_server.console.responses import duration, render
 from mcp_server.daemon.common import agent_of, event, event_stream, job_of, root_route
 from mcp_server.rest.endpoints import ApiCall
 
@@ -22,9 +22,9 @@ _PAGE_SIZE = 100
 
 
 def _show(call: ApiCall, template: str, status: int = 200, **content: object) -> Response:
-    return render(
-        template, status, leads_elsewhere=False, viewer=call if isinstance(call, PageRequest) else None, **content
-    )
+    if isinstance(call, PageRequest):
+        return call.show(template, status, **content)
+    return render(template, status, leads_elsewhere=False, viewer=None, **content)
 
 
 def _timeline(job: Job, entries: Sequence[JobLogEntry]) -> list[Json]:
@@ -69,8 +69,9 @@ async def _job_for(call: ApiCall) -> Job:
         isinstance(call, PageRequest)
         and call.id.isalnum()
         and (job := await agent_of(call.request).store.find(call.id))
+        and job.workspace_id in call.workspaces
     ):
-        return job if job.workspace_id in call.workspaces else await job_of(call)
+        call.move_to(job.workspace_id)
     return await job_of(call)
 
 
@@ -88,7 +89,7 @@ async def start(call: PageRequest) -> Response:
         job = await agent_of(call.request).start(call.caller, JobRequest.parse(call.form))
     except Problem as problem:
         return await list_jobs(call, 422, problem.message)
-    return go_to(f"/jobs/{job.id}")
+    return call.go_to(f"/jobs/{job.id}")
 
 
 async def decide(call: PageRequest) -> Response:
@@ -97,10 +98,10 @@ async def decide(call: PageRequest) -> Response:
         if call.form.get("action") == "cancel":
             await agent.cancel(job)
         else:
-            await agent.resume(call.within(job.workspace_id).caller, job, ResumeJobRequest.parse(call.form))
+            await agent.resume(call.caller, job, ResumeJobRequest.parse(call.form))
     except Problem as problem:
         return await show_job(call, 409, problem.message)
-    return go_to(f"/jobs/{job.id}")
+    return call.go_to(f"/jobs/{job.id}")
 
 
 async def follow(call: PageRequest) -> Response:

@@ -104,10 +104,16 @@ def test_only_the_owner_approves_for_such_a_key_or_declares_not_landed(server, d
     )
     forged = owner.post(page, data=owner.fields(page) | {"action": "accept"}, headers={"origin": desk.url})
     assert (by_link.status_code, forged.status_code, desk.received) == (403, 403, [])
-    assert "Call &lt;b&gt;back" in owner.get(page).text and run["runId"] in owner.get(f"{server.url}/console").text
+    assert (
+        "Call &lt;b&gt;back" in owner.get(page, follow_redirects=True).text
+        and run["runId"] in owner.get(server.console).text
+    )
     desk.fault = lambda request: "before_reset"
     owner.press(page, "accept")
-    assert wait_until(lambda: "Look at the site" in owner.get(page).text) and len(desk.received) == 1
+    assert (
+        wait_until(lambda: "Look at the site" in owner.get(page, follow_redirects=True).text)
+        and len(desk.received) == 1
+    )
     assert agent.rest("POST", f"/runs/{run['runId']}/reconcile", json={"outcome": "not_landed"}).status_code == 403
     owner.press(page, "not_landed")
     assert ending(now(agent, run)) == ("failed", "not_landed")

@@ -96,6 +96,10 @@ class Server:
         return replace(self, key=address["operator_token"], url=address["url"])
 
     @property
+    def console(self):
+        return f"{self.url}/console/@{self.workspace}"
+
+    @property
     def key_id(self):
         return self.rest("GET", "/me").json()["principalId"]
 

@@ -25,7 +25,7 @@ class Visitor(httpx2.Client):
 
     def fields(self, url):
         """What the page's forms would send untouched."""
-        page = LexborHTMLParser(self.get(url).text)
+        page = LexborHTMLParser(self.get(url, follow_redirects=True).text)
         chosen = {each.parent.attrs["name"]: each.attrs["value"] for each in page.css("main option[selected]")}
         return {each.attrs["name"]: each.attrs.get("value") or "" for each in page.css("input[type=hidden]")} | chosen
 

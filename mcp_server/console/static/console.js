@@ -100,6 +100,16 @@ function follow(part) {
   connect();
 }
 
+function offerCopying(button) {
+  button.hidden = !navigator.clipboard; // a browser has none over plain HTTP, except on localhost
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+}
+
+all("[data-copy]").forEach(offerCopying);
 all("form:has([data-upload])").forEach(submitWithFiles);
 all(".drop").forEach(takeDrops);
 all("[data-follow]").forEach(follow);

@@ -1,7 +1,6 @@
 import pytest
 from patchright.sync_api import sync_playwright
 
-from tests.mcp_server.console.browsing import press
 from tests.support.programs import chromium
 from tests.support.servers import unbrowse
 
@@ -44,6 +43,5 @@ def tab(browser, server):
 @pytest.fixture
 def owner(tab, server):
     tab.goto(server.operator.rest("POST", "/console/links").json()["url"])
-    tab.get_by_label("Workspace to show").select_option(label=server.workspace)
-    press(tab, "Switch")
+    tab.goto(server.console)
     return tab

@@ -23,7 +23,7 @@ def note(server, desk):
 @pytest.fixture
 def person(server):
     """The owner, with another workspace selected than the test's."""
-    with Visitor(base_url=f"{server.url}/console") as visitor:
+    with Visitor(base_url=server.console) as visitor:
         yield visitor.enter(server.operator)
 
 
@@ -50,7 +50,7 @@ def found(response, selector):
 def test_a_sheet_becomes_a_batch_that_is_approved_followed_and_retried(owner, server, desk, note):
     markup = MARKUP.replace('"', '""')
     sheet = f'customer,text\nAda Quill,First\nAda Quill,"{markup}{"W" * 200}"\nBo Marsh,Last\n'
-    owner.goto(f"{server.url}/console/tools/{note}")
+    owner.goto(f"{server.console}/tools/{note}")
     owner.get_by_text("For each row of a sheet").click()
     owner.get_by_label("Sheet").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": sheet.encode()})
     owner.get_by_role("button", name="Start the batch").dblclick()
@@ -76,7 +76,7 @@ def test_a_sheet_becomes_a_batch_that_is_approved_followed_and_retried(owner, se
     failed = owner.locator("section", has_text="Failed or in doubt").locator("tbody tr")
     expect(failed).to_contain_text(re.compile(r"Line 3.*failed.*<img src=x.*403", re.DOTALL))
     for path in ("/batches", path_of(batch)):
-        check_accessibility(owner, f"{server.url}/console{path}")
+        check_accessibility(owner, f"{server.console}{path}")
     visit(owner, "Line 3")
     visit(owner, "a batch")
     desk.fault = lambda request: None
@@ -89,7 +89,7 @@ def test_only_the_owner_approves_and_only_what_the_page_showed(person, server, d
     restricted = server.with_policy("owner")
     batch = start_batch(restricted, note, notes("Hi"))
     url = batch["requirements"][0]["interactionUrl"]
-    with Visitor() as holder, Visitor() as stranger:
+    with Visitor(follow_redirects=True) as holder, Visitor(follow_redirects=True) as stranger:
         assert not found(holder.enter(restricted).get(url), "[value=approve]")
         assert holder.press(url, "approve").status_code == 409
         stranger.enter(server.in_new_workspace())
@@ -108,7 +108,7 @@ def test_only_the_owner_approves_and_only_what_the_page_showed(person, server, d
 
 
 def test_a_form_that_is_sent_twice_starts_one_batch_and_a_bad_sheet_none(trusted, desk, note):
-    with Visitor(base_url=f"{trusted.url}/console") as person:
+    with Visitor(base_url=trusted.console) as person:
         form = person.enter(trusted).fields(f"/tools/{note}")
 
         def send(sheet):
@@ -149,16 +149,16 @@ def test_a_batch_that_pauses_or_needs_a_login_says_so(person, trusted, desk, not
     (link,) = found(person.get(path_of(asking)), ".waiting a")
     assert link.attrs["href"] == asking["requirements"][0]["interactionUrl"]
     listed = [each.attrs["href"] for each in found(person.get("/runs"), ".waiting a") if tool in each.text()]
-    assert listed == [f"/console{path_of(asking)}"]
+    assert listed == [f"/console/@{trusted.workspace}{path_of(asking)}"]
 
 
 def test_a_workflow_shows_its_steps_and_is_approved_and_settled(owner, server, shop, desk, chain):
     shop.products[0]["name"] = f"Kettle {MARKUP}"
-    check_accessibility(owner, f"{server.url}/console/tools/{chain}")
+    check_accessibility(owner, f"{server.console}/tools/{chain}")
     shows(owner, "For each of $.items[*] of 'find'")
     shows(owner, 'text is "Ask about " + $.name of the item')
     run, steps = server.run(chain, {"q": "Kettle"}), owner.locator(".steps > li")
-    owner.goto(url := f"{server.url}/console/runs/{run['runId']}")
+    owner.goto(url := f"{server.console}/runs/{run['runId']}")
     desk.fault = lambda request: "before_reset" if "Iron" in request.data["body"] else None
     press(owner, "Approve")
     shows(owner, "Did it land?")
@@ -186,7 +186,7 @@ def test_a_schedule_is_run_plotted_paused_and_deleted(owner, server, shop):
     shop.products = [kettle, {"sku": "2", "name": "Tray"}]
     fire(server, watch)
     shop.products = [kettle | {"price": "$36.50"}, {"sku": "3", "name": "Cup"}]
-    check_accessibility(owner, f"{server.url}/console/schedules")
+    check_accessibility(owner, f"{server.console}/schedules")
     shows(owner, "At 08:00")
     shows(owner, "(Europe/Berlin)")
     visit(owner, MARKUP)
@@ -211,7 +211,8 @@ def test_a_second_click_does_not_run_a_schedules_write_again(person, server, des
     form = person.fields(path) | {"action": "run"}
     assert person.post(path, data=form).status_code == 303
     wait_until(lambda: server.rest("GET", path).json().get("last"))
-    assert person.post(path, data=form).status_code == 409 and len(desk.received) == 1
+    assert person.post(path, data=form).status_code == 303
+    assert person.post(path, data=form | {"once": "another tab"}).status_code == 409 and len(desk.received) == 1
     with Visitor(base_url=person.base_url) as stranger:
         stranger.enter(server.in_new_workspace())
         assert {stranger.get(path + rest).status_code for rest in ("", "/events")} == {404}

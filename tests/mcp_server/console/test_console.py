@@ -147,7 +147,7 @@ def test_every_page_is_accessible_in_light_and_in_dark_on_a_narrow_screen(owner,
     sign_in = server.run(server.add(desk.url, "own", signIn={"origin": desk.url}))["signIn"]["url"]
     paths = ["", "/learn", "/runs", "/logins", "/keys", "/jobs", "/pair", "/runs/none", "/enter/none", f"/tools/{note}"]
     paths += [f"/tools/{read['capabilityId']}", f"/runs/{read['runId']}", f"/runs/{asking['runId']}"]
-    for url in [*(f"{server.url}/console{path}" for path in paths), sign_in, Application(server).url()]:
+    for url in [*(f"{server.console}{path}" for path in paths), sign_in, Application(server).url()]:
         check_accessibility(owner, url)
 
 
@@ -158,8 +158,8 @@ def test_no_form_is_taken_without_the_cookie_and_its_token(server, desk):
         if each.methods == {"POST"} and "enter" not in each.path
     ]
     with Visitor() as owner, Visitor() as other:
-        token = other.enter(server.operator).fields(f"{server.url}/console")["csrf"]
-        policy = owner.enter(server.operator).get(f"{server.url}/console").headers["content-security-policy"]
+        token = other.enter(server.operator).fields(server.console)["csrf"]
+        policy = owner.enter(server.operator).get(server.console).headers["content-security-policy"]
         assert len(forms) > 10 and "default-src 'none'" in policy and "unsafe" not in policy
         for path in forms:
             assert owner.post(server.url + path, data={"csrf": token}).status_code == 403, path
@@ -170,12 +170,12 @@ def test_no_form_is_taken_without_the_cookie_and_its_token(server, desk):
 def test_a_link_works_once_and_a_keys_visit_has_only_its_rights(server, library):
     link, stranger = server.rest("POST", "/console/links").json()["url"], server.in_new_workspace()
     tool = stranger.add(library.url)
-    with Visitor(base_url=f"{server.url}/console", follow_redirects=True) as person:
+    with Visitor(base_url=server.console, follow_redirects=True) as person:
         assert (person.get(link).status_code, HTTP.get(link).status_code) == (200, 403)
         for path in (f"/tools/{tool}", f"/runs/{stranger.run(tool)['runId']}"):
             assert person.get(path).status_code == 404
         form = person.fields("/keys") | {"name": "more", "policy": "allow"}
-        for path in ("/keys", f"/keys/{server.key_id}", "/workspace"):
+        for path in ("/keys", f"/keys/{server.key_id}"):
             assert person.post(path, data=form).status_code == 403
         assert stranger.workspace not in person.get("/keys").text
         server.operator.rest("DELETE", f"/operator/keys/{server.key_id}")

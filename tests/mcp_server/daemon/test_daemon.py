@@ -173,7 +173,9 @@ def test_a_pairing_link_grants_nothing_until_the_owner_confirms_and_then_works_o
         assert owner.post(page, data=csrf | typed).status_code == 200
         assert HTTP.get(f"{server.url}/pair?token={link['code']}").status_code == 404
         paired = replace(server, key=HTTP.get(link["url"]).json()["key"])
-        assert device.get(link["url"]).status_code == owner.post(page, data=csrf | typed).status_code == 404
+        assert (
+            device.get(link["url"]).status_code == owner.post(page, data=owner.fields(page) | typed).status_code == 404
+        )
     assert paired.rest("GET", "/me").json()["workspaceId"] == server.rest("GET", "/me").json()["workspaceId"]
 
 
