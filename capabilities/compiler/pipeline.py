@@ -21,6 +21,7 @@ from capabilities.compiler.graph.step import Step
 from capabilities.compiler.lesson import Findings, Lesson, Repetition
 from capabilities.compiler.login.detection import split_off_sign_in
 from capabilities.compiler.select.declared_writes import overlooked_writes
+from capabilities.compiler.select.unclaimed_writes import refuse_unclaimed_writes
 from capabilities.compiler.select.writes import writes_the_task
 from capabilities.compiler.sources.tracing import trace
 from capabilities.errors import Problem, describe_invalid
@@ -97,7 +98,9 @@ def _traced(graph: Graph, others: Sequence[Graph]) -> Graph:
             return traced
     if effect is None:
         require_effect(graph)
-    return trace(replace(as_read(graph), others=tuple(map(as_read, others))))
+    traced = trace(replace(as_read(graph), others=tuple(map(as_read, others))))
+    refuse_unclaimed_writes(traced)
+    return traced
 
 
 def _traced_as_write(graph: Graph, others: Sequence[Graph]) -> Graph:

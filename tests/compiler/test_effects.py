@@ -255,7 +255,7 @@ def test_a_form_with_a_password_is_not_always_the_sign_in(sign):
     try:
         assert draft_of(entries, **lesson).access.flow is None
     except Problem as refusal:
-        assert refusal.code == "write_not_supported"
+        assert refusal.code == ("write_not_supported" if sign != "a token that stays" else "not_a_read")
 
 
 def test_a_plain_form_with_a_password_is_the_sign_in():

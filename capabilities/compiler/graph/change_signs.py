@@ -55,7 +55,7 @@ def is_receipt(step: Step) -> bool:
         # An empty part of a page may be an empty list.
         is_nothing = response.status == 204 or not (response.is_page or response.body.strip())
         return is_nothing or response.visible_text.strip().lower() in _ACKNOWLEDGING
-    if _holds_a_list(response.data):
+    if holds_a_list(response.data):
         return False
     may_create = step.request.method != "GET"
     return all(may_create and names_an_id(name) for name, _ in _own_values(step))
@@ -203,8 +203,8 @@ def _has_content(step: Step) -> bool:
     return step.is_answered and not is_receipt(step)
 
 
-def _holds_a_list(data: object) -> bool:
-    return isinstance(data, list) or (isinstance(data, dict) and any(map(_holds_a_list, data.values())))
+def holds_a_list(data: object) -> bool:
+    return isinstance(data, list) or (isinstance(data, dict) and any(map(holds_a_list, data.values())))
 
 
 def _own_values(step: Step) -> list[tuple[str, object]]:
@@ -221,7 +221,7 @@ def _is_brief(step: Step) -> bool:
     response = step.response
     if len(response.body) > _LONGEST_BRIEF_BYTES or len(words(response.visible_text)) > _MOST_BRIEF_WORDS:
         return False
-    return not response.has_data or (not _holds_a_list(response.data) and len(_own_values(step)) <= _MOST_BRIEF_VALUES)
+    return not response.has_data or (not holds_a_list(response.data) and len(_own_values(step)) <= _MOST_BRIEF_VALUES)
 
 
 def _record_has_changed(trigger: Trigger) -> bool:

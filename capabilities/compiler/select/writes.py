@@ -39,7 +39,7 @@ def select_writes(graph: Graph) -> tuple[list[int], dict[int, str]]:
         step: "another recording of the task lacks it" for step in sent if not is_in_every_recording(step, graph)
     }
     dropped |= {step: "the site turned it down" for step in sent if was_rejected(step, graph.before(step))}
-    dropped |= {step: "it only says that the page is open" for step in sent if _is_a_heartbeat(step)}
+    dropped |= {step: "it only says that the page is open" for step in sent if is_a_heartbeat(step)}
     dropped |= {step: "the page sent it while it was being left" for step in sent if _was_cut_off(step, sent)}
     dropped |= {step: "the form was sent again without it" for step in sent if step.is_superseded}
     dropped |= {step: "nothing shows that it is part of the write" for step in sent if _is_only_suspect(step, sent)}
@@ -101,7 +101,7 @@ def _is_only_suspect(step: Step, sent: Sequence[Step]) -> bool:
     return step.change_sign.weight == "aside" or all(each.change_sign and each.effect != "write" for each in later)
 
 
-def _is_a_heartbeat(step: Step) -> bool:
+def is_a_heartbeat(step: Step) -> bool:
     if step.known_effect == "write":
         return False
     fixed = (each.text for each in step.unexplained if each.zone == "path")
@@ -138,7 +138,7 @@ def _refuse_unlearnable(kept: Sequence[Step], graph: Graph) -> None:
 def _why_nothing(sent: Sequence[Step], dropped: Mapping[Step, str], graph: Graph) -> Problem:
     if cut := next((step for step in sent if step.hops[0].lacks_request_body), None):
         return no_request_body(cut)
-    tries = [step for step in dropped if (step.inputs or not graph.inputs) and not _is_a_heartbeat(step)]
+    tries = [step for step in dropped if (step.inputs or not graph.inputs) and not is_a_heartbeat(step)]
     if rejected := [step for step in tries if was_rejected(step, graph.before(step))]:
         said = assess(rejected[-1], graph.before(rejected[-1])).said
         return Problem("nothing_learned", f"The site turned {rejected[-1].label} down: {said} Show a try that works.")
