@@ -197,7 +197,8 @@ class Learner:
 
     async def import_harness(self, caller: Caller, source: bytes) -> Capability:
         revision = await linked(self._catalog, caller.workspace_id, await self.parse_harness(caller, source))
-        return await self._catalog.save(caller.workspace_id, revision)
+        saved = await self._catalog.save(caller.workspace_id, revision)
+        return await self._catalog.with_replacement_warning(caller.workspace_id, saved)
 
     async def _learn(
         self,
@@ -233,7 +234,8 @@ class Learner:
             is_relearned=relearned is not None,
             extends=old if teaching.extend else None,
         )
-        return (await self.pipeline.learn(task)).capability
+        learned = await self.pipeline.learn(task)
+        return await self._catalog.with_replacement_warning(caller.workspace_id, learned.capability)
 
     async def _compile(
         self, upload: SpooledFile | Json, files: list[SpooledFile], report: Report, findings: Findings

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 import textwrap
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -61,6 +62,8 @@ class Capability(Revision):
     published_as: str | None = None
     seen_schema: Json | None = None
     """The harness's own, widened by the results since."""
+    warning: str | None = None
+    """For the teacher, if this revision has just replaced another. It is not stored."""
 
     @property
     def is_public(self) -> bool:
@@ -151,6 +154,7 @@ class Capability(Revision):
     def describe(self) -> Json:
         metadata = self.harness.metadata
         optional = {
+            "warning": self.warning,
             "publishedAs": self.published_as,
             "quarantine": self.quarantine,
             "unexplained": {name: slot.example for name, slot in self.harness.unexplained.items()},
@@ -177,6 +181,16 @@ class Capability(Revision):
             "revision": self.revision,
             **{key: value for key, value in optional.items() if value},
         }
+
+
+def replacement_warning(replaced: Capability) -> str:
+    number = replaced.revision
+    edited = ", which was edited by hand" if replaced.source is not None else ""
+    command = f"unbrowse rollback {shlex.quote(replaced.id)} --revision {number}"
+    return (
+        f"This replaced revision {number} of {replaced.id}{edited}. To go back to it, run `{command}`, "
+        f"or use unbrowse_manage with the action rollback and revision {number}."
+    )
 
 
 def without_lineage(notes: Sequence[str], revision: int) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Each workspace's capabilities, and the public ones. A revision is never changed once it is written."""
 
+import dataclasses
 import difflib
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -10,7 +11,14 @@ from capabilities.basics import PUBLIC, PUBLIC_PREFIX, Json, new_id, now_ms
 from capabilities.cluster.node import ClusterNode
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.registry.capability import Capability, Revision, shape_of_result, signature, without_lineage
+from capabilities.registry.capability import (
+    Capability,
+    Revision,
+    replacement_warning,
+    shape_of_result,
+    signature,
+    without_lineage,
+)
 from capabilities.registry.tool_names import flat, tool_name
 from capabilities.store.tables import adoptions, capabilities, publications, revisions, traces
 
@@ -136,21 +144,43 @@ class Catalog:
         return next(iter(found), None)
 
     async def save(
-        self, workspace_id: str, revision: Revision, *, replace: str | None = None, tool: str | None = None
+        self,
+        workspace_id: str,
+        revision: Revision,
+        *,
+        replace: str | None = None,
+        tool: str | None = None,
+        based_on: Capability | None = None,
     ) -> Capability:
-        """Save a revision. One written by hand is known by its site and name. `tool` is a new name, if it is free."""
-        capability_id = await self.change(lambda db: store(db, workspace_id, revision, replace, tool), workspace_id)
-        return await self.get(workspace_id, capability_id)
+        """Save a revision. One written by hand is known by its site and name. `tool` is a new name, if it is free.
+
+        With `based_on`, nothing is saved unless that is still the tool's current revision.
+        """
+
+        def change(connection: Connection) -> Capability:
+            if based_on:
+                _require_current(connection, workspace_id, based_on)
+            capability_id = store(connection, workspace_id, revision, replace, tool)
+            return load(connection, current(workspace_id).where(capabilities.c.id == capability_id))[0]
+
+        return await self.change(change, workspace_id)
+
+    async def with_replacement_warning(self, workspace_id: str, saved: Capability) -> Capability:
+        """Add what a teacher is told if the revision that was just saved took another's place."""
+        replaced = await self.at_revision(workspace_id, saved.id, saved.revision - 1) if saved.revision > 1 else None
+        return dataclasses.replace(saved, warning=replacement_warning(replaced)) if replaced else saved
 
     async def quarantine(self, workspace_id: str, capability_id: str, number: int, why: str) -> None:
         change = if_current(workspace_id, capability_id, number).values(lifecycle="quarantined", quarantine=why)
         await self.change(lambda connection: connection.execute(change), workspace_id)
 
-    async def remove(self, workspace_id: str, name: str) -> str:
+    async def remove(self, workspace_id: str, name: str, *, based_on: Capability | None = None) -> str:
         """Delete a capability with its published copy. A public tool only leaves the workspace's tool list."""
         found = await self.get(workspace_id, name)
 
         def change(connection: Connection) -> None:
+            if based_on:
+                _require_current(connection, workspace_id, based_on)
             connection.execute(delete(adoptions).filter_by(workspace_id=workspace_id, capability_id=found.id))
             if not found.is_public:
                 erase(connection, workspace_id, found.id)
@@ -196,6 +226,14 @@ def if_current(workspace_id: str, capability_id: str, number: int) -> Update:
     return update(capabilities).where(
         capabilities.c.revision_id == select(revisions.c.id).filter_by(**key).scalar_subquery()
     )
+
+
+def _require_current(connection: Connection, workspace_id: str, seen: Capability) -> None:
+    row = current(holder_of(workspace_id, seen.id)).where(capabilities.c.id == seen.id)
+    number = connection.scalar(row.with_only_columns(revisions.c.number))
+    if number != seen.revision:
+        cause = f"is at revision {number} now, not {seen.revision}" if number else "has been deleted"
+        raise Problem("stale_revision", f"{seen.id} {cause}, so nothing was changed. Look at it, and try again.")
 
 
 def store(

@@ -11,7 +11,7 @@ from capabilities.harness.input_changes import InputChange, with_changed_inputs
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import dump_harness, retitled
-from capabilities.registry.capability import Capability, HarnessParser, without_lineage
+from capabilities.registry.capability import Capability, HarnessParser, Revision, without_lineage
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.tool_names import tool_name
 from capabilities.registry.workflows import linked
@@ -40,20 +40,31 @@ class CapabilityEditor:
             "revisions": await self._catalog.history(workspace_id, capability.id),
         }
 
-    async def update(self, caller: Caller, name: str, source: bytes) -> Capability:
-        old = await self._catalog.own(caller.workspace_id, name)
+    async def checked(self, caller: Caller, old: Capability, source: bytes) -> Revision:
+        """Read an edited harness, and refuse one that could not be the tool's next revision. Nothing is saved."""
         new = await linked(self._catalog, caller.workspace_id, await self._parse_harness(caller, source))
         was, now = old.harness.metadata, new.harness.metadata
         if (was.site, was.name) != (now.site, now.name):
             cause = f"metadata.site must stay {was.site} and metadata.name {was.name}, since they make the id."
             raise Problem("invalid_request", f"{cause} Use rename for another tool name, or import it as a new tool.")
+        return new
+
+    async def update(
+        self, caller: Caller, name: str, source: bytes, *, based_on: Capability | None = None
+    ) -> Capability:
+        """`based_on` is the revision that the author saw. The change is refused if there is a newer one."""
+        old = await self._catalog.own(caller.workspace_id, name)
+        new = await self.checked(caller, old, source)
         notes = ["Edited by hand. It is a candidate until its first verified run."]
         return await self._catalog.save(
             caller.workspace_id,
             replace(new, notes=notes, dropped=old.dropped, trace_id=old.trace_id, was_signed_in=old.was_signed_in),
+            based_on=based_on,
         )
 
-    async def rename(self, workspace_id: str, name: str, title: str) -> Capability:
+    async def rename(
+        self, workspace_id: str, name: str, title: str, *, based_on: Capability | None = None
+    ) -> Capability:
         """Change the title and the tool's name. The id stays, so that programs which use it go on working."""
         old = await self._catalog.own(workspace_id, name)
         title = squeeze(title)
@@ -68,7 +79,7 @@ class CapabilityEditor:
             notes=["Renamed.", *without_lineage(old.notes, old.revision)],
         )
         tool = tool_name(metadata.site, identifier(title, metadata.name, longest=26))
-        return await self._catalog.save(workspace_id, renamed, replace=old.id, tool=tool)
+        return await self._catalog.save(workspace_id, renamed, replace=old.id, tool=tool, based_on=based_on or old)
 
     async def change_inputs(self, workspace_id: str, name: str, changes: Mapping[str, InputChange]) -> Capability:
         old = await self._catalog.own(workspace_id, name)
@@ -87,9 +98,11 @@ class CapabilityEditor:
             lifecycle="validated" if old.lifecycle == "published" else old.lifecycle,
             notes=[*notes, *without_lineage(old.notes, old.revision)],
         )
-        return await self._catalog.save(workspace_id, revised, replace=old.id)
+        return await self._catalog.save(workspace_id, revised, replace=old.id, based_on=old)
 
-    async def roll_back(self, workspace_id: str, name: str, number: int | None) -> Capability:
+    async def roll_back(
+        self, workspace_id: str, name: str, number: int | None, *, based_on: Capability | None = None
+    ) -> Capability:
         current = await self._catalog.own(workspace_id, name)
         number = current.revision - 1 if number is None else number
         if not (wanted := await self._catalog.at_revision(workspace_id, current.id, number)):
@@ -97,4 +110,6 @@ class CapabilityEditor:
             raise Problem("invalid_request", f"{current.id} has {known}. Name one of those as `revision`.")
         notes = [f"Rolled back to revision {number}.", *without_lineage(wanted.notes, wanted.revision)]
         restored = replace(wanted, notes=notes)
-        return await self._catalog.save(workspace_id, restored, replace=current.id, tool=wanted.tool_name)
+        return await self._catalog.save(
+            workspace_id, restored, replace=current.id, tool=wanted.tool_name, based_on=based_on or current
+        )

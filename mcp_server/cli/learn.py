@@ -48,6 +48,8 @@ def print_capability(capability: Mapping[str, Any], as_json: bool) -> None:
     echo(f"{capability['id']}  ({capability['lifecycle']}, revision {capability['revision']})")
     for note in capability["notes"]:
         echo(f"  {note}")
+    if warning := capability.get("warning"):
+        echo(f"Warning:  {warning}")
     echo(f"MCP tool: {capability['tool']}")
     echo(" ".join(["Run it:   unbrowse run", shlex.quote(capability["id"]), *examples]))
     if optional := [name for name in schema["properties"] if name not in slots]:

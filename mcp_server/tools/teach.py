@@ -17,7 +17,17 @@ from mcp_server.tools.definition import BuiltInTool
 from mcp_server.tools.progress import current_activity
 from mcp_server.tools.snapshots import SnapshotArguments, snapshot_of
 
-_TO_CALL_A_TOOL = ("id", "tool", "inputSchema", "outputs", "readOnly", "lifecycle", "unexplained", "frozenFields")
+_TO_CALL_A_TOOL = (
+    "id",
+    "tool",
+    "inputSchema",
+    "outputs",
+    "readOnly",
+    "lifecycle",
+    "unexplained",
+    "frozenFields",
+    "warning",
+)
 
 
 class OpenArguments(Arguments):

@@ -175,6 +175,7 @@ class Capability(TypedDict):
     quarantine: NotRequired[str]
     unexplained: NotRequired[Object]
     frozenFields: NotRequired[list[str]]
+    warning: NotRequired[str]
     signIn: NotRequired[dict[str, str]]
     traceId: NotRequired[str]
     steps: NotRequired[list[dict[str, str]]]

@@ -166,6 +166,7 @@ export interface Capability {
   quarantine?: string;
   unexplained?: Record<string, any>;
   frozenFields?: string[];
+  warning?: string;
   signIn?: Record<string, string>;
   traceId?: string;
   steps?: Record<string, string>[];
