@@ -13,10 +13,10 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
-from capabilities.errors import Problem, describe_invalid
+from capabilities.errors import Problem, describe_invalid, only_reads
 
 Json = dict[str, Any]
-Policy = Literal["ask", "owner", "allow", "deny"]
+Policy = Literal["ask", "owner", "allow", "deny", "read"]
 Approver = Literal["caller", "owner", "grant"]
 OPERATOR, OWNER = "operator", "owner"
 """The principals of the operator's token, and of a person who has opened the console with it."""
@@ -105,7 +105,17 @@ class Caller:
     @property
     def is_restricted(self) -> bool:
         """Whether the key is barred from approving a write by itself."""
-        return self.policy in ("owner", "deny")
+        return self.policy not in ("ask", "allow")
+
+    @property
+    def only_reads(self) -> bool:
+        """Whether the key is barred from changing the workspace, as well as any site."""
+        return self.policy == "read"
+
+    def require_control_of(self, principal_id: str) -> None:
+        """Keep a key that only reads from answering or stopping what somebody else began."""
+        if self.only_reads and principal_id != self.principal_id:
+            raise only_reads("answer or stop what another key began")
 
     def beyond_its_site(self) -> Problem:
         return Problem("forbidden", f"This key reaches only the tools of {self.site}, under /api/v1/sites/{self.site}.")

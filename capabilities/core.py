@@ -327,6 +327,7 @@ def _build_executor(
         learner=learning.learner,
         vault=access.vault,
         dispatcher=dispatcher,
+        permissions=permissions,
         requirement_factory=factory,
     )
     return RunExecutor(

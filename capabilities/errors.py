@@ -50,6 +50,11 @@ def overloaded(what: str) -> Problem:
     return Problem("overloaded", f"The server has too many {what}, so this was not begun. Try again in a moment.")
 
 
+def only_reads(action: str = "change anything") -> Problem:
+    advice = "The operator can change that with `unbrowse keys policy`."
+    return Problem("forbidden", f"This key only reads, so it cannot {action}. {advice}")
+
+
 def internal_error() -> Problem:
     return Problem("internal_error", "The server hit a fault of its own. Its log has the cause.")
 

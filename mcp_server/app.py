@@ -108,6 +108,7 @@ async def open_application(
     node_token = mint("")
     async with open_core(_core_options(settings, url, node_token)) as core, contextlib.AsyncExitStack() as stack:
         keys = await Keys.open(core.node, operator_token)
+        keys.on_revoked.append(core.waiting_runs.cancel_those_of)
         notifier = ToolListNotifier()
         core.catalog.listeners.append(notifier.announce)
         agent = create_agent(core, keys, settings)

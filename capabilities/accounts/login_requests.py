@@ -65,7 +65,8 @@ class LoginRequests:
             if (connection.scalar(waiting) or 0) >= _MOST_WAITING:
                 raise Problem("rate_limited", f"{_MOST_WAITING} login requests are waiting. Use one of their links.")
             row = {"digest": _row_key(request_id), "kind": _KIND, "content": asdict(request)}
-            connection.execute(insert(tickets).values(expires_at=expires_at + DAY_MS, **row))
+            key_id = None if caller.is_owner else caller.principal_id  # revoking the key deletes its tickets
+            connection.execute(insert(tickets).values(expires_at=expires_at + DAY_MS, key_id=key_id, **row))
 
         await self.database.write(change)
         return request, token

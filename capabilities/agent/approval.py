@@ -24,7 +24,7 @@ _VARYING_VALUE = re.compile(rf"\((a token from the site|from the vault|a new \w+
 
 def objection(approval: Approval, policy: Policy, writes: Sequence[Json], caption: str) -> str:
     """Say why the writes may not go, if so. `caption` is the tool's title, or the label of what was clicked."""
-    if policy == "deny":
+    if policy in ("deny", "read"):
         return "this key may not write"
     if approval == "suggest":
         return 'the approval was "suggest", and it needs "auto-edit" or "full-auto"'

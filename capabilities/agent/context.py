@@ -15,8 +15,8 @@ from capabilities.registry.discovery.query import ParsedQuery
 
 
 class KeyRevoked(Problem):
-    def __init__(self) -> None:
-        super().__init__("forbidden", "The key that began this job has been revoked.")
+    def __init__(self, what_happened: str = "has been revoked") -> None:
+        super().__init__("forbidden", f"The key that began this job {what_happened}.")
 
 
 @dataclass
@@ -50,6 +50,8 @@ class JobContext:
         caller = own if own.is_owner else await self.services.find_key(own.principal_id)
         if caller is None:
             raise KeyRevoked
+        if caller.only_reads:  # a job learns tools, and keeps sessions
+            raise KeyRevoked("may now only read")
         return replace(caller, job_id=self.job.id)
 
     async def may_send_anything(self) -> bool:

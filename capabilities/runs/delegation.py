@@ -84,9 +84,9 @@ class Delegator:
         # A budget counts requests, and nobody can say how many a browser will make.
         if not (self.agent and run.request.task) or run.by_job or run.request.budget or run.request.authorization_ref:
             return False
-        if not ParsedQuery(run.request.task).plainly_changes_a_site:
-            return True
         try:
+            if not ParsedQuery(run.request.task).plainly_changes_a_site:
+                return not await self.permissions.only_reads(run.principal_id)
             return await self.permissions.policy_for(run) != "owner"
         except Problem:
             return False

@@ -96,6 +96,8 @@ class RunExecutor:
             try:
                 if run.status == "accepted":
                     run.move_to("working")
+                if run.requirements:  # its key may have been revoked while it waited
+                    await self.permissions.policy_of(run.principal_id)
                 if harness is None:
                     harness = await self._route(run, scope)
                     started = time.perf_counter()

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
+from sqlalchemy import select
 
-from capabilities.basics import Arguments
+from capabilities.basics import OPERATOR, OWNER, Arguments
 from capabilities.registry.catalog import Catalog
 from capabilities.runs.ledger import Ledger
 from capabilities.runs.run import Run
 from capabilities.runs.states import RunStatus
+from capabilities.store.tables import api_keys
 
 _Id = Annotated[str, Field(max_length=400, pattern=r"^[^\x00]*$")]
 
@@ -40,6 +42,12 @@ class RunFilter(Arguments):
 class RunLister:
     ledger: Ledger
     catalog: Catalog
+
+    async def key_names(self, workspace_id: str) -> dict[str, str]:
+        """What to call each `principal_id` of the workspace's runs: a key's name, or else its hint."""
+        query = select(api_keys.c.id, api_keys.c.name, api_keys.c.hint).filter_by(workspace_id=workspace_id)
+        keys = await self.ledger.node.database.read(lambda db: db.execute(query.order_by(api_keys.c.id)).all())
+        return {OWNER: "the owner", OPERATOR: "the operator"} | {key.id: key.name or key.hint for key in keys}
 
     async def newest(self, workspace_id: str, asked: RunFilter) -> tuple[list[Run], bool]:
         """Return one page of runs, without their results, and whether there are more."""

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, delete, func, insert, or_, select
 
 from capabilities.basics import DAY_MS, OPERATOR, OWNER, Approver, Json, Policy, new_id, now_ms
-from capabilities.errors import Problem
+from capabilities.errors import Problem, only_reads
 from capabilities.registry.catalog import Catalog
 from capabilities.runs.run import Run
 from capabilities.store.database import Database
@@ -24,7 +24,14 @@ def _current_grants() -> Select[Any]:
     )
 
 
+def refuse_if_only_reading(policy: Policy) -> None:
+    """Unlike `deny`, this policy is not lifted by a grant."""
+    if policy == "read":
+        raise only_reads("write to a site")
+
+
 def refuse_if_denied(policy: Policy) -> None:
+    refuse_if_only_reading(policy)
     if policy == "deny":
         advice = "The operator can change that with `unbrowse keys policy` or `unbrowse grants create`."
         raise Problem("forbidden", f"This key may not write. {advice}")
@@ -49,9 +56,13 @@ class WritePermissions:
             raise Problem("forbidden", "The key that began this run has been revoked.")
         return policy
 
+    async def only_reads(self, principal_id: str) -> bool:
+        return await self.policy_of(principal_id) == "read"
+
     async def policy_for(self, run: Run) -> Policy:
         """The policy for the run's write, or a Problem if it is denied."""
         policy = await self.policy_of(run.principal_id)
+        refuse_if_only_reading(policy)
         if ref := run.request.authorization_ref:
             await self.require_grant(ref, run.principal_id, *run.pinned_revision)
             return "allow"
@@ -69,6 +80,8 @@ class WritePermissions:
         query = select(api_keys.c.workspace_id).filter_by(id=key_id, revoked_at=None)
         if not (workspace_id := await self._database.read(lambda connection: connection.scalar(query))):
             raise Problem("not_found", "No active key has that id. `unbrowse keys list` shows the ids.")
+        if await self.only_reads(key_id):
+            raise Problem("invalid_request", "That key only reads. For a grant, give it the policy `deny` first.")
         capability = await self._catalog.get(workspace_id, name)
         if not capability.harness.changes_a_site:
             raise Problem("invalid_request", f"{capability.id} only reads, so it needs no grant.")
@@ -93,6 +106,7 @@ class WritePermissions:
             raise Problem("not_found", "No grant has that ref. `unbrowse grants list` shows them.")
 
     async def require_grant(self, ref: str, key_id: str, workspace_id: str, capability_id: str, revision: int) -> None:
+        refuse_if_only_reading(await self.policy_of(key_id))
         query = _current_grants().add_columns(grants.c.created_at).where(grants.c.id == ref, grants.c.key_id == key_id)
         found = await self._database.read(lambda connection: connection.execute(query).first())
         if not found or found.capabilityId != capability_id:

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from capabilities.basics import Arguments, Caller, now_ms
-from capabilities.errors import Problem, StaleRevision, internal_error
+from capabilities.errors import Problem, StaleRevision, internal_error, only_reads
 from capabilities.harness.phases import opening_of
 from capabilities.registry.catalog import Catalog
 from capabilities.replay.write_confirmer import WriteConfirmer
@@ -88,6 +88,8 @@ class Reconciler:
 
     async def reconcile(self, caller: Caller, run_id: str, outcome: str | None) -> Run:
         """Settle a run at a caller's request. The site is read first, and what it shows outweighs anyone's word."""
+        if caller.only_reads:
+            raise only_reads("settle a write")
         run = await self.ledger.get(caller.workspace_id, run_id)
         if run.status in IN_PROGRESS:
             raise Problem("still_working", "The run is still working, and its write may yet land. Wait until it ends.")

@@ -10,7 +10,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.learning.indexing.crawl_policy import LimitedTransport
 from capabilities.learning.indexing.explorer import SiteExplorer
-from capabilities.learning.indexing.first_request import is_about_the_page, serve_first_request
+from capabilities.learning.indexing.first_request import is_about_the_page, known_reader, serve_first_request
 from capabilities.learning.learner import Learner
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
@@ -20,6 +20,7 @@ from capabilities.registry.discovery.ranking import Match, clear_winner, to_offe
 from capabilities.registry.discovery.search import ToolSearch
 from capabilities.registry.discovery.summaries import ToolSummary
 from capabilities.runs.dispatcher import Dispatcher
+from capabilities.runs.permissions import WritePermissions
 from capabilities.runs.requirement_factory import InputRequired, RequirementFactory
 from capabilities.runs.run import Run
 from capabilities.web.text import excerpt
@@ -51,6 +52,7 @@ class TaskRouter:
     learner: Learner
     vault: Vault
     dispatcher: Dispatcher
+    permissions: WritePermissions
     requirement_factory: RequirementFactory
 
     async def route(self, run: Run) -> Capability:
@@ -126,7 +128,13 @@ class TaskRouter:
         has_login = bool(await self.vault.accounts_for(run.workspace_id, origin_of(url)))
         explorer = SiteExplorer(self.learner.pipeline, run.workspace_id, send, has_login)
         known = await self.directory.on_site(run.workspace_id, site_of(url))
-        served = await serve_first_request(explorer, url, run.request.task or "", run.request.input, known)
+        task, given = run.request.task or "", run.request.input
+        if not await self.permissions.only_reads(run.principal_id):
+            served = await serve_first_request(explorer, url, task, given, known)
+        elif reader := known_reader(url, task, given, known):
+            served = reader
+        else:
+            raise Problem("no_capability", "This key only reads, so it makes no tool. unbrowse_scrape reads a page.")
         if served.capability.id in explorer.made:
             made = {"capabilityId": served.capability.id, "harnessRevision": served.capability.revision}
             run.record("CandidateCompiled", made)

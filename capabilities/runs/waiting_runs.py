@@ -24,6 +24,7 @@ _PERSON = "person"
 class WaitingRuns:
     def __init__(self, executor: RunExecutor, runner: Runner, vault: Vault, sign_ins: SignInCoordinator) -> None:
         self._ledger, self._requirements = executor.ledger, executor.requirement_factory
+        self._permissions = executor.permissions
         self._runner, self._vault, self._sign_ins = runner, vault, sign_ins
         self._links_in_use: set[str] = set()
         vault.logins.listeners.append(self._on_login)
@@ -32,6 +33,7 @@ class WaitingRuns:
         self, caller: Caller, run_id: str, answers: Answers, deadline_ms: int = _WAIT_AFTER_ANSWER_MS
     ) -> Run:
         run = await self._runner.get(caller.workspace_id, run_id)
+        caller.require_control_of(run.principal_id)
         checked = check_answers(run, answers, caller)
         if not any(answer.requirement.about == "login" and answer.action == "accept" for answer in checked):
             await self.apply(run, checked, caller.principal_id)
@@ -44,6 +46,7 @@ class WaitingRuns:
     async def cancel(self, caller: Caller, run_id: str) -> Run:
         """Cancel a run. A write that is out cannot be called back, so its run stays `working` until it is answered."""
         run = await self._runner.get(caller.workspace_id, run_id)
+        caller.require_control_of(run.principal_id)
         while run.status in UNFINISHED:
             if run.status in IN_PROGRESS:
                 await self._runner.interrupt(caller.workspace_id, run_id)
@@ -59,12 +62,26 @@ class WaitingRuns:
             run = await self._runner.get(caller.workspace_id, run_id)
         return run
 
+    async def cancel_those_of(self, key: Caller) -> None:
+        """End the waiting runs of a key that has been revoked."""
+        for run in await self._ledger.waiting(key.workspace_id):
+            if run.principal_id == key.principal_id and run.status == "input_required":
+                run.record_decision("The run's key was revoked while it waited.")
+                run.move_to("cancelled")
+                with contextlib.suppress(StaleRevision):  # it has been answered, and fails as it goes on
+                    await self._ledger.save(run)
+
     async def find_by_link(self, token: str) -> tuple[Run, Requirement]:
         run = await self._ledger.find_anywhere(token.partition(".")[0])
         requirement = run.sign_in_requirement if run else None
         own = requirement.url.rpartition("/")[2] if requirement else ""
         if not (run and requirement and own and hmac.compare_digest(own.encode(), token.encode())):
             raise Problem("not_found", "This link has been used, or has expired. Run the tool again for a new one.")
+        # This also refuses a revoked key's link. The key's holder sees the link, so it can do no more than the key.
+        if await self._permissions.only_reads(run.principal_id) and requirement.kind == "authentication":
+            advice = "Save it under Logins in the console, or with `unbrowse login`, and the run goes on."
+            cause = f"This run's key only reads, so its link cannot save a login for {requirement.login_origin}."
+            raise Problem("forbidden", f"{cause} {advice}")
         return run, requirement
 
     async def answer_link(self, token: str, typed: dict[str, str]) -> Run:

@@ -52,6 +52,7 @@ api_keys = Table(
     Column("site", Text),
     Column("client_id", Text),  # of an OAuth client, which holds tokens in place of the key
     Column("parent_id", Text),  # the key whose holder let that client in
+    Column("last_used_at", BigInteger),
 )
 
 tickets = Table(
@@ -162,6 +163,7 @@ logins = Table(
     Column("created_at", BigInteger, nullable=False),
     Column("rotated_at", BigInteger),
     Column("standing", JSON, nullable=False, server_default="{}"),
+    Column("has_owners_origins", Boolean, nullable=False, server_default=false()),  # the owner listed them
     Index("logins_by_origin", "workspace_id", "origin"),
 )
 

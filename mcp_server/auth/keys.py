@@ -2,10 +2,12 @@
 
 import hmac
 import math
+import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, Select, delete, func, insert, or_, select, update
 
 from capabilities.basics import OPERATOR, PUBLIC, Arguments, Caller, Json, Policy, new_id, now_ms
@@ -20,11 +22,19 @@ DEFAULT_WORKSPACE = "default"
 _MOST_CACHED = 10_000
 # The last characters of a shorter key would give too much of it away.
 _LONGEST_KEY_WITHOUT_HINT = 30
+_LAST_USE_PRECISION_MS = 60_000
+
+
+def _check_workspace_name(name: str) -> str:
+    # Dots alone would be read as a step in the console's addresses.
+    if not (re.fullmatch(r"[\w.-]{1,64}", name) and name not in (".", "..")):
+        raise ValueError("use up to 64 letters, digits, dots, hyphens and underscores, with no spaces")
+    return name
 
 
 class NewKey(Arguments):
     name: str = Field(default="", max_length=100)
-    workspace: str = Field(default=DEFAULT_WORKSPACE, pattern=r"^[\w.-]{1,64}$")
+    workspace: Annotated[str, AfterValidator(_check_workspace_name)] = DEFAULT_WORKSPACE
     policy: Policy = "ask"
     site: Site | None = None
 
@@ -49,7 +59,8 @@ def _select_keys() -> Select[Any]:
     key = api_keys.c
     columns = (key.id, key.name, workspaces.c.name.label("workspace"), key.hint, key.policy, key.site)
     others = (key.client_id.label("clientId"), key.created_at.label("createdAt"), key.revoked_at.label("revokedAt"))
-    return select(*columns, *others).join_from(api_keys, workspaces).order_by(key.id)
+    last_use = key.last_used_at.label("lastUsedAt")
+    return select(*columns, *others, last_use).join_from(api_keys, workspaces).order_by(key.id)
 
 
 class Keys:
@@ -58,11 +69,14 @@ class Keys:
     def __init__(self, node: ClusterNode, operator_token: str, default_workspace_id: str) -> None:
         self.tickets = Tickets(node.database)
         self.default_workspace_id = default_workspace_id
+        self.on_revoked: list[Callable[[Caller], Awaitable[None]]] = []
+        """Each is told of a key that this node has revoked."""
         self._node = node
         self._database = node.database
         self._operator_digest = digest(operator_token)
         self._operator = Bearer(Caller(default_workspace_id, OPERATOR))
         self._cache: dict[str, Bearer] = {}
+        self._use_noted_at: dict[str, int] = {}
         node.on("keys", self._clear_cache)
 
     @classmethod
@@ -79,7 +93,19 @@ class Keys:
         if hashed not in cache and (found := await self._look_up(token)):
             # A revocation during the read replaced the cache, so a stale row lands in the old one.
             cache[hashed] = found
-        return bearer if (bearer := cache.get(hashed)) and bearer.expires_at > now_ms() else None
+        if not ((bearer := cache.get(hashed)) and bearer.expires_at > now_ms()):
+            return None
+        self.note_use(bearer.caller)
+        return bearer
+
+    def note_use(self, caller: Caller) -> None:
+        """Store when a key was last used. That is done once a minute at most, and no request waits for it."""
+        key_id, now = caller.principal_id, now_ms()
+        if caller.is_owner or now - self._use_noted_at.get(key_id, 0) < _LAST_USE_PRECISION_MS:
+            return
+        self._use_noted_at[key_id] = now
+        change = update(api_keys).filter_by(id=key_id).values(last_used_at=now)
+        self._database.queue(lambda connection: connection.execute(change), caller.workspace_id)
 
     async def _look_up(self, token: str) -> Bearer | None:
         if token.startswith(KEY_PREFIX):
@@ -91,7 +117,9 @@ class Keys:
 
     async def holder_of(self, key: str) -> Caller | None:
         """Look up a key that a person has typed."""
-        return await self._active(digest=digest(key.strip()))
+        if caller := await self._active(digest=digest(key.strip())):
+            self.note_use(caller)
+        return caller
 
     async def with_id(self, key_id: str | None) -> Caller | None:
         return await self._active(id=key_id)
@@ -138,18 +166,25 @@ class Keys:
         return await self._database.read(lambda connection: {row.id: row.name for row in connection.execute(query)})
 
     async def revoke(self, key_id: str) -> None:
-        await self._change(key_id, revoked_at=func.coalesce(api_keys.c.revoked_at, now_ms()))
-        await self._database.write(lambda connection: connection.execute(delete(tickets).filter_by(key_id=key_id)))
+        """Revoke a key, and with it its links, its sessions in the console, and whatever waits under it."""
+        revoked = await self._change(key_id, revoked_at=func.coalesce(api_keys.c.revoked_at, now_ms()))
+        its_tickets = delete(tickets).where(tickets.c.key_id.in_([key.principal_id for key in revoked]))
+        await self._database.write(lambda connection: connection.execute(its_tickets))
+        for key in revoked:
+            for listener in self.on_revoked:
+                await listener(key)
 
     async def set_policy(self, key_id: str, policy: Policy) -> None:
         await self._change(key_id, policy=policy)
 
-    async def _change(self, key_id: str, **columns: object) -> None:
+    async def _change(self, key_id: str, **columns: object) -> list[Caller]:
         """Change a key, and with it the OAuth clients that it has let in."""
         change = update(api_keys).where(or_(api_keys.c.id == key_id, api_keys.c.parent_id == key_id)).values(columns)
-        if not await self._node.write(lambda connection: connection.execute(change).rowcount, "keys"):
+        returning = change.returning(api_keys.c.workspace_id, api_keys.c.id)
+        if not (rows := await self._node.write(lambda connection: connection.execute(returning).all(), "keys")):
             raise Problem("not_found", "No key has that id. `unbrowse keys list` shows the ids.")
         await self._clear_cache()
+        return [Caller(*row) for row in rows]
 
     async def _clear_cache(self, _: str = "") -> None:
         self._cache = {}

@@ -54,6 +54,7 @@ def list_keys(as_json: bool) -> None:
             key["id"],
             key["hint"],
             str(local_time(key["createdAt"]).date()),
+            str(local_time(key["lastUsedAt"]).date()) if key.get("lastUsedAt") else "-",
             "revoked" if key["revokedAt"] else "active",
             key["policy"],
             key["site"] or "all",
@@ -65,7 +66,7 @@ def list_keys(as_json: bool) -> None:
     if as_json:
         print_json(listed)
     elif rows:
-        print_table(("ID", "KEY", "MADE", "STATE", "POLICY", "SITES", "WORKSPACE", "NAME"), rows)
+        print_table(("ID", "KEY", "MADE", "USED", "STATE", "POLICY", "SITES", "WORKSPACE", "NAME"), rows)
     else:
         echo("There are no keys yet. Make one with `unbrowse keys create`.", err=True)
 
@@ -83,13 +84,16 @@ def revoke(key_id: str, as_json: bool) -> None:
 @click.argument("policy", type=POLICIES)
 @json_flag
 def set_policy(key_id: str, policy: str, as_json: bool) -> None:
-    """Say how a key's writes are approved.
+    """Say what a key may change.
 
     \b
-    ask    the caller confirms each one
-    owner  only you can, in a browser that `unbrowse open` has signed in
-    allow  they need no approval
-    deny   none is sent, except under a grant
+    read   nothing: it runs reads, and changes no site, login, tool or schedule
+    deny   it writes to no site, except under a grant
+    owner  only you approve its writes, in a browser that `unbrowse open` has signed in
+    ask    the caller confirms each write, so an agent can approve its own
+    allow  its writes need no approval
+
+    Every key but `read` can change and delete the workspace's logins and tools.
     """
     changed = operator().call("POST", f"/operator/keys/{segment(key_id)}/policy", json={"policy": policy})
     report(changed, f"{key_id} is now {policy}.", as_json)

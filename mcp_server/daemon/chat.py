@@ -62,4 +62,7 @@ async def chat_stream(call: ApiCall) -> Response:
     return event_stream(events())
 
 
-ROUTES = [root_route("POST", "/chat", chat), root_route("POST", "/chat/stream", chat_stream)]
+ROUTES = [
+    root_route("POST", "/chat", chat, read_key=True),
+    root_route("POST", "/chat/stream", chat_stream, read_key=True),
+]

@@ -42,7 +42,7 @@ async def build(call: ApiCall) -> Json:
 
 ROUTES = [
     root_route("GET", "/embeddings/models", models),
-    root_route("POST", "/embeddings/embed", embed),
+    root_route("POST", "/embeddings/embed", embed, read_key=True),
     root_route("GET", "/index/status", status),
     root_route("POST", "/index/build", build),
 ]

@@ -61,4 +61,4 @@ async def trigger(call: ApiCall) -> Json:
     }
 
 
-ROUTES = [root_route("POST", "/webhook/skill/{id}", trigger, site_key=always)]
+ROUTES = [root_route("POST", "/webhook/skill/{id}", trigger, site_key=always, read_key=True)]

@@ -126,7 +126,11 @@ async def stop(call: ApiCall) -> Json:
 ROUTES = [
     route("GET", "/me", who_am_i, Contract("Say whose key this is", shapes.Me), site_key=always),
     route(
-        "POST", "/console/links", create_console_link, Contract("Get a link into the console", shapes.Link, status=201)
+        "POST",
+        "/console/links",
+        create_console_link,
+        Contract("Get a link into the console", shapes.Link, status=201),
+        read_key=True,
     ),
     _operator_route("POST", "/keys", create_key, status=201),
     _operator_route("GET", "/keys", list_keys),

@@ -92,11 +92,29 @@ _ROWS = Contract(
     also_gives=tuple((200, media_type) for media_type in MEDIA_TYPES.values()),
 )
 ROUTES = [
-    route("POST", "/batches", start_batch, _START),
+    route("POST", "/batches", start_batch, _START, read_key=True),
     route("GET", "/batches", list_batches, Contract("List batches, newest first", shapes.Batches, query=PageQuery)),
     route("GET", "/batches/{id}", get_batch, Contract("Get a batch, or wait for it", _ONE, query=_Wait)),
     route("GET", "/batches/{id}/rows", get_batch_rows, _ROWS),
-    route("POST", "/batches/{id}/approve", approve_batch, Contract("Let a waiting batch go on", _ONE, _Approval)),
-    route("POST", "/batches/{id}/cancel", cancel_batch, Contract("Stop a batch from sending anything more", _ONE)),
-    route("POST", "/batches/{id}/retry", retry_batch, Contract("Take up the rows that have not landed", _ONE, _Wait)),
+    route(
+        "POST",
+        "/batches/{id}/approve",
+        approve_batch,
+        Contract("Let a waiting batch go on", _ONE, _Approval),
+        read_key=True,
+    ),
+    route(
+        "POST",
+        "/batches/{id}/cancel",
+        cancel_batch,
+        Contract("Stop a batch from sending anything more", _ONE),
+        read_key=True,
+    ),
+    route(
+        "POST",
+        "/batches/{id}/retry",
+        retry_batch,
+        Contract("Take up the rows that have not landed", _ONE, _Wait),
+        read_key=True,
+    ),
 ]

@@ -14,6 +14,7 @@ from capabilities.basics import Arguments, Caller
 from capabilities.codecs.json import as_json, parse_document
 from capabilities.codecs.tree import FileInput
 from capabilities.core import Core
+from capabilities.errors import only_reads
 from capabilities.web.urls import as_site
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import caller_of
@@ -49,6 +50,11 @@ class ApiCall:
     @property
     def query(self) -> dict[str, str]:
         return dict(self.request.query_params)
+
+    def admit(self, method: str, *, read_key: bool) -> None:
+        """Refuse a key that only reads whatever is not declared as a read."""
+        if self.caller.only_reads and not (method == "GET" or read_key):
+            raise only_reads()
 
     async def json(self) -> Any:
         """Parse the body. No body counts as an empty object."""
@@ -98,11 +104,13 @@ def route(
     *,
     status: int = 200,
     site_key: Callable[[ApiCall, str], Awaitable[None]] = never,
+    read_key: bool = False,
     prefix: str = API,
 ) -> ApiRoute:
     """Route to a handler that returns a Response, or data for a JSON one.
 
-    `site_key` raises unless a key that is limited to one site may make the call.
+    `site_key` raises unless a key that is limited to one site may make the call. A key that only reads may make a GET,
+    and another call only with `read_key`, which says that the call changes nothing but that key's own runs.
     """
     status = contract.status if contract else status
 
@@ -110,6 +118,7 @@ def route(
         call = ApiCall(request, caller_of(request.scope), request.app.state.core, request.app.state.keys)
         if call.caller.site:
             await site_key(call, call.caller.site)
+        call.admit(method, read_key=read_key)
         answer = await handler(call)
         if isinstance(answer, Response):
             return answer

@@ -68,5 +68,5 @@ _LIST = Contract("List the tools as function definitions", shapes.Functions, que
 _CALL = Contract("Make a model's function call", shapes.Object, shapes.Object, query=_FunctionCallQuery)
 ROUTES = [
     route("GET", "/functions", list_functions, _LIST, site_key=always),
-    route("POST", "/functions/{name}", call_function, _CALL, site_key=always),
+    route("POST", "/functions/{name}", call_function, _CALL, site_key=always, read_key=True),
 ]

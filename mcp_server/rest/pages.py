@@ -18,6 +18,6 @@ async def map_site(call: ApiCall) -> Json:
 
 
 ROUTES = [
-    route("POST", "/scrape", scrape, Contract("Read a page once", shapes.ScrapedPage, ScrapeArguments)),
-    route("POST", "/map", map_site, Contract("List a site's pages", shapes.SiteMap, MapRequest)),
+    route("POST", "/scrape", scrape, Contract("Read a page once", shapes.ScrapedPage, ScrapeArguments), read_key=True),
+    route("POST", "/map", map_site, Contract("List a site's pages", shapes.SiteMap, MapRequest), read_key=True),
 ]

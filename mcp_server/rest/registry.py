@@ -84,7 +84,11 @@ async def get_indexing(call: ApiCall) -> Json:
 
 ROUTES = [
     route(
-        "POST", "/capabilities/search", discover, Contract("Find the tools for a task", shapes.Discovered, Discovery)
+        "POST",
+        "/capabilities/search",
+        discover,
+        Contract("Find the tools for a task", shapes.Discovered, Discovery),
+        read_key=True,
     ),
     route("GET", "/skills", list_skills, Contract("List every capability as a skill", shapes.Skills)),
     route("GET", "/learned/{id}/skill.md", get_skill, Contract("Get a capability as an Agent Skill", MARKDOWN)),

@@ -41,8 +41,10 @@ async def start_and_describe(call: ApiCall, request: RunRequest) -> Json:
 
 async def list_runs(call: ApiCall) -> Json:
     shown, has_more = await call.core.run_lister.newest(call.workspace_id, RunFilter.parse(call.query))
+    names = await call.core.run_lister.key_names(call.workspace_id)
     summaries = [
         {key: value for key, value in run.describe(with_events=False).items() if key not in ("result", "events")}
+        | {"keyName": names.get(run.principal_id, run.principal_id)}
         for run in shown
     ]
     return {"runs": summaries, "nextCursor": shown[-1].id if has_more else None}
@@ -80,12 +82,24 @@ _EVENTS = Contract(
 _run_route = partial(route, site_key=for_its_runs)
 _START = Contract("Start a run", shapes.Run, RunRequest, headers=("Idempotency-Key",))
 ROUTES = [
-    route("POST", "/runs", start_run, _START, site_key=always),
+    route("POST", "/runs", start_run, _START, site_key=always, read_key=True),
     route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunFilter)),
     _run_route("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
     _run_route("GET", "/runs/{id}/events", get_events, _EVENTS),
-    _run_route("POST", "/runs/{id}/responses", respond, Contract("Answer what a run waits for", shapes.Run, Answers)),
-    _run_route("POST", "/runs/{id}/cancel", cancel_run, Contract("Stop a run from sending anything more", shapes.Run)),
+    _run_route(
+        "POST",
+        "/runs/{id}/responses",
+        respond,
+        Contract("Answer what a run waits for", shapes.Run, Answers),
+        read_key=True,
+    ),
+    _run_route(
+        "POST",
+        "/runs/{id}/cancel",
+        cancel_run,
+        Contract("Stop a run from sending anything more", shapes.Run),
+        read_key=True,
+    ),
     _run_route("POST", "/runs/{id}/reconcile", reconcile, Contract("Settle a write", shapes.Run, Reconciliation)),
     route("GET", "/usage", get_usage, Contract("Get this month's usage", shapes.Usage)),
 ]

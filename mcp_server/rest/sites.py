@@ -86,5 +86,5 @@ ROUTES = [
     _site_route("GET", "/sites/{host}", get_site, Contract("List a site's tools", shapes.Site)),
     _site_route("GET", "/sites/{host}/openapi.json", get_site_openapi, Contract("Get a site's OpenAPI", shapes.Object)),
     _site_route("GET", "/sites/{host}/skill.md", get_site_skill, Contract("Get a site as an Agent Skill", MARKDOWN)),
-    _site_route("POST", "/sites/{host}/call/{tool}", call_tool, _CALL),
+    _site_route("POST", "/sites/{host}/call/{tool}", call_tool, _CALL, read_key=True),
 ]

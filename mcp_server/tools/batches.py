@@ -104,6 +104,7 @@ TOOLS = [
         BatchArguments,
         batch,
         destructive=True,
+        read_key=True,
         unlisted=(*_SELDOM_NEEDED, "expectedStateRevision"),
     )
 ]

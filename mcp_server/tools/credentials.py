@@ -99,6 +99,7 @@ TOOLS = [
         LoginListArguments,
         list_logins,
         read_only=True,
+        read_key=True,
     ),
     BuiltInTool(
         "unbrowse.credentials.request",
@@ -113,5 +114,6 @@ TOOLS = [
         RequestStatusArguments,
         request_status,
         read_only=True,
+        read_key=True,
     ),
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
+from capabilities.errors import only_reads
 
 # A refusal names the limit, so the list need not.
 _OMITTED_KEYWORDS = (
@@ -35,12 +36,18 @@ class BuiltInTool:
     handler: Callable[[Core, Caller, Any], Awaitable[Json]]
     read_only: bool = False
     destructive: bool = False
+    read_key: bool | Callable[[Any], bool] = False
+    """Whether a key that only reads may call it, or with which arguments. It may change only that key's own runs."""
     unlisted: tuple[str, ...] = ()
     """Arguments that are accepted, but not worth a model's attention."""
     undescribed: tuple[str, ...] = ()
     """Arguments that another tool's description explains."""
     hosted: tuple[str, ...] = ()
     """Arguments that calls written for the hosted Unbrowse send. They are listed only with ?tools=all."""
+
+    def admit(self, caller: Caller, arguments: Arguments) -> None:
+        if caller.only_reads and not (self.read_key(arguments) if callable(self.read_key) else self.read_key):
+            raise only_reads()
 
     @cached_property
     def input_schema(self) -> Json:

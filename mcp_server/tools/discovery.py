@@ -29,6 +29,7 @@ TOOLS = [
         discover,
         hosted=("minVersion",),
         read_only=True,
+        read_key=True,
     ),
     BuiltInTool(
         "unbrowse.usage",
@@ -36,5 +37,6 @@ TOOLS = [
         NoArguments,
         usage,
         read_only=True,
+        read_key=True,
     ),
 ]

@@ -61,6 +61,7 @@ class ToolDispatcher:
         if not (tool := (_SITE_TOOLS_BY_NAME if self.site else _TOOLS_BY_NAME).get(name)):
             return await runs.call_capability(self.core, self.caller, await self._capability(name), arguments)
         given = tool.arguments.parse(arguments)
+        tool.admit(self.caller, given)
         if self.site and isinstance(given, runs.RunIdArguments):
             await self.core.runner.require_on(self.site, self.caller.workspace_id, given.run_id)
         return with_warning(await tool.handler(self.core, self.caller, given), given, tool.hosted)

@@ -73,5 +73,6 @@ TOOLS = [
         IndexStatusArguments,
         index_status,
         read_only=True,
+        read_key=True,
     ),
 ]

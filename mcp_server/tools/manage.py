@@ -114,6 +114,7 @@ TOOLS = [
         manage,
         undescribed=("capability", "revision", "title"),
         destructive=True,
+        read_key=lambda asked: asked.action in ("explain", "export"),
     )
 ]
 FORGET = BuiltInTool(

@@ -29,6 +29,7 @@ TOOLS = [
         scrape,
         hosted=("country",),
         read_only=True,
+        read_key=True,
         unlisted=("accountRefs", "deadlineMs"),
     ),
     BuiltInTool(
@@ -37,6 +38,7 @@ TOOLS = [
         MapRequest,
         map_site,
         read_only=True,
+        read_key=True,
         unlisted=("render", "fresh", "accountRefs", "deadlineMs"),
     ),
 ]

@@ -39,6 +39,7 @@ TOOLS = [
         RunFilter,
         list_runs,
         read_only=True,
+        read_key=True,
         unlisted=("keyId",),
     )
 ]

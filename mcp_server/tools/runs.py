@@ -91,6 +91,7 @@ TOOLS = [
         "`interactionUrl`. On `outcome_unknown` a write may have landed: never run it again, call unbrowse.reconcile.",
         RunRequest,
         start,
+        read_key=True,
         destructive=True,
         hosted=OF_A_RUN,
         undescribed=("input", "format", "timeoutMs", "targetUrl", "allowedDestinations"),
@@ -102,6 +103,7 @@ TOOLS = [
         inspect,
         undescribed=("select",),
         read_only=True,
+        read_key=True,
     ),
     BuiltInTool(
         "unbrowse.resume",
@@ -111,6 +113,7 @@ TOOLS = [
         "has its result.",
         ResumeArguments,
         resume,
+        read_key=True,
         hosted=("idempotencyKey",),
         undescribed=("select",),
         destructive=True,
@@ -120,6 +123,7 @@ TOOLS = [
         "Stop a run from sending anything more. Its `knownEffects` say what it has sent, which is not undone.",
         RunIdArguments,
         cancel,
+        read_key=True,
     ),
     BuiltInTool(
         "unbrowse.reconcile",

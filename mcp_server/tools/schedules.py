@@ -14,6 +14,7 @@ from mcp_server.tools.definition import BuiltInTool
 _WAIT_MS = 50_000
 _MOST_LISTED = 50
 _ROOM_FOR_THE_CURSOR = 200
+_NOT_SETTINGS = {"schedule_id", "action", "cursor"}
 
 
 class ScheduleArguments(ScheduleSettings):
@@ -25,7 +26,7 @@ class ScheduleArguments(ScheduleSettings):
 
 async def schedule(core: Core, caller: Caller, request: ScheduleArguments) -> Json:
     schedules, schedule_id = core.schedules, request.schedule_id
-    given = request.model_dump(include=request.model_fields_set - {"schedule_id", "action", "cursor"})
+    given = request.model_dump(include=request.model_fields_set - _NOT_SETTINGS)
     if request.action == "list" or not (schedule_id or given or request.action):
         found = await schedules.store.page(caller.workspace_id, request.cursor, _MOST_LISTED + 1)
         return _page("schedules", [each.describe() for each in found], "scheduleId")
@@ -52,6 +53,11 @@ async def schedule(core: Core, caller: Caller, request: ScheduleArguments) -> Js
     return (await schedules.store.get(caller.workspace_id, schedule_id)).describe()
 
 
+def _only_looks(request: ScheduleArguments) -> bool:
+    has_settings = bool(request.model_fields_set.difference(_NOT_SETTINGS))
+    return request.action in (None, "list", "changes") and not has_settings
+
+
 def _page(name: str, found: list[Json], id_key: str) -> Json:
     shown = items_within(found[:_MOST_LISTED], LARGEST_ANSWER - _ROOM_FOR_THE_CURSOR) or found[:1]
     return shortened({name: shown} | ({"nextCursor": shown[-1][id_key]} if len(shown) < len(found) else {}))
@@ -66,6 +72,7 @@ TOOLS = [
         ScheduleArguments,
         schedule,
         destructive=True,
+        read_key=_only_looks,
         unlisted=("title", "accountRefs", "cursor"),
         undescribed=("select", "cron"),
     )

@@ -41,5 +41,6 @@ TOOLS = [
         SitesArguments,
         list_sites,
         read_only=True,
+        read_key=True,
     )
 ]

@@ -53,7 +53,8 @@ class ToolList:
         ]
         if not cursor:
             general = ALL_TOOLS if self.lists_all else TOOLS
-            built_in = [self._built_in(tool) for tool in (SITE_TOOLS if self.site else general)]
+            offered = SITE_TOOLS if self.site else general
+            built_in = [self._built_in(tool) for tool in offered if tool.read_key or not self.caller.only_reads]
             skills = [] if self.site else await self._skills()
             tools = [*built_in, *tools, *skills]
         return types.ListToolsResult(tools=tools, next_cursor=next_cursor)

@@ -103,6 +103,7 @@ class Batches:
 
     async def cancel(self, caller: Caller, batch_id: str) -> None:
         """Begin no further row, and withdraw the approval. A write that is out is not cut off."""
+        caller.require_control_of((await self.store.get(caller.workspace_id, batch_id)).principal_id)
         while (batch := await self.store.get(caller.workspace_id, batch_id)).status in ("working", "input_required"):
             batch.move_to("cancelled")
             batch.progress.approved_by, batch.progress.approved_tools = None, ""

@@ -72,7 +72,7 @@ class WorkflowApproval:
                 f" Its last run failed, and had sent {counted(unmatched, 'write')} that this one would not. If the "
                 "source has changed since, some of these repeat those. A `key` on the step avoids that."
             )
-        is_owners = await self.services.permissions.policy_of(run.principal_id) in ("owner", "deny")
+        is_owners = await self.services.permissions.policy_of(run.principal_id) not in ("ask", "allow")
         page = factory.run_page_url(run.id) if is_owners else None
         digest = self._digest(may_repeat=bool(unmatched))
         return InputRequired([factory.for_many_writes(situation, details, digest, owners_page=page)])

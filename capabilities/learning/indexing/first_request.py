@@ -43,6 +43,11 @@ def is_about_the_page(task: str, url: str) -> bool:
     return not (_subject_words(task, url) or parsed.orders_a_change() or _SEARCH_VERBS.intersection(parsed.verbs))
 
 
+def known_reader(url: str, task: str, given: Json, site_tools: Sequence[Capability]) -> ChosenTool | None:
+    """The tool that already reads this very page, if the task asks for no more than that."""
+    return _known_tool(url, site_tools) if not given and is_about_the_page(task, url) else None
+
+
 async def serve_first_request(
     explorer: SiteExplorer, url: str, task: str, given: Json, site_tools: Sequence[Capability]
 ) -> ChosenTool:
@@ -51,7 +56,7 @@ async def serve_first_request(
     # "The kettle in my basket" has no verb to go by, and need not be a question.
     if parsed.orders_a_change() or (parsed.intent is None and _FIRST_PERSON.intersection(words(task))):
         raise Problem("no_capability", "The task may change something, and a write is only learned from being shown.")
-    if not given and is_about_the_page(task, url) and (known := _known_tool(url, site_tools)):
+    if known := known_reader(url, task, given, site_tools):
         return known
     if given.keys() - {QUERY}:
         raise Problem("no_capability", f'Without a tool, the only input is "{QUERY}", for the site\'s search.')

@@ -118,6 +118,7 @@ class RunSummary(TypedDict):
     routingExplanation: list[str]
     createdAt: int
     durationMs: float | None
+    keyName: NotRequired[str]
     capabilityId: NotRequired[str]
     harnessRevision: NotRequired[int]
     via: NotRequired[Literal["http", "rendered"]]
@@ -365,7 +366,7 @@ class SiteMap(TypedDict):
 class Me(TypedDict):
     workspaceId: str
     principalId: str
-    policy: Literal["ask", "owner", "allow", "deny"]
+    policy: Literal["ask", "owner", "allow", "deny", "read"]
     site: str | None
     serverUrl: str
 

@@ -109,6 +109,7 @@ export interface RunSummary {
   routingExplanation: string[];
   createdAt: number;
   durationMs: number | null;
+  keyName?: string;
   capabilityId?: string;
   harnessRevision?: number;
   via?: "http" | "rendered";
@@ -356,7 +357,7 @@ export interface SiteMap {
 export interface Me {
   workspaceId: string;
   principalId: string;
-  policy: "ask" | "owner" | "allow" | "deny";
+  policy: "ask" | "owner" | "allow" | "deny" | "read";
   site: string | null;
   serverUrl: string;
 }
