@@ -5,10 +5,12 @@ import hashlib
 import re
 import secrets
 import string
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import pyotp
+
+from vault.hints import distinct_hints, first_letter
 
 REF_PREFIX = "vault://"
 FIELDS = ("username", "email", "password", "totp", "token")
@@ -49,6 +51,8 @@ class Login:
     origins: tuple[str, ...]
     secrets: Mapping[str, str] = field(repr=False)
     label: str = ""
+    longer_hints: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """By field, where it takes more than a first letter to tell this login from the site's others."""
 
     @property
     def ref(self) -> str:
@@ -60,7 +64,8 @@ class Login:
 
     @property
     def hints(self) -> dict[str, str]:
-        return {name: f"{self.secrets[name][0]}…" for name in ("username", "email") if name in self.secrets}
+        named = (name for name in ("username", "email") if name in self.secrets)
+        return {name: self.longer_hints.get(name) or first_letter(self.secrets[name]) for name in named}
 
     @property
     def caption(self) -> str:
@@ -89,3 +94,14 @@ class Login:
             pair = f"{self.value('username') or ''}:{self.secrets['password']}"
             return f"Basic {base64.b64encode(pair.encode()).decode()}"
         return self.secrets.get(name) if name in ("password", "token") else None
+
+
+def told_apart(logins: Sequence[Login]) -> list[Login]:
+    """Give one site's logins hints that differ. A caption shows a login's first name, so that is the one to differ."""
+    first_fields = {login.id: next(iter(login.hints)) for login in logins if login.hints}
+    names = [login.secrets[first_fields[login.id]] for login in logins if login.hints]
+    hints = dict(zip(first_fields, distinct_hints(names), strict=True))
+    return [
+        replace(login, longer_hints={first_fields[login.id]: hints[login.id]}) if login.hints else login
+        for login in logins
+    ]

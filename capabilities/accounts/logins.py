@@ -10,13 +10,13 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from capabilities.accounts.audit import Audit
 from capabilities.accounts.keyring import Keyring, login_context, sealed_in
 from capabilities.accounts.login_status import LoginStatus, RefusedBy
-from capabilities.accounts.requests import AccountDetails, NewLogin, Registration, Removal
+from capabilities.accounts.requests import AccountDetails, NewLogin, RecordedLogin, Registration, Removal
 from capabilities.basics import Caller, Json, new_id, now_ms
 from capabilities.cluster.node import ANY, ClusterNode
 from capabilities.errors import Problem
 from capabilities.store.tables import kept_sessions, logins
 from capabilities.web.urls import site_of
-from vault.login import FIELDS, REF_PREFIX, Login, new_password
+from vault.login import FIELDS, REF_PREFIX, Login, new_password, told_apart
 from vault.sealing import MasterKey
 
 _CREDENTIALS = ("password", "totp", "token")
@@ -57,7 +57,7 @@ class LoginStore:
             async with self._keyring.key() as key:
                 rows = await self._rows_at(workspace_id, origin)
                 # A change in the meantime replaced the cache, so stale rows land in the old one.
-                cache[workspace_id, origin] = [_decrypt(key, row) for row in rows]
+                cache[workspace_id, origin] = told_apart([_decrypt(key, row) for row in rows])
         return cache[workspace_id, origin]
 
     async def saved_between(self, workspace_id: str, origin: str, since: int, until: int) -> list[Login]:
@@ -90,10 +90,9 @@ class LoginStore:
         async with self._keyring.key() as key:
             query = select(kept_sessions.c.login_id, kept_sessions.c.origin).filter_by(workspace_id=workspace_id)
             kept = await self._database.read(lambda connection: connection.execute(query).all())
-            return [
-                _describe(_decrypt(key, row), row, [origin for owner, origin in kept if owner == row.id])
-                for row in await self._rows(workspace_id)
-            ]
+            rows = await self._rows(workspace_id)
+            shown = _with_hints([_decrypt(key, row) for row in rows])
+        return [_describe(shown[row.id], row, [origin for owner, origin in kept if owner == row.id]) for row in rows]
 
     async def save(self, caller: Caller, given: NewLogin) -> tuple[Login, Login | None]:
         """Save a login, and return it as it is now and as it was."""
@@ -170,8 +169,15 @@ class LoginStore:
     ) -> tuple[Login, Login | None]:
         async with self._node.lock(f"logins of {caller.workspace_id}"), self._keyring.key() as key:
             rows = await self._rows_at(caller.workspace_id, given.origin)
-            old = _same_account([_decrypt(key, row) for row in rows], given)
-            login = _merged(old or Login(new_id("login"), caller.workspace_id, (given.origin,), {}), given, secrets)
+            saved = told_apart([_decrypt(key, row) for row in rows])
+            if not (old := _same_account(saved, given)):
+                _require_a_name(saved, secrets)
+            had_owners_origins = any(row.has_owners_origins for row in rows if old and row.id == old.id)
+            before = old or Login(new_id("login"), caller.workspace_id, (given.origin,), {})
+            login = _merged(before, given, secrets, keeps_origins=had_owners_origins)
+            has_owners_origins = _are_listed_by_the_owner(caller, given) or (
+                had_owners_origins and set(login.origins) <= set(before.origins)
+            )
             status = self.status(old) if old else LoginStatus()
             if secrets.keys() & _CREDENTIALS:
                 status = status.after_saving(old is not None and old.secrets == login.secrets)
@@ -182,6 +188,7 @@ class LoginStore:
             row |= {
                 "origin": login.origins[0],
                 "other_origins": login.origins[1:],
+                "has_owners_origins": has_owners_origins,
                 "label": login.label,
                 "standing": asdict(status),
             }
@@ -200,13 +207,36 @@ class LoginStore:
         return login, old
 
 
-def _merged(old: Login, given: AccountDetails, secrets: dict[str, str]) -> Login:
+def _require_a_name(saved: Sequence[Login], secrets: dict[str, str]) -> None:
+    """Refuse a password that is nobody's. A token needs no name, and nor does a site that asks only for a password."""
+    is_named = bool(secrets.keys() & {"username", "email"})
+    if secrets.keys() & {"password", "totp"} and not is_named and any(login.names for login in saved):
+        accounts = ", ".join(login.caption for login in saved[:10])
+        raise Problem("invalid_request", f"This site has several logins ({accounts}). Give this one's username.")
+
+
+def _are_listed_by_the_owner(caller: Caller, given: AccountDetails) -> bool:
+    return caller.is_owner and "other_origins" in given.model_fields_set and not isinstance(given, RecordedLogin)
+
+
+def _with_hints(logins: Sequence[Login]) -> dict[str, Login]:
+    """The logins by id, each told apart from those that its first origin has."""
+    at_origin: dict[str, list[Login]] = {}
+    for login in logins:
+        for origin in login.origins:
+            at_origin.setdefault(origin, []).append(login)
+    return {
+        login.id: login for origin, its in at_origin.items() for login in told_apart(its) if login.origins[0] == origin
+    }
+
+
+def _merged(old: Login, given: AccountDetails, secrets: dict[str, str], *, keeps_origins: bool) -> Login:
     if isinstance(given, Registration) and "password" in old.secrets:
         advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
         raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
-    # A new secret goes only where its giver says: someone else may have listed the old origins.
+    # A new secret goes only where its giver or the owner says: any key may have listed other origins, to catch it.
     is_new = any(secrets[name] != old.secrets.get(name) for name in _CREDENTIALS if name in secrets)
-    is_listed = is_new or "other_origins" in given.model_fields_set
+    is_listed = (is_new and not keeps_origins) or "other_origins" in given.model_fields_set
     origins = tuple(dict.fromkeys([given.origin, *given.other_origins])) if is_listed else old.origins
     # Otherwise anyone with a key could point a password that they do not know at a site of their own.
     kept = [name for name in _CREDENTIALS if name in old.secrets and name not in secrets]

@@ -69,6 +69,10 @@ class NewLogin(AccountDetails):
         return self
 
 
+class RecordedLogin(NewLogin):
+    """A login from an uploaded recording, whose origins no person has chosen."""
+
+
 class Removal(Arguments):
     origin: Origin | None = None
     ref: str | None = None

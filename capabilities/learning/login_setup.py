@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from capabilities.accounts.requests import NewLogin
+from capabilities.accounts.requests import RecordedLogin
 from capabilities.accounts.runner import AccountCall, AccountRunner
 from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.sign_in.protocol import LoginRefused
@@ -222,7 +222,7 @@ class LoginSetup:
             return None
         origins = access.login_origins if access.secrets else (access.origin,)
         fields = {"origin": origins[0], "otherOrigins": origins[1:], "session": access.session, **access.secrets}
-        recorded = NewLogin.parse(fields).model_copy(update={"session": None})
+        recorded = RecordedLogin.parse(fields).model_copy(update={"session": None})
         login = await self._vault.logins.find(caller.workspace_id, recorded)
         if not access.secrets and await self._vault.accounts_for(caller.workspace_id, access.origin):
             notes.append("The recording's own session was not kept: the site has a saved login.")
