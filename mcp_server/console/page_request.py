@@ -21,6 +21,9 @@ from mcp_server.console.responses import HEADERS, form_of, is_form, render, want
 from mcp_server.rest.endpoints import ApiCall
 from vault.tokens import proof_of
 
+# The only forms that a key which only reads may send. The core holds it to reads, and to its own runs and batches.
+_FORMS_FOR_READ_KEYS = ("/tools/{id}", "/runs/{id}", "/batches/{id}", "/leave")
+
 
 class _InAnotherWorkspace(Exception):
     def __init__(self, workspace_id: str) -> None:
@@ -83,6 +86,7 @@ async def page_request_of(request: Request) -> PageRequest | None:
     caller = await keys.with_id(ticket.key_id) if ticket.key_id else Caller(ticket.content["workspaceId"], OWNER)
     if caller is None:
         return None
+    keys.note_use(caller)
     names = await keys.workspace_names()
     shown = names if caller.is_owner else {caller.workspace_id: names[caller.workspace_id]}
     form = await form_of(request) if is_form(request) else {}
@@ -112,6 +116,7 @@ def page(method: str, path: str, handler: Callable[[PageRequest], Awaitable[Resp
             if "x-csrf-token" in request.headers:
                 raise Problem("forbidden", "You have been signed out. Load the page again.")
             return render("stranger.html", 403, back=request.url.path if method == "GET" else "")
+        call.admit(method, read_key=path in _FORMS_FOR_READ_KEYS)
         name, is_a_visit = request.path_params.get("workspace"), method == "GET" and wants_a_page(request)
         if name is not None:
             call = _in_the_workspace_named(call, name)

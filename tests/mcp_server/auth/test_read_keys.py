@@ -5,6 +5,7 @@ import re
 import pytest
 
 from mcp_server.app import REST_ROUTES
+from mcp_server.console.routes import PAGE_ROUTES
 from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.rest.endpoints import ApiRoute
 from mcp_server.tools.tool_list import ALL_TOOLS
@@ -12,6 +13,7 @@ from tests.support import desk_tasks
 from tests.support.automation import add_schedule, add_workflow, grant, start_batch
 from tests.support.desk_tasks import answer, ending, now, teach
 from tests.support.servers import HTTP, wait_until
+from tests.support.visitors import Visitor
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
 LOGIN = {"origin": "https://shop.test", "username": "ada", "password": "Tr0ub4dor&3-horse"}
@@ -162,3 +164,23 @@ def test_deny_still_changes_the_workspace(server, desk):
     denied = server.with_policy("deny")
     assert denied.rest("POST", "/logins", json=LOGIN).status_code == 200
     assert denied.rest("DELETE", f"/learned/{denied.add(desk.url)}").status_code == 200
+
+
+def test_the_console_takes_no_form_that_changes_what_others_have_stored(server, reader, desk, note):
+    server.rest("POST", "/logins", json=LOGIN)
+    run, batch = server.run(note, NOTE), start_batch(server, note, [NOTE | {"text": "Another"}])
+    search, before, admitted = search_tool(server, desk), stored(server), set()
+    forms = [each.path for each in (*PAGE_ROUTES, *DAEMON_ROUTES) if hasattr(each, "in_a_workspace")]
+    with Visitor(base_url=server.console, follow_redirects=True) as person:
+        token = {"csrf": person.enter(reader).fields("/keys")["csrf"]}
+        for path in {each.removeprefix("/console") for each in forms} - {"/leave"}:
+            answered = person.post(server.console + re.sub(r"{\w+}", note, path), data=token)
+            if answered.status_code != 405 and "This key only reads, so it cannot change" not in answered.text:
+                admitted.add(path)
+        for path in (f"/runs/{run['runId']}", f"/batches/{batch['batchId']}"):
+            assert "only reads" in person.post(path, data=token | {"action": "cancel"}).text
+        assert admitted == {"/tools/{id}", "/runs/{id}", "/batches/{id}"}
+        assert stored(server) == before and desk.received == []
+        person.post(f"/tools/{search}", data=token | {"input.q": "Ada"})
+        assert reader.rest("GET", f"/runs?capability={search}").json()["runs"][0]["status"] == "succeeded"
+        assert person.post("/leave", data=token).status_code == person.get("/keys").status_code == 403
