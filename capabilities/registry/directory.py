@@ -51,6 +51,15 @@ class ToolDirectory:
 
         return await self.database.read(query)
 
+    async def named_like(self, workspace_id: str, text: str, site: str | None, limit: int) -> list[str]:
+        """The ids of the tools that have this text in their title, name or id, its own first."""
+        names = (revisions.c.harness["metadata", "title"].as_string(), capabilities.c.tool_name, capabilities.c.id)
+        query = current(workspace_id, PUBLIC).with_only_columns(capabilities.c.id).limit(limit)
+        query = query.where(is_offered(workspace_id), or_(*(name.icontains(text, autoescape=True) for name in names)))
+        if site:
+            query = query.where(capabilities.c.site == site)
+        return await self.database.read(lambda connection: list(connection.scalars(query)))
+
     async def offered(self, workspace_id: str) -> list[Capability]:
         query = current(workspace_id, PUBLIC).where(is_offered(workspace_id))
         return await self.database.read(lambda connection: load(connection, query))

@@ -7,8 +7,10 @@ from capabilities.errors import Problem
 from capabilities.learning.jobs import ProgressFile
 from capabilities.learning.lessons import LearnRequest
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.tools import path_of
+from mcp_server.console.tools import path_after_teaching
 from mcp_server.rest import files
+
+_WHERE_TO_ANSWER = "Say which under “Does it change the site?”, and press Learn again."
 
 
 def _inputs_in(lines: str) -> dict[str, str]:
@@ -32,7 +34,13 @@ async def learn(call: PageRequest) -> Response:
     lesson = dict(LearnRequest.parse(texts | given))
 
     async def work(progress: ProgressFile) -> Json:
-        return {"page": call.console + path_of((await core.learner.learn_upload(call.caller, lesson, progress)).id)}
+        try:
+            learned = await core.learner.learn_upload(call.caller, lesson, progress)
+        except Problem as problem:
+            if problem.code == "not_a_read":
+                raise Problem(problem.code, f"{problem.message}\n{_WHERE_TO_ANSWER}") from None
+            raise
+        return {"page": call.console + path_after_teaching(learned)}
 
     return JSONResponse(
         core.learning_jobs.describe(call.workspace_id, core.learning_jobs.start(call.workspace_id, work))

@@ -10,8 +10,9 @@ from mcp_server.console import (
     run_sign_in,
     runs,
     schedules,
+    tool_changes,
     tools,
 )
 
-_PARTS = (login, tools, learn, runs, batches, schedules, access, consent, run_sign_in, requested_login)
+_PARTS = (login, tools, tool_changes, learn, runs, batches, schedules, access, consent, run_sign_in, requested_login)
 PAGE_ROUTES = [route for part in _PARTS for route in part.ROUTES]

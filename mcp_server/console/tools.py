@@ -1,7 +1,8 @@
 """The console's pages for sites and their tools."""
 
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -10,8 +11,9 @@ from starlette.responses import Response
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.slots import check_inputs, input_schema
-from capabilities.registry.capability import Capability
-from capabilities.registry.health import hints, recent_runs
+from capabilities.registry.capability import Capability, without_lineage
+from capabilities.registry.directory import by_ids
+from capabilities.registry.health import hints, recent_runs, reflects_on_tool
 from capabilities.runs.request import RunRequest
 from mcp_server.auth.audiences import mcp_path
 from mcp_server.console.latency import LatencyPlot, plot_of
@@ -24,6 +26,7 @@ from vault.tokens import digest
 
 _PAGE_SIZE = 60
 _MOST_OTHER_SITES = 200
+_LONGEST_QUERY = 200
 _INPUT_PREFIX = "input."
 
 
@@ -32,20 +35,40 @@ class ToolStatus:
     tool: Capability
     hints: Json
     plot: LatencyPlot | None
+    unplotted: Counter[str]
+    """How the recent runs stand that say nothing about the tool itself, such as one that found nothing."""
+
+    @property
+    def health(self) -> str:
+        return "not_judged" if self.hints["health"] == "untested" and self.unplotted else str(self.hints["health"])
 
 
 def path_of(capability_id: str) -> str:
     return f"/tools/{quote(capability_id, ':')}"
 
 
+def path_after_teaching(tool: Capability) -> str:
+    """The tool's page, which then warns of a revision that the lesson replaced."""
+    return path_of(tool.id) + (f"?replaced={tool.revision - 1}" if tool.warning else "")
+
+
+def version_of(tool: Capability) -> object:
+    """The number alone would not do: it begins again when a tool is deleted and taught anew."""
+    return [tool.revision, tool.yaml]
+
+
 async def _status_of(call: PageRequest, tool: Capability) -> ToolStatus:
     recent = await recent_runs(call.core.database, call.workspace_id, tool)
-    return ToolStatus(tool, hints(tool, recent), plot_of(recent))
+    others = (run for run in recent if not reflects_on_tool(run))
+    unplotted = Counter(run.error["code"] if run.status == "failed" else run.status for run in others)
+    return ToolStatus(tool, hints(tool, recent), plot_of(recent), unplotted)
 
 
 async def overview(call: PageRequest) -> Response:
     directory, cursor = call.core.directory, call.query.get("cursor")
     site = await directory.site_for(call.caller, call.query.get("site"))
+    if query := call.query.get("q", "").strip():
+        return await _search(call, query, site)
     tools, following = await directory.tools(call.workspace_id, site, cursor, _PAGE_SIZE)
     by_site: defaultdict[str, list[ToolStatus]] = defaultdict(list)
     for tool in sorted(tools, key=lambda tool: (tool.is_public, tool.site)):
@@ -56,26 +79,49 @@ async def overview(call: PageRequest) -> Response:
     return call.show("tools.html", 200, waiting=await pending_decisions(call), endpoint=endpoint, **shown)
 
 
+async def _search(call: PageRequest, query: str, site: str | None) -> Response:
+    """Those whose name has the text come first, since discovery knows only whole words."""
+    if len(query) > _LONGEST_QUERY or "\0" in query:
+        raise Problem("invalid_request", f"A search is plain text of at most {_LONGEST_QUERY} characters.")
+    core, workspace_id = call.core, call.workspace_id
+    ids = await core.directory.named_like(workspace_id, query, site, _PAGE_SIZE)
+    ids += [match.tool.id for match in await core.views.tool_search.matches(workspace_id, query, site)]
+    ids = list(dict.fromkeys(ids))[:_PAGE_SIZE]
+    tools = await core.database.read(lambda connection: by_ids(connection, workspace_id, ids))
+    found = [await _status_of(call, tool) for tool in tools]
+    endpoint = call.public_url + mcp_path(site)
+    return call.show("tools.html", 200, site=site, endpoint=endpoint, query=query, found=found, most=_PAGE_SIZE)
+
+
 async def show_tool(call: PageRequest, status: int = 200, fault: str = "") -> Response:
-    tool = await call.core.catalog.get(call.workspace_id, call.id)
+    return await draw_tool(call, await call.core.catalog.get(call.workspace_id, call.id), status, fault=fault)
+
+
+async def draw_tool(call: PageRequest, tool: Capability, status: int, **content: object) -> Response:
     return call.show(
         "tool.html",
         status,
-        fault=fault,
         tool_status=await _status_of(call, tool),
+        tool_version=version_of(tool),
+        notes=without_lineage(tool.notes, tool.revision),
+        endpoint=call.public_url + mcp_path(tool.site),
         schema=input_schema(tool.harness.inputs),
+        given=_inputs_in(call.form or call.query),
         explained=await call.core.editor.explain(call.workspace_id, tool.id),
         diagram=None if tool.harness.is_workflow else diagram_of(tool.harness),
         plan=await plan_of(call.core.catalog, call.workspace_id, tool),
         attempt=secrets.token_hex(8),
+        **content,
     )
+
+
+def _inputs_in(fields: Mapping[str, str]) -> dict[str, str]:
+    return {name.removeprefix(_INPUT_PREFIX): text for name, text in fields.items() if name.startswith(_INPUT_PREFIX)}
 
 
 async def try_tool(call: PageRequest) -> Response:
     tool = await call.core.catalog.get(call.workspace_id, call.id)
-    inputs = {
-        name.removeprefix(_INPUT_PREFIX): value for name, value in call.form.items() if name.startswith(_INPUT_PREFIX)
-    }
+    inputs = _inputs_in(call.form)
     # A second click, or a reload, sends the same form and gets the same run.
     idempotency_key = digest(repr(call.form)) if tool.harness.changes_a_site else None
     options = {"deadlineMs": RUN_WAIT_MS, "idempotencyKey": idempotency_key, "accountRefs": call.form.get("account")}
@@ -89,32 +135,8 @@ async def try_tool(call: PageRequest) -> Response:
     return call.go_to(f"/runs/{run.id}")
 
 
-async def save_harness(call: PageRequest) -> Response:
-    try:
-        tool = await call.core.editor.update(call.caller, call.id, call.form.get("harness", "").encode())
-    except Problem as problem:
-        return await show_tool(call, 422, problem.message)
-    return call.go_to(path_of(tool.id))
-
-
-async def relearn(call: PageRequest) -> Response:
-    try:
-        tool = await call.core.learner.relearn(call.caller, call.id)
-    except Problem as problem:
-        return await show_tool(call, 422, problem.message)
-    return call.go_to(path_of(tool.id))
-
-
-async def forget(call: PageRequest) -> Response:
-    await call.core.catalog.remove(call.workspace_id, call.id)
-    return call.go_to("")
-
-
 ROUTES = [
     page("GET", "", overview),
     page("GET", "/tools/{id}", show_tool),
     page("POST", "/tools/{id}", try_tool),
-    page("POST", "/tools/{id}/harness", save_harness),
-    page("POST", "/tools/{id}/relearn", relearn),
-    page("POST", "/tools/{id}/forget", forget),
 ]

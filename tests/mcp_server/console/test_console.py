@@ -23,7 +23,7 @@ def test_a_write_that_may_hold_its_examples_content_is_marked(owner, server):
     expect(owner.locator(".notice.bad")).to_contain_text("footnote")
 
 
-def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, server, library):
+def test_a_dropped_har_becomes_a_tool_that_is_tried_and_forgotten(owner, server, library):
     visit(owner, "Learn")
     owner.wait_for_load_state()
     drop = """text => { const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([text], "a.har"));
@@ -42,18 +42,8 @@ def test_a_dropped_har_becomes_a_tool_that_is_tried_edited_and_forgotten(owner, 
     expect(owner.get_by_role("cell", name="SH4407")).to_be_visible()
     owner.locator("h1 a").click()
     expect(owner.get_by_role("img", name=re.compile("Recent runs took"))).to_be_visible()
-    harness = owner.locator("[name=harness]")
-    source = harness.input_value()
-    for edited, said in (
-        (source.replace("kind: Capability", "kind: Tool"), "'Tool' is not allowed"),
-        (f"# Mine\n{source}", "revision 2"),
-    ):
-        owner.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        harness.fill(edited)
-        owner.get_by_role("button", name="Save").click()
-        shows(owner, said)
-        assert harness.input_value() == edited
-    owner.get_by_role("button", name="Delete the tool").click()
+    visit(owner, "Delete the tool")
+    press(owner, "Delete it")
     wait_until(lambda: owner.title() and server.rest("GET", "/learned").json()["capabilities"] == [])
 
 
