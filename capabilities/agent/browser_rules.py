@@ -10,6 +10,7 @@ from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
 from capabilities.agent.attempts import Attempt, comparable_inputs, was_sent_before
 from capabilities.agent.context import JobContext
+from capabilities.agent.held_writes import HeldWrite, held_id, hold
 from capabilities.agent.store import Superseded
 from capabilities.agent.verdict import quoted_in
 from capabilities.basics import Json, Policy
@@ -20,6 +21,7 @@ from capabilities.effects.request_policy import RESTRICTED_SESSION
 from capabilities.errors import NeverSent, Problem
 from capabilities.replay.preview import preview_text
 from capabilities.replay.write_responses import is_refusal_status
+from capabilities.runs.delegation import Approval
 from capabilities.web.messages import Request
 from capabilities.web.text import comparable
 from capabilities.web.urls import origin_of, site_of
@@ -88,10 +90,10 @@ class JobBrowserRules:
             return False, None
         write = paused.preview(session.account.secrets)
         policy = (await context.caller()).policy
-        label, cause = label_of(write), self._objection_to_write(write, policy)
+        label = label_of(write)
         may_be_read = classify(paused.facts) != "write"
         if not self._is_caused_by_model(paused, session, may_be_read):
-            if cause:
+            if cause := self._objection_to_write(write, policy, context.job.request.approval):
                 await self._notify_once(f"The page's own {label} was rejected, since {cause}.")
             else:
                 await self._notify_once(f"The page sent {label} by itself.")
@@ -105,8 +107,12 @@ class JobBrowserRules:
         if was_sent_before(context.attempts, attempt.fingerprints):
             await context.notify(f"{label} was not sent: this job has sent the same write already.")
             return False, None
-        preview = preview_text([write])[:_LONGEST_PREVIEW]
-        if cause:
+        # A body that the browser does not hand over cannot be shown, and so cannot be approved.
+        write_id, whole_preview = "" if paused.lacks_body else held_id(write), preview_text([write])
+        preview = whole_preview[:_LONGEST_PREVIEW]
+        if cause := self._objection_to_write(write, policy, context.approval_for(write_id)):
+            if write_id:
+                hold(context.job.progress.held, HeldWrite(write_id, label, whole_preview))
             if context.is_for_a_change or not may_be_read:
                 attempt.state, attempt.why = "failed", f"it was not sent, since {cause}."
                 context.add_attempt(attempt)
@@ -117,13 +123,13 @@ class JobBrowserRules:
         self.sent.append((attempt, paused.request))
         if may_be_read:
             self.guesses.append(attempt)
-        await context.log(f'Sending, under "{context.job.request.approval}":\n{preview}')
+        await context.note_sending(write_id, preview)
         return True, attempt
 
-    def _objection_to_write(self, write: Json, policy: Policy) -> str:
+    def _objection_to_write(self, write: Json, policy: Policy, approval: Approval) -> str:
         element = self.target or {}
         caption = "" if element.get("role") == "textbox" else element.get("name", "")
-        cause = objection(self._context.job.request.approval, policy, [write], caption)
+        cause = objection(approval, policy, [write], caption)
         if policy == "owner" and not cause:
             return "only the server's owner approves this key's writes, and only those of a tool"
         return cause

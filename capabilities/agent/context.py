@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from capabilities.agent import held_writes
 from capabilities.agent.attempts import Attempt
 from capabilities.agent.job import Job
 from capabilities.agent.models.chat import ChatMessage
@@ -12,6 +13,7 @@ from capabilities.agent.store import JobStore
 from capabilities.basics import Caller, Json
 from capabilities.errors import Problem
 from capabilities.registry.discovery.query import ParsedQuery
+from capabilities.runs.delegation import Approval
 
 
 class KeyRevoked(Problem):
@@ -53,6 +55,17 @@ class JobContext:
         if caller.only_reads:  # a job learns tools, and keeps sessions
             raise KeyRevoked("may now only read")
         return replace(caller, job_id=self.job.id)
+
+    def approval_for(self, write_id: str) -> Approval:
+        """The job's approval, unless its caller has seen and approved this very write."""
+        return "full-auto" if held_writes.is_approved(self.job.progress.held, write_id) else self.job.request.approval
+
+    async def note_sending(self, write_id: str, preview: str) -> None:
+        """Store that a write is about to leave. This also makes sure that the job has not been cancelled."""
+        held = self.job.progress.held
+        basis = "as approved" if held_writes.is_approved(held, write_id) else f'under "{self.job.request.approval}"'
+        held_writes.release(held, write_id)
+        await self.log(f"Sending, {basis}:\n{preview}")
 
     async def may_send_anything(self) -> bool:
         return self.job.request.approval == "full-auto" and not (await self.caller()).is_restricted

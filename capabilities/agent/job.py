@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 from capabilities.accounts.requests import AccountRefs
 from capabilities.agent.arguments import ModelArguments
 from capabilities.agent.attempts import Attempt
+from capabilities.agent.held_writes import MOST_HELD, HeldWrite
 from capabilities.basics import Json, now_ms
 from capabilities.runs.delegation import Approval
 from capabilities.web.urls import Site
@@ -37,6 +38,8 @@ class JobRequest(JobOptions):
 class ResumeJobRequest(JobOptions):
     message: JobText = ""
     outcome: Literal["landed", "not_landed"] | None = None
+    approve: list[Annotated[str, Field(max_length=100)]] = Field(default_factory=list, max_length=MOST_HELD)
+    """The ids of held writes, each of which may then be sent once, whatever the job's `approval`."""
 
 
 @dataclass
@@ -70,6 +73,7 @@ class JobProgress:
     """From then on, what the model says may be a page's words."""
     has_a_browser: bool = False
     attempts: list[Attempt] = field(default_factory=list)
+    held: list[HeldWrite] = field(default_factory=list)
     learned: list[str] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)
     """The values that the task quotes and the files that it names, and that no step has used or seen."""
@@ -83,7 +87,8 @@ class JobProgress:
         fields = dict(record)
         checkpoint = Checkpoint(**fields.pop("stretch"))
         attempts = [Attempt(**each) for each in fields.pop("deeds")]
-        return cls(checkpoint=checkpoint, attempts=attempts, **fields)
+        held = [HeldWrite(**each) for each in fields.pop("held", ())]
+        return cls(checkpoint=checkpoint, attempts=attempts, held=held, **fields)
 
     def to_record(self) -> Json:
         """The stored form, in which two keys differ from the fields' names."""
@@ -129,4 +134,5 @@ class Job:
             "run_ids": self.run_ids,
             "files": progress.files,
             "remaining_plan": progress.remaining,
+            "held_writes": [{"id": each.id, "what": each.what, "preview": each.preview} for each in progress.held],
         }

@@ -18,6 +18,7 @@ from capabilities.basics import DAY_MS, Caller, Json, now_ms
 from capabilities.errors import Problem, StoreUnavailable, internal_error
 from capabilities.runs.periodic import MAINTENANCE_SECONDS, repeat
 from capabilities.runs.supervisor import Supervisor, WorkKind
+from capabilities.web.text import excerpt
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +61,8 @@ class JobRunner:
         """Queue a partial or failed job again, with a new budget and the rights of whoever resumes it."""
         if wanted.outcome and caller.is_restricted:
             raise Problem("forbidden", "This key may not write by itself, so it cannot say whether a write landed.")
-        changed = wanted.model_dump(include=wanted.model_fields_set - {"message", "outcome", "provider", "model"})
+        not_options = {"message", "outcome", "approve", "provider", "model"}
+        changed = wanted.model_dump(include=wanted.model_fields_set - not_options)
         if wanted.provider and wanted.model:
             changed |= {"provider": wanted.provider, "model": wanted.model}
         request = self._with_chosen_model(job.request.model_copy(update=changed))
@@ -71,6 +73,7 @@ class JobRunner:
                 message = f"Only a partial or a failed job can be resumed. This is {stored.status}."
                 raise Problem("stale_revision", message)
             news = f'The job was resumed, with the approval "{request.approval}".'
+            news += _approve_held(stored, wanted.approve)
             if wanted.outcome:
                 news += _declare_outcome(stored, wanted.outcome)
             stored.request, stored.principal_id = request, caller.principal_id
@@ -133,6 +136,16 @@ class JobRunner:
             await context.save(verdict.abort(job, internal_error().message))
         await self._stop_batches(job)
         log.info("job ended", extra={"jobId": job.id, "status": job.status, "steps": job.progress.steps})
+
+
+def _approve_held(job: Job, write_ids: Sequence[str]) -> str:
+    """Approve these held writes and no others, and return that as text for the job's log."""
+    held = job.progress.held
+    if unknown := set(write_ids) - {each.id for each in held}:
+        raise Problem("invalid_request", f"approve: {excerpt(min(unknown))} is not among this job's held_writes.")
+    for each in held:
+        each.is_approved = each.id in write_ids
+    return "".join(f" The caller approves: {each.what}." for each in held if each.is_approved)
 
 
 def _declare_outcome(job: Job, outcome: str) -> str:

@@ -10,6 +10,7 @@ from capabilities.agent.context import JobContext
 from capabilities.agent.destinations import allowed_for
 from capabilities.agent.models.chat import ChatMessage, FunctionDefinition, ModelReply, ToolCall
 from capabilities.agent.models.gateway import ModelGateway, Retry
+from capabilities.agent.step_summaries import summary_of
 from capabilities.agent.tool_calls import ToolCallHandler
 from capabilities.agent.tools import LOCAL_TOOLS
 from capabilities.basics import Json
@@ -160,6 +161,7 @@ class AgentLoop:
                 return
             await context.log(f"The job is getting somewhere, so it may take {checkpoint.step_limit} steps.")
         name = call.name.replace(".", "_")
+        summary = await summary_of(context, name, call.parsed or {})
         answer = await self._tools.handle(name, call.parsed)
         if warning := budget.record_step(checkpoint, progress.steps + 1, name, call.parsed, answer):
             await context.notify(warning)
@@ -173,6 +175,7 @@ class AgentLoop:
             context.notices = []
         has_failed = "error" in answer
         event = {"type": "step", "step_num": progress.steps, "tool_name": name[:80], "success": not has_failed}
+        event["summary"] = summary
         if has_failed:
             event["content"] = answer["error"]["message"][:1000]
         await self._append(ChatMessage("tool", as_json(answer), answers=call.id, is_error=has_failed), event)

@@ -7,6 +7,7 @@ from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
 from capabilities.agent.attempts import Attempt, AttemptState, comparable_inputs, same_write_in, was_sent_before
 from capabilities.agent.context import JobContext
+from capabilities.agent.held_writes import HeldWrite, held_id, hold
 from capabilities.agent.tools import InspectCall, ResumeCall, RunCall
 from capabilities.basics import Json
 from capabilities.codecs.json import as_json
@@ -168,21 +169,23 @@ class RunTools:
         others = [each for each in context.attempts if each is not attempt]
         same = same_write_in(others, attempt.capability, comparable_inputs(run.inputs))
         is_a_repeat = was_sent_before(others, attempt.fingerprints) or bool(same and same.may_have_landed)
-        cause = (
-            _REPEAT if is_a_repeat else objection(context.job.request.approval, caller.policy, asked.writes, caption)
-        )
+        # The requirement's digest covers the tool, the account and the inputs too.
+        write_id, preview = held_id(asked.value), preview_text(asked.writes)
+        approval = context.approval_for(write_id)
+        cause = _REPEAT if is_a_repeat else objection(approval, caller.policy, asked.writes, caption)
         if asked.is_owners and not cause:
             return False
         if cause:
             attempt.state = "aside" if is_a_repeat else "failed"  # the first try stands for its repeat
             attempt.code, attempt.why = "declined", f"it was not sent, since {cause}."
-            await context.notify(
-                f"A write was rejected, since {cause}. It would have sent:\n{preview_text(asked.writes)}"
-            )
+            if not is_a_repeat:
+                hold(
+                    context.job.progress.held, HeldWrite(write_id, attempt.what, f"{asked.situation}\n{asked.details}")
+                )
+            await context.notify(f"A write was rejected, since {cause}. It would have sent:\n{preview}")
         else:
             attempt.has_left = True
-            # This also makes sure that the job has not been cancelled.
-            await context.log(f'Sending, under "{context.job.request.approval}":\n{preview_text(asked.writes)}')
+            await context.note_sending(write_id, preview)
         with contextlib.suppress(StaleRevision):
             given = Answers(answers={"approval": not cause}, expected_state_revision=run.state_revision)
             await self._services.waiting_runs.respond(caller, run.id, given, 0)

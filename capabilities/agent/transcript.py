@@ -29,6 +29,9 @@ def briefing(job: Job, left: Sequence[str], message: str) -> ChatMessage:
         parts.append("Open, with what stood in its way then:\n- " + "\n- ".join(left))
     else:
         parts.append("Finish the task, and answer.")
+    if approved := [f"{each.what}\n{each.preview}" for each in job.progress.held if each.is_approved]:
+        exception = "As an exception, the caller has approved these. Make each again, with the very same values:"
+        parts.append("\n- ".join([exception, *approved]))
     if message:
         parts.append(f"The caller adds: {message}")
     return ChatMessage("user", "\n\n".join(parts))

@@ -46,6 +46,11 @@ def sources_of(harness: Harness, part: object) -> set[str]:
     return _upstream(harness, part)[0]
 
 
+def bindings_behind(harness: Harness, part: object) -> set[str]:
+    """The bindings that this part of a harness needs, however indirectly."""
+    return _upstream(harness, part)[1]
+
+
 def bindings_fed_by(harness: Harness, *, slot: str = "", binding: str = "") -> list[str]:
     """The bindings that may change when this slot or this binding does."""
 

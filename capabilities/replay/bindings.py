@@ -52,12 +52,33 @@ def resolve_binding(
     return without_keys(_value_of(name, binding, reader, scope, chosen, seen), binding)
 
 
+def picked_labels(binding: Binding, reader: Reader, scope: Scope, value: object) -> list[str]:
+    """What the site's list shows of the records that an input has picked, and that gave the binding this value."""
+    if not binding.form:
+        binding, reader = opened(binding, reader, scope)
+    binding = _with_link_spelled_out(binding)
+    if not (binding.each and binding.where and slots_in(binding.where)):
+        return []
+    items = reader.matching(binding.each, binding.where, scope)
+    if not binding.all:
+        items = _best_matches(items, binding.where, reader, scope)
+        if len(items) > 1:
+            items = [item for item in items if as_text(value) in map(as_text, reader.read(binding, item))]
+        if len(items) > 1:  # the value is common to them, so another binding tells them apart
+            return []
+    return [_option_label(item) for item in items if not (isinstance(item, LexborNode) and item.tag == "option")]
+
+
+def _with_link_spelled_out(binding: Binding) -> Binding:
+    if binding.link is None:
+        return binding
+    return Binding(each="a[href]", where=Condition(equals=binding.link), attribute="href", pattern=binding.pattern)
+
+
 def _value_of(
     name: str, binding: Binding, reader: Reader, scope: Scope, chosen: str | None, seen: Coverage | None
 ) -> Any:
-    if binding.link is not None:
-        where = Condition(equals=binding.link)
-        binding = Binding(each="a[href]", where=where, attribute="href", pattern=binding.pattern)
+    binding = _with_link_spelled_out(binding)
     if binding.set:
         return _with_changes(binding, reader, scope)
     items = listed = reader.items(binding.each) if binding.each else [WHOLE]

@@ -1,14 +1,17 @@
 """What a write will send and where, for whoever approves it. What changes from one try to the next is left out."""
 
+import contextlib
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from capabilities.basics import Json
 from capabilities.codecs.json import to_json
 from capabilities.codecs.tree import FileInput, leaves
-from capabilities.harness.model import Harness, Operation
-from capabilities.harness.phases import rests_on_a_write
+from capabilities.errors import Problem
+from capabilities.harness.model import Binding, Harness, Operation
+from capabilities.harness.phases import bindings_behind, rests_on_a_write
 from capabilities.harness.values import BindingValue, Generate, SecretValue
+from capabilities.replay.bindings import picked_labels
 from capabilities.replay.execution import Execution
 from capabilities.replay.records import in_its_row
 from capabilities.replay.values import Scope
@@ -19,6 +22,7 @@ from capabilities.web.urls import without_query
 from vault.recognition import is_credential, looks_random
 
 _LONGEST_CONSTANT = 160
+_MOST_RECORDS = 10
 _LATER = "(from the site's answer)"
 
 
@@ -52,10 +56,20 @@ def preview(harness: Harness, execution: Execution) -> list[Json]:
         return execution.scope.bind(name) if source is None or source in execution.responses else _LATER
 
     scope = _PreviewScope(execution.scope.inputs, bind, harness=harness)
-    shown: list[Json] = execution.session_secrets.shown(
-        [_preview_of(write, scope, execution) for write in harness.writes]
-    )
+    writes, named = [], list[str]()
+    for write in harness.writes:
+        records = [each for each in _records_behind(write, harness, execution) if each not in named]
+        named += records
+        if len(records) > _MOST_RECORDS:
+            records[_MOST_RECORDS:] = [f"and {len(records) - _MOST_RECORDS} more"]
+        writes.append(_preview_of(write, scope, execution) | ({"records": records} if records else {}))
+    shown: list[Json] = execution.session_secrets.shown(writes)
     return shown
+
+
+def requests_in(writes: list[Json]) -> list[Json]:
+    """A preview without the records' labels. A list may show a count or an age, which moves while the record stays."""
+    return [{name: part for name, part in write.items() if name != "records"} for write in writes]
 
 
 def without_tokens(url: str) -> str:
@@ -73,14 +87,31 @@ def preview_text(writes: list[Json]) -> str:
     """Write a preview as lines of text. Each value is quoted, so that none can pass for another line."""
     lines = []
     for write in writes:
+        lines += [f"For the record {to_json(label)}" for label in write.get("records", ())]
         lines.append(f"{write['method']} {squeeze(write['url'])}")
         for path, value in leaves([write.get("query", {}), write.get("body", {})]):
             lines.append(f"  {squeeze('.'.join(map(str, path[1:]))) or 'body'}: {to_json(value)}")
     return "\n".join(lines)
 
 
+def _records_behind(write: Operation, harness: Harness, execution: Execution) -> list[str]:
+    """The records that the inputs have picked on the way to a write. Its request has only their ids, if that."""
+    needed, labels = bindings_behind(harness, write), []
+    for name, binding in harness.bindings.items():
+        if name in needed and not binding.secret and binding.source in execution.responses:
+            with contextlib.suppress(Problem):  # it is for an input that was left out
+                reader, value = execution.reader_of(binding.source or ""), execution.scope.bind(name)
+                labels += picked_labels(binding, reader, execution.scope, value)
+    if (form := write.prefill) and form.source in execution.responses:
+        row = Binding(each=form.each, where=form.where)
+        labels += picked_labels(row, execution.reader_of(form.source), execution.scope, None)
+    return list(dict.fromkeys(filter(None, labels)))
+
+
 def _preview_of(write: Operation, scope: _PreviewScope, execution: Execution) -> Json:
     url = write.url if isinstance(write.url, str) else scope.text(write.url)
+    if url == _LATER:
+        url = f"(to the address on {scope.harness.metadata.site} that its answer to the request above gives)"
     if not isinstance(write.url, str) and not url.startswith("("):
         url = without_tokens(execution.url_of(write))
     if write.path:

@@ -180,6 +180,7 @@ class Ledger:
         capability_id: str | None = None,
         principal_id: str | None = None,
         since: int = 0,
+        until: int | None = None,
     ) -> list[Run]:
         """The newest runs, without their results, which may be large."""
         given = {"workspace_id": workspace_id, "status": status}
@@ -189,6 +190,8 @@ class Ledger:
         query = select(*columns).select_from(runs).filter_by(**wanted).order_by(runs.c.id.desc()).limit(limit)
         if since:
             query = query.where(runs.c.created_at >= since)
+        if until is not None:
+            query = query.where(runs.c.created_at < until)
         return await self._database.read(lambda db: _load(db, query.where(runs.c.id < before) if before else query))
 
     async def unclaimed_ids(self) -> list[str]:

@@ -27,15 +27,24 @@ def _as_unix_ms(given: object) -> object:
     return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 
 
+_Time = Annotated[
+    int, Field(ge=0, le=2**53, description="Unix milliseconds, or an ISO date."), BeforeValidator(_as_unix_ms)
+]
+
+
 class RunFilter(Arguments):
     capability: _Id | None = None
     status: RunStatus | None = None
-    since: Annotated[
-        int, Field(ge=0, le=2**53, description="Unix milliseconds, or an ISO date."), BeforeValidator(_as_unix_ms)
-    ] = 0
+    since: _Time = 0
     key_id: _Id | None = None
     limit: int = Field(default=50, ge=1, le=200)
     cursor: _Id | None = None
+
+
+class RunPeriodFilter(RunFilter):
+    """With an end to the period, for which the MCP tool's definition has no room."""
+
+    until: _Time | None = None
 
 
 @dataclass(frozen=True)
@@ -61,5 +70,6 @@ class RunLister:
             capability_id=known.id if known else asked.capability,
             principal_id=asked.key_id,
             since=asked.since,
+            until=asked.until if isinstance(asked, RunPeriodFilter) else None,
         )
         return runs[: asked.limit], len(runs) > asked.limit

@@ -27,6 +27,8 @@ TO_GO_ON = (
     "To go on, run it again with the same inputs, or retry its batch. A write that has landed is passed over if its "
     "values, or those in its step's `key`, are still the same."
 )
+ADVICE_IN_DOUBT = "Do not send it again: call unbrowse_reconcile, or have a person look at the site."
+STILL_UNSETTLED = "Still unsettled."
 _FIRST_CHECK_PAUSES = (0.1, 0.5, 1.5)
 _LATER_CHECKS = (5, 30, 120, 600, 3600)
 """Seconds after the run ended. Not seeing the write is no proof, since a slow site may still be working on it."""
@@ -63,8 +65,7 @@ class Reconciler:
                 return
             if not is_possible or now_ms() > give_up_at:
                 break
-        advice = "Do not send it again: call unbrowse_reconcile, or have a person look at the site."
-        message = f"{effect.request} was sent, and may have landed. {cause} {why_not} {advice}"
+        message = f"{effect.request} was sent, and may have landed. {cause} {why_not} {ADVICE_IN_DOUBT}"
         run.move_to("outcome_unknown", problem=Problem("outcome_unknown", message))
         run.due_at = now_ms() + _LATER_CHECKS[0] * 1000 if is_possible else None
 
@@ -77,7 +78,7 @@ class Reconciler:
         ended = next(event.at for event in run.events if event.type == "RunFinalized")
         is_possible, why_not = await self._check_site(run)
         if run.status == "outcome_unknown":
-            run.record_decision(f"Still unsettled. {why_not}")
+            run.record_decision(f"{STILL_UNSETTLED} {why_not}")
             times = [ended + seconds * 1000 for seconds in _LATER_CHECKS]
             upcoming = [at for at in times if at > now_ms()]
             run.due_at = upcoming[0] if is_possible and upcoming else None

@@ -12,7 +12,7 @@ from capabilities.errors import NeverSent, Problem
 from capabilities.harness.phases import opening_of
 from capabilities.replay.execution import Execution
 from capabilities.replay.journal import WriteEffect
-from capabilities.replay.preview import preview, without_tokens
+from capabilities.replay.preview import preview, requests_in, without_tokens
 from capabilities.replay.site_changes import SiteChanged, detect_site_change
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.replay.write_sender import WriteSender, mark_confirmed
@@ -128,7 +128,7 @@ class WriteExecutor:
             for name, value in run.journal.bindings.items()
             if context.harness.bindings[name].each
         }
-        digest = digest_of(writes, chosen_items, _write_key(context))
+        digest = digest_of(requests_in(writes), chosen_items, _write_key(context))
         given = [each for each in run.requirements if each.about == "write" and each.state == "answered"]
         if any(each.value == digest and (each.is_owners or policy != "owner") for each in given):
             return

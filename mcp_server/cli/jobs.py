@@ -40,7 +40,7 @@ def _follow(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
     for event in _events(client, job_id):
         if event["type"] == "step":
             failure = "" if event["success"] else f" failed: {event['content']}"
-            echo(f"{event['step_num']}. {event['tool_name']}{failure}", err=True)
+            echo(f"{event['step_num']}. {event.get('summary') or event['tool_name']}{failure}", err=True)
         elif event["type"] == "system":
             echo(event["content"], err=True)
         elif event["type"] == "retry":
@@ -52,6 +52,8 @@ def _follow(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
         echo(job["summary"] or "", err=job["status"] != "complete")
     if job["status"] in ("partial", "failed"):
         echo(f"The job is {job['status']}. To go on: unbrowse jobs resume {job_id}", err=True)
+        for held in job["held_writes"]:
+            echo(f"  To let only this through, add --approve {held['id']}: {held['what']}", err=True)
     sys.exit(_EXIT_CODES[job["status"]])
 
 
@@ -103,11 +105,19 @@ def follow(job_id: str, as_json: bool) -> None:
 @click.option(
     "--outcome", type=click.Choice(["landed", "not_landed"]), help="Of an unconfirmed write, once you have looked."
 )
+@click.option("--approve", multiple=True, metavar="WRITE_ID", help="Send this held write, and no other. Repeatable.")
 @json_flag
-def resume(job_id: str, message: tuple[str, ...], approval: str | None, outcome: str | None, as_json: bool) -> None:
+def resume(
+    job_id: str,
+    message: tuple[str, ...],
+    approval: str | None,
+    outcome: str | None,
+    approve: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Go on with a partial or failed job. The message is for the model."""
     client = connect()
-    options = {"message": " ".join(message), "approval": approval, "outcome": outcome}
+    options = {"message": " ".join(message), "approval": approval, "outcome": outcome, "approve": approve}
     client.send("POST", f"/jobs/{segment(job_id)}/resume", json=options)
     _follow(client, job_id, as_json)
 

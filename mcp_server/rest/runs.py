@@ -7,7 +7,7 @@ from pydantic import Field
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
-from capabilities.runs.listing import RunFilter
+from capabilities.runs.listing import RunPeriodFilter
 from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest, Selection
 from capabilities.runs.states import RunStatus
@@ -40,7 +40,7 @@ async def start_and_describe(call: ApiCall, request: RunRequest) -> Json:
 
 
 async def list_runs(call: ApiCall) -> Json:
-    shown, has_more = await call.core.run_lister.newest(call.workspace_id, RunFilter.parse(call.query))
+    shown, has_more = await call.core.run_lister.newest(call.workspace_id, RunPeriodFilter.parse(call.query))
     names = await call.core.run_lister.key_names(call.workspace_id)
     summaries = [
         {key: value for key, value in run.describe(with_events=False).items() if key not in ("result", "events")}
@@ -83,7 +83,7 @@ _run_route = partial(route, site_key=for_its_runs)
 _START = Contract("Start a run", shapes.Run, RunRequest, headers=("Idempotency-Key",))
 ROUTES = [
     route("POST", "/runs", start_run, _START, site_key=always, read_key=True),
-    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunFilter)),
+    route("GET", "/runs", list_runs, Contract("List runs, newest first", shapes.Runs, query=RunPeriodFilter)),
     _run_route("GET", "/runs/{id}", get_run, Contract("Get a run, or wait for it", shapes.Run, query=_RunQuery)),
     _run_route("GET", "/runs/{id}/events", get_events, _EVENTS),
     _run_route(

@@ -96,10 +96,15 @@ def resume_job(
     message: str = "",
     *,
     outcome: Literal["landed", "not_landed"] | None = None,
+    approve: Sequence[str] = (),
     **options: Unpack[JobOptions],
 ) -> Plan[shapes.AgentJob]:
-    """Go on with a partial or failed job. Give `outcome` only if someone has looked at the site."""
-    return call_at_root("POST", f"{_job_at(job_id)}/resume", json={"message": message, "outcome": outcome, **options})
+    """Go on with a partial or failed job. Give `outcome` only if someone has looked at the site.
+
+    `approve` takes ids from the job's `held_writes`, and lets only those through.
+    """
+    given = {"message": message, "outcome": outcome, "approve": list(approve), **options}
+    return call_at_root("POST", f"{_job_at(job_id)}/resume", json=given)
 
 
 def acp_capabilities() -> Plan[shapes.Object]:

@@ -113,12 +113,15 @@ def list_runs(
     capability: str | None = None,
     status: str | None = None,
     since: int | str | None = None,
+    until: int | str | None = None,
     key_id: str | None = None,
     limit: int = 50,
     cursor: str | None = None,
 ) -> Plan[shapes.Runs]:
-    """Newest first, without their results. `since` is Unix milliseconds, or an ISO date."""
-    query = _given(capability=capability, status=status, since=since, keyId=key_id, limit=limit, cursor=cursor)
+    """Newest first, without their results. `since` and `until` are Unix milliseconds, or ISO dates."""
+    query = _given(
+        capability=capability, status=status, since=since, until=until, keyId=key_id, limit=limit, cursor=cursor
+    )
     return call("GET", "/runs", params=query)
 
 

@@ -541,6 +541,12 @@ class Changes(TypedDict):
 # The agent's routes speak snake_case.
 
 
+class HeldWrite(TypedDict):
+    id: str
+    what: str
+    preview: str
+
+
 class AgentJob(TypedDict):
     session_id: str
     task: str
@@ -557,6 +563,7 @@ class AgentJob(TypedDict):
     run_ids: list[str]
     files: list[Object]
     remaining_plan: list[str]
+    held_writes: list[HeldWrite]
 
 
 class JobEvent(TypedDict):
@@ -564,6 +571,7 @@ class JobEvent(TypedDict):
     content: NotRequired[str]
     step_num: NotRequired[int]
     tool_name: NotRequired[str]
+    summary: NotRequired[str]
     success: NotRequired[bool]
     steps_completed: NotRequired[int]
     steps_planned: NotRequired[int]

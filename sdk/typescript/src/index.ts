@@ -361,8 +361,8 @@ export class Unbrowse {
     return this.callAtRoot("POST", `/jobs/${at(jobId)}/cancel`);
   }
 
-  /** Go on with a partial or failed job. Give `outcome` only if someone has looked at the site. */
-  resumeJob(jobId: string, message = "", options: JobOptions & { outcome?: "landed" | "not_landed" } = {}): Promise<Shape.AgentJob> {
+  /** Go on with a partial or failed job. Give `outcome` only if someone has looked at the site. `approve` takes ids from its `held_writes`. */
+  resumeJob(jobId: string, message = "", options: JobOptions & { outcome?: "landed" | "not_landed"; approve?: string[] } = {}): Promise<Shape.AgentJob> {
     return this.callAtRoot("POST", `/jobs/${at(jobId)}/resume`, { json: { message, ...options } });
   }
 

@@ -42,6 +42,7 @@ export type RunFilter = {
   status?: Run["status"];
   /** Unix milliseconds, or an ISO date. */
   since?: number | string;
+  until?: number | string;
   keyId?: string;
   limit?: number;
   cursor?: string;

@@ -529,6 +529,12 @@ export interface Changes {
   nextCursor: string | null;
 }
 
+export interface HeldWrite {
+  id: string;
+  what: string;
+  preview: string;
+}
+
 export interface AgentJob {
   session_id: string;
   task: string;
@@ -545,6 +551,7 @@ export interface AgentJob {
   run_ids: string[];
   files: Record<string, any>[];
   remaining_plan: string[];
+  held_writes: HeldWrite[];
 }
 
 export interface JobEvent {
@@ -552,6 +559,7 @@ export interface JobEvent {
   content?: string;
   step_num?: number;
   tool_name?: string;
+  summary?: string;
   success?: boolean;
   steps_completed?: number;
   steps_planned?: number;
