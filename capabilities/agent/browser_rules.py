@@ -10,7 +10,7 @@ from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
 from capabilities.agent.attempts import Attempt, comparable_inputs, was_sent_before
 from capabilities.agent.context import JobContext
-from capabilities.agent.held_writes import HeldWrite, held_id, hold
+from capabilities.agent.held_writes import HeldJobWrite, held_id, hold
 from capabilities.agent.store import Superseded
 from capabilities.agent.verdict import quoted_in
 from capabilities.basics import Json, Policy
@@ -112,7 +112,7 @@ class JobBrowserRules:
         preview = whole_preview[:_LONGEST_PREVIEW]
         if cause := self._objection_to_write(write, policy, context.approval_for(write_id)):
             if write_id:
-                hold(context.job.progress.held, HeldWrite(write_id, label, whole_preview))
+                hold(context.job.progress.held, HeldJobWrite(write_id, label, whole_preview))
             if context.is_for_a_change or not may_be_read:
                 attempt.state, attempt.why = "failed", f"it was not sent, since {cause}."
                 context.add_attempt(attempt)

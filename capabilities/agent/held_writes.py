@@ -10,7 +10,7 @@ _LONGEST_PREVIEW = 20_000
 
 
 @dataclass
-class HeldWrite:
+class HeldJobWrite:
     """A job's row holds these by their fields' names."""
 
     id: str
@@ -24,16 +24,16 @@ def held_id(*exact_write: object) -> str:
     return f"write_{digest_of(*exact_write)[:32]}"
 
 
-def hold(held: list[HeldWrite], write: HeldWrite) -> None:
+def hold(held: list[HeldJobWrite], write: HeldJobWrite) -> None:
     """What cannot be shown whole cannot be approved. A job's row is stored at each step, so the list is bounded."""
     if len(held) < MOST_HELD and len(write.preview) <= _LONGEST_PREVIEW and all(each.id != write.id for each in held):
         held.append(write)
 
 
-def is_approved(held: Sequence[HeldWrite], write_id: str) -> bool:
+def is_approved(held: Sequence[HeldJobWrite], write_id: str) -> bool:
     return any(each.id == write_id and each.is_approved for each in held)
 
 
-def release(held: list[HeldWrite], write_id: str) -> None:
+def release(held: list[HeldJobWrite], write_id: str) -> None:
     """Forget a write that is being sent, which uses up its approval."""
     held[:] = [each for each in held if each.id != write_id]

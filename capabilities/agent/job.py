@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints
 from capabilities.accounts.requests import AccountRefs
 from capabilities.agent.arguments import ModelArguments
 from capabilities.agent.attempts import Attempt
-from capabilities.agent.held_writes import MOST_HELD, HeldWrite
+from capabilities.agent.held_writes import MOST_HELD, HeldJobWrite
 from capabilities.basics import Json, now_ms
 from capabilities.runs.delegation import Approval
 from capabilities.web.urls import Site
@@ -73,7 +73,7 @@ class JobProgress:
     """From then on, what the model says may be a page's words."""
     has_a_browser: bool = False
     attempts: list[Attempt] = field(default_factory=list)
-    held: list[HeldWrite] = field(default_factory=list)
+    held: list[HeldJobWrite] = field(default_factory=list)
     learned: list[str] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)
     """The values that the task quotes and the files that it names, and that no step has used or seen."""
@@ -87,7 +87,7 @@ class JobProgress:
         fields = dict(record)
         checkpoint = Checkpoint(**fields.pop("stretch"))
         attempts = [Attempt(**each) for each in fields.pop("deeds")]
-        held = [HeldWrite(**each) for each in fields.pop("held", ())]
+        held = [HeldJobWrite(**each) for each in fields.pop("held", ())]
         return cls(checkpoint=checkpoint, attempts=attempts, held=held, **fields)
 
     def to_record(self) -> Json:

@@ -7,7 +7,7 @@ from capabilities.agent import destinations
 from capabilities.agent.approval import fingerprint, label_of, objection
 from capabilities.agent.attempts import Attempt, AttemptState, comparable_inputs, same_write_in, was_sent_before
 from capabilities.agent.context import JobContext
-from capabilities.agent.held_writes import HeldWrite, held_id, hold
+from capabilities.agent.held_writes import HeldJobWrite, held_id, hold
 from capabilities.agent.tools import InspectCall, ResumeCall, RunCall
 from capabilities.basics import Json
 from capabilities.codecs.json import as_json
@@ -180,7 +180,7 @@ class RunTools:
             attempt.code, attempt.why = "declined", f"it was not sent, since {cause}."
             if not is_a_repeat:
                 hold(
-                    context.job.progress.held, HeldWrite(write_id, attempt.what, f"{asked.situation}\n{asked.details}")
+                    context.job.progress.held, HeldJobWrite(write_id, attempt.what, f"{asked.situation}\n{asked.details}")
                 )
             await context.notify(f"A write was rejected, since {cause}. It would have sent:\n{preview}")
         else:
