@@ -84,8 +84,7 @@ class LoginRequests:
             raise Problem("not_found", _GONE)
         return request
 
-    async def fulfil(self, request: LoginRequest, typed: dict[str, str]) -> None:
-        given = NewLogin.parse(typed | {"origin": request.origin})
+    async def fulfil(self, request: LoginRequest, given: NewLogin) -> None:
         as_login = Login("", request.workspace_id, (request.origin,), given.secrets)
         if lacking := [name for name in request.needed if not as_login.has(name)]:
             raise Problem("invalid_request", f"Give the {lacking[0].replace('totp', 'setup key')}.")

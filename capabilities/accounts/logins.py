@@ -108,6 +108,14 @@ class LoginStore:
     async def find(self, workspace_id: str, account: AccountDetails) -> Login | None:
         return _same_account(await self.at(workspace_id, account.origin), account)
 
+    async def origins_lost_by(self, workspace_id: str, given: NewLogin) -> list[str]:
+        """The origins that saving this would take from the account's login."""
+        if not (old := await self.find(workspace_id, given)):
+            return []
+        keeps_origins = any(row.has_owners_origins for row in await self._rows(workspace_id) if row.id == old.id)
+        left = _origins_after(old, given, given.secrets, keeps_origins=keeps_origins)
+        return [origin for origin in old.origins if origin not in left]
+
     async def announce(self, login: Login) -> None:
         for listener in self.listeners:
             await listener(login)
@@ -230,14 +238,20 @@ def _with_hints(logins: Sequence[Login]) -> dict[str, Login]:
     }
 
 
+def _origins_after(
+    old: Login, given: AccountDetails, secrets: dict[str, str], *, keeps_origins: bool
+) -> tuple[str, ...]:
+    # A new secret goes only where its giver or the owner says: any key may have listed other origins, to catch it.
+    is_new = any(secrets[name] != old.secrets.get(name) for name in _CREDENTIALS if name in secrets)
+    is_listed = (is_new and not keeps_origins) or "other_origins" in given.model_fields_set
+    return tuple(dict.fromkeys([given.origin, *given.other_origins])) if is_listed else old.origins
+
+
 def _merged(old: Login, given: AccountDetails, secrets: dict[str, str], *, keeps_origins: bool) -> Login:
     if isinstance(given, Registration) and "password" in old.secrets:
         advice = "Use it, or remove it first: a generated password would replace the only copy of the old one."
         raise Problem("invalid_request", f"{old.ref} is already saved for this account. {advice}")
-    # A new secret goes only where its giver or the owner says: any key may have listed other origins, to catch it.
-    is_new = any(secrets[name] != old.secrets.get(name) for name in _CREDENTIALS if name in secrets)
-    is_listed = (is_new and not keeps_origins) or "other_origins" in given.model_fields_set
-    origins = tuple(dict.fromkeys([given.origin, *given.other_origins])) if is_listed else old.origins
+    origins = _origins_after(old, given, secrets, keeps_origins=keeps_origins)
     # Otherwise anyone with a key could point a password that they do not know at a site of their own.
     kept = [name for name in _CREDENTIALS if name in old.secrets and name not in secrets]
     if kept and set(origins) - set(old.origins):

@@ -54,9 +54,15 @@ class RunLister:
 
     async def key_names(self, workspace_id: str) -> dict[str, str]:
         """What to call each `principal_id` of the workspace's runs: a key's name, or else its hint."""
-        query = select(api_keys.c.id, api_keys.c.name, api_keys.c.hint).filter_by(workspace_id=workspace_id)
+        query = select(api_keys.c.id, api_keys.c.name, api_keys.c.hint, api_keys.c.client_id).filter_by(
+            workspace_id=workspace_id
+        )
         keys = await self.ledger.node.database.read(lambda db: db.execute(query.order_by(api_keys.c.id)).all())
-        return {OWNER: "the owner", OPERATOR: "the operator"} | {key.id: key.name or key.hint for key in keys}
+        names = {OWNER: "the owner", OPERATOR: "the operator"}
+        for key in keys:
+            # An OAuth client chooses its own name, and must not pass for a key or for the owner.
+            names[key.id] = f"{key.name} (OAuth)" if key.client_id else key.name or key.hint
+        return names
 
     async def newest(self, workspace_id: str, asked: RunFilter) -> tuple[list[Run], bool]:
         """Return one page of runs, without their results, and whether there are more."""

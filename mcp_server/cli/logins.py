@@ -77,6 +77,8 @@ def login(
     report(
         saved, f"{'Updated' if saved['updated'] else 'Saved'} {kept['ref']} ({_account(kept)}) for {where}.", as_json
     )
+    if dropped := saved.get("droppedOrigins"):
+        echo(f"It no longer goes to {', '.join(dropped)}. If it should, save it again with --also.", err=True)
     if "password" in given and not is_distinctive(given["password"]):
         echo("That password is short or a plain word. It is masked wherever that word stands in a result.", err=True)
 

@@ -10,6 +10,7 @@ from capabilities.basics import CONSOLE_PATH
 from capabilities.errors import Problem
 from mcp_server.auth.audiences import is_loopback
 from mcp_server.auth.keys import Keys, NewKey
+from mcp_server.console.form_fields import parse_form
 from mcp_server.console.page_request import PageRequest, page_request_of
 from mcp_server.console.responses import HEADERS, form_of, render
 from mcp_server.oauth.provider import Consent, OAuthProvider
@@ -20,7 +21,7 @@ def _page(consent: Consent, call: PageRequest | None, status: int = 200, fault: 
     is_local = redirect.scheme != "https" or is_loopback(redirect.geturl())
     where = redirect.netloc if redirect.scheme in ("http", "https") else f"{redirect.scheme}://{redirect.netloc}"
     shown = {"consent": consent, "person": call, "where": where, "is_local": is_local, "fault": fault}
-    return render("consent.html", status, leads_elsewhere=True, **shown)
+    return render("consent.html", status, leads_elsewhere=True, typed=call.form if call else {}, **shown)
 
 
 async def _key_for(
@@ -29,8 +30,10 @@ async def _key_for(
     """Describe the client's key, and name the key that it stems from, whose rights it cannot exceed."""
     wanted = {"name": consent.client.name, "site": consent.site}
     if call and call.caller.is_owner:
-        chosen = {"workspace": call.workspaces.get(form.get("workspace", ""), ""), "policy": form.get("policy")}
-        return NewKey.parse(wanted | chosen), None
+        if not (workspace := call.workspaces.get(form.get("workspace", ""))):
+            raise Problem("invalid_request", "Workspace: choose one of the options.")
+        chosen = {"workspace": workspace, "policy": form.get("policy")}
+        return parse_form(NewKey, wanted | chosen, {"policy": "What it may do"}), None
     parent = call.caller if call else await keys.holder_of(form.get("key", ""))
     if not parent:
         raise Problem("forbidden", "That key is unknown or revoked.")

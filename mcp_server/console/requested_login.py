@@ -7,10 +7,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from capabilities.accounts.login_requests import LoginRequests
+from capabilities.accounts.requests import NewLogin
 from capabilities.core import Core
 from capabilities.errors import Problem
 from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from mcp_server.console.form_fields import parse_form
 from mcp_server.console.responses import form_of, render
+from mcp_server.console.saved_logins import LOGIN_LABELS
 from vault.login import FIELDS
 
 _page = partial(render, "requested_login.html")
@@ -30,9 +33,12 @@ async def answer_request(request: Request) -> Response:
         if form.get("action") == "decline":
             await requests.decline(asked)
             return _page(outcome="Declined")
-        await requests.fulfil(asked, {name: value for name, value in form.items() if name in FIELDS})
+        typed = {name: value for name, value in form.items() if name in FIELDS}
+        await requests.fulfil(asked, parse_form(NewLogin, typed | {"origin": asked.origin}, LOGIN_LABELS))
     except Problem as problem:
-        return _page(422, asked=asked, fault=problem.message)
+        return _page(
+            422, asked=asked, fault=problem.message, username=form.get("username", ""), email=form.get("email", "")
+        )
     return _page(outcome="Saved")
 
 

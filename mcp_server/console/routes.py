@@ -9,10 +9,24 @@ from mcp_server.console import (
     requested_login,
     run_sign_in,
     runs,
+    saved_logins,
     schedules,
     tool_changes,
     tools,
 )
 
-_PARTS = (login, tools, tool_changes, learn, runs, batches, schedules, access, consent, run_sign_in, requested_login)
+_PARTS = (
+    login,
+    tools,
+    tool_changes,
+    learn,
+    runs,
+    batches,
+    schedules,
+    saved_logins,
+    access,
+    consent,
+    run_sign_in,
+    requested_login,
+)
 PAGE_ROUTES = [route for part in _PARTS for route in part.ROUTES]

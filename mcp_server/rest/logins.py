@@ -18,9 +18,12 @@ async def register_account(call: ApiCall) -> Json:
 
 
 async def save_login(call: ApiCall) -> Json:
-    login, was_there = await call.core.vault.save(call.caller, NewLogin.parse(await call.json()))
+    given = NewLogin.parse(await call.json())
+    dropped = await call.core.vault.logins.origins_lost_by(call.workspace_id, given)
+    login, was_there = await call.core.vault.save(call.caller, given)
     described = await call.core.vault.logins.describe_all(call.workspace_id)
-    return {"login": next((each for each in described if each["ref"] == login.ref), None), "updated": was_there}
+    saved = {"login": next((each for each in described if each["ref"] == login.ref), None), "updated": was_there}
+    return saved | ({"droppedOrigins": dropped} if dropped else {})
 
 
 async def list_logins(call: ApiCall) -> Json:

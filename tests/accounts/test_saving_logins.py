@@ -18,7 +18,8 @@ def test_a_new_password_keeps_the_origins_that_the_owner_listed_and_no_others(ho
         assert (from_the_other["origin"], from_the_other["otherOrigins"]) == (SHOP, [API])
         # A key adds an origin under a password of its own, and waits for the real one.
         save(server, "planted-Passw0rd", username="ada", otherOrigins=[API, ELSEWHERE])
-        assert "otherOrigins" not in save(owner, "fourth-Passw0rd", username="ada")["login"]
+        saved = save(owner, "fourth-Passw0rd", username="ada")
+        assert "otherOrigins" not in saved["login"] and saved["droppedOrigins"] == [API, ELSEWHERE]
         save(owner, username="ada", otherOrigins=[API])
         assert "otherOrigins" not in save(owner, username="ada", otherOrigins=[])["login"]
 

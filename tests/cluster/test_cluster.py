@@ -274,5 +274,7 @@ def test_a_release_that_must_migrate_refuses_to_start_beside_an_earlier_one(tmp_
         assert f"an earlier one is using at {running.url}" in said
     for table in ("batch_rows", "batches", "sent_rows", "schedule_changes", "notifications", "schedules"):
         postgres.ask(url, f"DROP TABLE {table}")  # as that release had left it
+    postgres.ask(url, "ALTER TABLE api_keys DROP COLUMN last_used_at")
+    postgres.ask(url, "ALTER TABLE logins DROP COLUMN has_owners_origins")
     with nodes(tmp_path, url, [free_port()]) as (upgraded,):
         assert upgraded.rest("GET", "/me").is_success

@@ -403,6 +403,7 @@ class Logins(TypedDict):
 class SavedLogin(TypedDict):
     login: Login | None
     updated: bool
+    droppedOrigins: NotRequired[list[str]]
 
 
 class RemovedLogins(TypedDict):

@@ -394,6 +394,7 @@ export interface Logins {
 export interface SavedLogin {
   login: Login | null;
   updated: boolean;
+  droppedOrigins?: string[];
 }
 
 export interface RemovedLogins {

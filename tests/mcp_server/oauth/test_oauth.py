@@ -263,6 +263,8 @@ def test_a_secret_that_was_stored_in_clear_becomes_a_digest_and_still_works(home
         assert database.execute(in_clear, (secret, "applicant", "client")).rowcount
         for later in ("notifications", "schedule_changes", "schedules", "sent_rows", "batch_rows", "batches"):
             database.execute(f"DROP TABLE {later}")
+        database.execute("ALTER TABLE api_keys DROP COLUMN last_used_at")
+        database.execute("ALTER TABLE logins DROP COLUMN has_owners_origins")
         database.execute("UPDATE alembic_version SET version_num = '0011'")
     with unbrowse(home, port=port) as server, contextlib.closing(sqlite3.connect(home / "unbrowse.db")) as database:
         assert secret not in str(database.execute("SELECT content FROM tickets").fetchall())
