@@ -18,6 +18,7 @@ from capabilities.registry.workflows import linked
 from capabilities.web.names import identifier
 from capabilities.web.text import squeeze
 
+_LONGEST_TITLE = 200
 _EXPLAINED_KEYS = ("id", "title", "tool", "lifecycle", "revision", "quarantine")
 
 
@@ -68,8 +69,8 @@ class CapabilityEditor:
         """Change the title and the tool's name. The id stays, so that programs which use it go on working."""
         old = await self._catalog.own(workspace_id, name)
         title = squeeze(title)
-        if not title:
-            raise Problem("invalid_request", "Give the new `title`.")
+        if not title or len(title) > _LONGEST_TITLE:
+            raise Problem("invalid_request", f"Give the new `title`, of at most {_LONGEST_TITLE} characters.")
         metadata = old.harness.metadata.model_copy(update={"title": title})
         renamed = replace(
             old,

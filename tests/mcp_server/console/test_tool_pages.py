@@ -99,6 +99,8 @@ def test_of_several_saves_from_one_revision_only_one_is_taken(server, tool):
     with Visitor() as person, ThreadPoolExecutor() as pool:
         fields = person.enter(server).fields(url)
 
+        assert person.post(f"{url}/title", data=fields | {"title": "W" * 201}).status_code == 422
+
         def save(number):
             return person.post(f"{url}/harness", data=fields | {"harness": f"# {number}\n{source}"}).status_code
 
@@ -192,3 +194,10 @@ def test_tools_are_found_by_part_of_a_name_or_by_a_task(owner, server, shop, too
 def test_a_link_fills_the_form(page, value):
     page.goto(f"{page.url}?{urlencode({'input.query': value})}")
     expect(page.locator("[name='input.query']")).to_have_value(value)
+
+
+def test_a_key_that_only_reads_is_offered_no_change(server, tool):
+    for policy, is_offered in (("ask", True), ("read", False)):
+        with Visitor() as person:
+            text = person.enter(server.with_policy(policy)).get(f"{server.console}/tools/{tool}").text
+        assert [offer in text for offer in ("Save as revision", "Rename", "Delete the tool")] == [is_offered] * 3
