@@ -161,7 +161,7 @@ class AgentLoop:
                 return
             await context.log(f"The job is getting somewhere, so it may take {checkpoint.step_limit} steps.")
         name = call.name.replace(".", "_")
-        summary = await summary_of(context, name, call.parsed or {})
+        summary = await summary_of(context.services.catalog, self._job.workspace_id, name, call.parsed or {})
         answer = await self._tools.handle(name, call.parsed)
         if warning := budget.record_step(checkpoint, progress.steps + 1, name, call.parsed, answer):
             await context.notify(warning)

@@ -180,7 +180,8 @@ class RunTools:
             attempt.code, attempt.why = "declined", f"it was not sent, since {cause}."
             if not is_a_repeat:
                 hold(
-                    context.job.progress.held, HeldJobWrite(write_id, attempt.what, f"{asked.situation}\n{asked.details}")
+                    context.job.progress.held,
+                    HeldJobWrite(write_id, attempt.what, f"{asked.situation}\n{asked.details}"),
                 )
             await context.notify(f"A write was rejected, since {cause}. It would have sent:\n{preview}")
         else:

@@ -1,8 +1,8 @@
 """Say in a line what one of the model's calls does, for whoever watches the job."""
 
-from capabilities.agent.context import JobContext
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
+from capabilities.registry.catalog import Catalog
 from capabilities.web.text import excerpt, squeeze
 
 _LONGEST_SUMMARY = 400
@@ -20,10 +20,10 @@ _PHRASES = {
 }
 
 
-async def summary_of(context: JobContext, name: str, arguments: Json) -> str:
+async def summary_of(catalog: Catalog, workspace_id: str, name: str, arguments: Json) -> str:
     """The arguments are the model's, and have not been checked."""
     if name in ("unbrowse_run", "unbrowse_batch", "unbrowse_manage"):
-        text = await _call_of_a_tool(context, name, arguments)
+        text = await _call_of_a_tool(catalog, workspace_id, name, arguments)
     elif name == "unbrowse_browse_act":  # without the values, since the model may have been given a secret to type
         steps = arguments["steps"] if isinstance(arguments.get("steps"), list) else [arguments]
         text = "In the browser: " + ", ".join(as_text(each.get("action")) for each in steps if isinstance(each, dict))
@@ -33,9 +33,9 @@ async def summary_of(context: JobContext, name: str, arguments: Json) -> str:
     return squeeze(text)[:_LONGEST_SUMMARY]
 
 
-async def _call_of_a_tool(context: JobContext, name: str, arguments: Json) -> str:
+async def _call_of_a_tool(catalog: Catalog, workspace_id: str, name: str, arguments: Json) -> str:
     wanted = squeeze(as_text(arguments.get("capability")).replace("\0", ""))[:_LONGEST_SUMMARY]
-    tool = await context.services.catalog.find(context.job.workspace_id, wanted)
+    tool = await catalog.find(workspace_id, wanted)
     title = tool.harness.metadata.title if tool else wanted
     if name == "unbrowse_manage":
         return f"{title}: {as_text(arguments.get('action'))}"

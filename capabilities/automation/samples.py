@@ -22,6 +22,14 @@ def tool_line(tool: Capability) -> str:
     return f"{excerpt(harness.metadata.title, 200)} ({', '.join(targets)})"
 
 
+def step_lines(step_id: str, tool: str, inputs: Sequence[Json] | None, how_often: str = "") -> list[str]:
+    """A workflow's step with the inputs of its runs, which are None while they rest on a step that has yet to run."""
+    head = f"Step {step_id!r}, {tool}:"
+    if inputs is None:
+        return [f"{head} {how_often and f'{how_often}, '}with values that are not known yet"]
+    return [f"{head} {counted(len(inputs), 'run')}", *sample_lines(inputs, len(inputs))]
+
+
 def sample_lines(sample: Sequence[Json], total: int) -> list[str]:
     """Each value is quoted, so that none can pass for another line."""
     lines = [

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from capabilities.automation.batches.rows import OPEN, SENT_BEFORE, BatchRow, stored_as
 from capabilities.automation.records import fields_of, last_step_records, records_in
-from capabilities.automation.samples import counted, sample_lines
+from capabilities.automation.samples import counted, step_lines
 from capabilities.basics import Json
 from capabilities.codecs.tree import as_text
 from capabilities.replay.preview import preview_text
@@ -41,18 +41,12 @@ def counts_by_filter(batch_counts: Json) -> dict[str, int]:
     return counts | {"previewed": previewed, "pending": pending, "done": counts["total"] - pending}
 
 
-def _preview(writes: list[Json]) -> str:
+def dry_run_text(writes: list[Json]) -> str:
     """A tool's preview lists requests, and a workflow's lists steps."""
     if all("method" in write for write in writes):
         return preview_text(writes)
-    lines = []
-    for write in writes:
-        head, inputs = f"Step {write['step']!r}, {write['capabilityId']}", write["inputs"]
-        if inputs is None:
-            lines.append(f"{head}: with values that are not known yet")
-        else:
-            lines += [f"{head}: {counted(len(inputs), 'run')}", *sample_lines(inputs, len(inputs))]
-    return "\n".join(lines)
+    steps = (step_lines(write["step"], write["capabilityId"], write["inputs"]) for write in writes)
+    return "\n".join(line for lines in steps for line in lines)
 
 
 def _summary(records: list[Any], is_list: bool) -> str:
@@ -69,7 +63,7 @@ def shown_row(row: BatchRow, selection: list[str], *, is_workflow: bool) -> Show
     elif row.status == "skipped":
         message = SENT_BEFORE
     elif row.status == "previewed":
-        preview = _preview(view["result"]["writes"])
+        preview = dry_run_text(view["result"]["writes"])
     elif row.status == "succeeded" and row.result:
         message = _summary(*(last_step_records(row.result) if is_workflow else records_in(view["result"])))
     name = f"Line {row.line}" if row.line else f"Row {row.place + 1}"

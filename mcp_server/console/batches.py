@@ -17,6 +17,7 @@ from mcp_server.console.batch_rows import RowFilter, counts_by_filter, shown_row
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.responses import HEADERS
+from mcp_server.console.titles import titles_of
 from mcp_server.console.tools import show_tool
 from mcp_server.rest.endpoints import PageQuery, attachment
 
@@ -43,7 +44,9 @@ async def list_batches(call: PageRequest) -> Response:
     asked = PageQuery.parse(call.query)
     found = await call.core.batches.store.page(call.workspace_id, asked.cursor, asked.limit + 1)
     shown = [(batch, counts_by_filter(await call.core.batches.rows.counts(batch.id))) for batch in found[: asked.limit]]
-    return call.show("batches.html", batches=shown, following=found[-2].id if len(found) > asked.limit else None)
+    titles = await titles_of(call.core, call.workspace_id, (batch.capability_id for batch in found))
+    following = found[-2].id if len(found) > asked.limit else None
+    return call.show("batches.html", batches=shown, titles=titles, following=following)
 
 
 async def start(call: PageRequest) -> Response:
@@ -88,6 +91,7 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
         status,
         fault=fault,
         batch=batch,
+        titles=await titles_of(call.core, batch.workspace_id, [batch.capability_id]),
         stage=_stage(batch),
         warning=view.get("warning"),
         counts=counts_by_filter(view["counts"]),

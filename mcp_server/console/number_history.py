@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from capabilities.automation.records import fields_of
+from capabilities.automation.schedules.comparison import identity_of
 from capabilities.automation.schedules.request import ScheduleSettings
 from capabilities.basics import Json, digest_of
 from capabilities.codecs.tree import as_text
 from capabilities.web.shown_numbers import decimal_sign_in, number_in
-from capabilities.web.text import squeeze
 from mcp_server.console.record_changes import differs, label_of
 
 MOST_FIELDS = 4
@@ -63,8 +63,8 @@ def _values_in(record: Json, ignore: Sequence[str], prefix: str = "") -> Iterato
 
 
 def _identity(record: Any, key: Sequence[str]) -> str:
-    parts = [fields_of(record).get(name) for name in key]
-    return digest_of([squeeze(as_text(int(p) if isinstance(p, float) and p.is_integer() else p)) for p in parts])
+    """A schedule without a key follows one record."""
+    return digest_of(identity_of(record, key)) if key else ""
 
 
 def _number(value: Any, decimal_sign: str | None) -> float | None:

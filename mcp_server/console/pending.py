@@ -6,6 +6,7 @@ from capabilities.basics import Json
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from mcp_server.console.page_request import PageRequest
+from mcp_server.console.titles import titles_of
 
 _MOST_WAITING = 50
 
@@ -24,6 +25,10 @@ def _verb_for(asked: Requirement) -> str:
     return "Approve" if asked.kind == "approval" else "Answer"
 
 
+async def _title(call: PageRequest, workspace_id: str, capability_id: str | None) -> str:
+    return (await titles_of(call.core, workspace_id, [capability_id])).get(capability_id or "", "")
+
+
 async def _waiting_batches(call: PageRequest, workspace_id: str | None) -> dict[str, PendingDecision]:
     found = {}
     for batch_id in await call.core.batches.store.waiting_ids(workspace_id, _MOST_WAITING):
@@ -31,7 +36,8 @@ async def _waiting_batches(call: PageRequest, workspace_id: str | None) -> dict[
         if batch and batch.progress.requirements:
             asked = batch.progress.requirements[0]
             what = "Go on?" if asked.about == "capability" else _verb_for(asked)
-            found[batch_id] = PendingDecision(f"/batches/{batch_id}", what, f"a batch of {batch.capability_id}")
+            title = await _title(call, batch.workspace_id, batch.capability_id)
+            found[batch_id] = PendingDecision(f"/batches/{batch_id}", what, f"a batch of {title}")
     return found
 
 
@@ -48,11 +54,12 @@ async def pending_decisions(call: PageRequest) -> list[PendingDecision]:
     found = list(batches.values())
     for run in _without_parts(await ledger.page(workspace_id, None, _MOST_WAITING, "input_required"), set(batches)):
         if asked := run.open_requirements:
-            subject = run.capability_id or run.request.task or ""
+            subject = await _title(call, run.workspace_id, run.capability_id) or run.request.task or ""
             found.append(PendingDecision(f"/runs/{run.id}", _verb_for(asked[0]), subject, run.inputs))
     for held in call.core.sessions.held():
         if call.caller.is_owner and not held.is_approved:
             found.append(PendingDecision(f"/held/{held.id}", "Approve", held.write["url"]))
     for run in _without_parts(await ledger.page(workspace_id, None, _MOST_WAITING, "outcome_unknown"), set()):
-        found.append(PendingDecision(f"/runs/{run.id}", "Did it land?", run.capability_id or "", run.inputs))
+        subject = await _title(call, run.workspace_id, run.capability_id) or run.request.task or ""
+        found.append(PendingDecision(f"/runs/{run.id}", "Did it land?", subject, run.inputs))
     return found

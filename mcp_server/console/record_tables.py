@@ -1,4 +1,4 @@
-"""Records, laid out as a table of bounded size."""
+"""Records, laid out as a table. No text is cut, and the table says what it leaves out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,12 @@ from typing import Any
 
 from capabilities.automation.records import fields_of
 from capabilities.basics import Json
-from capabilities.codecs.tree import as_text
+from capabilities.codecs.tree import as_text, leaves
+from capabilities.harness.model import Result
+from mcp_server.console.result_records import FoundRecords, records_about
 
 _MOST_ROWS = 100
-_MOST_COLUMNS = 8
-_LONGEST_CELL = 200
+_MOST_COLUMNS = 200  # records that are keyed by ids have a column for each
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,33 @@ class RecordTable:
     columns: list[str]
     rows: list[list[str]]
     total: int
+    columns_left_out: int = 0
+    is_one_record: bool = False
+    """It is no list, and so is shown as fields."""
 
 
-def table_of(records: Sequence[Any], most_rows: int = _MOST_ROWS) -> RecordTable | None:
+def cell_text(value: Any) -> str:
+    """A value with parts has a line for each."""
+    if isinstance(value, dict):
+        return "\n".join(f"{'.'.join(map(str, path))}: {as_text(leaf)}" for path, leaf in leaves(value))
+    if isinstance(value, list):
+        has_parts = any(isinstance(each, dict | list) for each in value)
+        return ("\n\n" if has_parts else "\n").join(map(cell_text, value))
+    return as_text(value)
+
+
+def table_of(records: Sequence[Any], most_rows: int = _MOST_ROWS, *, is_list: bool = True) -> RecordTable | None:
     shown = [fields_of(record) for record in records[:most_rows]]
-    columns = list(dict.fromkeys(name for each in shown for name in each))[:_MOST_COLUMNS]
-    rows = [[as_text(each.get(name))[:_LONGEST_CELL] for name in columns] for each in shown]
-    return RecordTable(columns, rows, len(records)) if columns else None
+    names = list(dict.fromkeys(name for each in shown for name in each))
+    columns = names[:_MOST_COLUMNS]
+    rows = [[cell_text(each.get(name)) for name in columns] for each in shown]
+    return RecordTable(columns, rows, len(records), len(names) - len(columns), not is_list) if columns else None
 
 
-def result_table(result: Json | None) -> RecordTable | None:
-    """Lay out a result's `items`, or else its longest list of records. A page's links are not what was asked for."""
-    lists = {
-        name: value
-        for name, value in (result or {}).items()
-        if name != "links" and isinstance(value, list) and all(isinstance(each, dict) for each in value)
-    }
-    return table_of(lists.get("items") or max(lists.values(), key=len, default=[]))
+def result_table(result: Json | None, spec: Result | None = None, inputs: Json | None = None) -> RecordTable | None:
+    """Lay out the records that a result is about. The tool's `spec` and the run's `inputs` help to find them."""
+    return table_for(records_about(result or {}, spec, inputs or {}))
+
+
+def table_for(found: FoundRecords) -> RecordTable | None:
+    return table_of(found.records, is_list=found.is_list)

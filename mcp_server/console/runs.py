@@ -1,35 +1,33 @@
-"""The console's pages for runs: following one, answering it, approving its write and settling its doubt."""
+"""The console's page for a run: following it, answering it, approving its write and settling its doubt."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
+from urllib.parse import quote, urlencode
 
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 
+from capabilities.basics import Json
 from capabilities.browser.owner_approval import HeldWrite
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.runs.answers import Answers
 from capabilities.runs.reconciler import Reconciliation
+from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
-from capabilities.runs.states import FINAL, TRANSITIONS
+from capabilities.runs.states import FINAL
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.pending import pending_decisions
-from mcp_server.console.record_tables import result_table
+from mcp_server.console.run_outcome import Doubt, ShownResult, doubt_of, shown_result, was_in_doubt, write_state
 from mcp_server.console.timeline import timeline_of
+from mcp_server.console.titles import titles_of
 from mcp_server.console.workflow_progress import progress_of
 from mcp_server.downloads import downloads_in
-from mcp_server.rest.runs import RunListQuery
 
 RUN_WAIT_MS = 1000
 """After this, the run's page is shown, and follows it."""
-
-
-async def list_runs(call: PageRequest) -> Response:
-    asked = RunListQuery.parse({name: value for name, value in call.query.items() if value})
-    runs = await call.core.ledger.page(call.workspace_id, asked.cursor, asked.limit + 1, asked.status)
-    following = runs[-2].id if len(runs) > asked.limit else None
-    shown = {"runs": runs[: asked.limit], "following": following, "chosen": asked.status, "statuses": TRANSITIONS}
-    return call.show("runs.html", 200, waiting=await pending_decisions(call), **shown)
+_LONGEST_QUERY = 7000  # a proxy may refuse a longer line
+_REPEATED_OPTIONS = {"max_items", "format", "account_refs", "allowed_destinations", "timeout_ms"}
 
 
 async def _run_of(call: PageRequest) -> Run:
@@ -45,20 +43,63 @@ def _stage(run: Run) -> str:
     return f"{run.status} {run.state_revision if run.status == 'input_required' else ''} {len(run.steps)}"
 
 
+async def _names_in(call: PageRequest, run: Run) -> dict[str, str]:
+    """What to call the run's tool, and each key that may have had a part in it."""
+    titles = await titles_of(call.core, run.workspace_id, [run.capability_id])
+    return titles | await call.core.run_lister.key_names(run.workspace_id)
+
+
+async def _doubt_in(call: PageRequest, run: Run) -> Doubt | None:
+    if run.status != "outcome_unknown":
+        return None
+    step_run = await call.core.ledger.find(run.workspace_id, id=run.stopped_at) if run.stopped_at else None
+    return doubt_of(step_run if step_run and step_run.status == run.status else run)
+
+
+def _prefilled(inputs: Json) -> str:
+    """A query that fills a tool's form. It is empty if the inputs are too long for an address."""
+    query = urlencode({f"input.{name}": as_text(value) for name, value in inputs.items()}, errors="replace")
+    return query if len(query) <= _LONGEST_QUERY else ""
+
+
 async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Response:
-    run = await _run_of(call)
-    files = downloads_in(run.describe(with_events=False))
+    run, catalog = await _run_of(call), call.core.catalog
+    files, names = downloads_in(run.describe(with_events=False)), await _names_in(call, run)
+    harness = await catalog.pinned(*run.pinned_revision) if run.capability_id else None
+    is_blocked = run.error and run.error["code"] == "write_blocked"
     return call.show(
         "run.html",
         status,
         fault=fault,
         run=run,
-        timeline=timeline_of(run),
+        names=names,
+        tool=await catalog.find(run.workspace_id, run.capability_id) if run.capability_id else None,
+        prefilled=_prefilled(run.inputs),
+        timeline=timeline_of(run, names),
         stage=None if run.status in FINAL else _stage(run),
         files=files,
-        table=None if files else result_table(run.result),
+        shown=ShownResult() if files else await asyncio.to_thread(shown_result, run, harness),
         steps=await progress_of(call.core, run),
+        writes=[(effect, write_state(run, effect)) for effect in run.journal.effects],
+        doubt=await _doubt_in(call, run),
+        was_in_doubt=was_in_doubt(run),
+        blocked_by=(run.result or {}).get("blockedBy") if is_blocked else None,
     )
+
+
+async def run_again(call: PageRequest) -> Response:
+    """Repeat a read. A write is begun on its tool's page, where its inputs can be checked first."""
+    run = await _run_of(call)
+    try:
+        tool = await call.core.catalog.get(run.workspace_id, run.capability_id or "")
+        if tool.harness.changes_a_site:
+            return call.go_to(f"/tools/{quote(tool.id, safe=':')}?{_prefilled(run.inputs)}")
+        repeated = run.request.model_dump(include=_REPEATED_OPTIONS, exclude_unset=True)
+        request = RunRequest.parse(repeated | {"capability": tool.id, "input": run.inputs, "deadline_ms": RUN_WAIT_MS})
+        new_run = await call.core.runner.start(call.caller, request)
+    except Problem as problem:
+        return await show_run(call, 409, problem.message)
+    return call.go_to(f"/runs/{new_run.id}")
 
 
 async def decide(call: PageRequest) -> Response:
@@ -86,13 +127,14 @@ async def decide(call: PageRequest) -> Response:
 
 async def follow(call: PageRequest) -> Response:
     run, ledger = await _run_of(call), call.core.ledger
+    names = await _names_in(call, run)
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
         with ledger.watching(run.id) as changed:
             while True:
                 changed.clear()
                 now = await ledger.get(run.workspace_id, run.id)
-                yield ServerSentEvent(json.dumps({"stage": _stage(now), "timeline": timeline_of(now)}))
+                yield ServerSentEvent(json.dumps({"stage": _stage(now), "timeline": timeline_of(now, names)}))
                 if now.status in FINAL:
                     return
                 await changed.wait()
@@ -117,9 +159,9 @@ async def approve_held(call: PageRequest) -> Response:
 
 
 ROUTES = [
-    page("GET", "/runs", list_runs),
     page("GET", "/runs/{id}", show_run),
     page("POST", "/runs/{id}", decide),
+    page("POST", "/runs/{id}/again", run_again),
     page("GET", "/runs/{id}/events", follow),
     page("GET", "/held/{id}", show_held),
     page("POST", "/held/{id}", approve_held),

@@ -18,6 +18,7 @@ from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.record_changes import shown_change
 from mcp_server.console.runs import RUN_WAIT_MS
+from mcp_server.console.titles import titles_of
 from mcp_server.rest.endpoints import PageQuery
 
 _CHANGES_ON_A_PAGE = 10
@@ -43,7 +44,9 @@ async def list_schedules(call: PageRequest) -> Response:
     asked = PageQuery.parse(call.query)
     found = await call.core.schedules.store.page(call.workspace_id, asked.cursor, asked.limit + 1)
     shown = [(schedule, timing_in_words(schedule.settings)) for schedule in found[: asked.limit]]
-    return call.show("schedules.html", schedules=shown, following=found[-2].id if len(found) > asked.limit else None)
+    titles = await titles_of(call.core, call.workspace_id, (schedule.settings.capability for schedule in found))
+    following = found[-2].id if len(found) > asked.limit else None
+    return call.show("schedules.html", schedules=shown, titles=titles, following=following)
 
 
 async def _schedule_of(call: PageRequest) -> Schedule:
@@ -56,6 +59,11 @@ async def _schedule_of(call: PageRequest) -> Schedule:
 
 def _last_at(schedule: Schedule) -> int:
     return int(schedule.last["at"]) if schedule.last else 0
+
+
+def _version(schedule: Schedule) -> object:
+    """What a person decides by: the schedule's settings, and whether it is paused."""
+    return [schedule.options, schedule.next_at is None]
 
 
 def _stage(schedule: Schedule | None) -> str:
@@ -98,6 +106,8 @@ async def show_schedule(call: PageRequest, status: int = 200, fault: str = "") -
         fault=fault,
         schedule=schedule,
         settings=settings,
+        titles=await titles_of(call.core, schedule.workspace_id, [settings.capability]),
+        seen=_version(schedule),
         timing=timing_in_words(settings),
         stage=_stage(schedule),
         changes=await asyncio.to_thread(lambda: [shown_change(each, settings) for each in found[:_CHANGES_ON_A_PAGE]]),
@@ -110,13 +120,14 @@ async def decide(call: PageRequest) -> Response:
     schedule, schedules = await _schedule_of(call), call.core.schedules
     try:
         decision = _ScheduleDecision.parse(call.form)
+        call.require_unchanged(_version(schedule))
         if decision.action == "delete":
             await schedules.remove(call.caller, schedule.id)
             return call.go_to("/schedules")
         if decision.action != "run":
             await schedules.change(call.caller, schedule.id, ScheduleChange(paused=decision.action == "pause"))
         elif schedule.settings.authorization_ref and decision.last_at != _last_at(schedule):
-            # A second click must not write a second time.
+            # It may have written since, unseen by whoever asks for a run now.
             raise Problem("stale_revision", "It has run since that page was drawn, so it was not run again.")
         else:
             await schedules.run_now(call.caller, schedule.id, RUN_WAIT_MS)

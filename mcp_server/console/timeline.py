@@ -1,6 +1,7 @@
 """A run's events, in words."""
 
 import json
+from collections.abc import Mapping
 
 from capabilities.basics import Json
 from capabilities.runs.run import Event, Run
@@ -8,13 +9,14 @@ from capabilities.web.text import excerpt
 from mcp_server.console.responses import duration
 
 
-def _describe(event: Event) -> str:
-    payload = event.payload
+def _describe(event: Event, names: Mapping[str, str]) -> str:
+    payload, actor = event.payload, names.get(event.actor, event.actor)
     match event.type:
         case "RunAccepted":
-            return f"Begun by {event.actor}"
+            return f"Begun by {actor}"
         case "PackagePinned":
-            return f"Uses revision {payload['harnessRevision']} of {payload['capabilityId']}"
+            tool = names.get(payload["capabilityId"], payload["capabilityId"])
+            return f"Uses revision {payload['harnessRevision']} of {tool}"
         case "DispatchStarted":
             return f"{payload['method']} {payload['url']}"
         case "ObservationRecorded":
@@ -28,7 +30,7 @@ def _describe(event: Event) -> str:
         case "RequirementIssued":
             return f"Waits for {payload['kind']}"
         case "RequirementAnswered":
-            return f"The question was {payload['state']} by {event.actor}"
+            return f"The question was {payload['state']} by {actor}"
         case "OutcomeVerified":
             return f"Checked the outcome ({payload['checks']} held)"
         case "CaptureRecorded":
@@ -38,11 +40,11 @@ def _describe(event: Event) -> str:
     return str(payload.get("reason") or f"{event.type}: {json.dumps(payload, ensure_ascii=False)}")
 
 
-def timeline_of(run: Run) -> list[Json]:
-    """List the events. A value is listed once, though it is worked out for each request that takes it."""
+def timeline_of(run: Run, names: Mapping[str, str]) -> list[Json]:
+    """List the events, with `names` for ids. A value is listed once, though each request works it out anew."""
     lines: list[Json] = []
     for event in run.events:
-        text = _describe(event)
+        text = _describe(event, names)
         if event.type != "BindingResolved" or all(line["text"] != text for line in lines):
             lines.append({"after": duration(event.at - run.created_at), "text": text})
     return lines

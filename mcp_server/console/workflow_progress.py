@@ -10,6 +10,7 @@ from capabilities.core import Core
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL, IN_PROGRESS
 from mcp_server.console.record_tables import RecordTable, table_of
+from mcp_server.console.titles import titles_of
 
 _MOST_RUNS = 100
 _MOST_RECORDS = 20
@@ -19,6 +20,7 @@ _MOST_RECORDS = 20
 class StepProgress:
     id: str
     capability_id: str
+    title: str
     status: str
     report: Json
     """Its counts. Empty until the step has ended or stopped."""
@@ -53,6 +55,7 @@ async def progress_of(core: Core, run: Run) -> list[StepProgress]:
         return []
     reports, results = {report["id"]: report for report in run.steps}, (run.result or {}).get("steps", {})
     all_runs, steps = await runs_by_step(core.database, run), []
+    titles = await titles_of(core, run.workspace_id, tools.values())
     for step_id, capability_id in tools.items():
         report, runs = reports.get(step_id, {}), all_runs.get(step_id, [])
         status = _status_of(run, report, bool(runs))
@@ -60,6 +63,8 @@ async def progress_of(core: Core, run: Run) -> list[StepProgress]:
             report = report | {"succeeded": sum(each.status == "succeeded" for each in runs)}
         # Those that did not succeed come first, so that none of them is cut off.
         shown = sorted(runs, key=lambda each: each.status == "succeeded")[:_MOST_RUNS]
-        table = _table(results.get(step_id))
-        steps.append(StepProgress(step_id, capability_id, status, report, shown, len(runs) - len(shown), table))
+        table, left_out = _table(results.get(step_id)), len(runs) - len(shown)
+        steps.append(
+            StepProgress(step_id, capability_id, titles[capability_id], status, report, shown, left_out, table)
+        )
     return steps

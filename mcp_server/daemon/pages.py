@@ -9,16 +9,20 @@ from starlette.responses import Response
 
 from capabilities.agent.job import ACTIVE, Job, JobRequest, ResumeJobRequest
 from capabilities.agent.models.chat import ChatMessage
+from capabilities.agent.step_summaries import summary_of
 from capabilities.agent.store import JobLogEntry
-from capabilities.agent.transcript import KNOWN_TOOLS
+from capabilities.agent.transcript import KNOWN_TOOLS, unanswered
+from capabilities.automation.samples import counted
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import duration, render
+from mcp_server.console.titles import titles_of
 from mcp_server.daemon.common import agent_of, event, event_stream, job_of, root_route
 from mcp_server.rest.endpoints import ApiCall
 
 _PAGE_SIZE = 100
+_TICKED = "approve."
 
 
 def _show(call: ApiCall, template: str, status: int = 200, **content: object) -> Response:
@@ -36,7 +40,7 @@ def _timeline(job: Job, entries: Sequence[JobLogEntry]) -> list[Json]:
 def _as_line(entry: Json) -> str:
     match entry.get("type") or entry["role"]:
         case "step":
-            step = f"{entry['step_num']}. {entry['tool_name']}"
+            step = f"{entry['step_num']}. {entry.get('summary') or entry['tool_name']}"
             return step if entry["success"] else f"{step} failed: {entry['content']}"
         case "retry":
             return f"{entry['content']} Trying again in {duration(entry['backoff_ms'])}."
@@ -53,6 +57,19 @@ def _as_line(entry: Json) -> str:
 
 def _stage(job: Job) -> str:
     return f"{job.status} {job.progress.checkpoint.first_entry}"
+
+
+def _messages_in(entries: Sequence[JobLogEntry]) -> list[ChatMessage]:
+    return [ChatMessage.from_record(each.content) for each in entries if each.kind == "message"]
+
+
+async def _live_texts(call: ApiCall, job: Job, messages: Sequence[ChatMessage]) -> dict[str, str]:
+    """What the page says of the job as it stands. A step is in the timeline only once it has ended."""
+    doing = "It waits for its turn." if job.status == "queued" else "It waits for the model."
+    if calls := unanswered(messages):
+        name, arguments = calls[0].name.replace(".", "_"), calls[0].parsed or {}
+        doing = f"Now: {await summary_of(call.core.catalog, job.workspace_id, name, arguments)}"
+    return {"doing": doing, "spent": f"{counted(job.progress.steps, 'step')} · {counted(job.progress.tokens, 'token')}"}
 
 
 async def list_jobs(call: ApiCall, status: int = 200, fault: str = "") -> Response:
@@ -78,9 +95,13 @@ async def _job_for(call: ApiCall) -> Job:
 async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shared: bool = False) -> Response:
     job = await _job_for(call)
     entries = await agent_of(call.request).store.entries(job.id)
-    messages = [ChatMessage.from_record(each.content) for each in entries if each.kind == "message"]
+    messages, tools = (
+        _messages_in(entries),
+        [*job.progress.learned, *(each.capability for each in job.progress.attempts)],
+    )
     shown = {"job": job, "timeline": _timeline(job, entries), "messages": messages, "is_shared": is_shared}
-    shown["known_tools"] = KNOWN_TOOLS
+    shown |= {"known_tools": KNOWN_TOOLS, "texts": await _live_texts(call, job, messages)}
+    shown["titles"] = await titles_of(call.core, job.workspace_id, tools)
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
 
 
@@ -92,13 +113,22 @@ async def start(call: PageRequest) -> Response:
     return call.go_to(f"/jobs/{job.id}")
 
 
+def _resume_request(form: dict[str, str]) -> ResumeJobRequest:
+    if form.get("action") != "approve":
+        return ResumeJobRequest.parse(form)
+    if not (ticked := [name.removeprefix(_TICKED) for name in form if name.startswith(_TICKED)]):
+        raise Problem("invalid_request", "Tick each write that may be sent.")
+    return ResumeJobRequest.parse({"approve": ticked})
+
+
 async def decide(call: PageRequest) -> Response:
     job, agent = await _job_for(call), agent_of(call.request)
     try:
+        call.require_unchanged(job.progress.checkpoint.first_entry)  # which each resume moves on
         if call.form.get("action") == "cancel":
             await agent.cancel(job)
         else:
-            await agent.resume(call.caller, job, ResumeJobRequest.parse(call.form))
+            await agent.resume(call.caller, job, _resume_request(call.form))
     except Problem as problem:
         return await show_job(call, 409, problem.message)
     return call.go_to(f"/jobs/{job.id}")
@@ -108,12 +138,14 @@ async def follow(call: PageRequest) -> Response:
     job, store = await _job_for(call), agent_of(call.request).store
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
-        seen, lines = 0, list[Json]()
+        seen, lines, messages = 0, list[Json](), list[ChatMessage]()
         async for now in store.changes(job.id):
             if new_entries := await store.entries(job.id, after=seen):
                 seen = new_entries[-1].seq
                 lines += _timeline(job, new_entries)
-            yield event(json.dumps({"stage": _stage(now), "timeline": lines}))
+                messages += _messages_in(new_entries)
+            texts = await _live_texts(call, now, messages)
+            yield event(json.dumps({"stage": _stage(now), "timeline": lines, "texts": texts}))
 
     return event_stream(changes())
 

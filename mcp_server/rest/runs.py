@@ -10,9 +10,8 @@ from capabilities.runs.answers import Answers
 from capabilities.runs.listing import RunPeriodFilter
 from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest, Selection
-from capabilities.runs.states import RunStatus
 from mcp_server.no_effect import OF_A_RUN, with_warning
-from mcp_server.rest.endpoints import ApiCall, Contract, PageQuery, always, for_its_runs, route
+from mcp_server.rest.endpoints import ApiCall, Contract, always, for_its_runs, route
 from mcp_server.rest.events import get_events
 from unbrowse_client import shapes
 
@@ -20,10 +19,6 @@ from unbrowse_client import shapes
 class _RunQuery(Arguments):
     select: Selection = Field(default_factory=list)
     deadline_ms: int = Field(default=0, ge=0, le=600_000, description="How long to wait while it is working.")
-
-
-class RunListQuery(PageQuery):
-    status: RunStatus | None = None
 
 
 async def start_run(call: ApiCall) -> Json:

@@ -53,6 +53,14 @@ def _compared(value: Any, ignored: Collection[str], rewrite: Callable[[str], str
     return rewrite(squeeze(value)) if isinstance(value, str) else value
 
 
+def identity_of(record: Any, key: Sequence[str]) -> object:
+    """What a record has in common with its earlier and later selves."""
+    parts = [record.get(name) for name in key] if isinstance(record, dict) else [record]
+    if all(part is None for part in parts):  # it has no key, and so is like no other record
+        return [None, record]
+    return [_compared(part, (), str) for part in parts]
+
+
 def _paired(
     old: Sequence[Any], new: Sequence[Any], identity: Callable[[Any], object]
 ) -> tuple[list[tuple[Any, Any]], list[Any], list[Any]]:
@@ -74,19 +82,12 @@ def compare(
     before: SeenRecords, now: SeenRecords, key: Sequence[str], ignore: Collection[str]
 ) -> tuple[RecordChanges, SeenRecords]:
     """Return the changes, and what to compare the next run with."""
-
-    def key_of(record: Any) -> object:
-        parts = [record.get(name) for name in key] if isinstance(record, dict) else [record]
-        if all(part is None for part in parts):  # it has no key, and so is like no other record
-            return [None, record]
-        return [_compared(part, (), str) for part in parts]
-
     _, old, new = _paired(before.records, now.records, lambda record: _compared(record, ignore, str))
     if old and new:
         _, old, new = _paired(old, new, lambda record: _compared(record, ignore, without_relative_times))
     pairs: list[tuple[Any, Any]] = []
     if key:
-        pairs, old, new = _paired(old, new, key_of)
+        pairs, old, new = _paired(old, new, lambda record: identity_of(record, key))
     elif not (before.is_list or now.is_list):
         pairs, old, new = _paired(old, new, lambda _: None)
     changes = RecordChanges(new, old, [{"before": was, "after": after} for was, after in pairs])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from capabilities.automation.samples import counted, sample_lines, tool_line
+from capabilities.automation.samples import counted, step_lines, tool_line
 from capabilities.automation.services import Services, revisions_digest
 from capabilities.basics import Approver, Json, digest_of
 from capabilities.codecs.json import as_json
@@ -78,9 +78,8 @@ class WorkflowApproval:
         return InputRequired([factory.for_many_writes(situation, details, digest, owners_page=page)])
 
     def _lines(self, step: WorkflowStep, inputs: Sequence[Json] | None) -> list[str]:
-        head = f"Step {step.id!r}, {tool_line(self.tools[step.id])}"
-        if inputs is not None:
-            return [f"{head}: {counted(len(inputs), 'run')}", *sample_lines(inputs, len(inputs))]
         how_often = f"once for each item of {step.each.source!r}" if step.each else "once"
-        values = as_json(step.to_document().get("input", {}))[:600]
-        return [f"{head}: {how_often}, with values that are not known yet", f"  {values}"]
+        lines = step_lines(step.id, tool_line(self.tools[step.id]), inputs, how_often)
+        if inputs is None:
+            lines.append(f"  {as_json(step.to_document().get('input', {}))[:600]}")
+        return lines

@@ -1,0 +1,125 @@
+"""The pages of runs and schedules, in Chromium."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from patchright.sync_api import expect
+
+from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press, shows, visit
+from tests.support import desk_tasks
+from tests.support.desk_tasks import ending, now, teach
+from tests.support.hars import entry, har
+
+STORY = "First line\nSecond line, " + "which goes on " * 40 + "to its end."
+
+
+def open_run(tab, server, run):
+    tab.goto(f"{server.console}/runs/{run['runId']}")
+
+
+def test_a_read_shows_its_records_or_says_that_there_are_none_and_is_run_again(owner, server, desk):
+    kettle = {"id": 1, "name": "Jade Kettle", "story": STORY} | {f"size_{each}": MARKUP for each in "abcdefgh"}
+
+    def answer_to(query):
+        facets = [{"value": f"Brand {number}", "count": number} for number in range(4)]
+        return {"took": 3, "facets": facets, "hits": [kettle, kettle | {"id": 2}] if query in "Jade Kettle" else []}
+
+    desk.read_fault = lambda request: (200, answer_to(request.query.get("q", "")))
+    lesson = {"har": har(entry(f"{desk.url}/api/search?q=Kettle", answer_to("Kettle"))), "title": "Find teaware"}
+    tool = server.rest("POST", "/learn", json=lesson | {"inputs": {"query": "Kettle"}}).json()["id"]
+    run = server.run(tool, {"query": "Jade"})
+    open_run(owner, server, run)
+    expect(owner.locator("h1")).to_contain_text("Find teaware")
+    expect(owner.get_by_role("columnheader")).to_have_text(list(kettle))
+    assert owner.get_by_role("cell").nth(2).inner_text() == STORY
+    check_accessibility(owner, owner.url)
+    press(owner, "Run again")
+    expect(owner.locator(".above")).not_to_contain_text(run["runId"])
+    assert [now(server, each)["status"] for each in server.rest("GET", "/runs").json()["runs"]] == ["succeeded"] * 2
+    assert desk.reads[-1][1] == "/api/search" and "Jade" in owner.locator("dd").last.inner_text()
+
+    open_run(owner, server, server.run(tool, {"query": "Teapot"}))
+    shows(owner, "It found no records")
+    expect(owner.get_by_role("table")).to_have_count(0)
+    expect(owner.locator("pre")).to_be_hidden()
+
+
+def test_a_deletion_names_its_record_and_ends_in_words(owner, server, desk):
+    server.run(teach(server, desk, desk_tasks.delete_ticket), {"ticket": "Door sticks"})
+    visit(owner, "Runs")
+    owner.locator(".waiting").get_by_role("link", name="Approve delete_ticket", exact=True).click()
+    shows(owner, 'For the record "Door sticks Open')
+    press(owner, "Approve")
+    shows(owner, "The write has landed.")
+    expect(owner.locator("pre")).to_be_hidden()
+    again = owner.get_by_role("link", name="Run again").get_attribute("href")
+    assert parse_qsl(urlsplit(again).query) == [("input.ticket", "Door sticks")]
+    visit(owner, "Run again")
+    expect(owner.locator("h1")).to_contain_text("delete_ticket")
+    assert len(desk.received) == 1
+
+
+def test_a_doubt_is_explained_read_again_and_settled_only_once_confirmed(owner, server, desk):
+    trusted, note = server.with_policy("allow"), {"customer": "Ada Quill", "text": "Call back"}
+    tool = teach(server, desk, desk_tasks.add_note)
+    desk.fault = lambda request: "before_502" if request.route == "/api/notes" else None
+    run = trusted.run(tool, note)
+    open_run(owner, server, trusted.run(tool, note))
+    visit(owner, "Open the run that blocks it")
+    expect(owner.locator(".above")).to_contain_text(run["runId"])
+    expect(owner.locator("form.waiting")).to_contain_text(re.compile("Why it is in doubt: .*502"))
+    expect(owner.locator("form.waiting")).not_to_contain_text("unbrowse_reconcile")
+    expect(owner.get_by_role("link", name=desk.url)).to_have_attribute("href", desk.url)
+    desk.read_fault = lambda request: (503, {})
+    press(owner, "Read the site again")
+    expect(owner.locator("form .notice")).to_contain_text("still in doubt. The site could not be read")
+    check_accessibility(owner, owner.url)
+
+    hesitant = owner.context.new_page()  # which dismisses every dialog
+    open_run(hesitant, server, run)
+    for choice in ("It landed", "It did not land"):
+        press(hesitant, choice)
+    assert now(server, run)["status"] == "outcome_unknown"
+    hesitant.close()
+    desk.read_fault = lambda request: None
+    press(owner, "It did not land")
+    expect(owner.locator(".columns .badge").last).to_have_text("did not land")
+    assert ending(now(server, run)) == ("failed", "not_landed")
+
+
+def test_runs_are_picked_by_tool_key_and_time(owner, server, library):
+    shelves, authors = server.add(f"{library.url}/api/books", "shelves"), server.add(library.url, "authors")
+    other = server.with_policy("deny")
+    first, *_, last = server.run(shelves), server.run(authors), other.run(shelves)
+    before_last = server.rest("GET", "/runs", params={"until": last["createdAt"], "capability": shelves}).json()
+    assert [each["runId"] for each in before_last["runs"]] == [first["runId"]]
+    visit(owner, "Runs")
+    listed = owner.locator("td.lead a")
+    expect(listed).to_have_text(["shelves", "authors", "shelves"])
+    owner.get_by_label("Tool").select_option(label="shelves")
+    owner.get_by_label("Begun").select_option("hour")
+    press(owner, "Show")
+    expect(listed).to_have_count(2)
+    owner.goto(f"{owner.url}&limit=1")
+    visit(owner, "Older runs")
+    expect(listed).to_have_attribute("href", re.compile(first["runId"]))
+    owner.get_by_label("Key").select_option(other.key_id)
+    press(owner, "Show")
+    expect(listed).to_have_attribute("href", re.compile(last["runId"]))
+    shows(owner, server.rest("GET", "/runs").json()["runs"][0]["keyName"])
+    owner.get_by_label("Before").fill("2020-01-01T00:00")
+    press(owner, "Show")
+    shows(owner, "No run fits")
+
+
+def test_a_schedule_that_has_changed_is_not_deleted_from_an_older_page(owner, server, library):
+    wanted = {"capability": server.add(f"{library.url}/api/books", "shelves"), "cron": "0 3 1 1 *"}
+    path = f"/schedules/{server.rest('POST', '/schedules', json=wanted).json()['scheduleId']}"
+    owner.goto(server.console + path)
+    expect(owner.locator("h1")).to_have_text(re.compile(r"^shelves\s+active"))
+    assert server.rest("PATCH", path, json={"title": "Stock"}).status_code == 200
+    press(owner, "Delete")
+    shows(owner, "has changed since the page was drawn")
+    assert server.rest("GET", path).status_code == 200
+    press(owner, "Delete")
+    shows(owner, "There are no schedules yet")
