@@ -50,8 +50,12 @@ def shown_result(run: Run, harness: Harness | None) -> ShownResult:
     if table is None:
         words = f"It found no records{where}."
     else:
-        words = f"{counted(table.total, 'record')}{where}." if found.is_list else ""
-    if not (found.path and where) or found.path == ("record",):
+        words = (
+            f"{counted(table.total, 'record')}{where}, with {counted(len(table.columns), 'field')}."
+            if found.is_list
+            else ""
+        )
+    if found.path in ((), ("items",), ("record",)):
         return ShownResult(words, table)
     plain = {name: value for name, value in result.items() if not isinstance(value, dict | list)}
     return ShownResult(words, table, table_of([plain], is_list=False))

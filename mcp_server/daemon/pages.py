@@ -59,6 +59,14 @@ def _stage(job: Job) -> str:
     return f"{job.status} {job.progress.checkpoint.first_entry}"
 
 
+def _with_titles(summary: str, titles: dict[str, str]) -> str:
+    """A summary lists the runs that are left by their tools' ids, which the model and programs need."""
+    for capability_id, title in titles.items():
+        for after in " :":
+            summary = summary.replace(f"Run {capability_id}{after}", f"Run “{title}”{after}")
+    return summary
+
+
 def _messages_in(entries: Sequence[JobLogEntry]) -> list[ChatMessage]:
     return [ChatMessage.from_record(each.content) for each in entries if each.kind == "message"]
 
@@ -101,7 +109,8 @@ async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shar
     )
     shown = {"job": job, "timeline": _timeline(job, entries), "messages": messages, "is_shared": is_shared}
     shown |= {"known_tools": KNOWN_TOOLS, "texts": await _live_texts(call, job, messages)}
-    shown["titles"] = await titles_of(call.core, job.workspace_id, tools)
+    titles = await titles_of(call.core, job.workspace_id, tools)
+    shown |= {"titles": titles, "summary": _with_titles(job.summary or "", titles)}
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
 
 

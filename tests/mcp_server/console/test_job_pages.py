@@ -45,6 +45,7 @@ def test_only_the_ticked_write_goes_and_not_from_an_older_page(owner, agent, mod
     model.script(tap, fan, STOP)
     job = work(agent, "File the tickets")
     check_accessibility(owner, f"{agent.console}/jobs/{job.id}")
+    shows(owner, "Run “new_ticket” with")
     model.script(STOP)
     resume(agent, job.id)
     owner.get_by_label("Send write 1").check()
