@@ -103,8 +103,8 @@ def test_only_the_owner_approves_and_only_what_the_page_showed(person, server, d
         assert person.post(url, data=shown | {"action": action}).status_code == 409
     assert desk.received == [] and person.press(url, "approve").status_code == 200
     assert tally(stopped(server, batch)) == ("finished", {"succeeded": 1})
-    assert "Ada Quill" in person.get(f"{url}/report?format=csv").text
-    assert person.get(f"{url}/report?format=xlsx").content.startswith(b"PK")
+    assert "Ada Quill" in person.get(f"{url}/report?format=csv", follow_redirects=True).text
+    assert person.get(f"{url}/report?format=xlsx", follow_redirects=True).content.startswith(b"PK")
 
 
 def test_a_form_that_is_sent_twice_starts_one_batch_and_a_bad_sheet_none(trusted, desk, note):
@@ -148,7 +148,9 @@ def test_a_batch_that_pauses_or_needs_a_login_says_so(person, trusted, desk, not
     asking = start_batch(trusted, tool, [{}])
     (link,) = found(person.get(path_of(asking)), ".waiting a")
     assert link.attrs["href"] == asking["requirements"][0]["interactionUrl"]
-    listed = [each.attrs["href"] for each in found(person.get("/runs"), ".waiting a") if tool in each.text()]
+    listed = [
+        each.attrs["href"] for each in found(person.get("/runs"), ".waiting a") if "a batch of account" in each.text()
+    ]
     assert listed == [f"/console/@{trusted.workspace}{path_of(asking)}"]
 
 

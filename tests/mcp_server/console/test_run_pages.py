@@ -1,7 +1,6 @@
 """The pages of runs and schedules, in Chromium."""
 
 import re
-from urllib.parse import parse_qsl, urlsplit
 
 from patchright.sync_api import expect
 
@@ -52,10 +51,8 @@ def test_a_deletion_names_its_record_and_ends_in_words(owner, server, desk):
     press(owner, "Approve")
     shows(owner, "The write has landed.")
     expect(owner.locator("pre")).to_be_hidden()
-    again = owner.get_by_role("link", name="Run again").get_attribute("href")
-    assert parse_qsl(urlsplit(again).query) == [("input.ticket", "Door sticks")]
     visit(owner, "Run again")
-    expect(owner.locator("h1")).to_contain_text("delete_ticket")
+    expect(owner.locator("[name='input.ticket']")).to_have_value("Door sticks")
     assert len(desk.received) == 1
 
 
