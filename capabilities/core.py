@@ -20,6 +20,7 @@ from capabilities.automation.services import Services
 from capabilities.automation.workflows.questions import StepFollower
 from capabilities.automation.workflows.runner import WorkflowRunner
 from capabilities.browser.chromium import BrowserOptions, Chromium
+from capabilities.browser.live.views import LiveViews
 from capabilities.browser.renderer import Renderer
 from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import ClusterNode, Peer
@@ -33,6 +34,7 @@ from capabilities.errors import Problem
 from capabilities.learning.indexing.indexer import Indexer
 from capabilities.learning.jobs import LearningJobs
 from capabilities.learning.learner import Learner
+from capabilities.learning.live_lessons import LiveLessons
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.repair import Repairer
 from capabilities.learning.session_learner import SessionLearner
@@ -113,6 +115,7 @@ class _SiteAccessParts:
     renderer: Renderer
     """Sends like `send`, but in a browser if the request asks for one."""
     sessions: BrowserSessions[BrowserAccount]
+    live_views: LiveViews[BrowserAccount]
     vault: Vault
     sign_ins: SignInCoordinator
     accounts: AccountRunner
@@ -133,6 +136,7 @@ class _LearningParts:
     learner: Learner
     session_learner: SessionLearner
     learning_jobs: LearningJobs
+    live_lessons: LiveLessons
     repairer: Repairer
     indexer: Indexer
     editor: CapabilityEditor
@@ -184,6 +188,8 @@ class Core(_StorageParts, _SiteAccessParts, _RegistryParts, _LearningParts, _Run
             self.maintenance.running(),
             self.learning_jobs.running(),
             self.session_learner.running(),
+            self.live_views.running(),
+            self.live_lessons.running(),
         ):
             yield
 
@@ -249,6 +255,7 @@ async def _open_site_access(
         send=send,
         renderer=Renderer(sessions, gate, send),
         sessions=sessions,
+        live_views=LiveViews(sessions),
         vault=vault,
         sign_ins=sign_ins,
         accounts=AccountRunner(vault, sign_ins, node),
@@ -293,6 +300,7 @@ def _build_learning(
     return _LearningParts(
         learner=learner,
         session_learner=SessionLearner(access.sessions, learner, registry.views),
+        live_lessons=LiveLessons(learner, access.accounts, access.renderer),
         learning_jobs=LearningJobs(spool.folder),
         repairer=Repairer(catalog, learner, access.vault, node),
         indexer=Indexer(node, learner.pipeline, access.send, options.site_rate),

@@ -32,7 +32,7 @@ from mcp_server.errors import error_response
 from mcp_server.settings import Settings
 
 _SESSION, _FORWARDED = "mcp-session-id", "x-unbrowse-passed-on"
-_ID_IN_PATH = re.compile(r"/(?:api/v1/learn|console(?:/@[^/]+)?/(?:learn|held))/(\w+)")
+_ID_IN_PATH = re.compile(r"/(?:api/v1/learn|console(?:/@[^/]+)?/(?:learn|held|live))/(\w+)(?:/\w+)*")
 _ID_IN_CALL = re.compile(rb'"session(?:Id|_id)"\s*:\s*"(session_\w+)"')
 _HOP_BY_HOP_HEADERS = (b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"date")
 _CHECK_SECONDS = 2

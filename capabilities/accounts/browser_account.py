@@ -11,11 +11,15 @@ from patchright.async_api import BrowserContext, ElementHandle, Page
 
 from capabilities.accounts.audit import AuditAction
 from capabilities.accounts.kept_sessions import KeptSession
-from capabilities.accounts.sign_in.forms import find_login_forms
+from capabilities.accounts.requests import NewLogin
+from capabilities.accounts.sign_in.forms import find_login_forms, shows_login_form
+from capabilities.accounts.typed_logins import signed_in_with
 from capabilities.accounts.vault import Vault
+from capabilities.basics import Caller
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
 from capabilities.browser.secret_fields import SAVE_ADVICE, fill_from_vault
+from capabilities.browser.session_account import TypedPassword
 from capabilities.browser.storage_state import cookies_of, restore, restore_in_tab, session_of
 from capabilities.compiler.lesson import SignedInWith
 from capabilities.compiler.login.detection import was_accepted
@@ -69,14 +73,24 @@ class BrowserAccount:
         self._resumed: KeptSession | None = None
         self._resumed_origin = ""
         self._pending: _FilledPassword | None = None
-        self._has_signed_in = False
+        self._typed: list[TypedPassword] = []
+        self._has_signed_in = self._has_used_the_vault = False
         self._passwords_sent = 0
         self._sign_in_after = 0.0
         interceptor.check_resending = self._check_resending
 
     @property
     def secrets(self) -> list[str]:
-        return [value for login in self._interceptor.logins for value in login.hidden_values]
+        saved = (value for login in self._interceptor.logins for value in login.hidden_values)
+        return [*saved, *(each.password for each in self._typed)]
+
+    @property
+    def has_used_the_vault(self) -> bool:
+        return self._has_used_the_vault
+
+    @property
+    def _masked(self) -> set[str]:
+        return self._hidden | {each.password for each in self._typed}
 
     @property
     def for_lesson(self) -> SignedInWith:
@@ -84,7 +98,7 @@ class BrowserAccount:
         fields = {name: saved[name] for name in ("username", "email") if saved.get(name)}
         if self._resumed and self._resumed.session.account_id:
             fields[ACCOUNT_ID] = self._resumed.session.account_id
-        return SignedInWith(fields | self.filled, frozenset(self._hidden), self._resumed_origin, self._sign_in_after)
+        return SignedInWith(fields | self.filled, frozenset(self._masked), self._resumed_origin, self._sign_in_after)
 
     @contextlib.contextmanager
     def using(self, ref: str | None) -> Iterator[None]:
@@ -152,7 +166,30 @@ class BrowserAccount:
         if self._interceptor.logins:
             tokens = tokens_in(self._capture.take_newly_ended())
             self._hidden.update(SiteSession(cookies=await cookies_of(self._context), tokens=tokens).hidden_values)
-        return Redactor.masking(self._hidden)
+        return Redactor.masking(self._masked)
+
+    def note_typed(self, typed: TypedPassword, *, is_edit: bool) -> None:
+        self._typed = [*(self._typed[:-1] if is_edit else self._typed), typed]
+
+    async def typed_login(self) -> NewLogin | None:
+        """The login that a person has signed in with. While a form still asks for one, it may be a wrong one."""
+        if not self._typed or await shows_login_form(self._context):
+            return None
+        return await asyncio.to_thread(signed_in_with, self._typed[-1], await self._capture.exchanges())
+
+    async def keep_typed(self, caller: Caller) -> None:
+        if given := await self.typed_login():
+            login, _ = await self._vault.save(caller, given, announce=False)
+            await self._vault.logins.note_success(login)
+            self.take_as(login)
+            self.filled |= given.secrets
+            self._sign_in_after = self._typed[-1].at
+
+    def take_as(self, login: Login) -> None:
+        """A person has signed in by hand, so the browser's session is this login's."""
+        self.login, self._has_signed_in = login, True
+        self._interceptor.logins.append(login)
+        self._hidden.update(login.hidden_values)
 
     async def check_password(self, *, is_over: bool = False) -> str | None:
         """A password that the site has refused is not sent again, from anywhere."""
@@ -233,6 +270,7 @@ class BrowserAccount:
             raise _refused(login)
 
     def _use(self, login: Login, action: AuditAction, origin: str, *fields: str) -> None:
+        self._has_used_the_vault |= not {"password", "token"}.isdisjoint(fields)
         self.login = login
         if login not in self._interceptor.logins:
             self._interceptor.logins.append(login)

@@ -136,7 +136,7 @@ class JobBrowserRules:
 
     def _is_caused_by_model(self, paused: PausedRequest, session: BrowserSession, may_be_read: bool) -> bool:
         """Pages also post by themselves, to poll or to fetch their parts. A link that leads nowhere is a button."""
-        if paused.is_navigation:
+        if paused.is_navigation or session.controlled_by:  # the model must not repeat what a person has sent
             return True
         if self.target is None:
             return False

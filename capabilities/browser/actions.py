@@ -151,9 +151,13 @@ async def scroll_page(page: Page, direction: str | None) -> None:
     await page.mouse.wheel(0, -_SCROLL_PIXELS if direction == "up" else _SCROLL_PIXELS)
 
 
+def file_payload(file: FileInput) -> FilePayload:
+    return {"name": str(file), "mimeType": file.media_type, "buffer": file.content}
+
+
 async def choose_file(element: Locator, file: FileInput) -> None:
     """Upload a file. The element is the field itself, or whatever opens the chooser."""
-    payload: FilePayload = {"name": str(file), "mimeType": file.media_type, "buffer": file.content}
+    payload = file_payload(file)
     if await element.evaluate("element => element.type === 'file'"):
         await element.set_input_files(payload)
         return

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from patchright.async_api import Browser, BrowserContext, Error, ProxySettings, async_playwright
+from patchright.async_api import Browser, BrowserContext, Error, ProxySettings, ViewportSize, async_playwright
 
 from capabilities.browser.installation import INSTALL_ADVICE, find_browser, is_root
 from capabilities.egress.gate import Gate
@@ -24,14 +24,17 @@ _FLAGS = (
     # A page restored from this cache fires no load event, and sends no request to record.
     "--disable-back-forward-cache",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # Each element's role and name, for recording what a person does.
+    "--enable-blink-features=ComputedAccessibilityInfo",
     # Names are the gate's to resolve.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 # Each window would render its address bar's pop-ups ahead of time, which costs more than most pages do. "@2" is off.
 # They go in the profile, since a --disable-features flag would replace the driver's own.
 _EXPERIMENTS = {"browser": {"enabled_labs_experiments": ["webui-omnibox-popup@2", "webui-omnibox-aim-popup@2"]}}
-# Scripts get each element's role and name, and no bar warns the person of these flags.
-_VISIBLE_FLAGS = ("--enable-blink-features=ComputedAccessibilityInfo", "--test-type")
+# No bar warns the person of the other flags.
+_VISIBLE_FLAGS = ("--test-type",)
+VIEWPORT: ViewportSize = {"width": 1440, "height": 1000}
 _CLOSE_SECONDS = 5
 _CONNECT_MS = 10_000
 
@@ -87,7 +90,7 @@ class Chromium:
         return await browser.new_context(
             proxy=self._proxy,
             user_agent=USER_AGENT,
-            viewport={"width": 1440, "height": 1000},
+            viewport=VIEWPORT,
             locale="en-US",
             accept_downloads=False,
         )

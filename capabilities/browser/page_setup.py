@@ -14,6 +14,8 @@ from capabilities.web.rendering import BUSY
 _OPEN_SHADOW_ROOTS = """Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
   apply: (attach, host, [options]) => attach.call(host, {...options, mode: "open"}),
 })"""
+# A site's check for robots would notice what our flag adds. The recorder has a world of its own, and keeps them.
+_HIDE_ADDITIONS = "delete Element.prototype.computedRole; delete Element.prototype.computedName"
 _PROGRESS = """() => {
   const text = document.body?.innerText.trim() ?? "";
   const isBusy = [...document.querySelectorAll("[aria-busy=true]")].some((each) => each.checkVisibility());
@@ -30,7 +32,7 @@ async def set_up_page(devtools: CDPSession) -> None:
     identity = {"userAgent": USER_AGENT, "acceptLanguage": "en-US,en", "userAgentMetadata": USER_AGENT_METADATA}
     await devtools.send("Emulation.setUserAgentOverride", identity)
     await devtools.send("Page.enable")
-    await devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": _OPEN_SHADOW_ROOTS})
+    await devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": f"{_OPEN_SHADOW_ROOTS}; {_HIDE_ADDITIONS}"})
 
 
 class LoadingWait:

@@ -2,18 +2,12 @@
 
 import asyncio
 import contextlib
-import json
 import time
-from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 from patchright.async_api import Error, Page
 
-from capabilities import lexicon
-from capabilities.basics import Json
-from capabilities.browser.elements import ROLES
-from capabilities.browser.locators import ROW_TEXT
+from capabilities.browser.actions_by_hand import ActionsByHand
 from capabilities.browser.snapshot import text_of
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.browser.window import Window
@@ -21,16 +15,8 @@ from capabilities.recording.model import Exchange, RecordedAction, Recording
 from capabilities.web.messages import REDIRECTS, Response
 from capabilities.web.urls import is_web_url
 
-_WORLD = "unbrowse"
 _READ_SECONDS = 5
 _QUIET_SECONDS = 0.4
-
-
-def _script() -> str:
-    """A call of the function in recorder.js, with what it shares with this side."""
-    function = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    roles, code_field = json.dumps(sorted(ROLES)), json.dumps(lexicon.alternatives("login_forms.code_field"))
-    return f"({function})({{roles: {roles}, rowText: {ROW_TEXT}, codeField: {code_field}}})"
 
 
 class _Recorder:
@@ -39,6 +25,7 @@ class _Recorder:
         self.shown = ""
         self.page: Response | None = None
         self._window, self._visible, self._tab = window, VisibleHtml(), window.context.pages[0]
+        self.by_hand = ActionsByHand(self.actions, self._visible, self._on_action)
 
     async def watch(self, tab: Page) -> None:
         self._tab, capture = tab, self._window.capture
@@ -47,13 +34,7 @@ class _Recorder:
         with contextlib.suppress(Error):  # a pop-up may close at once
             await capture.prepare(tab)
             await capture.uploads.watch(tab)
-            devtools = await self._window.context.new_cdp_session(tab)
-            devtools.on("Runtime.bindingCalled", lambda event: self._note(tab, json.loads(event["payload"])))
-            await devtools.send("Page.enable")
-            await devtools.send("Runtime.enable")
-            await devtools.send("Runtime.addBinding", {"name": "report", "executionContextName": _WORLD})
-            early = {"source": _script(), "worldName": _WORLD, "runImmediately": True}
-            await devtools.send("Page.addScriptToEvaluateOnNewDocument", early)
+            await self.by_hand.watch(tab)
 
     async def read_page(self) -> None:
         """Read the tab that was last used. Closing the others one by one does not make them the answer."""
@@ -73,15 +54,8 @@ class _Recorder:
 
         tab.on("close", on_close)
 
-    def _note(self, tab: Page, done: Json) -> None:
+    def _on_action(self, tab: Page) -> None:
         self._tab = tab
-        if done["action"] == "typed":  # a field's keystrokes are one action, from the first on
-            last = max(place for place, each in enumerate(self.actions) if each.action == "fill")
-            self.actions[last] = replace(self.actions[last], value=done["value"])
-            return
-        if (before := done.pop("before")) is not None and done["action"] != "press" and not done.get("vault"):
-            self._visible.note(done["action"], done["url"], before)
-        self.actions.append(RecordedAction(**done))
 
 
 def _typed_addresses(exchanges: tuple[Exchange, ...], first: str) -> list[RecordedAction]:

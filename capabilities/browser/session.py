@@ -10,12 +10,13 @@ from dataclasses import replace
 from typing import Any, Generic, Protocol
 from urllib.parse import urljoin
 
-from patchright.async_api import BrowserContext, Dialog, Download, Error, Locator, Page
+from patchright.async_api import BrowserContext, Download, Error, Locator, Page
 
 from capabilities.basics import Caller, Json, Policy, node_local_id
 from capabilities.browser.actions import BrowserStep, act_on, action_problem, choose_file, options_of, scroll_page
 from capabilities.browser.capture import NAVIGATION_MS, Capture
 from capabilities.browser.changes import KnownPage
+from capabilities.browser.dialogs import DISMISS, Dialogs, action_on_dialog, dialog_elements
 from capabilities.browser.interceptor import Interceptor, PageCheck
 from capabilities.browser.locators import ROW_TEXT, index_among_namesakes
 from capabilities.browser.page_setup import LoadingWait
@@ -28,7 +29,7 @@ from capabilities.codecs.tree import FileInput
 from capabilities.effects.request_policy import RequestPolicy
 from capabilities.egress.gate import Gate
 from capabilities.errors import Problem
-from capabilities.recording.model import DIALOG_ROLE, TYPING, RecordedAction, Recording, html_response
+from capabilities.recording.model import TYPING, RecordedAction, Recording, html_response
 from capabilities.web.text import excerpt, squeeze, whole_characters
 from capabilities.web.urls import is_web_url, origin_of, require_web_url, resolve
 from vault.redaction import Redactor
@@ -45,7 +46,6 @@ _LONGEST_LABEL = 200
 _LONGEST_DIALOG_MESSAGE = 500
 _SNAPSHOT_RETRIES = 3
 _TAB_REF = re.compile(r"tab(\d+)")
-_ACCEPT, _DISMISS, _REPLY = "dialog-accept", "dialog-dismiss", "dialog-text"
 _FIELD_TEXT = "(field) => String(field.value ?? field.innerText)"
 _SOCKET_NOTICE = "A WebSocket was not opened: this session may not write freely, and a socket could."
 
@@ -87,39 +87,41 @@ class BrowserSession(Generic[AccountT]):
         self.has_crashed = False
         self.is_abandonable = False
         """Its teacher has finished and learned nothing, and may never come back."""
-        self._context, self._gate, self._task = context, gate, task
-        self._capture, self._visible = Capture(context), VisibleHtml()
+        self.opened_by: str | None = None
+        """The person whose browser this is, if no agent opened it."""
+        self.controlled_by: str | None = None
+        """The person who has the mouse and the keyboard."""
+        self.context, self._gate, self.task = context, gate, task
+        self.capture, self.visible = Capture(context), VisibleHtml()
         self._loading = LoadingWait()
         self.interceptor = Interceptor(context)
-        self.account = accounts.for_session(context, self._capture, self.interceptor, self.workspace_id, refs, self.id)
+        self.account = accounts.for_session(context, self.capture, self.interceptor, self.workspace_id, refs, self.id)
         self._redact = Redactor({})
         self._tabs: list[Page] = []
         self._visited: list[Page] = []
-        self._actions: list[RecordedAction] = []
+        self.actions: list[RecordedAction] = []
         self.elements: dict[str, Json] = {}
         """By ref, as the page was last read."""
         self.known = KnownPage()
         self._notices: list[str] = []
         self._blocked_notices: list[str] = []
         self._urls_before_action: list[str] = []
-        self._dialog: Dialog | None = None
-        self._dialog_reply: str | None = None
-        self._dialog_opened = asyncio.Event()
+        self.dialogs = Dialogs(self._spawn, self.notify)
         self._background: set[asyncio.Task[Any]] = set()
         context.set_default_timeout(_ACTION_MS)
         context.set_default_navigation_timeout(NAVIGATION_MS)
-        context.on("dialog", self._on_dialog)
+        context.on("dialog", self.dialogs.on_dialog)
         context.on("close", self._on_crash)
 
     async def open(self, url: str, is_fresh: bool) -> None:
         if self.rules:
             await self._filter_requests(self.rules)
         if not is_fresh and (notice := await self.account.resume(url)):
-            self._notices.append(notice)
-        page = await self._context.new_page()
+            self.notify(notice)
+        page = await self.context.new_page()
         self._add_tab(page)
-        self._context.on("page", self._on_new_tab)
-        await self._capture.prepare(page)
+        self.context.on("page", self._on_new_tab)
+        await self.capture.prepare(page)
         await self.account.resume_in_tab(page)
         if self.rules and self.rules.check_page:
             self.interceptor.check_page = self.rules.check_page
@@ -132,12 +134,15 @@ class BrowserSession(Generic[AccountT]):
 
         await RequestFilter(
             rules.request_policy,
-            self._capture,
+            self.capture,
             may_reach,
             review=lambda paused: rules.review(paused, self),
             passwords=lambda: self.account.secrets,
             on_blocked_socket=lambda: self.note_blocked(_SOCKET_NOTICE),
-        ).install(self._context)
+        ).install(self.context)
+
+    def notify(self, notice: str) -> None:
+        self._notices.append(notice)
 
     def note_blocked(self, notice: str) -> None:
         """Tell the teacher, in the next snapshot, of something that was not sent."""
@@ -151,15 +156,15 @@ class BrowserSession(Generic[AccountT]):
 
     @property
     def has_dialog(self) -> bool:
-        return self._dialog is not None
+        return self.dialogs.current is not None
 
     @property
     def tab(self) -> int:
         """The current tab's number."""
-        return self._tabs.index(self._page) + 1
+        return self._tabs.index(self.page) + 1
 
     def _tab_urls(self) -> list[str]:
-        return [page.url.rstrip("#") for page in self._context.pages]
+        return [page.url.rstrip("#") for page in self.context.pages]
 
     async def close(self) -> None:
         for task in self._background:
@@ -167,7 +172,7 @@ class BrowserSession(Generic[AccountT]):
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.account.check_password(is_over=True), _ACTION_MS / 1000)
         with contextlib.suppress(Exception):  # the browser, or its driver, may be gone already
-            await asyncio.wait_for(self._context.close(), _ACTION_MS / 1000)
+            await asyncio.wait_for(self.context.close(), _ACTION_MS / 1000)
 
     async def act(self, act: BrowserStep, file: FileInput | None = None) -> None:
         ref = (act.ref or "").removeprefix("@")
@@ -175,38 +180,38 @@ class BrowserSession(Generic[AccountT]):
         await self._check_password()  # a refusal may have come since the last snapshot
         if act.action != "wait":
             self._urls_before_action = self._tab_urls()
-        if self._dialog:
-            recorded = _on_a_dialog(act, ref)
+        if self.dialogs.current:
+            recorded = action_on_dialog(act, ref)
         else:
             recorded = await self._record(act, self.elements.get(ref, {}), file)
         try:
             filled = await self._attempt(act, ref, file)
-            if url := self._capture.challenged:
-                await self.account.answer_challenge(self._page, url)
+            if url := self.capture.challenged:
+                await self.account.answer_challenge(self.page, url)
                 await self._attempt(BrowserStep(action="goto", value=url), "")
-            if url := self._capture.challenged:
-                await self.account.answer_challenge(self._page, url)  # the second time, it is a refusal
+            if url := self.capture.challenged:
+                await self.account.answer_challenge(self.page, url)  # the second time, it is a refusal
         except Problem as refusal:
             raise Problem(refusal.code, self._redact(refusal.message)) from None
         if act.action != "wait":
-            self._actions.append(replace(recorded, vault=filled or ""))
-        if problem := self._capture.navigation_problem(self._gate):
-            self._notices.append(problem.message)
+            self.actions.append(replace(recorded, vault=filled or ""))
+        if problem := self.capture.navigation_problem(self._gate):
+            self.notify(problem.message)
         while self.interceptor.stopped:
-            self._notices.append(self.interceptor.stopped.pop().message)
+            self.notify(self.interceptor.stopped.pop().message)
 
     async def _check_password(self) -> None:
-        if not self._dialog and (refusal := await self.account.check_password()):
-            self._notices.append(refusal)
+        if not self.dialogs.current and (refusal := await self.account.check_password()):
+            self.notify(refusal)
 
     async def _record(self, act: BrowserStep, known: Json, file: FileInput | None) -> RecordedAction:
         """Describe an action before it is done, with what it takes to find its element again."""
-        page = self._page
+        page = self.page
         value = str(file or "") or act.value or act.key or ""
         nth = index_among_namesakes(known, list(self.elements.values())) if known else None
         row = "" if nth is None else whole_characters((await self._row_text(known["ref"]))[:_LONGEST_ROW])
         if not act.vault:
-            await self._visible.note_before(act.action, page)
+            await self.visible.note_before(act.action, page)
         if act.action == "goto" and is_web_url(page.url) and resolve(page.url, value):
             value = urljoin(page.url, value)
         role, label = known.get("role", ""), known.get("name", "")
@@ -216,12 +221,12 @@ class BrowserSession(Generic[AccountT]):
             details["digest"] = hashlib.sha256(file.content).hexdigest()
         if act.action == "select" and known:
             with contextlib.suppress(Error, Problem):
-                details["options"] = await options_of(await self._element(known["ref"]))
+                details["options"] = await options_of(await self.element(known["ref"]))
         return RecordedAction(time.time() * 1000, act.action, role, label, value, nth=nth or 0, **details)
 
     async def _row_text(self, ref: str) -> str:
         with contextlib.suppress(Error, Problem):
-            return squeeze(await (await self._element(ref)).evaluate(ROW_TEXT))
+            return squeeze(await (await self.element(ref)).evaluate(ROW_TEXT))
         return ""
 
     async def row_of(self, ref: str) -> str:
@@ -232,42 +237,44 @@ class BrowserSession(Generic[AccountT]):
         """What a field holds, if a fill is about to type it again with more."""
         if act.action == "fill" and act.value and known.get("value"):
             with contextlib.suppress(Error, Problem):
-                held: str = await (await self._element(known["ref"])).evaluate(_FIELD_TEXT)
+                held: str = await (await self.element(known["ref"])).evaluate(_FIELD_TEXT)
                 return held.strip() if held.strip() in act.value else ""
         return ""
 
     async def _attempt(self, act: BrowserStep, ref: str, file: FileInput | None = None) -> str | None:
         began, filled = time.time(), None
-        self._capture.failed_navigation = self._capture.challenged = None
+        self.capture.failed_navigation = self.capture.challenged = None
         try:
-            if self._dialog:
-                await self._answer_dialog(act, ref)
+            if self.dialogs.current:
+                await self.dialogs.answer(act, ref)
             else:
-                filled = await self._unless_dialog(self._perform(act, ref, file))
+                filled = await self.dialogs.unless_one_opens(self._perform(act, ref, file))
         except Error as error:
             await asyncio.sleep(_QUIET_SECONDS)  # the reason arrives as an event of its own
             if self.has_crashed or "Connection closed" in error.message:
                 raise
-            if not (self._capture.challenged or "Download is starting" in error.message):
-                problem = self._capture.navigation_problem(self._gate) or action_problem(act, error, self._redact)
+            if not (self.capture.challenged or "Download is starting" in error.message):
+                problem = self.capture.navigation_problem(self._gate) or action_problem(act, error, self._redact)
                 raise problem from None
-        await self._unless_dialog(self._settle(began))
+        await self.dialogs.unless_one_opens(self._settle(began))
         return filled
 
     async def _settle(self, since: float) -> None:
-        await self._capture.settle_after_input(self._visited[-1], since, _QUIET_SECONDS)
+        await self.capture.settle_after_input(self._visited[-1], since, _QUIET_SECONDS)
         if await self._loading.until_loaded(self._visited[-1]):
-            await self._capture.settle(since, _QUIET_SECONDS)
+            await self.capture.settle(since, _QUIET_SECONDS)
 
     async def read(self) -> PageSnapshot:
         """The page, or the dialog over it. Its refs are the ones that an action can use."""
         await self._check_password()
         redact = self._redact = await self.account.redactor()
-        snapshot: PageSnapshot | None = None if self._dialog else await self._unless_dialog(self._snapshot())
-        if self._dialog:
-            message = redact(whole_characters(self._dialog.message))
-            elements = _dialog_elements(self._dialog.type, message)
-            snapshot = PageSnapshot(redact(self._page.url), text=message, elements=elements)
+        snapshot: PageSnapshot | None = (
+            None if self.dialogs.current else await self.dialogs.unless_one_opens(self._snapshot())
+        )
+        if self.dialogs.current:
+            message = redact(whole_characters(self.dialogs.current.message))
+            elements = dialog_elements(self.dialogs.current.type, message)
+            snapshot = PageSnapshot(redact(self.page.url), text=message, elements=elements)
         assert snapshot is not None
         self.elements = {element["ref"]: element for element in (*snapshot.elements, *snapshot.other_elements)}
         return snapshot
@@ -276,22 +283,25 @@ class BrowserSession(Generic[AccountT]):
         """The page, and whatever else the teacher should know: tabs, a dialog, notices."""
         snapshot = await self.read()
         extras: Json = {}
-        if self._dialog:
-            extras["dialog"] = {"type": self._dialog.type, "message": snapshot.text[:_LONGEST_DIALOG_MESSAGE]}
-        tabs = [
-            {"ref": f"tab{n}", "url": self._redact(tab.url)[:_LONGEST_LABEL], "current": tab is self._page}
-            for n, tab in enumerate(self._tabs, 1)
-            if not tab.is_closed()
-        ]
+        if self.dialogs.current:
+            extras["dialog"] = {"type": self.dialogs.current.type, "message": snapshot.text[:_LONGEST_DIALOG_MESSAGE]}
+        tabs = self.describe_tabs()
         if len(tabs) > 1:
             extras["tabs"] = tabs
-        if notices := self._take_notices():
+        if notices := self.take_notices():
             extras["notices"] = notices
         return snapshot, extras
 
-    def _take_notices(self) -> list[str]:
+    def describe_tabs(self) -> list[Json]:
+        return [
+            {"ref": f"tab{n}", "url": self._redact(tab.url)[:_LONGEST_LABEL], "current": tab is self.page}
+            for n, tab in enumerate(self._tabs, 1)
+            if not tab.is_closed()
+        ]
+
+    def take_notices(self) -> list[str]:
         notices = self._notices
-        if self._capture.is_full:
+        if self.capture.is_full:
             notices.append("The recording is full, so new requests are not kept. Start a new session for the task.")
         notices += self._blocked_notices
         self._notices, self._blocked_notices = [], []
@@ -300,18 +310,18 @@ class BrowserSession(Generic[AccountT]):
     async def recording(self) -> Recording:
         """Everything so far, and the page as it now stands."""
         shown, page = None, None
-        if self._dialog:
-            await self._answer_dialog(BrowserStep(action="click", ref=_DISMISS), _DISMISS)
-        await self._capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
+        if self.dialogs.current:
+            await self.dialogs.answer(BrowserStep(action="click", ref=DISMISS), DISMISS)
+        await self.capture.settle(time.time() - 1, _FINAL_QUIET_SECONDS)
         self._redact = await self.account.redactor()
         has_tab = any(not tab.is_closed() for tab in self._tabs)
-        if has_tab and (snapshot := await self._unless_dialog(self._snapshot())):
-            shown = snapshot.shown(self._actions)
+        if has_tab and (snapshot := await self.dialogs.unless_one_opens(self._snapshot())):
+            shown = snapshot.shown(self.actions)
             if is_web_url(snapshot.url):
                 with contextlib.suppress(Error):  # it navigated while being read
-                    body = (await self._visible.read(self._page)).body
+                    body = (await self.visible.read(self.page)).body
                     page = html_response(snapshot.url, self._redact.in_markup(body).decode())
-        return Recording(await self._capture.exchanges(), tuple(self._actions), shown, self._task, page)
+        return Recording(await self.capture.exchanges(), tuple(self.actions), shown, self.task, page)
 
     async def keep_sign_in(self) -> None:
         pages = [tab.url for tab in self._visited if not tab.is_closed() and is_web_url(tab.url)]
@@ -319,7 +329,7 @@ class BrowserSession(Generic[AccountT]):
             await self.account.keep(origin_of(pages[-1]))
 
     @property
-    def _page(self) -> Page:
+    def page(self) -> Page:
         for tab in reversed(self._visited):
             if not tab.is_closed():
                 return tab
@@ -327,13 +337,13 @@ class BrowserSession(Generic[AccountT]):
 
     async def _perform(self, act: BrowserStep, ref: str, file: FileInput | None) -> str | None:
         """Do the action, and return the names of the login's fields that it filled."""
-        page = self._page
+        page = self.page
         if act.action == "autofill":
             names = await self.account.autofill(page)
-            self._notices.append(f"Filled from the vault: {', '.join(names)}. Now send the form.")
+            self.notify(f"Filled from the vault: {', '.join(names)}. Now send the form.")
             return " ".join(names)
         if act.vault:
-            await self.account.fill(page, await (await self._element(ref)).element_handle(), act.vault)
+            await self.account.fill(page, await (await self.element(ref)).element_handle(), act.vault)
             return act.vault
         await self._refuse_unsafe_typing(act, ref)
         if tab := _TAB_REF.fullmatch(ref):
@@ -348,10 +358,10 @@ class BrowserSession(Generic[AccountT]):
         elif act.action == "wait":
             await asyncio.sleep(act.ms / 1000)
         elif file:
-            await self._capture.uploads.watch(page)
-            await choose_file(await self._element(ref), file)
+            await self.capture.uploads.watch(page)
+            await choose_file(await self.element(ref), file)
         elif ref:
-            await act_on(await self._element(ref), act, self._redact)
+            await act_on(await self.element(ref), act, self._redact)
         elif act.action == "press":
             await page.keyboard.press(act.key or act.value or "")
         else:
@@ -366,9 +376,9 @@ class BrowserSession(Generic[AccountT]):
             key = act.key or act.value or ""
             refuse_pasting(key)
         if ref:
-            elements = [await self._element(ref)]
+            elements = [await self.element(ref)]
         else:
-            elements = [each for frame in self._page.frames for each in await frame.locator("input:focus").all()]
+            elements = [each for frame in self.page.frames for each in await frame.locator("input:focus").all()]
         for element in elements:
             await refuse_typing(element, key, self.account.secrets)
 
@@ -376,7 +386,7 @@ class BrowserSession(Generic[AccountT]):
         if not 0 < number <= len(self._tabs) or self._tabs[number - 1].is_closed():
             raise Problem("stale_ref", f"There is no {ref}. Take a new snapshot.")
         self._visited.append(self._tabs[number - 1])
-        await self._page.bring_to_front()
+        await self.page.bring_to_front()
 
     async def _go_back(self, page: Page) -> None:
         url = page.url
@@ -384,8 +394,8 @@ class BrowserSession(Generic[AccountT]):
         if page.url == url and page is not self._tabs[0]:
             await page.close()  # a new tab has no history: going back means leaving it
 
-    async def _element(self, ref: str) -> Locator:
-        element = self._page.locator(f"aria-ref={ref}")
+    async def element(self, ref: str) -> Locator:
+        element = self.page.locator(f"aria-ref={ref}")
         # Acting on a stale ref would wait out the whole timeout.
         with contextlib.suppress(Error):
             if ref in self.elements and await element.count():
@@ -395,17 +405,10 @@ class BrowserSession(Generic[AccountT]):
     async def _snapshot(self) -> PageSnapshot:
         for _ in range(_SNAPSHOT_RETRIES):
             try:
-                return await take_snapshot(self._page, self._redact, self.account.filled.values())
+                return await take_snapshot(self.page, self._redact, self.account.filled.values())
             except Error:
-                await self._capture.settle(time.time(), _QUIET_SECONDS)  # it navigated while being read
-        return await take_snapshot(self._page, self._redact, self.account.filled.values())
-
-    async def _unless_dialog(self, work: Coroutine[Any, Any, Any]) -> Any:
-        """The work's result, or None if a dialog opens first. That freezes the page, so the work is left waiting."""
-        task, opened = self._spawn(work), self._spawn(self._dialog_opened.wait())
-        await asyncio.wait([task, opened], return_when=asyncio.FIRST_COMPLETED)
-        opened.cancel()
-        return task.result() if task.done() else None
+                await self.capture.settle(time.time(), _QUIET_SECONDS)  # it navigated while being read
+        return await take_snapshot(self.page, self._redact, self.account.filled.values())
 
     def _spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
         task = asyncio.create_task(work)
@@ -414,65 +417,27 @@ class BrowserSession(Generic[AccountT]):
         task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
         return task
 
-    async def _answer_dialog(self, act: BrowserStep, ref: str) -> None:
-        assert self._dialog is not None
-        if (act.action, ref) == ("fill", _REPLY):
-            self._dialog_reply = act.value
-        elif act.action == "click" and ref in (_ACCEPT, _DISMISS):
-            dialog, reply = self._dialog, self._dialog_reply
-            self._dialog = self._dialog_reply = None
-            self._dialog_opened.clear()
-            if ref == _ACCEPT:
-                await dialog.accept(dialog.default_value if reply is None else reply)
-            else:
-                await dialog.dismiss()
-        else:
-            raise Problem("action_failed", f"A dialog is open. Click {_ACCEPT} or {_DISMISS} first.")
-
-    def _on_dialog(self, dialog: Dialog) -> None:
-        if dialog.type == "alert":
-            self._notices.append(f"The page showed an alert: {excerpt(dialog.message, 10_000)}")
-        if dialog.type in ("alert", "beforeunload") or self._dialog:
-            self._spawn(dialog.dismiss() if dialog.type in ("confirm", "prompt") else dialog.accept())
-        else:
-            self._dialog = dialog
-            self._dialog_opened.set()
-
     def _add_tab(self, page: Page) -> None:
         self._tabs.append(page)
         self._visited.append(page)
         page.on("crash", self._on_crash)
         page.on("download", self._on_download)
-        page.on("websocket", self._capture.watch_socket)
+        page.on("websocket", self.capture.watch_socket)
 
     def _on_download(self, download: Download) -> None:
-        self._capture.note_download(download.url, download.suggested_filename)
+        self.capture.note_download(download.url, download.suggested_filename)
         name = excerpt(download.suggested_filename)
-        self._notices.append(f"The page offered the file {name}. Finish now, and the tool will return that file.")
+        self.notify(f"The page offered the file {name}. Finish now, and the tool will return that file.")
 
     def _on_new_tab(self, page: Page) -> None:
         if sum(not tab.is_closed() for tab in self._tabs) >= _MOST_TABS:
-            self._notices.append(f"A new tab was closed: a session may have {_MOST_TABS}.")
+            self.notify(f"A new tab was closed: a session may have {_MOST_TABS}.")
             self._spawn(page.close())
             return
         self._add_tab(page)
-        self._spawn(self._capture.prepare(page))
+        self._spawn(self.capture.prepare(page))
         if self.interceptor.basic or self.interceptor.check_page:
             self._spawn(self.interceptor.watch(page))
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True
-
-
-def _on_a_dialog(act: BrowserStep, ref: str) -> RecordedAction:
-    label = {_ACCEPT: "OK", _DISMISS: "Cancel"}.get(ref, "")
-    return RecordedAction(time.time() * 1000, act.action, DIALOG_ROLE, label, act.value or "", act.name or "")
-
-
-def _dialog_elements(kind: str, message: str) -> list[Json]:
-    reply = [{"ref": _REPLY, "role": "textbox", "name": message[:_LONGEST_LABEL]}] if kind == "prompt" else []
-    return [
-        *reply,
-        {"ref": _ACCEPT, "role": "button", "name": "OK"},
-        {"ref": _DISMISS, "role": "button", "name": "Cancel"},
-    ]

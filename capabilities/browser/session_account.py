@@ -1,14 +1,28 @@
 """What a browser session needs from the vault. `accounts/browser_account.py` provides it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from patchright.async_api import BrowserContext, ElementHandle, Page
 from typing_extensions import TypeVar
 
+from capabilities.basics import Caller
 from capabilities.browser.capture import Capture
 from capabilities.browser.interceptor import Interceptor
 from vault.redaction import Redactor
+
+
+@dataclass(frozen=True)
+class TypedPassword:
+    """What a person has typed into a password field."""
+
+    origin: str
+    password: str = field(repr=False)
+    name: str
+    """What the text field before it holds."""
+    is_sign_up: bool
+    at: float
 
 
 class SessionAccount(Protocol):
@@ -19,6 +33,16 @@ class SessionAccount(Protocol):
     @property
     def filled(self) -> Mapping[str, str]:
         """The values that were put into fields, by the vault's name for each."""
+
+    @property
+    def has_used_the_vault(self) -> bool:
+        """Whether the page has been given a saved password or token, which a picture of it could then show."""
+
+    def note_typed(self, typed: TypedPassword, *, is_edit: bool) -> None:
+        """Mask a password that a person has typed. An edit replaces the last, whose beginnings are no secrets."""
+
+    async def keep_typed(self, caller: Caller) -> None:
+        """Save the login that a person has typed, if the site took it for a sign-in."""
 
     async def resume(self, url: str) -> str | None:
         """Start from the kept session, if there is one. Returns a notice for the teacher."""

@@ -20,6 +20,7 @@ from capabilities.web.urls import require_web_url
 
 _CALL_SECONDS = 90
 _IDLE_CHECK_SECONDS = 5
+_HAND_BACK_SECONDS, _HAND_BACK_POLL_SECONDS = 30, 0.1
 _AGAIN = "Open a new session with unbrowse_browse_open."
 
 
@@ -87,7 +88,7 @@ class BrowserSessions(Generic[AccountT]):
             await self.close(spare[0])
         live = [session for session in self._open.values() if not session.has_crashed]
         if len(live) + self._opening >= self._most:
-            own = ", ".join(each.id for each in live if each.workspace_id == caller.workspace_id and not each.job_id)
+            own = ", ".join(each.id for each in self.of(caller.workspace_id) if not (each.job_id or each.opened_by))
             advice = f"Finish or close one of yours: {own}." if own and not caller.job_id else "Try again later."
             raise Problem(
                 "too_many_sessions", f"All {self._most} browser sessions are in use (UNBROWSE_MAX_SESSIONS). {advice}"
@@ -95,19 +96,42 @@ class BrowserSessions(Generic[AccountT]):
 
     @contextlib.asynccontextmanager
     async def use(self, caller: Caller, session_id: str) -> AsyncIterator[BrowserSession[AccountT]]:
+        """Lock a session for one call of an agent."""
+        session = self.find(caller.workspace_id, session_id)
+        if session.opened_by or session.job_id != caller.job_id:
+            raise Problem(
+                "forbidden", f"This session is {'a person' if session.opened_by else 'the agent'}'s. {_AGAIN}"
+            )
+        require_rights(caller, session)
+        await self._wait_for_hand_back(session)
+        async with self.locked(session):
+            yield session
+
+    async def _wait_for_hand_back(self, session: BrowserSession[AccountT]) -> None:
+        """A call that has waited was meant for the page as it was, so it is refused. A job can wait for ever."""
+        if not session.controlled_by:
+            return
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(None if session.job_id else _HAND_BACK_SECONDS):
+                while session.controlled_by and self.is_open(session.id):
+                    await asyncio.sleep(_HAND_BACK_POLL_SECONDS)
+        if session.controlled_by:
+            raise Problem("taken_over", "A person has taken this browser over, so nothing was done. Try again later.")
+        advice = "They may have done part of the task. Take a new snapshot before you act."
+        raise Problem(
+            "taken_over", f"A person used this browser and has handed it back. This call did nothing. {advice}"
+        )
+
+    @contextlib.asynccontextmanager
+    async def locked(self, session: BrowserSession[AccountT]) -> AsyncIterator[None]:
         """Lock a session for one call. A crash or a hang ends that session alone."""
-        session = self._find(caller.workspace_id, session_id)
-        if session.job_id != caller.job_id:
-            raise Problem("forbidden", f"This session is the agent's. {_AGAIN}")
-        if caller.is_restricted and not (session.rules and session.rules.key_policy in (caller.policy, "deny")):
-            raise Problem("forbidden", f"This session was opened with more rights than this key has. {_AGAIN}")
         async with session.lock:
-            self._find(caller.workspace_id, session_id)
+            self.find(session.workspace_id, session.id)
             try:
                 if session.has_crashed:
                     raise Error("crashed")
                 async with asyncio.timeout(_CALL_SECONDS):
-                    yield session
+                    yield
             except Exception as error:
                 # patchright reports the death of its own driver as a bare Exception.
                 if not (session.has_crashed or isinstance(error, Error | TimeoutError) or type(error) is Exception):
@@ -136,9 +160,12 @@ class BrowserSessions(Generic[AccountT]):
     def is_open(self, session_id: str) -> bool:
         return session_id in self._open
 
+    def of(self, workspace_id: str) -> list[BrowserSession[AccountT]]:
+        return [each for each in self._open.values() if each.workspace_id == workspace_id and not each.has_crashed]
+
     def lessons(self) -> list[BrowserSession[AccountT]]:
-        """The sessions that a teacher, and no job, has open."""
-        return [each for each in self._open.values() if not (each.job_id or each.has_crashed)]
+        """The sessions that an agent has open for teaching."""
+        return [each for each in self._open.values() if not (each.job_id or each.opened_by or each.has_crashed)]
 
     def held(self) -> list[HeldWrite]:
         """The writes that wait for the owner, in every workspace."""
@@ -146,13 +173,16 @@ class BrowserSessions(Generic[AccountT]):
         return [held for rules in all_rules if isinstance(rules, OwnerApproval) for held in rules.held]
 
     async def discard(self, workspace_id: str, session_id: str) -> None:
-        await self.close(self._find(workspace_id, session_id))
+        session = self.find(workspace_id, session_id)
+        if session.opened_by:
+            raise Problem("forbidden", "This session is a person's.")
+        await self.close(session)
 
     async def close(self, session: BrowserSession) -> None:
         if self._open.pop(session.id, None):
             await session.close()
 
-    def _find(self, workspace_id: str, session_id: str) -> BrowserSession[AccountT]:
+    def find(self, workspace_id: str, session_id: str) -> BrowserSession[AccountT]:
         session = self._open.get(session_id)
         if session is None or session.workspace_id != workspace_id:
             idle = f"{self._idle_seconds:g} s"
@@ -170,3 +200,8 @@ class BrowserSessions(Generic[AccountT]):
                     await self.close(session)
             if not (self._open or self._opening or self._private_contexts) and self._last_used < long_ago:
                 await self._chromium.close()
+
+
+def require_rights(caller: Caller, session: BrowserSession) -> None:
+    if caller.is_restricted and not (session.rules and session.rules.key_policy in (caller.policy, "deny")):
+        raise Problem("forbidden", f"This session was opened with more rights than this key has. {_AGAIN}")

@@ -210,6 +210,23 @@ class Learner:
         login: Login | None = None,
         relearned: Capability | None = None,
     ) -> Capability:
+        task = await self.task_for(caller, compiled, compile_again, report, trace_id, login, relearned)
+        return await self.keep(task, await self.pipeline.prove(task))
+
+    async def keep(self, task: LearningTask, revision: Revision) -> Capability:
+        learned = await self.pipeline.keep(task, revision)
+        return await self._catalog.with_replacement_warning(task.caller.workspace_id, learned.capability)
+
+    async def task_for(
+        self,
+        caller: Caller,
+        compiled: Compiled,
+        compile_again: Compile,
+        report: Report,
+        trace_id: str | None = None,
+        login: Login | None = None,
+        relearned: Capability | None = None,
+    ) -> LearningTask:
         teaching = compiled.teaching
         named, verb = (teaching.extend, "extend") if teaching.extend else (teaching.replace, "replace")
         old = await self._catalog.own(caller.workspace_id, named) if named else None
@@ -219,7 +236,7 @@ class Learner:
         if old and old.site != site:
             message = f"This task is on {site}, so it cannot {verb} {old.id}. Leave out `{verb}`."
             raise Problem("invalid_request", message)
-        task = _TeachTask(
+        return _TeachTask(
             caller=caller,
             drafts=compiled.drafts,
             compile=compile_again,
@@ -234,8 +251,6 @@ class Learner:
             is_relearned=relearned is not None,
             extends=old if teaching.extend else None,
         )
-        learned = await self.pipeline.learn(task)
-        return await self._catalog.with_replacement_warning(caller.workspace_id, learned.capability)
 
     async def _compile(
         self, upload: SpooledFile | Json, files: list[SpooledFile], report: Report, findings: Findings

@@ -114,12 +114,14 @@ class LearningPipeline:
         notes = [verdict, *prepared.notes, *details]
         return await task.review(replace(revision, notes=notes, experiments=log.entries))
 
+    async def replaced_by(self, task: LearningTask, revision: Revision) -> Capability | None:
+        workspace_id, is_titled = task.caller.workspace_id, task.matches_by_title
+        return task.replaces or await self._catalog.same_task(workspace_id, revision.harness, is_titled=is_titled)
+
     async def keep(self, task: LearningTask, revision: Revision) -> LearnedTool:
         """Save the revision as a new tool, or as the next revision of the tool that it replaces."""
         workspace_id = task.caller.workspace_id
-        old = task.replaces or await self._catalog.same_task(
-            workspace_id, revision.harness, is_titled=task.matches_by_title
-        )
+        old = await self.replaced_by(task, revision)
         if old:
             merged = await task.merge(old.harness, revision.harness)
             if merged is None:

@@ -101,6 +101,14 @@ class WaitingRuns:
             self._links_in_use.discard(token)
         return await self._runner.get(run.workspace_id, run.id, _WAIT_AFTER_ANSWER_MS)
 
+    async def go_on_signed_in(self, run_id: str, login: Login) -> None:
+        """Let a run that still waits, as for a code, use the session that a person has made by hand."""
+        run = await self._runner.get(login.workspace_id, run_id)
+        if asked := run.sign_in_requirement:
+            asked.account = login.ref
+            with contextlib.suppress(StaleRevision):
+                await self.apply(run, [CheckedAnswer(asked)], _PERSON)
+
     async def _save_login(self, run: Run, requirement: Requirement, typed: dict[str, str]) -> Login:
         """Save a typed login. A run that has an account keeps it: only a name that never worked can be corrected."""
         person = Caller(run.workspace_id, _PERSON)

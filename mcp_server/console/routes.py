@@ -4,7 +4,9 @@ from mcp_server.console import (
     access,
     batches,
     consent,
+    hand_sign_in,
     learn,
+    live,
     login,
     requested_login,
     run_list,
@@ -12,11 +14,15 @@ from mcp_server.console import (
     runs,
     saved_logins,
     schedules,
+    teach,
     tool_changes,
     tools,
 )
 
 _PARTS = (
+    teach,
+    live,
+    hand_sign_in,
     login,
     tools,
     tool_changes,

@@ -4,7 +4,7 @@ import contextlib
 
 from patchright.async_api import Error
 
-from capabilities.accounts.sign_in.forms import find_login_forms
+from capabilities.accounts.sign_in.forms import shows_login_form
 from capabilities.browser.storage_state import session_of
 from capabilities.browser.window import Window
 from capabilities.compiler.login.detection import login_in
@@ -21,11 +21,10 @@ async def sign_in_by_hand(window: Window, url: str) -> tuple[SiteSession, str | 
     with contextlib.suppress(Error):
         async for _ in window.ticks():
             exchanges = await window.capture.exchanges()
-            forms = await find_login_forms(context.pages[-1]) if context.pages else []
+            still_asks = await shows_login_form(context)
             seen = await session_of(context, exchanges)
             if context.pages:  # or it closed while being read
-                session = seen
-                shows_form = any(not form.is_sign_up and not form.has("totp") for form in forms)
+                session, shows_form = seen, still_asks
     if shows_form or not (session.cookies or session.tokens):
         cause = "The window still showed a login form" if shows_form else "The site gave no cookie or token"
         raise Problem("login_required", f"{cause}, so nothing was saved. Sign in first, then come back here.")

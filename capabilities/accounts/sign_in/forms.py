@@ -4,7 +4,7 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 
-from patchright.async_api import ElementHandle, Error, Frame, Page
+from patchright.async_api import BrowserContext, ElementHandle, Error, Frame, Page
 
 from capabilities import lexicon
 from capabilities.basics import Json
@@ -103,3 +103,9 @@ async def find_login_forms(page: Page) -> list[LoginForm]:
     """The page's forms: sign-in before sign-up, and those with a password before those without."""
     forms = [form for frame in page.frames for form in await _forms_in(frame)]
     return sorted(forms, key=lambda form: (form.is_sign_up, not form.has("password")))
+
+
+async def shows_login_form(context: BrowserContext) -> bool:
+    """Whether the newest tab still asks for a login. A field for a code may be a page's own."""
+    forms = await find_login_forms(context.pages[-1]) if context.pages else []
+    return any(not form.is_sign_up and not form.has("totp") for form in forms)

@@ -44,7 +44,7 @@ def needs_login(
 
 
 def needs_person(why: str, origin: str, login_origin: str, login: Login) -> SignInRequired:
-    advice = f"A person can sign in by hand, on their own machine, with `unbrowse login {origin} --browser`."
+    advice = f"A person can sign in by hand, from the run's sign-in page or with `unbrowse login {origin} --browser`."
     return SignInRequired("authentication", why, advice, origin, [login], login_origin)
 
 

@@ -24,7 +24,8 @@ def test_a_write_that_may_hold_its_examples_content_is_marked(owner, server):
 
 
 def test_a_dropped_har_becomes_a_tool_that_is_tried_and_forgotten(owner, server, library):
-    visit(owner, "Learn")
+    visit(owner, "Teach")
+    visit(owner, "learn from a HAR file")
     owner.wait_for_load_state()
     drop = """text => { const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([text], "a.har"));
         document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true})) }"""

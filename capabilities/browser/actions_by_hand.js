@@ -36,6 +36,7 @@
   };
 
   on("focusin", (element) => isTypedIn(element) && secretIn(element));
+  on("pointerdown", (element) => element.getRootNode().querySelectorAll("input[type=password]").forEach(secretIn));
   on("input", (element) => {
     if (isTypedIn(element)) filled(element);
     else if (element.type === "file") tell("upload", element, { role: "button", value: element.files[0]?.name ?? "" });

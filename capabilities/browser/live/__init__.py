@@ -1,0 +1,1 @@
+"""A session as a person sees and uses it from the console."""

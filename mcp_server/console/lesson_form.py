@@ -1,0 +1,97 @@
+"""The form beside the live view, in which a teacher names a task's inputs and the values that should come back."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from capabilities.basics import Json
+from capabilities.errors import Problem
+from capabilities.learning.lessons import Teaching
+from capabilities.recording.model import DIALOG_ROLE, ENTERING, RecordedAction
+from capabilities.web.names import identifier
+from capabilities.web.text import excerpt, unique_name
+from vault.redaction import Redactor
+
+_ROW_FIELD = re.compile(r"(input|output)\.(\d{1,4})\.(name|value|type|on|source)", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,9})?", re.ASCII)
+_MOST_SUGGESTED = 30
+
+
+@dataclass(frozen=True)
+class LessonForm:
+    fields: Mapping[str, str]
+    inputs: list[dict[str, str]]
+    outputs: list[dict[str, str]]
+
+    @classmethod
+    def of(cls, fields: Mapping[str, str]) -> "LessonForm":
+        rows: dict[str, dict[int, dict[str, str]]] = {"input": {}, "output": {}}
+        for name, value in fields.items():
+            if place := _ROW_FIELD.fullmatch(name):
+                rows[place[1]].setdefault(int(place[2]), {})[place[3]] = value
+        return cls(fields, list(rows["input"].values()), list(rows["output"].values()))
+
+    @property
+    def teaching(self) -> Teaching:
+        inputs = _by_name([row for row in self.inputs if "on" in row], "input")
+        record = {name: _typed(name, row) for name, row in _by_name(self.outputs, "value").items()}
+        effect = self.fields.get("effect")
+        outputs = [record] if self.fields.get("shape") == "list" else record
+        return Teaching.parse(
+            {
+                "title": self.fields.get("title"),
+                "effect": effect,
+                "inputs": {name: row["value"] for name, row in inputs.items()},
+                "outputs": outputs if record and effect != "write" else None,
+            }
+        )
+
+
+def _by_name(rows: Sequence[dict[str, str]], what: str) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for row in rows:
+        name, value = row.get("name", "").strip(), row.get("value", "").strip()
+        if not (name or value):
+            continue
+        if not (name and value):
+            raise Problem("invalid_request", f"The {what} {excerpt(name or value)} needs both a name and an example.")
+        if name in found:
+            raise Problem("invalid_request", f"Two {what}s are called {excerpt(name)}. Rename one.")
+        found[name] = row
+    return found
+
+
+def _typed(name: str, row: Mapping[str, str]) -> object:
+    value, kind = row["value"].strip(), row.get("type")
+    if kind == "number":
+        if not _PLAIN_NUMBER.fullmatch(value):
+            raise Problem("invalid_request", f"Write the number for {excerpt(name)} with digits alone, as in 1234.5.")
+        return float(Decimal(value)) if "." in value else int(value)
+    if kind == "date":
+        try:
+            datetime.fromisoformat(value)
+        except ValueError:
+            raise Problem("invalid_request", f"Write the date for {excerpt(name)} as in 2026-03-04.") from None
+    return value
+
+
+def suggested_inputs(actions: Sequence[RecordedAction], secrets: Collection[str]) -> list[Json]:
+    """What the teacher has typed, chosen or clicked since signing in. What was typed is an input unless they say no."""
+    signed_in = max((place for place, each in enumerate(actions) if each.vault), default=-1)
+    redact, found = Redactor.masking(secrets), dict[str, Json]()
+    for action in actions[signed_in + 1 :]:
+        if action.role == DIALOG_ROLE and action.action == "click":
+            continue
+        if action.action in (*ENTERING, "upload"):
+            source, name, value = f"{action.role} {action.label} {action.nth}", action.label, action.value
+        elif action.action == "click" and action.role in ("link", "option"):
+            source, name, value = f"{action.role} {action.label}", "name", action.label
+        else:
+            continue
+        if redact(value) == value:
+            names = {each["name"] for key, each in found.items() if key != source}
+            name = unique_name(identifier(name, "query"), names)
+            found[source] = {"source": source, "name": name, "value": value, "on": action.action != "click"}
+    return [each for each in found.values() if each["value"].strip()][-_MOST_SUGGESTED:]

@@ -1,0 +1,94 @@
+"""The console's live view of a browser on the server: its page, its pictures, and a person's input."""
+
+from starlette.responses import JSONResponse, Response
+
+from capabilities.accounts.browser_account import BrowserAccount
+from capabilities.browser.live.events import Events, Point
+from capabilities.browser.live.view import LiveView, Viewer
+from capabilities.errors import Problem
+from mcp_server.console.lesson_form import LessonForm, suggested_inputs
+from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.responses import HEADERS
+from vault.tokens import digest
+
+
+def viewer_of(call: PageRequest) -> Viewer:
+    return Viewer(call.caller, digest(call.session))
+
+
+def view_of(call: PageRequest) -> LiveView[BrowserAccount]:
+    return call.core.live_views.find(viewer_of(call), call.id)
+
+
+async def show_view(call: PageRequest, status: int = 200, fault: str = "") -> Response:
+    view, viewer = view_of(call), viewer_of(call)
+    lesson = call.core.live_lessons.find(viewer, call.id)
+    if lesson and isinstance(lesson.outcome, Problem):
+        fault = fault or lesson.outcome.message
+    return call.show(
+        "live.html",
+        status,
+        fault=fault,
+        session=view.session,
+        sign_in=view.sign_in,
+        is_in_control=view.session.controlled_by == viewer.id,
+        lesson=LessonForm.of(call.form or (lesson.form if lesson else {})),
+    )
+
+
+async def follow(call: PageRequest) -> Response:
+    """A request for each picture: a slow link then skips some, and a revoked key sees no more."""
+    view, seen = view_of(call), call.query.get("picture", "")
+    number = int(seen) if seen.isascii() and seen.isdecimal() and len(seen) < 12 else 0
+    state = await view.state(viewer_of(call), number, call.query.get("version", ""))
+    if view.session.opened_by and not view.sign_in:
+        state["inputs"] = suggested_inputs(view.session.actions, view.session.account.secrets)
+    return JSONResponse(state, headers=HEADERS)
+
+
+async def take_input(call: PageRequest) -> Response:
+    events = Events.parse(await call.json()).events
+    await view_of(call).perform(
+        viewer_of(call), events, lambda file_id: call.core.files.use(call.workspace_id, file_id, None)
+    )
+    return JSONResponse({})
+
+
+async def pick(call: PageRequest) -> Response:
+    return JSONResponse(await view_of(call).pick(viewer_of(call), Point.parse(await call.json())))
+
+
+async def change_control(call: PageRequest) -> Response:
+    view, viewer = view_of(call), viewer_of(call)
+    try:
+        if call.form.get("action") == "take":
+            await view.take_over(viewer)
+        elif view.session.controlled_by == viewer.id and not view.session.opened_by:
+            await view.hand_back(call.caller)
+    except Problem as problem:
+        return await show_view(call, 409, problem.message)
+    return call.go_to(f"/live/{call.id}")
+
+
+async def close_browser(call: PageRequest) -> None:
+    """Close a person's browser, unless it has gone already."""
+    for view in call.core.live_views.visible_to(viewer_of(call)):
+        if view.session.id == call.id and view.session.opened_by:
+            await call.core.sessions.close(view.session)
+
+
+async def discard(call: PageRequest) -> Response:
+    await close_browser(call)
+    if call.core.live_lessons.find(viewer_of(call), call.id):
+        call.core.live_lessons.discard(call.id)
+    return call.go_to("/teach")
+
+
+ROUTES = [
+    page("GET", "/live/{id}", show_view),
+    page("GET", "/live/{id}/screen", follow),
+    page("POST", "/live/{id}/input", take_input),
+    page("POST", "/live/{id}/pick", pick),
+    page("POST", "/live/{id}/control", change_control),
+    page("POST", "/live/{id}/discard", discard),
+]

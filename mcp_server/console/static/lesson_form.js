@@ -1,0 +1,64 @@
+// The rows of the form beside the live view: inputs as the teacher types them, and values as they click them.
+
+export function lessonForm(form, stage) {
+  if (!form) return null;
+  const picking = form.querySelector("[data-picking]");
+  const rowsOf = (kind) => [...form.querySelector(`[data-rows=${kind}]`).children];
+  const fieldOf = (row, name) => row.querySelector(`[name$=".${name}"]`);
+  const readings = new WeakMap();
+  let isShapeChosen = rowsOf("output").length > 0;
+
+  function addRow(kind) {
+    const row = form.querySelector(`[data-row=${kind}]`).content.firstElementChild.cloneNode(true);
+    row.dataset.number = 1 + Math.max(0, ...rowsOf(kind).map((each) => each.dataset.number));
+    for (const field of row.querySelectorAll("[name]")) field.name = field.name.replace(".0.", `.${row.dataset.number}.`);
+    return form.querySelector(`[data-rows=${kind}]`).appendChild(row);
+  }
+
+  function setPicking(isOn) {
+    picking.ariaPressed = String(isOn);
+    stage.classList.toggle("is-picking", isOn);
+  }
+
+  form.addEventListener("click", ({ target }) => {
+    if (target === picking) setPicking(picking.ariaPressed !== "true");
+    if (target.dataset.add) fieldOf(addRow(target.dataset.add), "name").focus();
+    if ("remove" in target.dataset) (target.closest("li").remove(), picking.focus());
+  });
+  form.addEventListener("change", ({ target }) => {
+    const row = target.closest("li"), reading = row && readings.get(row)?.[target.value];
+    if (target.name.endsWith(".type") && reading) fieldOf(row, "value").value = reading;
+    if (target.name === "shape") isShapeChosen = true;
+    if (target.value === "write") setPicking(false);
+  });
+
+  // A row follows the page only when the page changes, so what the teacher has corrected stays.
+  let suggested = null;
+  function suggest(inputs) {
+    const before = suggested;
+    suggested = new Map(inputs.map(({ source, value }) => [source, value]));
+    const bySource = new Map(rowsOf("input").map((row) => [fieldOf(row, "source").value, row]));
+    for (const [source, row] of bySource) if (source && !suggested.has(source)) row.remove();
+    for (const { source, name, value, on } of inputs) {
+      let row = bySource.get(source);
+      if (row && (!before || before.get(source) === value)) continue;
+      if (!row) {
+        row = addRow("input");
+        [fieldOf(row, "source").value, fieldOf(row, "name").value, fieldOf(row, "on").checked] = [source, name, on];
+      }
+      fieldOf(row, "value").value = value;
+    }
+  }
+
+  function addOutput(picked) {
+    const taken = rowsOf("output").map((row) => fieldOf(row, "name").value);
+    let name = picked.name;
+    for (let number = 2; taken.includes(name); number++) name = `${picked.name}_${number}`;
+    const row = addRow("output"), [[type, value]] = Object.entries(picked.readings);
+    readings.set(row, picked.readings);
+    [fieldOf(row, "name").value, fieldOf(row, "value").value, fieldOf(row, "type").value] = [name, value, type];
+    if (!isShapeChosen && !taken.length) form.elements.shape.value = picked.isInAList ? "list" : "one";
+  }
+
+  return { suggest, addOutput, isPicking: () => picking.ariaPressed === "true" };
+}
