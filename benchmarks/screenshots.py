@@ -10,6 +10,8 @@ from pathlib import Path
 
 from patchright.sync_api import sync_playwright
 
+from mcp_server.demo.shop import shop as demo_shop
+from tests.mcp_server.console.browsing import press, shows
 from tests.support import desk_tasks
 from tests.support.automation import act, add_schedule, add_workflow, fire, open_shop, start_batch, upload
 from tests.support.desk import open_desk
@@ -54,6 +56,7 @@ def pages_of(server, library_url, desk, model):
     asked = call("unbrowse_run", capability=note, input={"customer": "Ada Quill", "text": "Ring on Monday"})
     model.script(call("unbrowse_run", capability=shelf, input={"title": TITLES[0]}), asked, "I could not add the note.")
     job = work(server, f"Find the shelf of {TITLES[0]} at {library_url}, and add a note for Ada at {desk.url}")
+    paths |= {"revision": f"/tools/{shelf}/revisions/1", "deletion": f"/tools/{note}/forget", "search": "?q=shelf"}
     paths |= {"job": f"/jobs/{job.id}", "shared-job": f"/jobs/{job.id}/shared"}
     paths |= {name: f"/{name}" for name in ("learn", "runs", "jobs", "logins", "keys", "pair")}
     paths |= {name: f"/runs/{run['runId']}" for name, run in runs.items()}
@@ -130,6 +133,41 @@ def automation_pages_of(server):
         yield from ((name, f"{server.url}/console{path}") for name, path in paths)
 
 
+def teaching_pages_of(tab, server, folder):
+    """Teach the demo's search in the live view. A second tab says where things are, since the view is a picture."""
+    with hosting(demo_shop) as port:
+        twin = tab.context.browser.new_page(viewport={"width": 1280, "height": 800})
+
+        def click(path, selector):
+            twin.goto(f"http://127.0.0.1:{port}{path}")
+            box, picture = twin.locator(selector).first.bounding_box(), tab.locator("canvas").bounding_box()
+            scale = picture["width"] / 1280
+            tab.mouse.click(
+                picture["x"] + (box["x"] + 25) * scale, picture["y"] + (box["y"] + box["height"] / 2) * scale
+            )
+            tab.wait_for_timeout(500)
+
+        tab.emulate_media(color_scheme="light")
+        tab.set_viewport_size({"width": 1280, "height": 770})
+        tab.goto(f"{server.console}/teach")
+        tab.get_by_label("Address").fill(f"http://127.0.0.1:{port}")
+        press(tab, "Open the browser")
+        tab.wait_for_timeout(2000)
+        click("/", "input")
+        tab.keyboard.type("Tent\n")
+        tab.wait_for_timeout(1500)
+        tab.get_by_label("It only reads").check()
+        press(tab, "Pick values")
+        for column in (1, 2, 3):
+            click("/search?q=Tent", f"td:nth-child({column})")
+        tab.screenshot(path=folder / "console.png")  # the README's
+        view = tab.url
+        press(tab, "Learn")
+        shows(tab, "not saved yet")
+        yield from (("lesson", tab.url), ("live", view), ("teach", f"{server.console}/teach"))
+        yield "by-hand", f"{server.console}/logins/by-hand"
+
+
 def main(folder):
     with (
         tempfile.TemporaryDirectory() as name,
@@ -142,11 +180,13 @@ def main(folder):
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         tab = driver.chromium.launch(executable_path=chromium(), args=[only_loopback]).new_page()
         tab.goto(server.cli("open").stdout.strip())
-        for page, url in chain(pages_of(server, f"http://127.0.0.1:{port}", desk, model), automation_pages_of(server)):
+        pages = pages_of(server, f"http://127.0.0.1:{port}", desk, model)
+        for page, url in chain(teaching_pages_of(tab, server, folder), pages, automation_pages_of(server)):
             tab.goto(url)
             for scheme, width in (("light", 1150), ("dark", 375)):
                 tab.emulate_media(color_scheme=scheme)
                 tab.set_viewport_size({"width": width, "height": 500})
+                tab.wait_for_timeout(500 if page == "live" else 0)
                 tab.screenshot(path=folder / f"{page}-{scheme}.png", full_page=True)
 
 

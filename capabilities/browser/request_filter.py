@@ -50,6 +50,7 @@ class PausedRequest:
                 continue
             name = ".".join(map(str, field.where[1:])) or "body"
             is_secret = names_credential(field.name) or names_password(field.name)
+            name = f"{field.zone}.{name}" if name in fields else name  # or one would hide the other from the approver
             fields[name] = MASK if is_secret else redact(field.text)
         return {"method": self.request.method, "url": redact(without_query(self.request.url)), "body": fields}
 

@@ -40,7 +40,7 @@ def detect_error(response: Response, inputs: Iterable[object] = (), tolerate: Co
     """Run the built-in checks. `tolerate` names those that an operation has turned off."""
     site = site_of(response.url)
     if "challenge" not in tolerate and _is_challenge(response, inputs):
-        advice = "It is not solved for you. Try later, or ask the site for access."
+        advice = "It is not solved for you. A person can pass it from a read's run in the console. Or try later."
         return Problem("challenge", f"{site} answered with a CAPTCHA or bot check. {advice}")
     if response.status == 401:
         return login_required(response)

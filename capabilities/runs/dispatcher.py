@@ -23,6 +23,7 @@ from capabilities.replay.execution import BindingDecisions, Execution
 from capabilities.replay.record_lists import SKIP_ITEMS, ListExtent
 from capabilities.replay.record_results import lists_records
 from capabilities.replay.trials import NOT_ASKED, Trial
+from capabilities.runs.clearances import Clearances
 from capabilities.runs.limits import check_destination, extent_of, pages_within_budget, slots_for
 from capabilities.runs.run import Run
 from capabilities.runs.sheets import MEDIA_TYPES, write_sheet
@@ -57,7 +58,7 @@ class Dispatcher:
     def __init__(
         self, accounts: AccountRunner, files: FileStore, send: Renderer, public_url: str, usage: UsageOptions
     ) -> None:
-        self.sign_in_answers = accounts.answers
+        self.sign_in_answers, self.clearances = accounts.answers, Clearances()
         self._accounts, self._files, self._send, self._public_url = accounts, files, send, public_url
         self._price = {"value": usage.render_price, "currency": usage.currency}
 
@@ -111,8 +112,9 @@ class Dispatcher:
     async def read(self, context: RunContext, reads: Harness | None, login: Login | None = None) -> Trial:
         """Send the reads of `reads`, which is the context's harness or the part of it that opens a write."""
         run = context.run
-        direct = partial(self.request, run, context.keep)
-        send: Transport = BrowserFallback(direct) if context.is_blocked else direct
+        send: Transport = partial(self.request, run, context.keep)
+        if context.is_blocked:
+            send = self.clearances.added_to(BrowserFallback(send), run.workspace_id)
         decided = BindingDecisions(run.answers("binding"), run.journal.bindings if run.journal.has_begun else {})
         if not (reads and reads.sign_in):
             execution = Execution(reads or context.harness, context.inputs, send, run.observe, decided=decided)

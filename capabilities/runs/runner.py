@@ -116,7 +116,10 @@ class Runner:
             self._start_here(run, capability)
 
         if with_it or request.idempotency_key or run.journal.effects or quota is not None:
-            await asyncio.shield(store_and_start())
+            storing = asyncio.create_task(store_and_start())
+            # A caller that was cancelled no longer takes its error, and asyncio would log that.
+            storing.add_done_callback(lambda done: done.cancelled() or done.exception())
+            await asyncio.shield(storing)
         else:
             self._start_here(run, capability)
         return run

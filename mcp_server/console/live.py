@@ -3,7 +3,7 @@
 from starlette.responses import JSONResponse, Response
 
 from capabilities.accounts.browser_account import BrowserAccount
-from capabilities.browser.live.events import Events, Point
+from capabilities.browser.live.events import Events, Position
 from capabilities.browser.live.view import LiveView, Viewer
 from capabilities.errors import Problem
 from mcp_server.console.lesson_form import LessonForm, suggested_inputs
@@ -36,6 +36,13 @@ async def show_view(call: PageRequest, status: int = 200, fault: str = "") -> Re
     )
 
 
+async def find_jobs_browser(call: PageRequest) -> Response:
+    for session in call.core.sessions.of(call.workspace_id):
+        if session.job_id == call.id:
+            return call.go_to(f"/live/{session.id}")
+    raise Problem("not_found", "That job has no browser open just now, or has it on another node.")
+
+
 async def follow(call: PageRequest) -> Response:
     """A request for each picture: a slow link then skips some, and a revoked key sees no more."""
     view, seen = view_of(call), call.query.get("picture", "")
@@ -55,7 +62,7 @@ async def take_input(call: PageRequest) -> Response:
 
 
 async def pick(call: PageRequest) -> Response:
-    return JSONResponse(await view_of(call).pick(viewer_of(call), Point.parse(await call.json())))
+    return JSONResponse(await view_of(call).pick(viewer_of(call), Position.parse(await call.json())))
 
 
 async def change_control(call: PageRequest) -> Response:
@@ -85,6 +92,7 @@ async def discard(call: PageRequest) -> Response:
 
 
 ROUTES = [
+    page("GET", "/jobs/{id}/browser", find_jobs_browser),
     page("GET", "/live/{id}", show_view),
     page("GET", "/live/{id}/screen", follow),
     page("POST", "/live/{id}/input", take_input),

@@ -128,10 +128,10 @@ def page(method: str, path: str, handler: Callable[[PageRequest], Awaitable[Resp
             call = call.within(found.workspace_id)
             return _to_its_own_address(call, name) if is_a_visit else await handler(call)
 
-    return _Page(path, endpoint, method)
+    return _PageRoute(path, endpoint, method)
 
 
-class _Page(Route):
+class _PageRoute(Route):
     """A page at its address without a workspace, which stands for the one that the viewer signed in to."""
 
     def __init__(self, path: str, endpoint: Callable[[Request], Awaitable[Response]], method: str) -> None:
@@ -140,4 +140,4 @@ class _Page(Route):
 
 
 def with_workspaces(routes: list[Route]) -> list[BaseRoute]:
-    return [*routes, *(route.in_a_workspace for route in routes if isinstance(route, _Page))]
+    return [*routes, *(route.in_a_workspace for route in routes if isinstance(route, _PageRoute))]

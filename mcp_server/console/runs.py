@@ -30,7 +30,7 @@ _LONGEST_QUERY = 7000  # a proxy may refuse a longer line
 _REPEATED_OPTIONS = {"max_items", "format", "account_refs", "allowed_destinations", "timeout_ms"}
 
 
-async def _run_of(call: PageRequest) -> Run:
+async def run_of(call: PageRequest) -> Run:
     run = await call.core.ledger.find_anywhere(call.id)
     if run is None or run.workspace_id not in call.workspaces:
         raise Problem("not_found", "There is no such run. A finished one is deleted after a while.")
@@ -63,7 +63,7 @@ def _prefilled(inputs: Json) -> str:
 
 
 async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Response:
-    run, catalog = await _run_of(call), call.core.catalog
+    run, catalog = await run_of(call), call.core.catalog
     files, names = downloads_in(run.describe(with_events=False)), await _names_in(call, run)
     harness = await catalog.pinned(*run.pinned_revision) if run.capability_id else None
     is_blocked = run.error and run.error["code"] == "write_blocked"
@@ -87,23 +87,26 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
     )
 
 
-async def run_again(call: PageRequest) -> Response:
+async def repeat(call: PageRequest, run: Run) -> Response:
     """Repeat a read. A write is begun on its tool's page, where its inputs can be checked first."""
-    run = await _run_of(call)
+    tool = await call.core.catalog.get(run.workspace_id, run.capability_id or "")
+    if tool.harness.changes_a_site:
+        return call.go_to(f"/tools/{quote(tool.id, safe=':')}?{_prefilled(run.inputs)}")
+    repeated = run.request.model_dump(include=_REPEATED_OPTIONS, exclude_unset=True)
+    request = RunRequest.parse(repeated | {"capability": tool.id, "input": run.inputs, "deadline_ms": RUN_WAIT_MS})
+    return call.go_to(f"/runs/{(await call.core.runner.start(call.caller, request)).id}")
+
+
+async def run_again(call: PageRequest) -> Response:
+    run = await run_of(call)
     try:
-        tool = await call.core.catalog.get(run.workspace_id, run.capability_id or "")
-        if tool.harness.changes_a_site:
-            return call.go_to(f"/tools/{quote(tool.id, safe=':')}?{_prefilled(run.inputs)}")
-        repeated = run.request.model_dump(include=_REPEATED_OPTIONS, exclude_unset=True)
-        request = RunRequest.parse(repeated | {"capability": tool.id, "input": run.inputs, "deadline_ms": RUN_WAIT_MS})
-        new_run = await call.core.runner.start(call.caller, request)
+        return await repeat(call, run)
     except Problem as problem:
         return await show_run(call, 409, problem.message)
-    return call.go_to(f"/runs/{new_run.id}")
 
 
 async def decide(call: PageRequest) -> Response:
-    run = await _run_of(call)
+    run = await run_of(call)
     form, core = call.form, call.core
     action = form.get("action", "")
     try:
@@ -126,7 +129,7 @@ async def decide(call: PageRequest) -> Response:
 
 
 async def follow(call: PageRequest) -> Response:
-    run, ledger = await _run_of(call), call.core.ledger
+    run, ledger = await run_of(call), call.core.ledger
     names = await _names_in(call, run)
 
     async def changes() -> AsyncIterator[ServerSentEvent]:

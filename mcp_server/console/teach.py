@@ -87,7 +87,7 @@ async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tri
         harness=harness,
         schema=input_schema(harness.inputs),
         result=result,
-        table=result_table(result),
+        table=result_table(result, harness.answer),
         diagram=diagram_of(harness),
         replaced=replaced,
         seen=_version(proved, replaced),

@@ -16,6 +16,15 @@ STOCK = [
 ]
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Camp Supply</title><link rel="icon" href="data:,">
+<style>
+body {{ margin: 0; color: #22301f; font: 20px/1.5 system-ui, sans-serif }}
+header {{ display: flex; justify-content: space-between; padding: 1.2rem 4rem; background: #2f5233 }}
+header a {{ color: #fff; font-size: 1.6rem; font-weight: 700; text-decoration: none }}
+input, button {{ margin-left: .4rem; padding: .4rem .8rem; border: 0; border-radius: 4px; font: inherit }}
+main {{ padding: 1rem 4rem }}
+table {{ width: 100%; border-collapse: collapse }}
+th, td {{ padding: .9rem; border-bottom: 1px solid #d5ddd2; text-align: left }}
+</style>
 <header><a href="/">Camp Supply</a>
 <form action="/search" role="search"><input type="search" name="q" aria-label="Search the shop" value="{query}">
 <button>Search</button></form></header>

@@ -51,6 +51,9 @@ class Kiosk:
         await (handler(request, form) if handler else HTMLResponse("", 404))(scope, receive, send)
 
     def on_search(self, request, form):
+        if self.wants_slider and "human" not in request.cookies:
+            passing = "<button onclick=\"document.cookie='human=1'; location='/?q=Tray'\">I am no robot</button>"
+            return page("CAPTCHA", lines(passing))
         query = request.query_params.get("q", "")
         hits = [each for each in PRODUCTS if query and query.lower() in each[0].lower()]
         rows = "".join(f"<tr><td>{name}<td>${price}" for name, price in hits)

@@ -174,6 +174,20 @@ def test_a_waiting_run_goes_on_once_a_person_has_passed_the_captcha_on_a_phone(b
     assert (login["fields"], login["sessions"]) == (["username", "password"], [kiosk.url])
 
 
+def test_a_read_that_met_a_captcha_is_repeated_once_a_person_has_passed_it(owner, server, kiosk):
+    kiosk.wants_slider, stranger = True, server.in_new_workspace()
+    tool = server.add(f"{kiosk.url}/search?q=Tray")
+    owner.goto(f"{server.console}/runs/{server.run(tool)['runId']}")
+    visit(owner, "Pass the CAPTCHA by hand")
+    press(owner, "Open the browser")
+    click(owner, 0)
+    arrives_at(owner, "?q=Tray")
+    press(owner, "I have passed it")
+    shows(owner, "Oak Tray")
+    assert server.run(tool)["status"] == "succeeded"
+    assert stranger.run(stranger.add(f"{kiosk.url}/search?q=Tray"))["error"]["code"] == "challenge"
+
+
 def test_a_refused_password_is_not_saved(owner, server, kiosk):
     server.rest("POST", "/logins", json={"origin": kiosk.url, "username": "ada", "password": PASSWORD})
     before = server.rest("GET", "/logins").json()["logins"]
