@@ -3,7 +3,7 @@
 from starlette.responses import JSONResponse, Response
 
 from capabilities.accounts.browser_account import BrowserAccount
-from capabilities.browser.live.events import Events, Position
+from capabilities.browser.live.events import Events, PagePoint
 from capabilities.browser.live.view import LiveView, Viewer
 from capabilities.errors import Problem
 from mcp_server.console.lesson_form import LessonForm, suggested_inputs
@@ -62,7 +62,7 @@ async def take_input(call: PageRequest) -> Response:
 
 
 async def pick(call: PageRequest) -> Response:
-    return JSONResponse(await view_of(call).pick(viewer_of(call), Position.parse(await call.json())))
+    return JSONResponse(await view_of(call).pick(viewer_of(call), PagePoint.parse(await call.json())))
 
 
 async def change_control(call: PageRequest) -> Response:

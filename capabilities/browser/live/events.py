@@ -10,19 +10,19 @@ _Pixels = Annotated[float, Field(ge=-10_000, le=10_000)]
 _MOST_EVENTS = 500
 
 
-class Position(Arguments):
+class PagePoint(Arguments):
     x: _Pixels
     y: _Pixels
 
 
-class Mouse(Position):
+class Mouse(PagePoint):
     type: Literal["move", "down", "up"]
     button: Literal["left", "right"] = "left"
     """The middle one would paste from a clipboard that all sessions share."""
     clicks: int = Field(default=1, ge=1, le=3)
 
 
-class Wheel(Position):
+class Wheel(PagePoint):
     type: Literal["wheel"]
     dx: _Pixels
     dy: _Pixels

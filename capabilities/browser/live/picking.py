@@ -6,7 +6,7 @@ from pathlib import Path
 
 from capabilities.basics import Json
 from capabilities.browser.live.elements import element_at
-from capabilities.browser.live.events import Position
+from capabilities.browser.live.events import PagePoint
 from capabilities.browser.session import BrowserSession
 from capabilities.errors import Problem
 from capabilities.web.amounts import amount_in
@@ -19,7 +19,7 @@ _LONGEST_TEXT = 300
 _ONLY_A_NUMBER = re.compile(r"[^\w#]{0,4}(?!0\d)\d[\d\s.,'\u2019]*[^\w]{0,3}")
 
 
-async def pick(session: BrowserSession, point: Position) -> Json:
+async def pick(session: BrowserSession, point: PagePoint) -> Json:
     """The value under the point, in each type that it can be read as, the likeliest first."""
     element, x, y = await element_at(session.page, point.x, point.y)
     script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

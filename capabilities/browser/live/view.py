@@ -12,7 +12,7 @@ from patchright.async_api import Error
 from capabilities.basics import Caller, Json, digest_of
 from capabilities.browser.chromium import VIEWPORT
 from capabilities.browser.live.controls import Controls, FileFinder
-from capabilities.browser.live.events import Command, Event, Position
+from capabilities.browser.live.events import Command, Event, PagePoint
 from capabilities.browser.live.picking import pick
 from capabilities.browser.live.screen import Screen
 from capabilities.browser.session import BrowserSession
@@ -128,7 +128,7 @@ class LiveView(Generic[AccountT]):
                 if session.account.secrets != had:
                     self._typist = viewer.id
 
-    async def pick(self, viewer: Viewer, point: Position) -> Json:
+    async def pick(self, viewer: Viewer, point: PagePoint) -> Json:
         async with self.in_use_by(viewer) as session:
             with contextlib.suppress(Error):
                 if picked := await session.dialogs.unless_one_opens(pick(session, point)):
