@@ -12,11 +12,6 @@ from capabilities.compiler.pipeline import compile_recordings
 from capabilities.harness.schema import harness_schema
 from capabilities.harness.values import NamedTransform
 from capabilities.recording.trace import read_trace
-from mcp_server.app import REST_ROUTES
-from mcp_server.cli import main
-from mcp_server.daemon.routes import DAEMON_ROUTES
-from mcp_server.settings import Settings
-from mcp_server.tools.tool_list import TOOLS
 from tests.harness.test_harness import EXAMPLE
 from tests.support import desk_tasks
 from tests.support.automation import fire
@@ -35,23 +30,13 @@ def missing(names, text):
     return [name for name in names if not re.search(rf"[`{{ ]{re.escape(name)}[`:.]", text)]
 
 
-def test_everything_public_is_documented():
-    routes = [
-        f"{min(r.methods)} {r.path.removeprefix('/api/v1').replace('{', ':').replace('}', '')}"
-        for r in REST_ROUTES
-        if "/operator/" not in r.path
-    ]
-    arguments = {field.alias for tool in TOOLS for field in tool.arguments.model_fields.values()} - {
-        "har",
-        "traces",
-        "prove",
-    }
-    manual = PAGES["api"] + PAGES["runs"] + PAGES["automation"]
-    assert missing([*routes, *(tool.name for tool in TOOLS), *arguments], manual) == []
-    daemon = [f"{min(r.methods)} {r.path.replace('{id}', ':id')}" for r in DAEMON_ROUTES if "/console" not in r.path]
-    assert missing(daemon, PAGES["agent"]) == []
-    settings = [f"UNBROWSE_{name.upper()}" for name in Settings.model_fields]
-    assert missing([*settings, *(f"unbrowse {name}" for name in main.commands)], PAGES["operating"]) == []
+def test_the_generated_tables_are_current():
+    script = [sys.executable, ROOT / "scripts/reference.py", "--check"]
+    checked = subprocess.run(script, capture_output=True, text=True, check=False)
+    assert checked.returncode == 0, checked.stderr
+
+
+def test_every_harness_key_is_documented():
     schema = harness_schema()
     keys = {key for model in (schema, *schema["$defs"].values()) for key in model.get("properties", {})}
     assert (
@@ -64,7 +49,7 @@ def test_every_error_code_is_documented():
         path.read_text() for package in ("capabilities", "mcp_server") for path in (ROOT / package).rglob("*.py")
     )
     codes = set(re.findall(r'Problem\(\s*"(\w+)"', source))
-    assert len(codes) > 30 and missing(codes - LOCAL_CODES, PAGES["api"] + PAGES["runs"] + PAGES["teaching"]) == []
+    assert len(codes) > 30 and missing(codes - LOCAL_CODES, "".join(PAGES.values())) == []
 
 
 def test_links_lead_somewhere():

@@ -32,6 +32,7 @@ def _as_task(job: Job) -> Json:
 
 
 async def capabilities(request: Request) -> Response:
+    """Get the agent's name and tools, with no key."""
     about = {"protocol_version": "1.0", "agent_name": "unbrowse", "agent_version": __version__}
     return JSONResponse(
         {**about, "supported_tools": [each.name for each in agent_of(request).functions], "features": ["streaming"]}
@@ -39,6 +40,7 @@ async def capabilities(request: Request) -> Response:
 
 
 async def create_task(call: ApiCall) -> Json:
+    """Start a job in `full-auto` from `{task, context}`."""
     asked = NewTask.parse(await call.json())
     context = asked.context if isinstance(asked.context, str) else as_json(asked.context)
     request = JobRequest.parse({"task": asked.task, "context": context, "approval": "full-auto"})
@@ -46,6 +48,7 @@ async def create_task(call: ApiCall) -> Json:
 
 
 async def get_task(call: ApiCall) -> Json:
+    """Get it as `{id, status, summary, files_modified, steps_completed}`."""
     return _as_task(await job_of(call))
 
 

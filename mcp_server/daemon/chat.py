@@ -36,6 +36,7 @@ async def _ask_model(call: ApiCall) -> AsyncGenerator[str | Retry | ModelReply, 
 
 
 async def chat(call: ApiCall) -> Json | Response:
+    """Answer `{messages: [{role, content}]}` with `{content}`, using no tools."""
     try:
         return {"content": "".join([part async for part in await _ask_model(call) if isinstance(part, str)])}
     except ModelError as error:
@@ -46,6 +47,7 @@ async def chat(call: ApiCall) -> Json | Response:
 
 
 async def chat_stream(call: ApiCall) -> Response:
+    """Stream that answer, ending with the event `done` or `error`."""
     parts = await _ask_model(call)
 
     async def events() -> AsyncIterator[ServerSentEvent]:

@@ -23,19 +23,23 @@ def _indexes(call: ApiCall) -> EmbeddingIndexes:
 
 
 async def models(call: ApiCall) -> Json:
+    """List the embedding providers and their models."""
     return await _indexes(call).describe_models()
 
 
 async def embed(call: ApiCall) -> Json:
+    """Embed up to 256 `texts`, of the `kind` `document` or `query`."""
     asked = EmbedRequest.parse(await call.json())
     return await _indexes(call).embed(asked.texts, asked.kind, asked.provider, asked.model)
 
 
 async def status(call: ApiCall) -> Json:
+    """Describe the tools' indexes."""
     return await _indexes(call).status(call.workspace_id)
 
 
 async def build(call: ApiCall) -> Json:
+    """Embed the tools that lack a vector."""
     asked = ModelArguments.parse(await call.json())
     return await _indexes(call).build(call.workspace_id, asked.provider, asked.model)
 

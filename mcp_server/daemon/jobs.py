@@ -23,11 +23,13 @@ class JobListQuery(LenientArguments):
 
 
 async def start(call: ApiCall) -> Json:
+    """Start a job from `{task, context, approval, allowed_destinations, account_refs, max_step_extensions}`."""
     job = await agent_of(call.request).start(call.caller, JobRequest.parse(await call.json()))
     return {"session_id": job.id}
 
 
 async def list_jobs(call: ApiCall) -> list[Json]:
+    """List jobs, by `limit` and `before`."""
     query = JobListQuery.parse(call.query)
     return [
         job.describe() for job in await agent_of(call.request).store.page(call.workspace_id, query.before, query.limit)
@@ -35,14 +37,17 @@ async def list_jobs(call: ApiCall) -> list[Json]:
 
 
 async def get_job(call: ApiCall) -> Json:
+    """Get a job."""
     return (await job_of(call)).describe()
 
 
 async def cancel(call: ApiCall) -> Json:
+    """Cancel a job."""
     return (await agent_of(call.request).cancel(await job_of(call))).describe()
 
 
 async def resume(call: ApiCall) -> Json:
+    """Resume a job, with `message`, `outcome`, `approve` or new options."""
     job = await job_of(call)
     return (await agent_of(call.request).resume(call.caller, job, ResumeJobRequest.parse(await call.json()))).describe()
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import AsyncIterator, Sequence
-from functools import partial
 
 from sse_starlette import ServerSentEvent
 from starlette.responses import Response
@@ -81,6 +80,7 @@ async def _live_texts(call: ApiCall, job: Job, messages: Sequence[ChatMessage]) 
 
 
 async def list_jobs(call: ApiCall, status: int = 200, fault: str = "") -> Response:
+    """Show the jobs as a page."""
     before, agent = call.query.get("before", ""), agent_of(call.request)
     cursor = int(before) if before.isascii() and before.isdecimal() and len(before) < 16 else None
     jobs = await agent.store.page(call.workspace_id, cursor, _PAGE_SIZE)
@@ -101,6 +101,7 @@ async def _job_for(call: ApiCall) -> Job:
 
 
 async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shared: bool = False) -> Response:
+    """Show a job as a page."""
     job = await _job_for(call)
     entries = await agent_of(call.request).store.entries(job.id)
     messages, tools = (
@@ -112,6 +113,11 @@ async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shar
     titles = await titles_of(call.core, job.workspace_id, tools)
     shown |= {"titles": titles, "summary": _with_titles(job.summary or "", titles)}
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
+
+
+async def share_job(call: ApiCall) -> Response:
+    """Show it read-only, which still needs a key."""
+    return await show_job(call, is_shared=True)
 
 
 async def start(call: PageRequest) -> Response:
@@ -162,11 +168,11 @@ async def follow(call: PageRequest) -> Response:
 ROUTES = [
     root_route("GET", "/sessions", list_jobs),
     root_route("GET", "/view/{id}", show_job),
-    root_route("GET", "/share/{id}", partial(show_job, is_shared=True)),
+    root_route("GET", "/share/{id}", share_job),
     page("GET", "/jobs", list_jobs),
     page("POST", "/jobs", start),
     page("GET", "/jobs/{id}", show_job),
     page("POST", "/jobs/{id}", decide),
-    page("GET", "/jobs/{id}/shared", partial(show_job, is_shared=True)),
+    page("GET", "/jobs/{id}/shared", share_job),
     page("GET", "/jobs/{id}/events", follow),
 ]

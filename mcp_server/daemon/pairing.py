@@ -91,6 +91,7 @@ async def _show_in_a_browser(request: Request, token: str) -> Response:
 
 
 async def pair(request: Request) -> Response:
+    """Pair a device, with no key."""
     keys = request.app.state.keys
     if (token := request.query_params.get("token")) is None:
         link = await _new_link(request, keys)

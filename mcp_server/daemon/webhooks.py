@@ -40,6 +40,7 @@ def _inputs_for(tool: Capability, body: Json) -> Json:
 
 
 async def trigger(call: ApiCall) -> Json:
+    """Run the tool that has this `webhookTrigger`."""
     tool = await _tool_for(call)
     body = await call.json()
     if not isinstance(body, dict):

@@ -124,6 +124,7 @@ def route(
             return answer
         return Response(as_json(answer), status, media_type="application/json")
 
+    endpoint.__doc__ = handler.__doc__  # the manual's summary of a route that has no contract
     # The name becomes the operation's id in OpenAPI.
     api_route = ApiRoute(prefix + path, endpoint, methods=[method], name=handler.__name__ if contract else None)
     api_route.contract = contract
