@@ -116,7 +116,7 @@ async def open_application(
         await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
         await stack.enter_async_context(core.running())
         await stack.enter_async_context(agent.running())
-        health = Health(operator_token, core.node, keys, indexes, settings.home)
+        health = Health(operator_token, core, keys, indexes, agent.models, settings.home)
         mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=False))
         site_mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=True))
         public_url = settings.public_url or url

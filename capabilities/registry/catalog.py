@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Select, Update, delete, func, insert, or_, select, update
 
@@ -77,6 +77,11 @@ class Catalog:
 
     async def all(self, workspace_id: str) -> list[Capability]:
         return await self._database.read(lambda connection: load(connection, current(workspace_id)))
+
+    async def count_by(self, column: Literal["site", "lifecycle"], *workspace_ids: str) -> dict[str, int]:
+        group = capabilities.c[column]
+        query = select(group, func.count()).where(capabilities.c.workspace_id.in_(workspace_ids)).group_by(group)
+        return await self._database.read(lambda connection: {row[0]: row[1] for row in connection.execute(query)})
 
     async def get(self, workspace_id: str, name: str) -> Capability:
         if not (found := await self.find(workspace_id, name)):
