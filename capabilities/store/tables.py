@@ -400,6 +400,56 @@ notifications = Table(
     Index("notifications_by_time", "due_at"),
 )
 
+memories = Table(
+    "memories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("content", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("sector", Text, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("wing", Text),
+    Column("room", Text),
+    Column("from_site", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("salience", Float, nullable=False),
+    Column("repeats", Integer, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("used_at", BigInteger, nullable=False),
+    Column("job_id", Text),
+    Column("triple", JSON, nullable=False),
+    Column("topic", Text),
+    Column("valid_to", BigInteger),
+    Column("model", Text, nullable=False, server_default=""),
+    Column("vector", LargeBinary),
+    Column("vector_seq", BigInteger),
+    Index("memories_once", "workspace_id", "digest", unique=True),
+    Index("memories_by_age", "workspace_id", "kind", "created_at"),
+    Index("memories_by_use", "workspace_id", "kind", "pinned", "from_site", "used_at"),
+    Index("memories_by_model", "workspace_id", "model", "vector_seq"),
+    Index("memories_by_job", "job_id", **_where_set("job_id")),
+    Index("memories_by_topic", "topic", **_where_set("topic")),
+)
+
+memory_terms = Table(
+    "memory_terms",
+    metadata,
+    Column("term", BigInteger, primary_key=True, autoincrement=False),
+    Column("memory_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Index("memory_terms_by_memory", "memory_id"),
+    sqlite_with_rowid=False,
+)
+
+memory_links = Table(
+    "memory_links",
+    metadata,
+    Column("from_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("to_id", Text, ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Index("memory_links_by_end", "to_id"),
+)
+
 MASTER_KEYS_IN_USE = union(
     select(logins.c.key_id),
     select(kept_sessions.c.key_id),
