@@ -68,11 +68,13 @@ def settings() -> str:
 
 
 def tools(listed: Sequence[BuiltInTool]) -> str:
-    """The tool list describes the arguments, so the table names only those that it leaves out."""
+    """The usual tool list describes the arguments, so the table names only those that it leaves out."""
     rows = []
     for tool in listed:
         summary = first_sentence(tool.description, tool.name)
-        if left_out := (*tool.unlisted, *tool.hosted):
+        if tool not in TOOLS:
+            summary += f" Takes {in_code(tool.hosted_input_schema['properties'])}."
+        elif left_out := (*tool.unlisted, *tool.hosted):
             summary += f" Also takes {in_code(left_out)}."
         rows.append((f"`{tool.name}`", summary))
     return table(("Tool", "What it does"), rows)
