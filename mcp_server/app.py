@@ -112,7 +112,7 @@ async def open_application(
         notifier = ToolListNotifier()
         core.catalog.listeners.append(notifier.announce)
         agent = create_agent(core, keys, settings)
-        indexes = EmbeddingIndexes(core.tool_search, agent.models.providers, model_options(settings))
+        indexes = EmbeddingIndexes(core.tool_search, model_options(settings))
         await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
         await stack.enter_async_context(core.running())
         await stack.enter_async_context(agent.running())

@@ -184,8 +184,8 @@ class Settings(BaseSettings):
     model_retry_seconds: float = Field(
         default=2, ge=0, le=60, description="How long a job waits after a provider's first fault. It then doubles."
     )
-    embedding_provider: Literal["local", "openai", "xai", "ollama", "llamacpp"] = Field(
-        default="local", description="Who embeds for discovery: local, openai, xai, ollama or llamacpp."
+    embedding_provider: Literal["local", "openai", "voyage", "xai", "ollama", "llamacpp"] = Field(
+        default="local", description="Who embeds for discovery: local, openai, voyage, xai, ollama or llamacpp."
     )
     embedding_model: str | None = Field(
         default=None, description="That provider's embedding model, unless it is local."
@@ -204,6 +204,8 @@ class Settings(BaseSettings):
     llamacpp_key: ProviderKey | None = Field(
         default=None, repr=False, description="The API key for llama.cpp's server."
     )
+    voyage_url: WebUrl | None = Field(default=None, repr=False, description="The base URL of Voyage.")
+    voyage_key: ProviderKey | None = Field(default=None, repr=False, description="The API key for Voyage.")
 
     @property
     def contact_address(self) -> str:

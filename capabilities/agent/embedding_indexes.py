@@ -4,7 +4,7 @@ import asyncio
 import importlib.util
 
 from capabilities.agent.models.provider_embedding import ProviderEmbedding, TextKind
-from capabilities.agent.models.providers import ModelOptions, ModelProvider
+from capabilities.agent.models.providers import ModelOptions, ModelProvider, embedding_providers_in
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.registry.discovery import embedding
@@ -13,7 +13,11 @@ from capabilities.registry.discovery.search import StoredIndex, ToolSearch
 
 LOCAL = "local"
 _FORMAT_VERSION = 1
-_WELL_KNOWN = {"openai": ["text-embedding-3-small", "text-embedding-3-large"], "ollama": ["nomic-embed-text"]}
+_WELL_KNOWN = {
+    "openai": ["text-embedding-3-small", "text-embedding-3-large"],
+    "ollama": ["nomic-embed-text"],
+    "voyage": ["voyage-4", "voyage-4-lite", "voyage-4-large", "voyage-code-3"],
+}
 _EMBEDDING_FAMILIES = ("embed", "minilm", "bge", "e5-", "gte", "paraphrase")  # Ollama lists chat models too
 _INSTALL = "Install the semantic extra and run `unbrowse install-model`"
 
@@ -34,12 +38,14 @@ def _configured_model(provider: ModelProvider, model: str | None) -> ProviderEmb
 
 
 class EmbeddingIndexes:
-    def __init__(self, search: ToolSearch, providers: dict[str, ModelProvider], options: ModelOptions) -> None:
+    def __init__(self, search: ToolSearch, options: ModelOptions) -> None:
         self._search = search
-        self._providers = {name: each for name, each in providers.items() if name != "anthropic"}
+        self._providers = embedding_providers_in(options)
         self._provider_model = None
         if options.embedding_provider != LOCAL:
-            self._provider_model = _configured_model(providers[options.embedding_provider], options.embedding_model)
+            self._provider_model = _configured_model(
+                self._providers[options.embedding_provider], options.embedding_model
+            )
             search.chosen = self._provider_model
         self._selected = self._provider_model.name if self._provider_model else embedding.MODEL
 

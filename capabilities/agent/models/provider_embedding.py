@@ -43,9 +43,9 @@ class ProviderEmbedding:
 
     @cached_property
     def client(self) -> "OpenAiEmbeddings":
-        from capabilities.agent.models.openai_sdk import OpenAiEmbeddings
+        from capabilities.agent.models.openai_sdk import OpenAiEmbeddings, VoyageEmbeddings
 
-        return OpenAiEmbeddings(self.provider)
+        return (VoyageEmbeddings if self.provider.name == "voyage" else OpenAiEmbeddings)(self.provider)
 
     def provider_models(self) -> list[str]:
         """The names of all its provider's models."""
@@ -58,7 +58,7 @@ class ProviderEmbedding:
             if family in self.model.lower():
                 prefix = for_queries if kind == "query" else for_documents
                 break
-        vectors = self.client.embed(self.model, [prefix + text for text in texts])
+        vectors = self.client.embed(self.model, [prefix + text for text in texts], kind)
         if self.seen_dimension not in (None, len(vectors[0])):
             raise Problem("model_error", f"{self.name} now gives vectors of another length. Restart the server.")
         self.seen_dimension = len(vectors[0])

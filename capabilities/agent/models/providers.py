@@ -18,9 +18,10 @@ _HOSTED = {
     "xai": "https://api.x.ai/v1",
 }
 _SELF_HOSTED = {"ollama": "http://127.0.0.1:11434/v1", "llamacpp": "http://127.0.0.1:8080/v1"}
+_EMBEDDING_ONLY = {"voyage": "https://api.voyageai.com/v1"}
 
-
-PROVIDER_NAMES = (*_HOSTED, *_SELF_HOSTED)
+_CHAT_PROVIDERS = (*_HOSTED, *_SELF_HOSTED)
+PROVIDER_NAMES = (*_CHAT_PROVIDERS, *_EMBEDDING_ONLY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,14 +68,18 @@ class ModelProvider:
         return ModelError(f"{self.name} did not answer. Is it running at UNBROWSE_{self.name.upper()}_URL?")
 
     def _quoted(self, body: object) -> str:
-        while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        while isinstance(body, dict) and (inner := body.get("error") or body.get("message") or body.get("detail")):
             body = inner
         text = squeeze(str(body or "no reason"))
         return (text.replace(self.key, "***") if self.key else text)[:300].rstrip(".")
 
 
 def providers_in(options: ModelOptions) -> dict[str, ModelProvider]:
-    return {name: _provider(options, name) for name in PROVIDER_NAMES}
+    return {name: _provider(options, name) for name in _CHAT_PROVIDERS}
+
+
+def embedding_providers_in(options: ModelOptions) -> dict[str, ModelProvider]:
+    return {name: _provider(options, name) for name in PROVIDER_NAMES if name != "anthropic"}
 
 
 def _provider(options: ModelOptions, name: str) -> ModelProvider:
@@ -86,7 +91,7 @@ def _provider(options: ModelOptions, name: str) -> ModelProvider:
     # A key that happens to be in the shell is not spent unasked, and is sent to nobody but its maker.
     if is_chosen and not key and not url:
         key = os.environ.get(f"{name.upper()}_API_KEY", "").strip()
-    base = url or _HOSTED[name]
+    base = url or (_HOSTED | _EMBEDDING_ONLY)[name]
     if name == "anthropic":  # its SDK adds this itself
         base = base.removesuffix("/v1")
     return ModelProvider(name, base, key, "" if key or url else f"UNBROWSE_{name.upper()}_KEY")
