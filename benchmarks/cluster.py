@@ -1,6 +1,8 @@
 """Three nodes behind nginx take writes, while nodes are killed and paused. The callers are those of `faults`.
 
 python -m benchmarks.cluster [--kills 100] [--seed 1]
+
+A random node gets SIGKILL or SIGSTOP. A pause lasts from 0.3 to 3 times the node timeout.
 """
 
 import argparse

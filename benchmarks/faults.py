@@ -1,6 +1,10 @@
 """Kill the server at random moments while it writes to a site that misbehaves, and count what went wrong.
 
 python -m benchmarks.faults [--kills 200] [--seed 1]
+
+The callers run five kinds of write: a JSON note on a picked record, an HTML form, a flow of two writes, a GraphQL
+mutation, and one whose answer is a bare receipt. They cancel one run in ten. A fault is a reset, a close, a 500, 503 or
+307, a delay, an acknowledgement without storing, or storing late. 85% of the kills come just after a write has arrived.
 """
 
 import argparse

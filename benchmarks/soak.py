@@ -1,6 +1,8 @@
 """Mixed calls on one server, whose memory must stay level and under 1 GiB with all its processes. It needs Linux.
 
 python -m benchmarks.soak [--calls 10000]
+
+Memory is sampled four times a second, with shared pages counted once. The first fifth of the run is the warm-up.
 """
 
 import argparse

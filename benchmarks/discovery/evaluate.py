@@ -1,6 +1,9 @@
 """Score discovery and routing on model-labelled tasks, through a real server, without the model and with it.
 
 python -m benchmarks.discovery.evaluate [held_out|development|tuning]
+
+Each task goes to `unbrowse.discover` and `unbrowse.run`, with a key that allows writes. The ranking was tuned on
+`tuning` and `development`, and never on `held_out`.
 """
 
 import json

@@ -1,4 +1,9 @@
-"""Measure the server beside its peers and its floor, and print a table. It needs Linux. See docs/speed.md."""
+"""Measure the server beside its peers and its floor, and print a table. It needs Linux. See docs/speed.md.
+
+The sides of a row take turns in one run, every answer is checked, and the figures are medians. The server's checks, its
+ledger and the commit to disk are on, and the limit on a key's requests is off. The client, the sites and the servers
+share the machine. The command fails if a target is missed.
+"""
 
 import argparse
 import sys

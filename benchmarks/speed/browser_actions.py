@@ -1,4 +1,7 @@
-"""`browse.act` with its snapshot, against the same action and a snapshot from Playwright's server."""
+"""`browse.act` with its snapshot, against the same action and a snapshot from Playwright's server.
+
+The figure is the mean of the medians of three actions on the demo shop: fill a field, send the form, follow a link.
+"""
 
 from collections import defaultdict
 from itertools import cycle, islice

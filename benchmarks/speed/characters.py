@@ -1,4 +1,9 @@
-"""What an agent has to read to teach a lab task and to call its tool, against doing the task through Playwright."""
+"""What an agent has to read to teach a lab task and to call its tool, against doing the task through Playwright.
+
+The text of every answer counts, from `open` to `finish`, for each read and write. All are taught with `outputs`, which
+for a write are what was entered. The peer does the same demonstration, and both sign in. The call has other inputs and
+no `select`, and the peer is signed in for it. The teacher is a script (`lab_teacher.py`), and no model has been tried.
+"""
 
 import sys
 from statistics import median

@@ -1,4 +1,8 @@
-"""A search on a site that takes 40 ms over each request: as a tool, as a rendered tool, and in the peers' browsers."""
+"""A search on a site that takes 40 ms over each request: as a tool, as a rendered tool, and in the peers' browsers.
+
+A peer opens the page, fills the search and sends it. The rendered tool does the same, and is slower because each run
+has a new browser context.
+"""
 
 import asyncio
 import contextlib

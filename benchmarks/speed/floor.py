@@ -1,4 +1,7 @@
-"""The floor: a bare MCP SDK tool that makes the given requests and returns a body. It checks and keeps nothing."""
+"""The floor: a bare MCP SDK tool that makes the given requests and returns a body. It checks and keeps nothing.
+
+It has a process of its own, with uvicorn, uvloop, stateless JSON answers and wreq.
+"""
 
 import json
 import sys

@@ -1,4 +1,8 @@
-"""A server with a full store against one with an empty store."""
+"""A server with a full store against one with an empty store.
+
+The full one has copies of one tool and of one run with its events, 1.3 GB in SQLite. The run's result is one record,
+and a tenth of the runs are of the timed tool.
+"""
 
 import os
 from functools import partial

@@ -1,4 +1,8 @@
-"""The lab's reads: a learned tool against the floor and the peers, one application at a time."""
+"""The lab's reads: a learned tool against the floor and the peers, one application at a time.
+
+These are the read tasks that run over HTTP. Each is taught once and called with other inputs. A proxy notes the tool's
+requests beforehand, cookies and control requests included, and the floor sends those.
+"""
 
 import contextlib
 import sys

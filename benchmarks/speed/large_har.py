@@ -1,4 +1,8 @@
-"""Learn from a large and a small HAR file, while another caller keeps running a tool."""
+"""Learn from a large and a small HAR file, while another caller keeps running a tool.
+
+One server learns both sizes in each round, without proving. The peak is the server's and the compiler's added together.
+The compiler's process ends after a large lesson, so the small one pays for a new start.
+"""
 
 import contextlib
 import json

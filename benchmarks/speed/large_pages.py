@@ -1,4 +1,8 @@
-"""What a large page costs in memory, and what it costs other callers."""
+"""What a large page costs in memory, and what it costs other callers.
+
+Memory is the resident size of the server and its workers. The 10 MB page is a table of 100,000 rows: its parsed tree
+alone is 20 times its size, and its main content is a copy of that.
+"""
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,7 @@
-"""The memory of a server with no browser, over many calls."""
+"""The memory of a server with no browser, over many calls.
+
+It is the resident size of the server and its children, after one lesson and many small reads, with no model.
+"""
 
 import contextlib
 

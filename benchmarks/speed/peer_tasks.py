@@ -1,4 +1,8 @@
-"""Do a lab task through a peer as an agent would that makes no mistake and takes no time to think."""
+"""Do a lab task through a peer as an agent would that makes no mistake and takes no time to think.
+
+The peer's browser is running and signed in. It takes a snapshot only for a new page's refs and for the answer. Nothing
+sleeps between calls, but a peer keeps its own waits, such as Playwright's 500 ms after a click.
+"""
 
 import contextlib
 import time

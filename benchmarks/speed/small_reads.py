@@ -1,4 +1,8 @@
-"""A warm read of the small site against the floor, from one client and from many."""
+"""A warm read of the small site against the floor, from one client and from many.
+
+No single part explains the gap. The checks, the ledger with its writer thread, HTTP with the key, and the request to
+the site each take a tenth to a quarter of a read's CPU time.
+"""
 
 import contextlib
 import time

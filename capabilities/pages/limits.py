@@ -1,4 +1,4 @@
-"""The limits of a one-off read. docs/pages.md states them."""
+"""The limits of a one-off read. docs/pages.md states the main ones."""
 
 WORK_SECONDS = 30
 MOST_MEMORY = 2 << 30

@@ -1,4 +1,9 @@
-"""Score tools against a task. The weights were fitted to benchmarks/discovery, without its held-out set."""
+"""Score tools against a task. The weights were fitted to benchmarks/discovery, without its held-out set.
+
+The names of a tool's outputs count, since they put the right tool first for about 3 more tasks in 100. Two rerankers
+(ms-marco-MiniLM-L6-v2 and mmarco-mMiniLMv2) and likeness to earlier tasks gained nothing in English and little in other
+languages, so neither is used.
+"""
 
 import heapq
 import math
