@@ -1,4 +1,5 @@
 """Fill a throwaway server, and take a picture of each page of its console: wide and light, and narrow and dark.
+It fails if Tab does not reach every control of a page.
 
 .venv/bin/python -m benchmarks.screenshots FOLDER
 """
@@ -11,7 +12,7 @@ from pathlib import Path
 from patchright.sync_api import sync_playwright
 
 from mcp_server.demo.shop import shop as demo_shop
-from tests.mcp_server.console.browsing import press, shows
+from tests.mcp_server.console.browsing import check_keyboard, press, shows
 from tests.support import desk_tasks
 from tests.support.automation import act, add_schedule, add_workflow, fire, open_shop, start_batch, upload
 from tests.support.desk import open_desk
@@ -188,6 +189,7 @@ def main(folder):
                 tab.set_viewport_size({"width": width, "height": 500})
                 tab.wait_for_timeout(500 if page == "live" else 0)
                 tab.screenshot(path=folder / f"{page}-{scheme}.png", full_page=True)
+            check_keyboard(tab)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ from patchright.async_api import BrowserContext, ElementHandle, Page
 
 from capabilities.accounts.audit import AuditAction
 from capabilities.accounts.kept_sessions import KeptSession
-from capabilities.accounts.requests import NewLogin
 from capabilities.accounts.sign_in.forms import find_login_forms, shows_login_form
-from capabilities.accounts.typed_logins import signed_in_with
+from capabilities.accounts.typed_logins import TypedLogin, last_sign_in
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
 from capabilities.browser.capture import Capture
@@ -171,25 +170,25 @@ class BrowserAccount:
     def note_typed(self, typed: TypedPassword, *, is_edit: bool) -> None:
         self._typed = [*(self._typed[:-1] if is_edit else self._typed), typed]
 
-    async def typed_login(self) -> NewLogin | None:
+    async def typed_login(self) -> TypedLogin | None:
         """The login that a person has signed in with. While a form still asks for one, it may be a wrong one."""
         if not self._typed or await shows_login_form(self._context):
             return None
-        return await asyncio.to_thread(signed_in_with, self._typed[-1], await self._capture.exchanges())
+        names = self.login.names if self.login else None
+        typed = await asyncio.to_thread(last_sign_in, self._typed, await self._capture.exchanges(), names)
+        if typed and not typed.names:  # it may be a shared link's, and would replace an account's
+            saved = await self._vault.logins.at(self._workspace_id, typed.given.origin)
+            return None if any(login.names for login in saved) else typed
+        return typed
 
     async def keep_typed(self, caller: Caller) -> None:
-        if given := await self.typed_login():
-            login, _ = await self._vault.save(caller, given, announce=False)
+        if typed := await self.typed_login():
+            login, _ = await self._vault.save(caller, typed.given, announce=False)
             await self._vault.logins.note_success(login)
-            self.take_as(login)
-            self.filled |= given.secrets
-            self._sign_in_after = self._typed[-1].at
-
-    def take_as(self, login: Login) -> None:
-        """A person has signed in by hand, so the browser's session is this login's."""
-        self.login, self._has_signed_in = login, True
-        self._interceptor.logins.append(login)
-        self._hidden.update(login.hidden_values)
+            self.login, self._has_signed_in, self._sign_in_after = login, True, typed.at
+            self._interceptor.logins.append(login)
+            self._hidden.update(login.hidden_values)
+            self.filled |= typed.given.secrets
 
     async def check_password(self, *, is_over: bool = False) -> str | None:
         """A password that the site has refused is not sent again, from anywhere."""

@@ -24,8 +24,11 @@ async def sign_in(request: Request) -> Response:
         return _page(404, notice=problem.message)
     if request.method != "POST":
         return _page(run=run, asked=asked)
-    typed = {name: value for name, value in (await form_of(request)).items() if name in _FIELDS}
+    form = await form_of(request)
+    typed = {name: value for name, value in form.items() if name in _FIELDS}
     try:
+        if "takes_a_name" in form and not typed.get("username", "").strip():
+            raise Problem("invalid_request", "Give the username, or untick that the site takes one.")
         run = await core.waiting_runs.answer_link(token, typed)
     except Problem as problem:
         return _page(422, run=run, asked=asked, fault=problem.message)

@@ -67,6 +67,8 @@ class Kiosk:
             response = RedirectResponse("/orders", 303)
             response.set_cookie("sessionid", token, httponly=True)
             return response
+        if form:
+            return RedirectResponse("/login?refused", 303)
         fields = (
             "<input name=username aria-label=User>",
             "<input id=secret name=password type=password aria-label=Password>",
@@ -92,6 +94,13 @@ class Kiosk:
             table,
         )
         return page("Orders", f"<form method=post>{lines(*parts)}</form>")
+
+    def on_staff(self, request, form):
+        self.heard += form.values()
+        fields = "<input name=username aria-label=User>", "<input name=password type=password aria-label=Password>"
+        return (
+            self.on_search(request, form) if form else page("Staff", f"<form method=post>{lines(*fields)}<button>Add")
+        )
 
     def on_controls(self, request, form):
         parts = (

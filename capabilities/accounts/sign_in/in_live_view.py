@@ -28,10 +28,10 @@ async def keep_sign_in(
     typed = await browser.account.typed_login()
     accounts = await vault.accounts_for(caller.workspace_id, origin, [purpose.login_ref] if purpose.login_ref else [])
     login = browser.account.login or (accounts[0] if purpose.login_ref and accounts else None)
-    if typed and login and login.names and login.names.isdisjoint(map(str.casefold, (typed.username, typed.email))):
+    if typed and login and login.names and login.names.isdisjoint(typed.names):
         raise Problem("invalid_request", f"This is for {login.caption}, and you have signed in under another name.")
     if typed:
-        saved, _ = await vault.save(caller, typed, announce=False)
+        saved, _ = await vault.save(caller, typed.given, announce=False)
         if saved in await vault.accounts_for(caller.workspace_id, origin):  # not so at a provider that is new to it
             login = saved
     if login is None:

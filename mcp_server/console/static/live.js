@@ -172,7 +172,7 @@ function finishInputFirst(form) {
 if (isInControl) {
   parts.stage.classList.add("is-ours");
   forwardPointer(parts.canvas, parts.keys, { send, pick, size: () => state.size, isPicking: () => lesson?.isPicking() });
-  forwardKeys(parts.keys, send, () => root.querySelector(":scope > form :is(input, button):not([type=hidden])").focus());
+  forwardKeys(parts.keys, send, () => root.querySelector(":is(.hint, :scope > form) :is(input, button):not([type=hidden])").focus());
   takeCommands();
   finishInputFirst(root.querySelector(":scope > form"));
   fitToStage();

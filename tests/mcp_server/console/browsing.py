@@ -20,6 +20,30 @@ def shows(tab, text):
     expect(tab.locator("main")).to_contain_text(text)
 
 
+_UNREACHED = """(controls) => controls.filter((each) => each.checkVisibility() && !each.dataset.reached)
+  .filter((each) => each.type !== "radio" || !document.querySelector(`[name="${each.name}"][data-reached]`))
+  .map((each) => each.outerHTML)"""
+_NOTE_FOCUS = """() => addEventListener("keyup", () => {
+  const control = document.activeElement, around = [control, control.closest(".cm-editor, .stage") ?? control];
+  if (around.some((each) => getComputedStyle(each).outlineStyle !== "none")) control.dataset.reached = "yes";
+})"""
+
+
+def check_keyboard(tab):
+    """Tab reaches each control of the page, and shows where it is."""
+    controls = tab.locator("a[href], summary, :is(button, input, select, textarea):enabled")
+    tab.evaluate(_NOTE_FOCUS)
+    for _ in range(3 * controls.count()):  # a date has a stop for each part
+        if not controls.evaluate_all(_UNREACHED):
+            return
+        if tab.evaluate("document.activeElement.matches('.stage textarea')"):
+            tab.keyboard.press("Escape")
+            tab.keyboard.press("Escape")
+        else:
+            tab.keyboard.press("Tab")
+    assert controls.evaluate_all(_UNREACHED) == [], tab.url
+
+
 def check_accessibility(tab, url):
     """Wide and light, and narrow and dark."""
     tab.goto(url)

@@ -1,14 +1,17 @@
 """A person uses the server's browser through the console: to teach, to sign in, and to help an agent."""
 
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from patchright.sync_api import expect
 
-from tests.mcp_server.console.browsing import check_accessibility, press, shows, visit
+from tests.mcp_server.console.browsing import check_accessibility, check_keyboard, press, shows, visit
+from tests.support import jobs
 from tests.support.kiosk import LINE, PASSWORD, open_kiosk
-from tests.support.servers import wait_until
+from tests.support.models import call, open_model
+from tests.support.servers import unbrowse, wait_until
 from tests.support.teacher import Teacher
 from tests.support.visitors import Visitor
 
@@ -52,9 +55,9 @@ def open_browser(tab, url):
     tab.wait_for_url("**/live/*")
 
 
-def type_login(tab, password=PASSWORD):
+def type_login(tab, password=PASSWORD, name="ada"):
     click(tab, 0)
-    tab.keyboard.type("ada")
+    tab.keyboard.type(name)
     tab.keyboard.press("Tab")
     tab.keyboard.type(password)
 
@@ -95,6 +98,7 @@ def test_a_read_is_taught_by_clicking_its_values_and_tried_before_it_is_saved(ow
     lesson = owner.url
     for url in (lesson.removesuffix("/lesson"), f"{server.console}/teach", lesson):
         check_accessibility(owner, url)
+        check_keyboard(owner)
     run = server.run(saved_tool(owner), {"query": "Teapot"})
     assert run["result"]["items"] == [
         {"product": "Glass Teapot", "price": 12.5},
@@ -194,12 +198,58 @@ def test_a_refused_password_is_not_saved(owner, server, kiosk):
     open_browser(owner, f"{kiosk.url}/login")
     type_login(owner, "not the password")
     owner.keyboard.press("Enter")
+    arrives_at(owner, "?refused")
     owner.get_by_label("Address").fill(f"{kiosk.url}/search?q=Tray")
     owner.keyboard.press("Enter")
     owner.get_by_label("It only reads").check()
     press(owner, "Learn")
     shows(owner, "Oak Tray")
     assert server.rest("GET", "/logins").json()["logins"] == before
+
+
+def test_of_several_passwords_the_one_that_signed_in_is_saved(owner, server, kiosk):
+    open_browser(owner, f"{kiosk.url}/login")
+    type_login(owner, "not the password")
+    owner.keyboard.press("Enter")
+    arrives_at(owner, "?refused")
+    for path, name, password, ends_at in (("login", "ada", PASSWORD, "/orders"), ("staff", "bo", "Bo's own 77!", "")):
+        owner.get_by_label("Address").fill(f"{kiosk.url}/{path}")
+        owner.keyboard.press("Enter")
+        type_login(owner, password, name)
+        owner.keyboard.press("Enter")
+        arrives_at(owner, ends_at)
+    wait_until(lambda: owner.title() and kiosk.heard)
+    owner.get_by_label("Address").fill(f"{kiosk.url}/orders")
+    owner.keyboard.press("Enter")
+    owner.get_by_label("It only reads").check()
+    press(owner, "Learn")
+    expect(owner.get_by_role("alert").or_(owner.get_by_text("not saved yet"))).to_be_visible()
+    assert len(server.rest("GET", "/logins").json()["logins"]) == 1
+    kiosk.sessions.clear()
+    assert server.run(orders_tool(server, kiosk))["status"] == "succeeded"
+
+
+def test_a_job_waits_while_a_person_has_its_browser(tab, kiosk, tmp_path):
+    with open_model() as model, unbrowse(tmp_path / "home", **model.settings()) as server:
+        go_on = threading.Event()
+        look = call("unbrowse_browse_snapshot")
+        opening = call("unbrowse_browse_open", url=kiosk.url)
+        model.script(opening, lambda seen: go_on.wait(60) and look, look, call("give_up", reason="Enough."))
+        job_id = jobs.start(server, f"Look at {kiosk.url}")
+        wait_until(lambda: len(model.seen) == 2)
+        tab.goto(server.cli("open").stdout.strip())
+        tab.goto(f"{server.console}/jobs/{job_id}")
+        visit(tab, "Watch its browser")
+        press(tab, "Take over")
+        click(tab, 0)
+        go_on.set()
+        tab.keyboard.type("Tray\n")
+        arrives_at(tab, "?q=Tray")
+        assert len(model.seen) == 2
+        press(tab, "Hand back")
+        jobs.follow(server, job_id)
+        refusal, page = model.seen[3].results[1:]
+        assert refusal["error"]["code"] == "taken_over" and "Oak Tray" in page["text"]
 
 
 def test_paste_prompts_files_tabs_and_scrolling_reach_the_page_and_escape_leaves_it(owner, kiosk):
@@ -225,7 +275,7 @@ def test_paste_prompts_files_tabs_and_scrolling_reach_the_page_and_escape_leaves
     owner.mouse.wheel(0, 300)
     for _ in range(2):
         owner.keyboard.press("Escape")
-    expect(owner.get_by_label("It only reads")).to_be_focused()
+    expect(owner.get_by_role("button", name="Fill in the saved login")).to_be_focused()
     wait_until(lambda: owner.title() and "scrolled" in kiosk.heard)
     assert kiosk.heard == ["Größe 茶", "B4", "in a file", "scrolled"]
 
