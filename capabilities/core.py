@@ -31,6 +31,9 @@ from capabilities.egress.gate import Gate
 from capabilities.egress.rate_limit import RateLimiter, SharedRateLimiter
 from capabilities.egress.transport import HttpTransport
 from capabilities.errors import Problem
+from capabilities.goals.links import GoalLinks
+from capabilities.goals.planning import GoalPlanner
+from capabilities.goals.store import GoalStore
 from capabilities.learning.indexing.indexer import Indexer
 from capabilities.learning.jobs import LearningJobs
 from capabilities.learning.learner import Learner
@@ -171,6 +174,9 @@ class _PageParts:
 class _AutomationParts:
     batches: Batches
     schedules: Schedules
+    goals: GoalStore
+    goal_links: GoalLinks
+    goal_planner: GoalPlanner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -204,7 +210,7 @@ async def open_core(options: CoreOptions) -> AsyncIterator[Core]:
         runs = _build_runs(options, storage, access, registry, learning)
         isolated = IsolatedWork()
         pages = _build_pages(options, storage, access, runs, isolated)
-        automation = _build_automation(options, storage, access, runs, isolated)
+        automation = _build_automation(options, storage, access, registry, runs, isolated)
         areas = (storage, access, registry, learning, runs, pages, automation)
         yield Core(**{name: part for area in areas for name, part in vars(area).items()})
 
@@ -412,7 +418,12 @@ def _build_pages(
 
 
 def _build_automation(
-    options: CoreOptions, storage: _StorageParts, access: _SiteAccessParts, runs: _RunParts, isolated: IsolatedWork
+    options: CoreOptions,
+    storage: _StorageParts,
+    access: _SiteAccessParts,
+    registry: _RegistryParts,
+    runs: _RunParts,
+    isolated: IsolatedWork,
 ) -> _AutomationParts:
     services = Services(
         ledger=runs.ledger,
@@ -429,4 +440,11 @@ def _build_automation(
     runs.ledger.listeners.append(StepFollower(services).on_stop)
     batches = Batches(services, runs.engine, BatchIntake(services, storage.files, isolated, options.max_runs))
     runs.maintenance.also_prune.append(batches.store.prune)
-    return _AutomationParts(batches=batches, schedules=Schedules(services, runs.engine, access.send))
+    goals = GoalStore(storage.database)
+    return _AutomationParts(
+        batches=batches,
+        schedules=Schedules(services, runs.engine, access.send),
+        goals=goals,
+        goal_links=GoalLinks(storage.database, registry.catalog),
+        goal_planner=GoalPlanner(goals, registry.catalog, registry.tool_search),
+    )

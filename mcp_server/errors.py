@@ -15,6 +15,7 @@ _STATUSES = {
     "idempotency_conflict": 409,
     "stale_revision": 409,
     "still_working": 409,
+    "title_in_use": 409,
     "too_large": 413,
     "misdirected": 421,
     "rate_limited": 429,
@@ -27,7 +28,7 @@ _SECONDS_TO_WAIT = {"rate_limited": 30, "storage_unavailable": 5, "node_unreacha
 
 
 _DAEMON_PATH = re.compile(
-    r"/(acp|agent|chat|embeddings|index|jobs|memory|pair|sessions(\.json)?|share|stream|view|voice|webhook)(/|$)"
+    r"/(acp|agent|chat|embeddings|index|jobs|memory|pair|sessions(\.json)?|share|stream|v1/goals|watch|view|voice|webhook)(/|$)"
 )
 _DAEMON_TEXTS = {
     "unauthorized": "Missing or invalid Authorization: Bearer <token>",

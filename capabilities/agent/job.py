@@ -33,6 +33,9 @@ class JobOptions(ModelArguments):
 class JobRequest(JobOptions):
     task: Annotated[JobText, Field(min_length=1)]
     context: JobText = ""
+    goal_id: str | None = Field(default=None, max_length=200)
+    workspace: JobText = ""
+    """Without a `goal_id`, the label whose pinned goal the job is linked to."""
 
 
 class ResumeJobRequest(JobOptions):

@@ -63,6 +63,8 @@ def _check_queue_length(connection: Connection, workspace_id: str) -> None:
 class JobStore:
     def __init__(self, node: ClusterNode) -> None:
         self._node, self._database, self._watchers = node, node.database, Watchers()
+        self.on_add: list[Callable[[Connection, Job], None]] = []
+        """Each is called in the transaction that stores a new job."""
         node.on("job", self._wake)
 
     async def add(self, job: Job) -> None:
@@ -71,6 +73,8 @@ class JobStore:
         def change(connection: Connection) -> None:
             connection.execute(insert(jobs).values(row))
             _check_queue_length(connection, job.workspace_id)
+            for also in self.on_add:
+                also(connection, job)
 
         await self._database.write(change, job.workspace_id)
 

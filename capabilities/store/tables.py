@@ -450,6 +450,47 @@ memory_links = Table(
     Index("memory_links_by_end", "to_id"),
 )
 
+goals = Table(
+    "goals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), nullable=False),
+    Column("workspace", Text, nullable=False),  # the caller's own label, or empty
+    Column("title", Text, nullable=False),
+    Column("folded_title", Text, nullable=False),
+    Column("statement", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("success_criteria", JSON, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("parent_goal_id", Text, nullable=False),  # or empty; no foreign key, so that rows copy in any order
+    Column("current_plan", JSON(none_as_null=True)),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Index("goals_by_title", "workspace_id", "workspace", "folded_title", unique=True),
+)
+
+goal_links = Table(
+    "goal_links",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("goal_id", Text, ForeignKey("goals.id", ondelete="CASCADE"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("target_id", Text, nullable=False),
+    Column("linked_at", BigInteger, nullable=False),
+    Column("note", Text),
+    Index("goal_links_by_goal", "goal_id", "id"),
+    Index("goal_links_by_target", "target_id"),
+)
+
+goal_pins = Table(
+    "goal_pins",
+    metadata,
+    Column("workspace_id", Text, ForeignKey("workspaces.id"), primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("goal_id", Text, ForeignKey("goals.id", ondelete="CASCADE"), nullable=False),
+    Column("pinned_at", BigInteger, nullable=False),
+)
+
 MASTER_KEYS_IN_USE = union(
     select(logins.c.key_id),
     select(kept_sessions.c.key_id),

@@ -11,6 +11,7 @@ from capabilities.agent.models.providers import PROVIDER_NAMES, ModelOptions
 from capabilities.agent.services import AgentServices
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
+from capabilities.goals.links import link_new_job
 from capabilities.pages.requests import ScrapeRequest
 from mcp_server.auth.keys import Keys
 from mcp_server.daemon.job_batches import CoreBatches
@@ -76,6 +77,7 @@ def create_agent(core: Core, keys: Keys, settings: Settings) -> JobRunner:
     )
     models = ModelGateway(model_options(settings))
     jobs = JobRunner(services, models, max_jobs=settings.max_jobs, keep_days=settings.keep_runs_days)
+    jobs.store.on_add.append(link_new_job)
     if not models.missing_setting:
         core.delegator.agent = JobDelegate(jobs, core.ledger)
     elif settings.provider or settings.model:

@@ -75,12 +75,18 @@ class ModelGateway:
             return f"UNBROWSE_PROVIDER (one of {', '.join(self.providers)}) and UNBROWSE_MODEL"
         return self.providers[self.default.provider].missing_setting
 
-    def choose(self, provider: str | None = None, model: str | None = None) -> ModelChoice:
-        """Take the request's choice if it is complete and its provider is set up, and otherwise the server's."""
+    def requested(self, provider: str | None, model: str | None) -> ModelChoice | None:
+        """A request's choice, if it is complete and its provider is set up."""
         name, model = (provider or "").strip().lower(), (model or "").strip()
         name = _PROVIDER_ALIASES.get(name, name)
         if model and name in self.providers and not self.providers[name].missing_setting:
             return ModelChoice(name, model)
+        return None
+
+    def choose(self, provider: str | None = None, model: str | None = None) -> ModelChoice:
+        """Take the request's choice if it can be used, and otherwise the server's."""
+        if choice := self.requested(provider, model):
+            return choice
         if self.default is None or self.missing_setting:
             raise Problem("no_model", f"No model is configured. Set {self.missing_setting}, and restart the server.")
         return self.default
@@ -117,6 +123,14 @@ class ModelGateway:
                     raise
                 yield Retry(error.message, attempt, attempts, round(pause * 1000))
                 await asyncio.sleep(pause)
+
+    async def answer(self, choice: ModelChoice, instructions: str, question: str) -> str:
+        """The whole text of one reply, with no tools and no retry."""
+        messages = [ChatMessage("system", instructions), ChatMessage("user", question)]
+        replies = [part async for part in self.ask(choice, messages) if isinstance(part, ModelReply)]
+        if not replies or replies[-1].is_cut:
+            raise Problem("model_error", f"The reply from {choice.provider} was cut short. Ask again.")
+        return replies[-1].message.content
 
     async def aclose(self) -> None:
         for client in self._clients.values():

@@ -54,11 +54,15 @@ class BatchRow:
             "index": self.place,
             **({"line": self.line} if self.line else {}),
             "input": self.input,
-            "status": _SHOWN_AS.get(self.status, self.status),
+            "status": shown_as(self.status),
             "runId": self.run_id,
             "result": select_parts(self.result or {}, selection)[0] if is_selected else self.result,
             "error": self.error,
         }
+
+
+def shown_as(stored: str) -> str:
+    return _SHOWN_AS.get(stored, stored)
 
 
 def stored_as(*statuses: ShownStatus | None) -> list[str]:
@@ -140,7 +144,7 @@ class BatchRows:
         def count(connection: Connection) -> Json:
             counts = dict.fromkeys(("total", "succeeded", "failed", "outcomeUnknown", "skipped", "pending"), 0)
             for status, number in connection.execute(query):
-                shown = _SHOWN_AS.get(status, status)
+                shown = shown_as(status)
                 counts[_COUNTED_AS.get(shown, shown)] += number
                 counts["total"] += number
                 if status == "previewed":  # they are among the pending

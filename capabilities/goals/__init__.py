@@ -1,0 +1,1 @@
+"""Goals: what a workspace is working towards, and the work that serves each."""

@@ -1,0 +1,112 @@
+"""A goal's links: to work of its own workspace, and notes."""
+
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from capabilities.agent.job import Job
+from capabilities.basics import Json, new_id, now_ms
+from capabilities.errors import Problem
+from capabilities.goals.goal import Goal, GoalLinkRequest, LinkKind
+from capabilities.goals.store import require_goal
+from capabilities.goals.work import DELETED, TABLE_OF, LinkedWork, work_among
+from capabilities.registry.catalog import Catalog
+from capabilities.store.database import Database
+from capabilities.store.tables import goal_links, goal_pins, goals
+
+_IS_TO_WORK = goal_links.c.kind.in_(TABLE_OF)
+
+
+@dataclass(frozen=True)
+class GoalLink:
+    id: str
+    goal_id: str
+    kind: LinkKind
+    target_id: str
+    linked_at: int
+    note: str | None
+    work: LinkedWork | None = None
+    """None for a note or a recap, whose target is the caller's own reference."""
+
+    @property
+    def noun(self) -> str:
+        return "job" if self.kind == "session" else self.kind
+
+    def describe(self) -> Json:
+        fields = {name: getattr(self, name) for name in goal_links.c.keys()}  # noqa: SIM118
+        work = self.work
+        return fields | ({"status": work.status, "title": work.title, "detail": work.detail} if work else {})
+
+
+def _insert(connection: Connection, goal_id: str, kind: LinkKind, target_id: str, note: str = "") -> str:
+    link_id, now = new_id("link"), now_ms()
+    values = {"id": link_id, "goal_id": goal_id, "kind": kind, "target_id": target_id, "note": note or None}
+    connection.execute(insert(goal_links).values(linked_at=now, **values))
+    connection.execute(update(goals).filter_by(id=goal_id).values(updated_at=now))
+    return link_id
+
+
+def link_new_job(connection: Connection, job: Job) -> None:
+    """Link a job, as it is stored, to the goal that it names, or else its label's pin, or else the pin without one."""
+    if goal_id := job.request.goal_id:
+        require_goal(connection, job.workspace_id, goal_id)
+    else:
+        query = select(goal_pins).filter_by(workspace_id=job.workspace_id)
+        pins = {row.label: row.goal_id for row in connection.execute(query)}
+        goal_id = pins.get(job.request.workspace.strip(), pins.get(""))
+    if goal_id:
+        _insert(connection, goal_id, "job", job.id)
+
+
+@dataclass(frozen=True)
+class GoalLinks:
+    database: Database
+    catalog: Catalog
+
+    async def add(self, goal: Goal, wanted: GoalLinkRequest) -> GoalLink:
+        """Work that is linked already keeps its link, and gets the new note."""
+        kind, target_id, table = wanted.kind, wanted.target_id, TABLE_OF.get(wanted.kind)
+        if not target_id and not (kind == "note" and wanted.note):
+            raise Problem("invalid_request", "Give a target_id, or for a note its text.")
+
+        def change(connection: Connection) -> str:
+            require_goal(connection, goal.workspace_id, goal.id)
+            if table is None:
+                return _insert(connection, goal.id, kind, target_id, wanted.note)
+            if not connection.scalar(select(table.c.id).filter_by(workspace_id=goal.workspace_id, id=target_id)):
+                raise Problem("not_found", f"target_id: this workspace has no {kind} with that id.")
+            same = select(goal_links.c.id).filter_by(goal_id=goal.id, target_id=target_id).where(_IS_TO_WORK)
+            if not (link_id := connection.scalar(same)):
+                return _insert(connection, goal.id, kind, target_id, wanted.note)
+            if wanted.note:
+                connection.execute(update(goal_links).filter_by(id=link_id).values(note=wanted.note))
+            return str(link_id)
+
+        return await self.get(goal, id=await self.database.write(change, goal.workspace_id))
+
+    async def get(self, goal: Goal, **columns: str) -> GoalLink:
+        if all(map(str.isprintable, columns.values())) and (found := await self.of(goal, **columns)):
+            return found[0]
+        raise Problem("not_found", "The goal has no such link.")
+
+    async def remove(self, goal: Goal, link_id: str) -> None:
+        removal = delete(goal_links).filter_by(id=(await self.get(goal, id=link_id)).id)
+        await self.database.write(lambda connection: connection.execute(removal), goal.workspace_id)
+
+    async def of(self, goal: Goal, **columns: str) -> list[GoalLink]:
+        """Newest first, each with its work as it stands now."""
+        query = select(goal_links).filter_by(goal_id=goal.id, **columns)
+        targets = query.with_only_columns(goal_links.c.target_id).where(_IS_TO_WORK)
+
+        def read(connection: Connection) -> tuple[list[GoalLink], dict[str, LinkedWork]]:
+            rows = connection.execute(query.order_by(goal_links.c.id.desc())).mappings()
+            return [GoalLink(**row) for row in rows], work_among(connection, targets)
+
+        links, work = await self.database.read(read)
+        for target_id, each in work.items():
+            if each.capability_id and not each.title:
+                tool = await self.catalog.find(goal.workspace_id, each.capability_id)
+                work[target_id] = replace(each, title=tool.harness.metadata.title if tool else each.capability_id)
+        return [
+            replace(link, work=work.get(link.target_id, DELETED)) if link.kind in TABLE_OF else link for link in links
+        ]

@@ -1,0 +1,83 @@
+"""A goal's jobs, plan and recap, with a scripted model."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from capabilities.goals.planning import steps_in
+from tests.support.goals import add_goal, goal_of, link, links_of, pin, post
+from tests.support.jobs import follow, record_of, work
+from tests.support.models import Refusal, Reply, call
+
+
+def targets(server, goal_id):
+    return [each["target_id"] for each in links_of(server, goal_id)]
+
+
+def test_a_new_job_is_linked_to_the_pinned_goal_unless_it_names_another(agent, model):
+    model.script("Done.")
+    main, leeds, own = (add_goal(agent, title, statement=f"Say {title}") for title in ("Main", "Leeds", "Own"))
+    unpinned = work(agent, "Say so").id
+    pin(agent, main)
+    pin(agent, leeds, workspace="Leeds")
+    plain, labelled, unknown = (work(agent, "Say so", workspace=label).id for label in (None, "Leeds", "York"))
+    acp = agent.http("POST", "/acp/v1/tasks", json={"task": "Say so"}).json()["id"].removeprefix("acp-")
+    started = post(agent, own, "start").json()
+    watched = agent.http("POST", f"/watch/goals/{own}/start", json={"task": "Hi", "approval": "full-auto"}).json()
+    assert {follow(agent, each).ending["type"] for each in (acp, *targets(agent, own))} == {"complete"}
+    assert (targets(agent, main), targets(agent, leeds)) == ([acp, unknown, plain], [labelled])
+    assert [each["id"] for each in links_of(agent, own)] == [watched["link_id"], started["link_id"]]
+    assert record_of(agent, started["session_id"])["task"] == "Say Own"
+    assert record_of(agent, watched["session_id"])["approval"] == "suggest"
+    assert link(agent, own, "session", started["session_id"])["id"] == started["link_id"]
+    other = agent.in_new_workspace()
+    assert post(other, add_goal(other), "link", kind="job", target_id=unpinned).status_code == 404
+    assert other.http("POST", "/agent", json={"task": "Hi", "goal_id": own}).status_code == 404
+    assert other.http("GET", "/jobs").json() == []
+
+
+def test_a_plan_takes_one_call_that_is_shown_the_tools(agent, model, shop):
+    tool = agent.add(f"{shop.url}/products", metadata={"title": "List the products in stock"})
+    goal_id = add_goal(agent, "Be ready", success_criteria=["List the products in stock"])
+    model.script(lambda seen: f"A plan:\n1. List them [{seen.known_tools[0]['id']}]\n2) Order more [made.up]")
+    planned = post(agent, goal_id, "plan", provider="anthropic", model="other").json()
+    steps = [{"description": "List them", "tool": tool}, {"description": "Order more [made.up]", "tool": None}]
+    assert planned["current_plan"]["steps"] == steps and len(model.seen) == 1
+    assert planned["plan_provider_override_applied"] and planned["current_plan"]["model"] == "other"
+    planned = post(agent, goal_id, "plan", provider="xai", model="other").json()
+    assert (planned["plan_provider_override_applied"], planned["plan_provider_requested"]) == (False, "xai")
+    for reply in ("I cannot.", Reply("1. Half", ending="cut"), Refusal(500)):
+        model.script(reply)
+        assert post(agent, goal_id, "plan").status_code == 502
+
+    def patch(**changes):
+        return agent.http("PATCH", f"/v1/goals/{goal_id}", json=changes).json()
+
+    assert patch(tags=["q1"], statement="")["current_plan"] == planned["current_plan"]
+    assert patch(success_criteria=["Another"])["current_plan"] is None
+    model.script(lambda seen: patch(statement="Changed meanwhile") and "1. For the old one")
+    assert post(agent, goal_id, "plan").status_code == 409 and goal_of(agent, goal_id)["current_plan"] is None
+
+
+@given(st.lists(st.sampled_from(["1. ", "2) ", "[", "]", "\n", " ", "\0", "é", "."])).map("".join))
+def test_any_reply_gives_steps_with_text(reply):
+    for step in steps_in(reply, []):
+        assert step["description"].strip() and "\0" not in step["description"] and step["tool"] is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "synthesizer"),
+    [("3", "llm"), ("All 3 jobs are complete.", "heuristic"), ("4", "heuristic"), (Refusal(500), "heuristic")],
+)
+def test_a_model_can_neither_add_progress_to_a_recap_nor_hide_trouble(agent, model, reply, synthesizer):
+    pin(agent, goal_id := add_goal(agent))
+    model.script("Hello.", "Hi.", call("give_up", reason="All went well."))
+    for task in ("Greet", "Wave", "Order"):
+        work(agent, task)
+    model.script(reply)
+    recap = post(agent, goal_id, "recap").json()
+    assert (recap["headline"], recap["recap_synthesizer"]) == ("Jobs: 2 complete, 1 partial.", synthesizer)
+    assert recap["bullets"][0] == 'Job "Order": partial.' and ("warning" in recap) == (synthesizer == "heuristic")
+    chosen = recap["bullets"][1 if synthesizer == "llm" else 2]
+    assert chosen.startswith('Job "Greet": complete. It answered "Hello."') and chosen.endswith("word alone.")
+    assert len(recap["bullets"]) == 3
