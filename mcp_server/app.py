@@ -30,6 +30,7 @@ from mcp_server.console.repeated_forms import RepeatedForms
 from mcp_server.console.responses import STATIC, render, wants_a_page
 from mcp_server.console.routes import PAGE_ROUTES
 from mcp_server.daemon.agent import create_agent, model_options
+from mcp_server.daemon.github import open_reviewer
 from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.descriptions.own_api import document_route
 from mcp_server.errors import error_response, is_daemon_path
@@ -149,6 +150,7 @@ async def open_application(
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         asgi.state.oauth, asgi.state.public_url = oauth, public_url
         asgi.state.agent, asgi.state.indexes = agent, indexes
+        asgi.state.reviewer = await stack.enter_async_context(open_reviewer(core, settings))
         asgi.router.redirect_slashes = False
         async with mcp.running(), site_mcp.running():
             yield Application(asgi, keys, notifier, core.ledger.release_callers)

@@ -69,6 +69,10 @@ def _database_url(url: str) -> str:
     return url
 
 
+def _repository_folder(path: str) -> str:
+    return "/".join(part for part in re.split(r"[/\\]", path.strip()) if part not in ("", "."))
+
+
 POSTGRES_MARK = "on-postgres"
 """A file in the data folder, so that a forgotten variable does not start an empty server."""
 HostList = Annotated[str, AfterValidator(_host_list)]
@@ -206,6 +210,16 @@ class Settings(BaseSettings):
     )
     voyage_url: WebUrl | None = Field(default=None, repr=False, description="The base URL of Voyage.")
     voyage_key: ProviderKey | None = Field(default=None, repr=False, description="The API key for Voyage.")
+    github_webhook_secret: str | None = Field(
+        default=None, repr=False, description="The secret of GitHub's webhook. Without it, no pull request is reviewed."
+    )
+    github_api_url: WebUrl = Field(default="https://api.github.com", description="GitHub's REST API.")
+    github_token: ProviderKey | None = Field(default=None, repr=False, description="The token that posts reviews.")
+    github_app_id: str | None = Field(default=None, description="A GitHub App's id, in place of a token.")
+    github_app_key_file: FilePath | None = Field(default=None, description="That app's private key.")
+    github_pack_folder: Annotated[str, AfterValidator(_repository_folder)] = Field(
+        default="", description="The pack's folder in a repository. Default: its root."
+    )
 
     @property
     def contact_address(self) -> str:

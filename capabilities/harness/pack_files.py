@@ -1,17 +1,26 @@
 """Read and write a folder of harnesses."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from capabilities.errors import Problem
 
 
+def is_yaml(path: PurePath) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def is_hidden(path: PurePath) -> bool:
+    """Hidden folders hold a repository's own files."""
+    return any(part.startswith((".", "__")) for part in path.parts)
+
+
 def read_pack(folder: Path) -> dict[str, str]:
-    """Read every YAML file beneath a folder, by its path there. Hidden folders hold a repository's own files."""
+    """Read every YAML file beneath a folder, by its path there."""
     files = {}
     for path in sorted(folder.rglob("*")):
         inner = path.relative_to(folder)
-        if path.suffix.lower() in (".yaml", ".yml") and not any(part.startswith((".", "__")) for part in inner.parts):
+        if is_yaml(inner) and not is_hidden(inner):
             try:
                 files[inner.as_posix()] = path.read_text(encoding="utf-8-sig")
             except UnicodeDecodeError:

@@ -197,6 +197,18 @@ def _at_their_places(root: yaml.Node, errors: Sequence[LintError]) -> Problem:
     return _invalid(*(Mistake.at(_locate(root, path).start_mark, message) for path, message in errors[:_MOST_LOCATED]))
 
 
+class PlaceFinder:
+    """Finds places in the text of a harness that has been loaded."""
+
+    def __init__(self, source: str | bytes) -> None:
+        self._root = _compose(source)
+
+    def position_of(self, path: KeyPath) -> tuple[int, int]:
+        """The line and the column of the last key on the path that the text has."""
+        mark = _locate(self._root, path, key=True).start_mark
+        return mark.line + 1, mark.column + 1
+
+
 def retitled(source: str, title: str) -> str:
     """Change the title, and leave everything else as its author wrote it."""
     old = _locate(_compose(source), ("metadata", "title"))

@@ -389,6 +389,21 @@ schedule_changes = Table(
     Column("content", JSON, nullable=False),
 )
 
+review_deliveries = Table(
+    "review_deliveries",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("pull", JSON, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", BigInteger, nullable=False),
+    Column("sent_at", BigInteger),
+    Column("findings", Integer, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Index("review_deliveries_due", "status", "due_at"),
+)
+
 notifications = Table(
     "notifications",
     metadata,

@@ -49,6 +49,7 @@ _KEYLESS_PATHS = (
     "/favicon.ico/",
     "/authorize/",
     "/pair/",
+    "/webhook/github/",
     "/acp/v1/capabilities/",
     f"{SIGN_IN_PATH}/",
     f"{CONSOLE_PATH}/",

@@ -22,6 +22,7 @@ from mcp_server.cli import (
     logins,
     pages,
     registry,
+    review,
     runs,
     schedules,
     server,
@@ -84,6 +85,7 @@ for _module in (
     jobs,
     harnesses,
     registry,
+    review,
 ):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -13,7 +13,7 @@ from tests.support.servers import HTTP, MODEL_FOLDER, unbrowse
 from tests.support.visitors import Visitor
 
 HELLO = {"messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello"}]}
-KEYLESS = ("/pair", "/acp/v1/capabilities")
+KEYLESS = ("/pair", "/webhook/github", "/acp/v1/capabilities")
 
 
 def refusal(answer):
@@ -34,7 +34,7 @@ def test_every_route_is_behind_the_door_and_refuses_in_the_specifications_shape(
     assert refusal(server.http("GET", "/jobs/<i>a b%00" + "c" * 300)) == (404, f"No job has the id iab{'c' * 197}.")
     assert refusal(server.http("DELETE", "/jobs"))[0] == 405
     assert refusal(server.http("POST", "/chat", content=b" " * (1 << 21)))[0] == 413
-    for path in ("/memory/stats", "/voice/status", "/webhook/github"):
+    for path in ("/memory/stats", "/voice/status"):
         assert server.http("GET", path).status_code == 404
 
 
