@@ -89,7 +89,9 @@ class DateFormat(Node):
     """A date, written another way. It is read as `given`, or as YYYY-MM-DD."""
 
     date: str = Field(min_length=1, max_length=60)
+    """A format such as `DD.MM.YYYY`, or `unix_seconds` or `unix_ms`."""
     given: str | None = Field(default=None, max_length=60)
+    """The format that the value has, which may include `HH:mm:ss`."""
 
 
 class Arithmetic(Node):
@@ -105,6 +107,7 @@ class Lookup(Node):
     """What is sent for each value that a caller may give. For null, the field is left out."""
 
     lookup: dict[str, str | None] = Field(min_length=1, max_length=300)
+    """Its keys are text, so quote `"true"`."""
 
 
 class IfBlank(Node):
@@ -140,6 +143,7 @@ class Entry(Node):
     """The JSONPath of what is compared in each entry."""
     separator: str = Field(default="", max_length=100)
     first: bool = False
+    """Add at the front."""
     unique: bool = False
     """An entry that is there already is not added again."""
 
@@ -197,6 +201,9 @@ class SecretValue(Node):
     """Something from the vault: a field of the login, or `session.NAME` for a token that the sign-in gave."""
 
     secret: str
+    """`session.NAME` is what the site's pages sent to this origin in the header or field NAME, scheme and all. A
+    session without it sends no such header, and a login with only an API token sends that, in `authorization` after
+    `Bearer`."""
     via: tuple[Transform, ...] = ()
 
 
@@ -218,6 +225,7 @@ class Encode(Node):
     """Structured data written out as text, to stand inside another value."""
 
     encode: Annotated[str, OneOf(registry.text_codecs)]
+    """The format. `bytes` takes base64."""
     value: "Data"
     via: tuple[Transform, ...] = ()
 
@@ -226,6 +234,7 @@ class Generate(Node):
     """A value made afresh for each request."""
 
     generate: Literal["unix_seconds", "unix_ms", "iso_utc", "today", "uuid", "token"]
+    """`today` goes by the server's clock."""
     offset: int = Field(default=0, ge=-(10**10), le=10**10)
     """Seconds to add to the clock."""
     like: str = Field(default="", max_length=100)
