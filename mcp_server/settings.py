@@ -87,7 +87,8 @@ class Settings(BaseSettings):
     host: str = Field(default="127.0.0.1", description="The address to listen on.")
     port: int = Field(default=7878, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
-        default_factory=lambda: user_data_path("unbrowse", appauthor=False), description="The data folder."
+        default_factory=lambda: user_data_path("unbrowse", appauthor=False),
+        description="The data folder. Default: the platform's own.",
     )
     api_key: Annotated[str, AfterValidator(_key)] | None = Field(
         default=None, repr=False, description="For clients, the key to send. On a server's first start, the first key."
@@ -136,7 +137,7 @@ class Settings(BaseSettings):
     vault_key: Annotated[str, AfterValidator(_master_key)] | None = Field(
         default=None,
         repr=False,
-        description="The vault's master key: random text. Default: a key file in the data folder.",
+        description="The vault's master key: 32 or more random characters. Default: `vault.key` in the data folder.",
     )
     input_wait_seconds: float = Field(
         default=900, gt=0, description="How long a run waits for a login or an answer, and its sign-in link lasts."

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import click
 from starlette.routing import Route, WebSocketRoute
 
 from capabilities.basics import CONSOLE_PATH
@@ -46,12 +45,7 @@ def in_code(names: Iterable[str]) -> str:
 
 
 def commands() -> str:
-    rows = []
-    for name, command in unbrowse.commands.items():
-        summary = first_sentence(command.help, f"unbrowse {name}")
-        if isinstance(command, click.Group):
-            summary = f"{summary[:-1]}: {in_code(command.commands)}."
-        rows.append((f"`{name}`", summary))
+    rows = [(f"`{name}`", first_sentence(each.help, f"unbrowse {name}")) for name, each in unbrowse.commands.items()]
     return table(("Command", "What it does"), rows)
 
 

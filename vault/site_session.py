@@ -1,4 +1,8 @@
-"""What a site hands out at sign-in, in a form that both the browser and replay can use."""
+"""What a site hands out at sign-in, in a form that both the browser and replay can use.
+
+A token is known by the header or field that carries it. A sign-in over HTTP, the browser and a HAR then all give the
+same kind of session, and a tool does not depend on which it was.
+"""
 
 import time
 from collections.abc import Iterable, Mapping

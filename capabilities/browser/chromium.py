@@ -57,6 +57,7 @@ class Chromium:
         self._lock = asyncio.Lock()
 
     async def new_context(self) -> BrowserContext:
+        """A context costs far less than a launch. The price is that a crashed browser ends every open session."""
         async with self._lock:
             if self._browser is not None and self._browser.is_connected():
                 # patchright reports the death of its own driver as a bare Exception.

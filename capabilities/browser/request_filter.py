@@ -76,7 +76,10 @@ class PausedRequest:
         await self._route.abort("aborted")
 
     async def fulfill(self, response: Response) -> None:
-        """Give the page the response to a request that the server has sent in its place."""
+        """Give the page the response to a request that the server has sent in its place.
+
+        Writes leave that way, because Chromium sends a request again when its connection breaks.
+        """
         if response.status in (307, 308):  # the browser would send it again
             await self.abort()
             return

@@ -60,7 +60,10 @@ class ClusterNode:
         """Tell the others of a change that is stored already."""
 
     async def catch_up(self) -> None:
-        """Return once every change that was stored before this call has been handled."""
+        """Return once every change that was stored before this call has been handled.
+
+        Each request calls this. A notification alone would let a revoked key, or an old revision, serve one more call.
+        """
 
     def signal_in(self, connection: Connection, topic: SignalTopic, subject: str) -> None:
         """Send a signal when the connection's transaction commits."""

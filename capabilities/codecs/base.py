@@ -7,7 +7,8 @@ from typing import Any, Literal
 from capabilities.codecs.body import RawBody
 
 RAW_ZONE = "body"
-"""Where an operation holds a request body in any format that has no key of its own."""
+"""Where an operation holds a request body in any format that has no key of its own. GraphQL, cursors, typed numbers and
+a sign-in's fields are not looked for in it."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,15 @@ class Codec(ABC):
 
 
 class TextCodec(Codec):
-    """A format that writes a tree as text. It can be a response, a request body, or a value inside another."""
+    """A format that writes a tree as text. It can be a response, a request body, or a value inside another.
+
+    Nothing checks that a codec keeps to these rules:
+
+    - `decode` gives dicts, lists and scalars, in the same shape for every answer. What can repeat is a list even when
+      there is one of it or none, or the checks refuse a search with one hit.
+    - `encode(decode(text))` means the same to the site as `text`, since a request is rebuilt from its tree.
+    - If the format escapes values, `escape` is overridden.
+    """
 
     base64_prefix: str | None = None
     """How a value in this format begins in base64, if sites send it so."""

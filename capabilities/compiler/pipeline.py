@@ -1,4 +1,8 @@
-"""The compiler's entry: recordings and a lesson become drafts. It is pure, and each stage returns a new value."""
+"""The compiler's entry: recordings and a lesson become drafts. It is pure, and each stage returns a new value.
+
+Given further recordings and `Lesson.findings`, the stages keep only the explanations, answers, writes, records and
+checks that hold for all of them. The sign-in comes from the first recording alone.
+"""
 
 import contextlib
 from collections.abc import Sequence

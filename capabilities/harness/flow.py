@@ -1,4 +1,7 @@
-"""A site's sign-in, which all of its tools share. Flows are learned, never imported."""
+"""A site's sign-in, which all of its tools share. Flows are learned, never imported.
+
+A flow is the only thing that is given the password.
+"""
 
 from pydantic import Field
 

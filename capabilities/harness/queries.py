@@ -61,6 +61,7 @@ def json_values(path: str, data: Any) -> list[Any]:
 
 @lru_cache(maxsize=4096)
 def regex(pattern: str) -> Any:
+    """RE2 runs in linear time, so no harness's pattern can stall the server."""
     try:
         return re2.compile(pattern, _QUIET)
     except re2.error as error:

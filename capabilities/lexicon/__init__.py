@@ -1,6 +1,8 @@
 """Every word list, as data. A language is a folder of TOML files, and a list is named `file.key`.
 
-A list is the entries of all languages together, since nothing says which language a site or a task is in.
+A list is the entries of all languages together, since nothing says which language a site or a task is in. So a
+word that means something else in English changes English sites too. Write entries in lower case, with accents. The
+English file says what each list is for. The names of secrets are in `vault/recognition.py`, which cannot import this.
 """
 
 import re

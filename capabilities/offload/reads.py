@@ -1,4 +1,8 @@
-"""Run a read on the event loop while its responses are small, and in a worker from the first that is not."""
+"""Run a read on the event loop while its responses are small, and in a worker from the first that is not.
+
+A parsed page cannot cross to another process, so the worker starts over from the responses so far. The server still
+sends each request, so the gate, pacing and the run's limits apply.
+"""
 
 from capabilities.basics import Json
 from capabilities.errors import Problem

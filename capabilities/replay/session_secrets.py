@@ -2,6 +2,7 @@
 
 A secret in a response becomes a stand-in before any binding, check or result can read it. A stand-in in a request
 becomes the secret at the last moment, on each hop, and only for an origin that the secret belongs to.
+Masking only the result would let a pattern read a secret out one letter at a time.
 """
 
 import json

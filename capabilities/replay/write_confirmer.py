@@ -130,6 +130,7 @@ class WriteConfirmer:
 
     async def _by_name(self, reads: Reads, execution: Execution) -> ConfirmedWrite:
         """Confirm by reading the thing that the write's response named."""
+        # A site may answer a duplicate with the record that it already has.
         if any(self._journal.before.get(self._key(c)) for c in self._harness.outcome if c.appears != "gone"):
             raise _NotConfirmed("The thing that the site named may be one that was there before.")
         for read in reads:

@@ -132,6 +132,7 @@ class WriteSender:
                 return confirmed
             if self._confirmer.has_seen_it:
                 raise Problem("outcome_unknown", f"The site objected: {assessment.said}")
+        # Final, even after a new sign-in: a wrong guess at "rejected" would otherwise cost a duplicate.
         effect.state = "rejected"
         raise assessment.rejection(answer)
 

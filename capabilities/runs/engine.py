@@ -1,7 +1,8 @@
 """Durable queues and schedules. This is the only module that knows DBOS.
 
 A workflow is a fixed shell around one function, whose only argument is the id of a row. DBOS may call that function
-more than once, so the row says what is left to do.
+more than once, so the row says what is left to do. For the same reason a workflow has no steps: a write must not go
+twice. DBOS's deduplication is not used, since an outage during a dequeue would leave that id blocked.
 """
 
 import asyncio

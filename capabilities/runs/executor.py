@@ -125,6 +125,7 @@ class RunExecutor:
     async def _wait_for_sign_in(self, run: Run, sign_in: SignInRequired, scope: CancelScope) -> None:
         """Store the run as waiting, or go on if a login or a code has come since it found that it needs one."""
         answers = self.dispatcher.sign_in_answers
+        # Under the lock that counts the answers, or a code that came just before would wake nobody.
         async with answers.lock(run.workspace_id):
             if sign_in.answers_seen in (None, answers.count(run.workspace_id)):
                 run.require(self.requirement_factory.for_login(sign_in, run.id))

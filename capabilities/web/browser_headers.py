@@ -1,4 +1,7 @@
-"""The one browser that the recorder and replay both name, and the headers that it adds to a request."""
+"""The one browser that the recorder and replay both name, and the headers that it adds to a request.
+
+Some sites end a session when its client changes.
+"""
 
 import sys
 from typing import Any

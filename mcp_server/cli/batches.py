@@ -96,6 +96,9 @@ def batch(
 
     The headings name the inputs, and NAME=VALUE gives one to all rows. A row that has been written is skipped from
     then on, so a corrected file, or the report itself, can be run again. Ctrl-C cancels, and still writes the report.
+
+    It waits up to 5 minutes for a server that restarts. It exits as a run does, with 0 only if every row succeeded, was
+    skipped or, in a dry run, was previewed.
     """
     if out and out.exists() and out.samefile(rows):
         raise click.BadParameter("That is the file with the rows. Give the report another name.", param_hint="--out")

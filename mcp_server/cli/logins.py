@@ -152,7 +152,11 @@ def remove(which: str, yes: bool, as_json: bool) -> None:
 @vault.command()
 @json_flag
 def rotate(as_json: bool) -> None:
-    """Wrap everything in a new master key: a new key file, or the key in UNBROWSE_VAULT_NEW_KEY."""
+    """Wrap everything in a new master key: a new key file, or the key in UNBROWSE_VAULT_NEW_KEY.
+
+    A new key file is written as vault.key.next first, and after a crash the next start finishes or ignores it. With
+    keys of your own, keep both until this has answered: after a crash, exactly one of them opens the whole vault.
+    """
     new_key = os.environ.get("UNBROWSE_VAULT_NEW_KEY", "").strip() or None
     count = operator().call("POST", "/operator/vault/rotate", json={"newKey": new_key})["rewrapped"]
     then = "Set UNBROWSE_VAULT_KEY to it before the server's next start." if new_key else "Back up vault.key again."

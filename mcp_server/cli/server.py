@@ -78,7 +78,10 @@ def demo() -> None:
 
 @click.command("install-browser")
 def install_browser() -> None:
-    """Find a browser for recording, or install one."""
+    """Find a browser for recording, or install one.
+
+    Chromium, Chrome and Edge serve, except as snaps. Root gets Chromium from apt, and others as patchright's download.
+    """
     from patchright.sync_api import sync_playwright
 
     from capabilities.browser.installation import find_browser, install_commands, run_installer

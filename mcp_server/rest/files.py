@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pydantic import Field
 from starlette.responses import Response
 
 from capabilities.basics import Arguments, Json
@@ -17,7 +18,10 @@ _ANY_BYTES = "application/octet-stream"
 
 class _UploadQuery(Arguments):
     name: str = ""
-    purpose: Literal["input", "recording"] | None = None
+    purpose: Literal["input", "recording"] | None = Field(
+        default=None,
+        description="A recording can only be learned from, within an hour. It is the default for a HAR's name.",
+    )
 
 
 async def upload(call: ApiCall) -> Json:

@@ -1,4 +1,8 @@
-"""What callers do with schedules, and the clock that fires them."""
+"""What callers do with schedules, and the clock that fires them.
+
+A schedule's next time is a column, and not one of DBOS's schedules. Backups then carry it, a test can pass the clock
+in, and a server that only reads is spared DBOS's start.
+"""
 
 import asyncio
 import contextlib

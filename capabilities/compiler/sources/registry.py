@@ -1,7 +1,8 @@
 """Every kind of source, and when it is asked. To add a kind, write its file in `kinds/` and list it here.
 
 The sources of one round see the same step, and their candidates are ranked together. A later round sees what the
-earlier ones chose.
+earlier ones chose. Earlier steps are in `context.earlier` for INPUTS, DEPENDENCIES (use those with `offers_values`) and
+WRITES, in `context.repeatable` for SESSION, and in `context.chain` for CHAIN.
 """
 
 from capabilities.compiler.sources.context import Source

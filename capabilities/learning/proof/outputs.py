@@ -1,4 +1,7 @@
-"""The last step of every proof: the tool gets the outputs that its teacher asked for, or a proposal for them."""
+"""The last step of every proof: the tool gets the outputs that its teacher asked for, or a proposal for them.
+
+It comes last because the experiments compare whole answers: a stranger's may have the same few fields as the account's.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

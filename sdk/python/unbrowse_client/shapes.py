@@ -70,6 +70,8 @@ class Events(TypedDict):
 
 
 class Cost(TypedDict):
+    """`calls` counts requests, `passthrough` is the price of `browserMs`, and `inference` counts the agent's tokens."""
+
     calls: int
     browserMs: int
     inference: int
@@ -101,6 +103,10 @@ class StepReport(TypedDict):
 
 
 class RunSummary(TypedDict):
+    """`via` is `rendered` if a browser did more than sign in. `candidateSkill` is a tool or revision that the run
+    learned, and `partOf` names its batch, workflow run or schedule.
+    """
+
     runId: str
     workspaceId: str
     principalId: str
@@ -148,6 +154,11 @@ class Latency(TypedDict):
 
 
 class Hints(TypedDict):
+    """From this revision's last 50 runs, without those that failed on their inputs. `healthy`: 90% succeeded.
+    `failing`: the last three failed. `cooling_down`: the site said 429 within a minute. `needs_sign_in`: the last run
+    was left waiting for a login. `excluded`: quarantined. `cold`: no run has succeeded.
+    """
+
     health: Literal["healthy", "degraded", "failing", "cooling_down", "excluded", "needs_sign_in", "untested"]
     state: Literal["warm", "rendered", "cold"]
     latencyMs: Latency
@@ -156,6 +167,10 @@ class Hints(TypedDict):
 
 
 class Capability(TypedDict):
+    """An `observed` one has `unexplained` values, and a `quarantined` one gives the reason as `quarantine`.
+    `publishedAs` is its public copy. `frozenFields` are the fields of a write that may hold its example's content.
+    """
+
     id: str
     title: str
     description: str
@@ -251,6 +266,8 @@ class Progress(TypedDict):
 
 
 class Job(TypedDict):
+    """A lesson that is being learned. A restart forgets it."""
+
     jobId: str
     status: Literal["working", "succeeded", "failed"]
     progress: NotRequired[Progress]
@@ -386,6 +403,10 @@ class Connection(TypedDict):
 
 
 class Login(Connection):
+    """`hints` has as much of the username and email as tells a site's logins apart, and at most half of a name.
+    `sessions` lists the origins with a kept session.
+    """
+
     hints: dict[str, str]
     fields: list[str]
     status: Literal["ready", "refused"]
@@ -411,6 +432,10 @@ class RemovedLogins(TypedDict):
 
 
 class AuditEntry(Connection):
+    """`action` is `saved`, `updated`, `removed`, `filled`, `sent`, `signed_in`, `refused`, `session_kept` or
+    `session_used`. `actor` is a key, a run, a browser session, `proving`, or `person` for the sign-in page.
+    """
+
     id: str
     at: int
     action: str
