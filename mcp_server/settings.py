@@ -111,7 +111,7 @@ class Settings(BaseSettings):
         default="",
         pattern=r"^(|[^\s()@]+@[^\s()@]+|https?://[^\s()]+)$",
         max_length=200,
-        description="Your email address or a page about you, for sites that want one from a program.",
+        description="Your email address or a page about you, added to a User-Agent that names Unbrowse.",
     )
     ca_bundle: FilePath | None = Field(
         default=None, description="A PEM file of private CAs to trust, besides the usual ones."
@@ -127,7 +127,7 @@ class Settings(BaseSettings):
         default=None, repr=False, description="A postgresql:// or sqlite:/// URL. Default: a file in the data folder."
     )
     node_url: Annotated[str, AfterValidator(_origin)] | None = Field(
-        default=None, description="Where other nodes reach this one. Default: its port, at the address it listens on."
+        default=None, description="Where other nodes reach this one. Default: its own address and port."
     )
     node_timeout_seconds: float = Field(
         default=15, ge=1, le=3600, description="How long a node may be silent before the others take its runs over."

@@ -36,12 +36,13 @@ def test_the_generated_tables_are_current():
     assert checked.returncode == 0, checked.stderr
 
 
-def test_every_harness_key_is_documented():
+def test_every_harness_key_is_documented_or_described_in_the_schema():
     schema = harness_schema()
-    keys = {key for model in (schema, *schema["$defs"].values()) for key in model.get("properties", {})}
-    assert (
-        missing([*keys, *get_args(NamedTransform)], (PAGES["harness"] + PAGES["automation"]).replace("\n", "\n ")) == []
-    )
+    models = (schema, *schema["$defs"].values())
+    keys = [(key, "description" in field) for model in models for key, field in model.get("properties", {}).items()]
+    undescribed = {key for key, _ in keys} - {key for key, is_described in keys if is_described}
+    manual = (PAGES["harness"] + PAGES["automation"]).replace("\n", "\n ")
+    assert missing([*sorted(undescribed), *get_args(NamedTransform)], manual) == []
 
 
 def test_every_error_code_is_documented():

@@ -75,6 +75,7 @@ class Prefill(Node):
     """With `where`, picks the table row that has the form."""
     where: "Condition | None" = None
     row: FormRow | None = None
+    """For a form with numbered rows."""
 
 
 class Action(Node):
@@ -328,6 +329,7 @@ class Guard(Node):
     one_of: tuple[Value, ...] = ()
     blank: bool = False
     message: str = Field(default="", max_length=500)
+    """What the failed run says."""
 
 
 class Unchanged(Node):
@@ -399,6 +401,7 @@ class Check(Condition):
     """What a failure is called. `rejected`, on a write's response, says that the site has turned the write down, unless
     a read shows otherwise."""
     message: str = Field(default="", max_length=500)
+    """What the failed run says."""
 
     @property
     def has_second_opinion(self) -> bool:
@@ -435,6 +438,7 @@ class Output(Reading):
     where: Condition | None = None
     key: Reading | None = None
     key_in_row: Reading | None = None
+    """The place in the row whose value the item must have at `key`."""
     column: str | None = None
     """The cell under this heading. `css` and `pattern` look inside it."""
     label: str | None = None
