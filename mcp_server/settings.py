@@ -103,7 +103,9 @@ class Settings(BaseSettings):
     allow_public: bool = Field(
         default=True, description="Whether hosts outside the allow list may be resolved and reached."
     )
-    rate_limit: int = Field(default=6000, ge=0, description="Requests a minute per key; 0 turns the limits off.")
+    rate_limit: int = Field(
+        default=6000, ge=0, description="Requests a minute per key or address; 0 turns the limits off."
+    )
     site_rate: float = Field(
         default=5, ge=0, description="Requests a second to one site that is not on the allow list; 0 is no limit."
     )
@@ -159,7 +161,7 @@ class Settings(BaseSettings):
         default="bundled", description="The public tools that a server begins with: bundled, none, or a pack's folder."
     )
     keyless_sites: bool = Field(
-        default=False, description="Whether the public tools' sites can be listed and described without a key."
+        default=False, description="Whether public tools, also published ones, can be listed without a key."
     )
     model_folder: Path | None = Field(
         default=None, description="Where the semantic extra's model is. Default: `model` in the data folder."

@@ -65,7 +65,7 @@ def tools(listed: Sequence[BuiltInTool]) -> str:
     """The usual tool list describes the arguments, so the table names only those that it leaves out."""
     rows = []
     for tool in listed:
-        summary = first_sentence(tool.description, tool.name)
+        summary = first_sentence(tool.summary or tool.description, tool.name)
         if tool not in TOOLS:
             summary += f" Takes {in_code(tool.hosted_input_schema['properties'])}."
         elif left_out := (*tool.unlisted, *tool.hosted):

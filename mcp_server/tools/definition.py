@@ -44,6 +44,8 @@ class BuiltInTool:
     """Arguments that another tool's description explains."""
     hosted: tuple[str, ...] = ()
     """Arguments that calls written for the hosted Unbrowse send. They are listed only with ?tools=all."""
+    summary: str = ""
+    """For the manual, where the description's first sentence would not tell a person what the tool does."""
 
     def admit(self, caller: Caller, arguments: Arguments) -> None:
         if caller.only_reads and not (self.read_key(arguments) if callable(self.read_key) else self.read_key):

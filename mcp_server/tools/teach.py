@@ -137,6 +137,7 @@ TOOLS = [
         "Look again, read on in a long page (best with changes), or find an element by role or name.",
         SnapshotArguments,
         look,
+        summary="Read the open page again, or more of it.",
         undescribed=("textOffset", "elementOffset"),
         read_only=True,
     ),
@@ -163,12 +164,14 @@ TOOLS = [
         FinishArguments,
         finish,
         undescribed=("outputs",),
+        summary="Learn a tool from what was done in the session.",
     ),
     BuiltInTool(
         "unbrowse.browse.close",
         "End a session. It learns as unbrowse.browse.finish does, unless `discard` is true.",
         CloseArguments,
         close,
+        summary="End a session, and learn from it unless `discard` is true.",
         unlisted=("effect", "examples", "extend", "goal", "inputs", "outputs", "replace", "title"),
     ),
     BuiltInTool(
