@@ -34,6 +34,7 @@ services:
       - UNBROWSE_OPENAI_URL
       - UNBROWSE_XAI_KEY
       - UNBROWSE_VOYAGE_KEY
+      - UNBROWSE_GROQ_KEY
       - UNBROWSE_OLLAMA_URL
     depends_on:
       postgres:

@@ -19,6 +19,7 @@ services:
       - UNBROWSE_OPENAI_URL
       - UNBROWSE_XAI_KEY
       - UNBROWSE_VOYAGE_KEY
+      - UNBROWSE_GROQ_KEY
       - UNBROWSE_OLLAMA_URL
     volumes:
       - data:/data

@@ -21,6 +21,7 @@ from capabilities.harness.pack_files import read_pack
 from capabilities.registry.packs import STARTER_PACK
 from capabilities.runs.requirement_factory import RequirementFactory
 from capabilities.runs.usage import UsageOptions
+from capabilities.voice.transcriber import Transcriber
 from capabilities.web.urls import endpoint_of
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import AccessMiddleware
@@ -32,6 +33,7 @@ from mcp_server.console.routes import PAGE_ROUTES
 from mcp_server.daemon.agent import create_agent, model_options
 from mcp_server.daemon.github import open_reviewer
 from mcp_server.daemon.routes import DAEMON_ROUTES
+from mcp_server.daemon.voice import voice_options
 from mcp_server.descriptions.own_api import document_route
 from mcp_server.errors import error_response, is_daemon_path
 from mcp_server.health import Health
@@ -117,7 +119,8 @@ async def open_application(
         await core.tool_search.stored(PUBLIC)  # so that /health knows of the index
         await stack.enter_async_context(core.running())
         await stack.enter_async_context(agent.running())
-        health = Health(operator_token, core, keys, indexes, agent.models, settings.home)
+        transcriber = Transcriber(voice_options(settings))
+        health = Health(operator_token, core, keys, indexes, agent.models, transcriber, settings.home)
         mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=False))
         site_mcp = McpEndpoint(core, build_server(core, notifier, for_a_site=True))
         public_url = settings.public_url or url
@@ -150,6 +153,7 @@ async def open_application(
         asgi.state.core, asgi.state.keys, asgi.state.stop = core, keys, stop
         asgi.state.oauth, asgi.state.public_url = oauth, public_url
         asgi.state.agent, asgi.state.indexes = agent, indexes
+        asgi.state.transcriber = transcriber
         asgi.state.reviewer = await stack.enter_async_context(open_reviewer(core, settings))
         asgi.router.redirect_slashes = False
         async with mcp.running(), site_mcp.running():

@@ -17,6 +17,7 @@ _STATUSES = {
     "still_working": 409,
     "title_in_use": 409,
     "too_large": 413,
+    "unsupported_media_type": 415,
     "misdirected": 421,
     "rate_limited": 429,
     "internal_error": 500,

@@ -15,6 +15,7 @@ from capabilities.basics import PUBLIC, Caller, Json
 from capabilities.core import Core
 from capabilities.errors import StoreUnavailable
 from capabilities.store.disk_space import require_room
+from capabilities.voice.transcriber import Transcriber
 from mcp_server.auth.keys import Keys
 from vault.tokens import proof_of
 
@@ -28,6 +29,7 @@ class Health:
     keys: Keys
     indexes: EmbeddingIndexes
     models: ModelGateway
+    transcriber: Transcriber
     home: Path
 
     async def readiness(self, request: Request) -> Response:
@@ -57,6 +59,7 @@ class Health:
     async def _blocks(self, caller: Caller) -> Json:
         return {
             "provider": self._provider(),
+            "voice": self.transcriber.health(),
             "api_token": _api_token(caller),
             "embedding": await self.indexes.counts(caller.workspace_id),
             "graph": await self._tool_index(caller.workspace_id),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 LARGEST_BODY = 1 << 20
 LARGEST_MCP_BODY = 16 << 20
 LARGEST_OAUTH_BODY = 16 << 10
+LARGEST_AUDIO = 16 << 20
 LARGEST_PACK = 8 << 20
 LARGEST_FILE = 32 << 20
 

@@ -164,7 +164,7 @@ class Settings(BaseSettings):
         default=False, description="Whether public tools, also published ones, can be listed without a key."
     )
     model_folder: Path | None = Field(
-        default=None, description="Where the semantic extra's model is. Default: `model` in the data folder."
+        default=None, description="Where the extras' models are. Default: `model` in the data folder."
     )
     log_level: Literal["info", "warning", "error"] = Field(
         default="info", description="info, warning or error. At info, each run gets a line."
@@ -213,6 +213,15 @@ class Settings(BaseSettings):
     )
     voyage_url: WebUrl | None = Field(default=None, repr=False, description="The base URL of Voyage.")
     voyage_key: ProviderKey | None = Field(default=None, repr=False, description="The API key for Voyage.")
+    groq_url: WebUrl | None = Field(default=None, repr=False, description="The base URL of Groq.")
+    groq_key: ProviderKey | None = Field(default=None, repr=False, description="With it, speech goes to Groq.")
+    voice_model: Literal["tiny", "base", "small"] | None = Field(
+        default=None, description="tiny, base or small. Default: the largest downloaded."
+    )
+    voice_language: str | None = Field(
+        default=None, pattern=r"^[a-z]{2,3}$", description="A code such as en. Default: detected."
+    )
+    voice_prefer_local: bool = Field(default=False, description="Try the local model before Groq.")
     github_webhook_secret: str | None = Field(
         default=None, repr=False, description="The secret of GitHub's webhook. Without it, no pull request is reviewed."
     )

@@ -26,8 +26,9 @@ _ANSWER_TOO_LARGE = (
 class IsolatedWork:
     """Calls a function, which must be one that pickle can name."""
 
-    def __init__(self) -> None:
-        self._slots = asyncio.Semaphore(_PROCESSES)
+    def __init__(self, *, processes: int = _PROCESSES, seconds: int = WORK_SECONDS, limits_memory: bool = True) -> None:
+        self._slots = asyncio.Semaphore(processes)
+        self._command = (*_COMMAND, str(seconds), str(MOST_MEMORY if limits_memory else 0))
 
     async def if_large(self, work: Callable[..., Json], response: Response, *arguments: object) -> Json:
         if cost_of(response) <= 1:
@@ -38,7 +39,7 @@ class IsolatedWork:
         """`too_large` is the message for work that passes the limits."""
         async with self._slots:
             job = pickle.dumps((work, arguments))
-            ended = await anyio.run_process(_COMMAND, input=job, stderr=subprocess.DEVNULL, check=False)
+            ended = await anyio.run_process(self._command, input=job, stderr=subprocess.DEVNULL, check=False)
         if ended.returncode:
             raise Problem("too_large", too_large)
         # JSON, and not a pickle: that process has run parsers in C on what a site sent.

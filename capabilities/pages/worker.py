@@ -7,17 +7,18 @@ import pickle
 import sys
 
 from capabilities.errors import Problem
-from capabilities.pages.limits import MOST_MEMORY, WORK_SECONDS
 
 
 def main() -> None:
-    faulthandler.dump_traceback_later(WORK_SECONDS, exit=True)  # its thread also ends a parser that never returns
+    seconds, most_memory = map(int, sys.argv[1:])
+    faulthandler.dump_traceback_later(seconds, exit=True)  # its thread also ends a parser that never returns
     if sys.platform == "linux":  # other systems have no such limit, or do not keep to it
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the session's secrets
-        with contextlib.suppress(ValueError):  # the operator's limit is lower
-            resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+        if most_memory:
+            with contextlib.suppress(ValueError):  # the operator's limit is lower
+                resource.setrlimit(resource.RLIMIT_AS, (most_memory, most_memory))
     work, arguments = pickle.load(sys.stdin.buffer)
     try:
         answer = {"result": work(*arguments)}

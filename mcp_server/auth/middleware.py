@@ -22,6 +22,7 @@ from mcp_server.auth.keys import Bearer, Keys
 from mcp_server.auth.request_rate import RequestRate
 from mcp_server.errors import error_response, is_daemon_path, sanitised
 from mcp_server.limits import (
+    LARGEST_AUDIO,
     LARGEST_BODY,
     LARGEST_FILE,
     LARGEST_MCP_BODY,
@@ -58,19 +59,24 @@ _KEYLESS_PATHS = (
 )
 _JOB_PAGE = re.compile(r"/sessions|/(view|share)/(?:acp-)?([0-9a-f]{32})")
 _CONSOLE_UPLOAD = re.compile(rf"{CONSOLE_PATH}/@[^/]+/files")
+_AUDIO_UPLOAD = re.compile(rf"({CONSOLE_PATH}(/@[^/]+)?)?/voice/transcribe")
 _SITE_LISTING = re.compile(r"/api/v1/sites(/[^/]+(/openapi\.json|/skill\.md)?)?")
 _STRANGER = Caller(PUBLIC, "stranger", "deny")
 
 
 def _body_limit(scope: Scope) -> int:
+    if _AUDIO_UPLOAD.fullmatch(scope["path"]):
+        return LARGEST_AUDIO
     is_console_upload = _CONSOLE_UPLOAD.fullmatch(scope["path"])
     limit = LARGEST_FILE if is_console_upload else _BODY_LIMITS.get(scope["path"], LARGEST_BODY)
     return LARGEST_UPLOAD if limit == LARGEST_FILE and is_recording(QueryParams(scope["query_string"])) else limit
 
 
-def _too_large(limit: int) -> Problem:
+def _too_large(limit: int, path: str) -> Problem:
     advice = ""
-    if limit == LARGEST_MCP_BODY:
+    if _AUDIO_UPLOAD.fullmatch(path):
+        advice = " Send a shorter recording, or a compressed type such as audio/ogg."
+    elif limit == LARGEST_MCP_BODY:
         advice = " Send a large HAR with `unbrowse learn`, or POST it to /api/v1/learn."
     size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
     return Problem("too_large", f"A request to this route may be {size} at most.{advice}")
@@ -120,7 +126,7 @@ class AccessMiddleware:
         if refusal := await self._authenticate(scope, headers):
             return await refusal(scope, receive, send)
         if int(headers.get("content-length") or 0) > limit:
-            raise _too_large(limit)
+            raise _too_large(limit, scope["path"])
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -128,7 +134,7 @@ class AccessMiddleware:
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
-                raise _too_large(limit)
+                raise _too_large(limit, scope["path"])
             return message
 
         return await self._app(scope, receive_within_limit, send)

@@ -27,6 +27,7 @@ from mcp_server.cli import (
     schedules,
     server,
     streams,
+    voice,
 )
 from mcp_server.cli.client import HAS_PRINTED_JSON, print_json
 from unbrowse_client import UnbrowseError
@@ -83,6 +84,7 @@ for _module in (
     schedules,
     pages,
     jobs,
+    voice,
     harnesses,
     registry,
     review,

@@ -136,8 +136,26 @@ def _model(settings: Settings) -> CheckResult:
     return "note", "Discovery goes by words alone. With `unbrowse install-model`, it goes by meaning too."
 
 
+def _voice(settings: Settings) -> CheckResult:
+    from capabilities.voice.models import model_in_use
+
+    model = model_in_use(settings.model_path, settings.voice_model)
+    if not model.next_step:
+        return "ok", f"Whisper {model.name} is installed."
+    if settings.groq_key:
+        return "ok", "Groq has a key, which was not tried."
+    return "note", f"Tasks cannot be spoken. {model.next_step}, or set UNBROWSE_GROQ_KEY."
+
+
 _REMOTE_CHECKS = {"server": _server, "address": _address, "writes": _writes, "browser": _browser}
-_LOCAL_CHECKS = {"folder": _folder, "database": _database, "vault": _vault, **_REMOTE_CHECKS, "model": _model}
+_LOCAL_CHECKS = {
+    "folder": _folder,
+    "database": _database,
+    "vault": _vault,
+    **_REMOTE_CHECKS,
+    "model": _model,
+    "voice": _voice,
+}
 
 
 def _try(check: Callable[[Settings], CheckResult], settings: Settings) -> CheckResult:

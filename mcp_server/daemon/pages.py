@@ -18,6 +18,7 @@ from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import duration, render
 from mcp_server.console.titles import titles_of
 from mcp_server.daemon.common import agent_of, event, event_stream, job_of, root_route
+from mcp_server.daemon.voice import transcriber_of
 from mcp_server.rest.endpoints import ApiCall
 
 _PAGE_SIZE = 100
@@ -85,6 +86,7 @@ async def list_jobs(call: ApiCall, status: int = 200, fault: str = "") -> Respon
     cursor = int(before) if before.isascii() and before.isdecimal() and len(before) < 16 else None
     jobs = await agent.store.page(call.workspace_id, cursor, _PAGE_SIZE)
     shown = {"jobs": jobs, "has_more": len(jobs) == _PAGE_SIZE, "lacks": agent.models.missing_setting}
+    shown["can_transcribe"] = bool(transcriber_of(call).engines)
     return _show(call, "jobs.html", status, fault=fault, **shown)
 
 

@@ -15,6 +15,7 @@ from tests.support.automation import workflow
 from tests.support.models import call
 from tests.support.programs import NODE_MODULES, ROOT, example, from_npm
 from tests.support.servers import environment, free_port, hosting, unbrowse
+from tests.support.speech import local_whisper, says, spoken
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
 from unbrowse_client import AsyncUnbrowse, Unbrowse, UnbrowseError, agent_operations, operations, shapes
 
@@ -39,10 +40,11 @@ def project(tmp_path_factory):
     shutil.copy(ROOT / "tests/node/client.ts", folder)
     shutil.copy(ROOT / "tests/node/automation.ts", folder)
     shutil.copy(ROOT / "tests/node/agent.ts", folder)
+    shutil.copy(ROOT / "tests/node/voice.ts", folder)
     (folder / "example.ts").write_text(example("sdks", "ts"))
     (folder / "package.json").write_text('{"type": "module"}')
     options = ("--strict", "--module", "nodenext", "--types", "node", "--typeRoots", NODE_MODULES / "@types")
-    run(compiler, *options, "client.ts", "automation.ts", "agent.ts", "example.ts", cwd=folder)
+    run(compiler, *options, "client.ts", "automation.ts", "agent.ts", "voice.ts", "example.ts", cwd=folder)
     return folder
 
 
@@ -201,6 +203,14 @@ def test_the_agents_routes_in_typescript(project, agent, shop, model, home):
     script_for_the_agents_routes(agent, shop, model)
     run("node", project / "agent.js", env=environment(home, base_url=agent.url, api_key=agent.key))
     assert shop.reads == ["/products"]
+
+
+def test_voice_in_typescript(project, home, tmp_path):
+    (file := tmp_path / "task.ogg").write_bytes(spoken("audio/ogg"))
+    with unbrowse(home, **local_whisper()) as server:
+        assert says(
+            run("node", project / "voice.js", file, env=environment(home, base_url=server.url, api_key=server.key))
+        )
 
 
 def test_a_stream_that_is_cut_off_raises():

@@ -155,3 +155,14 @@ def embedding_index() -> Plan[shapes.Object]:
 def build_embedding_index(**model: Unpack[ModelChoice]) -> Plan[shapes.Object]:
     """Embed the tools that lack a vector."""
     return call_at_root("POST", "/index/build", json=model)
+
+
+def transcribe(audio: bytes, media_type: str, *, language: str | None = None) -> Plan[shapes.Transcript]:
+    """What is said in a recording. The text is empty if nothing is."""
+    query = {"language": language} if language else {}
+    return call_at_root("POST", "/voice/transcribe", content=audio, headers={"Content-Type": media_type}, params=query)
+
+
+def voice_status() -> Plan[shapes.Object]:
+    """Whether the server `can_transcribe`, and with which `engines`."""
+    return call_at_root("GET", "/voice/status")

@@ -205,6 +205,8 @@ class Unbrowse(_Connection):
     embedding_models = _blocking(agent_operations.embedding_models)
     embedding_index = _blocking(agent_operations.embedding_index)
     build_embedding_index = _blocking(agent_operations.build_embedding_index)
+    transcribe = _blocking(agent_operations.transcribe)
+    voice_status = _blocking(agent_operations.voice_status)
 
 
 class AsyncUnbrowse(_Connection):
@@ -325,3 +327,5 @@ class AsyncUnbrowse(_Connection):
     embedding_models = _awaitable(agent_operations.embedding_models)
     embedding_index = _awaitable(agent_operations.embedding_index)
     build_embedding_index = _awaitable(agent_operations.build_embedding_index)
+    transcribe = _awaitable(agent_operations.transcribe)
+    voice_status = _awaitable(agent_operations.voice_status)

@@ -628,6 +628,11 @@ class Triggered(TypedDict):
     run: Run
 
 
+class Transcript(TypedDict):
+    text: str
+    engine: Literal["local_whisper", "cloud_whisper"]
+
+
 class Embeddings(TypedDict):
     embeddings: list[list[float]]
     dimension: int

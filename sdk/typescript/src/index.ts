@@ -391,6 +391,16 @@ export class Unbrowse {
     return this.callAtRoot("GET", "/pair");
   }
 
+  /** What is said in a recording. The text is empty if nothing is. */
+  transcribe(audio: Blob | Uint8Array<ArrayBuffer>, mediaType: string, { language }: { language?: string } = {}): Promise<Shape.Transcript> {
+    return this.callAtRoot("POST", "/voice/transcribe", { body: audio, headers: { "Content-Type": mediaType }, query: { language } });
+  }
+
+  /** Whether the server `can_transcribe`, and with which `engines`. */
+  voiceStatus(): Promise<Record<string, any>> {
+    return this.callAtRoot("GET", "/voice/status");
+  }
+
   /** A vector for each text. */
   embed(texts: string[], options: ModelChoice & { kind?: "document" | "query" } = {}): Promise<Shape.Embeddings> {
     return this.callAtRoot("POST", "/embeddings/embed", { json: { texts, ...options } });

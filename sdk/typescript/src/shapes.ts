@@ -591,6 +591,11 @@ export interface Triggered {
   run: Run;
 }
 
+export interface Transcript {
+  text: string;
+  engine: "local_whisper" | "cloud_whisper";
+}
+
 export interface Embeddings {
   embeddings: number[][];
   dimension: number;

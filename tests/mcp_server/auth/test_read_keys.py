@@ -23,6 +23,7 @@ OPEN_ROUTES = {
     *(f"/api/v1/batches{rest}" for rest in ("", "/{id}/approve", "/{id}/cancel", "/{id}/retry")),
     *(f"/api/v1/{name}" for name in ("scrape", "map", "capabilities/search", "console/links", "functions/{name}")),
     *("/api/v1/sites/{host}/call/{tool}", "/webhook/skill/{id}", "/chat", "/chat/stream", "/embeddings/embed"),
+    "/voice/transcribe",
     "/v1/goals/{id}/recap",
 }
 OPEN_TOOLS = {

@@ -68,7 +68,7 @@ def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path
         assert findings(home) == (
             0,
             dict.fromkeys(("folder", "database", "vault", "server", "address", "writes", "browser"), "ok")
-            | {"model": "note"},
+            | {"model": "note", "voice": "note"},
         )
     assert made["needsKey"] and zipfile.ZipFile(made["file"]).namelist() == ["unbrowse.db"]
     whole = (home / "unbrowse.db").read_bytes()
