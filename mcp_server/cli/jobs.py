@@ -20,8 +20,8 @@ from unbrowse_client import Unbrowse, UnbrowseError
 from unbrowse_client.shapes import JobEvent
 
 _EXIT_CODES = {"complete": 0, "failed": 1, "partial": 3, "cancelled": 5, "queued": 6, "running": 6}
-_EXITS = "Exit codes: 0 complete, 1 failed, 3 partial, 5 cancelled, 6 still running."
-_approval_option = click.option(
+JOB_EXITS = "Exit codes: 0 complete, 1 failed, 3 partial, 5 cancelled, 6 still running."
+approval_option = click.option(
     "--approval",
     type=click.Choice(["suggest", "auto-edit", "full-auto"]),
     help="Which writes are sent: none (a new job's default), all but deletes and payments, or all.",
@@ -36,7 +36,7 @@ def _events(client: Unbrowse, job_id: str) -> Iterator[JobEvent]:
             echo(f"The stream broke. To go on: unbrowse jobs follow {job_id}", err=True)
 
 
-def _follow(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
+def follow_job(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
     for event in _events(client, job_id):
         if event["type"] == "step":
             failure = "" if event["success"] else f" failed: {event['content']}"
@@ -57,16 +57,16 @@ def _follow(client: Unbrowse, job_id: str, as_json: bool) -> NoReturn:
     sys.exit(_EXIT_CODES[job["status"]])
 
 
-@click.command(epilog=_EXITS)
+@click.command(epilog=JOB_EXITS)
 @click.argument("task", nargs=-1, required=True)
-@_approval_option
+@approval_option
 @json_flag
 def agent(task: tuple[str, ...], approval: str | None, as_json: bool) -> None:
     """Have the server's agent do a task in words, and print its answer. The server needs a model."""
     client = connect()
     job_id = client.send("POST", "/agent", json={"task": " ".join(task), "approval": approval}).json()["session_id"]
     echo(f"Job {job_id}. It goes on if you leave; `unbrowse jobs cancel` stops it.", err=True)
-    _follow(client, job_id, as_json)
+    follow_job(client, job_id, as_json)
 
 
 @click.group()
@@ -90,18 +90,18 @@ def list_jobs(limit: int, as_json: bool) -> None:
     print_table(("ID", "BEGUN", "STATUS", "TASK"), rows)
 
 
-@jobs.command(epilog=_EXITS)
+@jobs.command(epilog=JOB_EXITS)
 @click.argument("job_id")
 @json_flag
 def follow(job_id: str, as_json: bool) -> None:
     """Show a job's steps, up to its end."""
-    _follow(connect(), job_id, as_json)
+    follow_job(connect(), job_id, as_json)
 
 
-@jobs.command(epilog=_EXITS)
+@jobs.command(epilog=JOB_EXITS)
 @click.argument("job_id")
 @click.argument("message", nargs=-1)
-@_approval_option
+@approval_option
 @click.option(
     "--outcome", type=click.Choice(["landed", "not_landed"]), help="Of an unconfirmed write, once you have looked."
 )
@@ -119,7 +119,7 @@ def resume(
     client = connect()
     options = {"message": " ".join(message), "approval": approval, "outcome": outcome, "approve": approve}
     client.send("POST", f"/jobs/{segment(job_id)}/resume", json=options)
-    _follow(client, job_id, as_json)
+    follow_job(client, job_id, as_json)
 
 
 @jobs.command()

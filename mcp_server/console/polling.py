@@ -12,7 +12,7 @@ from capabilities.basics import Json
 _POLL_SECONDS = 0.5
 
 
-def polled_stream(look: Callable[[], Awaitable[Json]]) -> Response:
+def polled_stream(look: Callable[[], Awaitable[Json]], seconds: float = _POLL_SECONDS) -> Response:
     """Send what `look` gives whenever it differs, until its `stage` is empty."""
 
     async def changes() -> AsyncIterator[ServerSentEvent]:
@@ -23,6 +23,6 @@ def polled_stream(look: Callable[[], Awaitable[Json]]) -> Response:
                 yield ServerSentEvent(json.dumps(now))
             if not now["stage"]:
                 return
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(seconds)
 
     return EventSourceResponse(changes())

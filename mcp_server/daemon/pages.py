@@ -87,7 +87,8 @@ async def list_jobs(call: ApiCall, status: int = 200, fault: str = "") -> Respon
     jobs = await agent.store.page(call.workspace_id, cursor, _PAGE_SIZE)
     shown = {"jobs": jobs, "has_more": len(jobs) == _PAGE_SIZE, "lacks": agent.models.missing_setting}
     shown["can_transcribe"] = bool(transcriber_of(call).engines)
-    return _show(call, "jobs.html", status, fault=fault, **shown)
+    pin = await call.core.goals.pinned(call.workspace_id)
+    return _show(call, "jobs.html", status, fault=fault, pin=pin, **shown)
 
 
 async def _job_for(call: ApiCall) -> Job:
@@ -114,6 +115,7 @@ async def show_job(call: ApiCall, status: int = 200, fault: str = "", *, is_shar
     shown |= {"known_tools": KNOWN_TOOLS, "texts": await _live_texts(call, job, messages)}
     titles = await titles_of(call.core, job.workspace_id, tools)
     shown |= {"titles": titles, "summary": _with_titles(job.summary or "", titles)}
+    shown["goals"] = await call.core.goals.served_by(job.workspace_id, job.id)
     return _show(call, "job.html", status, fault=fault, stage=_stage(job) if job.status in ACTIVE else "", **shown)
 
 

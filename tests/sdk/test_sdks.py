@@ -17,7 +17,15 @@ from tests.support.programs import NODE_MODULES, ROOT, example, from_npm
 from tests.support.servers import environment, free_port, hosting, unbrowse
 from tests.support.speech import local_whisper, says, spoken
 from tests.support.stand_ins import FRONT_PAGE, open_stand_ins, pointed_at
-from unbrowse_client import AsyncUnbrowse, Unbrowse, UnbrowseError, agent_operations, operations, shapes
+from unbrowse_client import (
+    AsyncUnbrowse,
+    Unbrowse,
+    UnbrowseError,
+    agent_operations,
+    goal_operations,
+    operations,
+    shapes,
+)
 
 
 def run(*argv, **options):
@@ -40,11 +48,12 @@ def project(tmp_path_factory):
     shutil.copy(ROOT / "tests/node/client.ts", folder)
     shutil.copy(ROOT / "tests/node/automation.ts", folder)
     shutil.copy(ROOT / "tests/node/agent.ts", folder)
+    shutil.copy(ROOT / "tests/node/goals.ts", folder)
     shutil.copy(ROOT / "tests/node/voice.ts", folder)
     (folder / "example.ts").write_text(example("sdks", "ts"))
     (folder / "package.json").write_text('{"type": "module"}')
     options = ("--strict", "--module", "nodenext", "--types", "node", "--typeRoots", NODE_MODULES / "@types")
-    run(compiler, *options, "client.ts", "automation.ts", "agent.ts", "voice.ts", "example.ts", cwd=folder)
+    run(compiler, *options, "client.ts", "automation.ts", "agent.ts", "voice.ts", "goals.ts", "example.ts", cwd=folder)
     return folder
 
 
@@ -213,6 +222,29 @@ def test_voice_in_typescript(project, home, tmp_path):
         )
 
 
+def test_goals_in_python(agent, model):
+    model.script("1. Count them", "Ten.", "1")
+    client = Unbrowse(agent.key, agent.url)
+    goal = client.add_goal("Restock", tags=["q1"])
+    goal_id, child = goal["id"], client.add_goal("Kettles", parent_goal_id=goal["id"])
+    assert client.list_goals(tag="q1") == [goal] and goal.keys() == shapes.Goal.__annotations__.keys()
+    assert client.goal_tree(goal_id)["children"] == [{"goal": child, "children": []}]
+    assert client.update_goal(child["id"], parent_goal_id=None)["parent_goal_id"] is None
+    assert client.plan_goal(goal_id)["current_plan"].keys() == shapes.GoalPlan.__annotations__.keys()
+    assert client.pin_goal(goal_id) == client.pinned_goal() and client.unpin_goal()["removed"]
+    client.wait_for_job(client.start_goal(goal_id, "Count them")["session_id"])
+    client.unlink_goal(goal_id, client.link_goal(goal_id, "note", note="Ask Bo")["id"])
+    (link,) = client.get_goal(goal_id)["links"]
+    assert link.keys() == shapes.GoalLink.__annotations__.keys()
+    assert client.recap_goal(goal_id)["headline"] == "Jobs: 1 complete." and client.remove_goal(goal_id)["removed"]
+
+
+def test_goals_in_typescript(project, agent, model, home):
+    model.script("1. Count them", "Ten.", "1")
+    run("node", project / "goals.js", env=environment(home, base_url=agent.url, api_key=agent.key))
+    assert [each["title"] for each in agent.http("GET", "/v1/goals").json()["goals"]] == ["Kettles"]
+
+
 def test_a_stream_that_is_cut_off_raises():
     with hosting(Response('data: {"type": "step"}\n\n', media_type="text/event-stream")) as port:
         events = Unbrowse("key", f"http://127.0.0.1:{port}").job_events("job")
@@ -243,7 +275,7 @@ def test_the_clients_keep_in_step():
     assert run(sys.executable, ROOT / "scripts/sdk_types.py") == (ROOT / "sdk/typescript/src/shapes.ts").read_text()
     calls = {
         name
-        for module in (operations, agent_operations)
+        for module in (operations, goal_operations, agent_operations)
         for name, each in vars(module).items()
         if inspect.isfunction(each) and each.__module__ == module.__name__ and name[0] != "_"
     }

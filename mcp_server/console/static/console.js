@@ -80,9 +80,10 @@ function showCounts(card, counts) {
   card.querySelector("progress").value = counts.done;
 }
 
-function showTexts(texts) {
+function showTexts(texts, looks = {}) {
   for (const place of all("[data-text]")) {
-    const text = texts[place.dataset.text];
+    const text = texts[place.dataset.text] ?? place.textContent;
+    if (place.dataset.text in looks) place.className = looks[place.dataset.text];
     if (place.textContent !== text) place.textContent = text; // a screen reader would say it again
   }
 }
@@ -90,14 +91,14 @@ function showTexts(texts) {
 function follow(part) {
   let stream;
   const show = ({ data }) => {
-    const { stage, timeline, counts, texts } = JSON.parse(data);
+    const { stage, timeline, counts, texts, looks } = JSON.parse(data);
     if (stage !== part.dataset.stage) {
       stream.close();
       return location.replace(location.pathname + location.search);
     }
     if (timeline) extendTimeline(part, timeline);
     if (counts) showCounts(part, counts);
-    if (texts) showTexts(texts);
+    if (texts) showTexts(texts, looks);
   };
   // A browser has six connections to a server, so a tab that nobody looks at gives its own back.
   const connect = () => {

@@ -150,3 +150,24 @@ class JobOptions(ModelChoice, total=False):
     max_step_extensions: int
     allowed_destinations: Sequence[str]
     account_refs: Sequence[str]
+
+
+class GoalFields(TypedDict, total=False):
+    statement: str | None
+    workspace: str | None
+    success_criteria: Sequence[str] | None
+    tags: Sequence[str] | None
+    parent_goal_id: str | None
+
+
+class GoalUpdate(GoalFields, total=False):
+    title: str
+    status: Literal["active", "paused", "done", "abandoned"]
+
+
+class GoalFilter(TypedDict, total=False):
+    status: Literal["active", "paused", "done", "abandoned"]
+    workspace: str
+    tag: str
+    limit: int
+    offset: int

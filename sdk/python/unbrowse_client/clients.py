@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import anyio
 import httpx2
 
-from unbrowse_client import agent_operations, operations
+from unbrowse_client import agent_operations, goal_operations, operations
 from unbrowse_client.agent_operations import EventStream
 from unbrowse_client.errors import UnbrowseError
 from unbrowse_client.operations import Plan, Request
@@ -196,6 +196,20 @@ class Unbrowse(_Connection):
     list_jobs = _blocking(agent_operations.list_jobs)
     cancel_job = _blocking(agent_operations.cancel_job)
     resume_job = _blocking(agent_operations.resume_job)
+    add_goal = _blocking(goal_operations.add_goal)
+    list_goals = _blocking(goal_operations.list_goals)
+    get_goal = _blocking(goal_operations.get_goal)
+    update_goal = _blocking(goal_operations.update_goal)
+    remove_goal = _blocking(goal_operations.remove_goal)
+    plan_goal = _blocking(goal_operations.plan_goal)
+    link_goal = _blocking(goal_operations.link_goal)
+    unlink_goal = _blocking(goal_operations.unlink_goal)
+    start_goal = _blocking(goal_operations.start_goal)
+    recap_goal = _blocking(goal_operations.recap_goal)
+    goal_tree = _blocking(goal_operations.goal_tree)
+    pinned_goal = _blocking(goal_operations.pinned_goal)
+    pin_goal = _blocking(goal_operations.pin_goal)
+    unpin_goal = _blocking(goal_operations.unpin_goal)
     acp_capabilities = _blocking(agent_operations.acp_capabilities)
     start_acp_task = _blocking(agent_operations.start_acp_task)
     get_acp_task = _blocking(agent_operations.get_acp_task)
@@ -318,6 +332,20 @@ class AsyncUnbrowse(_Connection):
     list_jobs = _awaitable(agent_operations.list_jobs)
     cancel_job = _awaitable(agent_operations.cancel_job)
     resume_job = _awaitable(agent_operations.resume_job)
+    add_goal = _awaitable(goal_operations.add_goal)
+    list_goals = _awaitable(goal_operations.list_goals)
+    get_goal = _awaitable(goal_operations.get_goal)
+    update_goal = _awaitable(goal_operations.update_goal)
+    remove_goal = _awaitable(goal_operations.remove_goal)
+    plan_goal = _awaitable(goal_operations.plan_goal)
+    link_goal = _awaitable(goal_operations.link_goal)
+    unlink_goal = _awaitable(goal_operations.unlink_goal)
+    start_goal = _awaitable(goal_operations.start_goal)
+    recap_goal = _awaitable(goal_operations.recap_goal)
+    goal_tree = _awaitable(goal_operations.goal_tree)
+    pinned_goal = _awaitable(goal_operations.pinned_goal)
+    pin_goal = _awaitable(goal_operations.pin_goal)
+    unpin_goal = _awaitable(goal_operations.unpin_goal)
     acp_capabilities = _awaitable(agent_operations.acp_capabilities)
     start_acp_task = _awaitable(agent_operations.start_acp_task)
     get_acp_task = _awaitable(agent_operations.get_acp_task)

@@ -607,6 +607,80 @@ class JobEvent(TypedDict):
     backoff_ms: NotRequired[int]
 
 
+GoalStatus = Literal["active", "paused", "done", "abandoned"]
+GoalLinkKind = Literal["session", "job", "run", "batch", "schedule", "recap", "note"]
+
+
+class GoalStep(TypedDict):
+    description: str
+    tool: str | None
+
+
+class GoalPlan(TypedDict):
+    steps: list[GoalStep]
+    provider: str
+    model: str
+    created_at: int
+
+
+class Goal(TypedDict):
+    id: str
+    workspace: str | None
+    title: str
+    statement: str
+    status: GoalStatus
+    success_criteria: list[str]
+    tags: list[str]
+    created_at: int
+    updated_at: int
+    parent_goal_id: str | None
+    current_plan: GoalPlan | None
+
+
+class GoalLink(TypedDict):
+    id: str
+    goal_id: str
+    kind: GoalLinkKind
+    target_id: str
+    linked_at: int
+    note: str | None
+    status: NotRequired[str]
+    title: NotRequired[str]
+    detail: NotRequired[str]
+
+
+class GoalWithLinks(TypedDict):
+    goal: Goal
+    links: list[GoalLink]
+
+
+class GoalTree(TypedDict):
+    goal: Goal
+    children: list["GoalTree"]
+    truncated: NotRequired[bool]
+    direct_child_count: NotRequired[int]
+
+
+class GoalPin(TypedDict):
+    workspace: str | None
+    goal_id: str | None
+    pinned_at: NotRequired[int]
+    goal: NotRequired[Goal]
+
+
+class GoalStart(TypedDict):
+    session_id: str
+    link_id: str
+    goal_id: str
+
+
+class GoalRecap(TypedDict):
+    headline: str
+    bullets: list[str]
+    recap_synthesizer: Literal["llm", "heuristic"]
+    warning: NotRequired[str]
+
+
 class ChatMessage(TypedDict):
     role: Literal["user", "assistant", "system"]
     content: str

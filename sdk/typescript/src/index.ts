@@ -5,6 +5,7 @@ import type {
   BatchRowFilter,
   CallOptions,
   Credentials,
+  GoalFields,
   JobOptions,
   Lesson,
   MapOptions,
@@ -364,6 +365,73 @@ export class Unbrowse {
   /** Go on with a partial or failed job. Give `outcome` only if someone has looked at the site. `approve` takes ids from its `held_writes`. */
   resumeJob(jobId: string, message = "", options: JobOptions & { outcome?: "landed" | "not_landed"; approve?: string[] } = {}): Promise<Shape.AgentJob> {
     return this.callAtRoot("POST", `/jobs/${at(jobId)}/resume`, { json: { message, ...options } });
+  }
+
+  /** A title that is in use is refused. */
+  addGoal(title: string, fields: GoalFields = {}): Promise<Shape.Goal> {
+    return this.callAtRoot("POST", "/v1/goals", { json: { title, ...fields } });
+  }
+
+  /** The one that was last changed comes first. */
+  async listGoals(query: { status?: Shape.Goal["status"]; workspace?: string; tag?: string; limit?: number; offset?: number } = {}): Promise<Shape.Goal[]> {
+    return (await this.callAtRoot("GET", "/v1/goals", { query })).goals;
+  }
+
+  /** The goal, and its links with their statuses now. */
+  getGoal(goalId: string): Promise<Shape.GoalWithLinks> {
+    return this.callAtRoot("GET", `/v1/goals/${at(goalId)}`);
+  }
+
+  /** A new statement, or new criteria, clear the plan. */
+  updateGoal(goalId: string, changes: GoalFields & { title?: string; status?: Shape.Goal["status"] }): Promise<Shape.Goal> {
+    return this.callAtRoot("PATCH", `/v1/goals/${at(goalId)}`, { json: changes });
+  }
+
+  /** Its children move up to its parent, and its work stays. */
+  removeGoal(goalId: string): Promise<Record<string, any>> {
+    return this.callAtRoot("DELETE", `/v1/goals/${at(goalId)}`);
+  }
+
+  /** Have the model write `current_plan`. Nothing is run. */
+  planGoal(goalId: string, model: ModelChoice = {}): Promise<Shape.Goal> {
+    return this.callAtRoot("POST", `/v1/goals/${at(goalId)}/plan`, { json: model });
+  }
+
+  /** Link work of this workspace, or add a note. */
+  linkGoal(goalId: string, kind: Shape.GoalLink["kind"], targetId = "", { note }: { note?: string } = {}): Promise<Shape.GoalLink> {
+    return this.callAtRoot("POST", `/v1/goals/${at(goalId)}/link`, { json: { kind, target_id: targetId, note } });
+  }
+
+  unlinkGoal(goalId: string, linkId: string): Promise<Record<string, any>> {
+    return this.callAtRoot("DELETE", `/v1/goals/${at(goalId)}/link/${at(linkId)}`);
+  }
+
+  /** Start a job for the goal. Without a task, that is its statement. */
+  startGoal(goalId: string, task = "", options: JobOptions = {}): Promise<Shape.GoalStart> {
+    return this.callAtRoot("POST", `/v1/goals/${at(goalId)}/start`, { json: { task, ...options } });
+  }
+
+  /** How the linked work stands. It needs no model. */
+  recapGoal(goalId: string, model: ModelChoice = {}): Promise<Shape.GoalRecap> {
+    return this.callAtRoot("POST", `/v1/goals/${at(goalId)}/recap`, { json: model });
+  }
+
+  /** The goal, and `depth` levels under it. */
+  async goalTree(goalId: string, depth = 3): Promise<Shape.GoalTree> {
+    return (await this.callAtRoot("GET", `/v1/goals/${at(goalId)}/tree`, { query: { depth } })).tree;
+  }
+
+  /** The goal that new jobs are linked to. */
+  pinnedGoal(workspace?: string): Promise<Shape.GoalPin> {
+    return this.callAtRoot("GET", "/v1/goals/current", { query: { workspace } });
+  }
+
+  pinGoal(goalId: string, workspace?: string): Promise<Shape.GoalPin> {
+    return this.callAtRoot("PUT", "/v1/goals/current", { json: { goal_id: goalId, workspace } });
+  }
+
+  unpinGoal(workspace?: string): Promise<Record<string, any>> {
+    return this.callAtRoot("DELETE", "/v1/goals/current", { query: { workspace } });
   }
 
   /** The agent's name and tools, as the Agent Client Protocol has them. */

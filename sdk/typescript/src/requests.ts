@@ -191,6 +191,15 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
+/** `workspace` is a free label within the key's workspace. In an update, null clears a field. */
+export interface GoalFields {
+  statement?: string | null;
+  workspace?: string | null;
+  success_criteria?: string[] | null;
+  tags?: string[] | null;
+  parent_goal_id?: string | null;
+}
+
 export interface ModelChoice {
   provider?: string;
   model?: string;

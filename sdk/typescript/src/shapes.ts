@@ -570,6 +570,76 @@ export interface JobEvent {
   backoff_ms?: number;
 }
 
+export interface GoalStep {
+  description: string;
+  tool: string | null;
+}
+
+export interface GoalPlan {
+  steps: GoalStep[];
+  provider: string;
+  model: string;
+  created_at: number;
+}
+
+export interface Goal {
+  id: string;
+  workspace: string | null;
+  title: string;
+  statement: string;
+  status: "active" | "paused" | "done" | "abandoned";
+  success_criteria: string[];
+  tags: string[];
+  created_at: number;
+  updated_at: number;
+  parent_goal_id: string | null;
+  current_plan: GoalPlan | null;
+}
+
+export interface GoalLink {
+  id: string;
+  goal_id: string;
+  kind: "session" | "job" | "run" | "batch" | "schedule" | "recap" | "note";
+  target_id: string;
+  linked_at: number;
+  note: string | null;
+  status?: string;
+  title?: string;
+  detail?: string;
+}
+
+export interface GoalWithLinks {
+  goal: Goal;
+  links: GoalLink[];
+}
+
+export interface GoalTree {
+  goal: Goal;
+  children: GoalTree[];
+  truncated?: boolean;
+  direct_child_count?: number;
+}
+
+export interface GoalPin {
+  workspace: string | null;
+  goal_id: string | null;
+  pinned_at?: number;
+  goal?: Goal;
+}
+
+export interface GoalStart {
+  session_id: string;
+  link_id: string;
+  goal_id: string;
+}
+
+export interface GoalRecap {
+  headline: string;
+  bullets: string[];
+  recap_synthesizer: "llm" | "heuristic";
+  warning?: string;
+}
+
 export interface ChatMessage {
   role: "user" | "assistant" | "system";
   content: string;
