@@ -65,9 +65,10 @@ def _plain_scalar(text: str) -> Any:
 def _compose(source: str | bytes) -> yaml.Node:
     if len(source) > LARGEST_HARNESS:
         raise Problem("too_large", f"A harness may be {LARGEST_HARNESS >> 20} MiB at most.")
+    depth, read_up_to = 0, None
     try:
-        depth = 0
         for event in yaml.parse(source, yaml.BaseLoader):
+            read_up_to = event.end_mark
             if isinstance(event, yaml.CollectionStartEvent):
                 depth += 1
             elif isinstance(event, yaml.CollectionEndEvent):
@@ -90,6 +91,8 @@ def _compose(source: str | bytes) -> yaml.Node:
         line = 1 + (before.count("\n") if isinstance(before, str) else before.count(b"\n"))
         cause = "a control character" if is_decoded else "a letter in another encoding"
         raise _invalid(Mistake(line, 1, f"this line has {cause}; save the file as UTF-8 text")) from None
+    except (ValueError, OverflowError):  # the parser lets these through for an escape such as \U00110000
+        raise _invalid(Mistake.at(read_up_to, "an escape after this place names no character")) from None
     if not documents:
         raise _invalid(Mistake(1, 1, "the file is empty"))
     if len(documents) > 1:

@@ -41,11 +41,12 @@ def review_change(change: PackChange) -> PackReview:
     for index, file in enumerate(new):
         findings += _findings_in(old[pairs[index]] if index in pairs else None, file)
     findings += _duplicates(new)
+    is_unsure = any(not file.harness for index, file in enumerate(new) if index not in pairs)
     for file in (old[index] for index in set(range(len(old))) - set(pairs.values())):
         if cause := change.old.unread.get(file.path):
             findings.append(_unread(file.path, cause).model_copy(update={"side": "old"}))
         else:
-            message = "This leaves the pack. A server that has imported it keeps it"
+            message = "This leaves the pack" + (", unless it is now a file that is not reviewed" if is_unsure else "")
             findings.append(ReviewFinding(kind="removed", file=file.path, side="old", message=message))
     return PackReview(findings=sorted(findings, key=lambda each: each.order), left_out=change.left_out)
 

@@ -1,6 +1,7 @@
 """What a new version of a harness may change on a site that the old one did not."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from capabilities.basics import Json
 from capabilities.effects.declared_reads import is_surely_read
@@ -60,12 +61,16 @@ def _changed_places(old: Harness, was: Operation, new: Harness, now: Operation, 
     for (section, name), part in after.items():
         at = (section, positions[name] if section == "operations" else name)
         changed += differences(before.get((section, name)), part, at)
+    if not changed and before.keys() - after.keys():  # an earlier read is gone
+        return [("operations",)]
     return changed
 
 
 def _origins_of_values(harness: Harness, operation: Operation) -> dict[tuple[str, str], Json]:
     bindings = {name: harness.bindings[name] for name in sorted(bindings_behind(harness, operation))}
-    source_ids = sources_of(harness, operation)
+    # Any earlier read may set a cookie, such as the account to act on.
+    earlier = takewhile(lambda each: each is not operation, harness.operations)
+    source_ids = sources_of(harness, operation) | {each.id for each in earlier if each.effect == "read"}
     sources = [each for each in harness.operations if each.id in source_ids]
     parts = {("bindings", name): document(each) for name, each in bindings.items()}
     parts |= {("operations", each.id): document(each) for each in sources}

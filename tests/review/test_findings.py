@@ -70,6 +70,8 @@ def review(tmp_path):
         ((", shows: {css: a.logout}", ""), ["check -4"]),
         (("{pattern: '^\\w+$'}", "{}"), ["check 6"]),
         (("notes\nbindings", "notes\n    tolerate: [error_page]\nbindings"), ["check 27"]),
+        (("public: 0", 'public: "\\U00110000"'), ["error 22"]),
+        (("public: 0", 'public: "\\UFFFFFFFF"'), ["error 22"]),
         (("method: POST", "methd: POST"), ["error 17"]),
         (("fields: [id, name]", "fields: [name, id, email]"), []),
         (("oneOf: [1, 2]", "oneOf: [2], message: Not ours"), []),
@@ -80,6 +82,12 @@ def review(tmp_path):
 )
 def test_an_edit_gives_its_findings_on_their_lines(replacements, expected):
     assert places(findings(WRITE, edited(WRITE, *replacements))) == expected
+
+
+def test_a_read_before_a_write_is_part_of_it():
+    switch = "  - {id: as, effect: read, method: GET, url: 'https://shop.example/account/2'}\n"
+    longer = edited(WRITE, "  - id: add\n", f"{switch}  - id: add\n")
+    assert places(findings(WRITE, longer)) == ["write 15"] and places(findings(longer, WRITE)) == ["write 8"]
 
 
 def test_all_that_a_new_tool_does_is_new():

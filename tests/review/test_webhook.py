@@ -123,6 +123,18 @@ def test_comments_that_the_diff_no_longer_has_go_into_the_body(reviewer, github)
     assert review["comments"] == [] and "- `a.yaml`, line 22: A write has changed" in review["body"]
 
 
+def test_a_refused_review_that_github_has_kept_is_completed_and_not_repeated(reviewer, github):
+    github.fail(POST, refusal(422, "Line could not be resolved"), after_doing_it=True)
+    reviewed(github, reviewer)
+    assert github.posts() == 1 and "line 22: A write has changed" in github.reviews[0]["body"]
+
+
+def test_a_diff_that_github_cannot_make_is_still_reviewed(reviewer, github):
+    github.fail("files", refusal(422, "Sorry, this diff is taking too long to generate."))
+    reviewed(github, reviewer)
+    assert "line 22: A write has changed" in github.reviews[0]["body"]
+
+
 def test_the_token_goes_to_no_other_address(reviewer, github):
     with open_github() as other:
         github.link_origin = other.url

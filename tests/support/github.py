@@ -114,6 +114,10 @@ class GitHub:
             return self._page(request, list(self._files())[:3000])
         if path == "pulls/7/reviews":
             return self._page(request, self.reviews) if request.method == "GET" else self._review(json.loads(body))
+        if path.startswith("pulls/7/reviews/") and request.method == "PUT":
+            review = self.reviews[int(path.rpartition("/")[2]) - 1]
+            review["body"] = json.loads(body)["body"]
+            return JSONResponse(review)
         return refusal(404, "Not Found")
 
     def _tree(self, files, is_recursive):
@@ -148,8 +152,8 @@ class GitHub:
                 return refusal(422, "Line could not be resolved")
         if len(review["body"]) > 65_536 or review["commit_id"] != self.head:
             return refusal(422, "Unprocessable Entity")
-        self.reviews.append(review)
-        return JSONResponse({"id": len(self.reviews), "body": review["body"]})
+        self.reviews.append(review | {"id": len(self.reviews) + 1})
+        return JSONResponse(self.reviews[-1])
 
 
 def _lines_in(patch, side):

@@ -57,6 +57,9 @@ class GitHubClient:
     async def post(self, path: str, body: Json) -> Any:
         return _json_of(await self._send("POST", path, json=body))
 
+    async def put(self, path: str, body: Json) -> None:
+        await self._send("PUT", path, json=body)
+
     async def all_pages(self, path: str) -> list[Json]:
         """A Link header gives only the next page's query, so that it cannot send the token elsewhere."""
         items, query = [], httpx2.QueryParams(per_page=100)
@@ -123,7 +126,11 @@ async def open_client(options: GitHubOptions, installation_id: int | None) -> As
     trust = httpx2.create_ssl_context()
     for certificate in options.private_cas:
         trust.load_verify_locations(cadata=ssl.DER_cert_to_PEM_cert(certificate))
-    async with httpx2.AsyncClient(headers=_HEADERS, timeout=_TIMEOUT_SECONDS, verify=trust) as http:
+    # Without TLS, a proxy from the environment would see the token.
+    may_use_proxy = options.api_url.startswith("https:")
+    async with httpx2.AsyncClient(
+        headers=_HEADERS, timeout=_TIMEOUT_SECONDS, verify=trust, trust_env=may_use_proxy
+    ) as http:
         token = options.token
         if installation_id and options.app_id and options.app_key:
             app = GitHubClient(http, options.api_url, _app_token(options.app_id, options.app_key))

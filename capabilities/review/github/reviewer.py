@@ -108,18 +108,19 @@ class PullRequestReviewer:
             await self._wait(delivery, int(wait * 1000) + 1, "GitHub's rate limit is reached.")
             return
         async with open_client(self.options, pull.installation_id) as client:
-            path, marker = f"/repos/{pull.repository}/pulls/{pull.number}", self._marker(delivery)
             review = await self._review(client, pull)
-            files = await client.all_pages(f"{path}/files")
+            files = await _diff(client, pull)
             review = in_repository(review, self.options.pack_folder, files)
-            posted = await client.all_pages(f"{path}/reviews")
-            if not any((each.get("body") or "").startswith(marker) for each in posted):
-                if delivery.sent_at and (wait := delivery.sent_at + _IN_DOUBT_MS - now_ms()) > 0:
-                    await self._wait(delivery, int(wait), "GitHub has not said whether it took the review.")
-                    return
-                if not await self.store.claim_post(delivery):
-                    return
+            if posted := await self._posted(client, delivery):
+                if delivery.sent_at:
+                    await self._complete(client, delivery, review, posted)
+            elif delivery.sent_at and (wait := delivery.sent_at + _IN_DOUBT_MS - now_ms()) > 0:
+                await self._wait(delivery, int(wait), "GitHub has not said whether it took the review.")
+                return
+            elif await self.store.claim_post(delivery):
                 await self._post(client, delivery, review, files)
+            else:
+                return
         await self.store.change(delivery.id, status="reviewed", findings=len(review.findings), summary=review.summary)
 
     async def _wait(self, delivery: ReviewDelivery, ms: int, cause: str) -> None:
@@ -134,21 +135,42 @@ class PullRequestReviewer:
             finding = ReviewFinding(kind="unread", file=".", message=too_large)
             return PackReview(findings=[finding], left_out=change.left_out)
 
+    async def _posted(self, client: GitHubClient, delivery: ReviewDelivery) -> Json | None:
+        reviews, marker = await client.all_pages(f"{delivery.pull.path}/reviews"), self._marker(delivery)
+        return next((each for each in reviews if (each.get("body") or "").startswith(marker)), None)
+
     async def _post(
         self, client: GitHubClient, delivery: ReviewDelivery, review: PackReview, files: list[Json]
     ) -> None:
-        pull = delivery.pull
-        request = review_request(review, files, self._marker(delivery)) | {"commit_id": pull.head}
+        request = review_request(review, files, self._marker(delivery)) | {"commit_id": delivery.pull.head}
         try:
-            await client.post(f"/repos/{pull.repository}/pulls/{pull.number}/reviews", request)
+            await client.post(f"{delivery.pull.path}/reviews", request)
         except GitHubError as error:
-            if error.status == 422 and request["comments"]:  # a later push has changed which lines the diff has
-                return await self._post(client, delivery, review, [])
-            if not error.may_have_arrived:
-                await self.store.change(delivery.id, sent_at=None)
-            raise
-        return None
+            # A later push may have changed which lines the diff has.
+            if error.status != 422 or not request["comments"]:
+                if not error.may_have_arrived:
+                    await self.store.change(delivery.id, sent_at=None)
+                raise
+            if posted := await self._posted(client, delivery):
+                await self._complete(client, delivery, review, posted)
+            else:
+                await self._post(client, delivery, review, [])
+
+    async def _complete(self, client: GitHubClient, delivery: ReviewDelivery, review: PackReview, posted: Json) -> None:
+        """List every finding in the body of a review whose POST failed. GitHub may keep one and drop its comments."""
+        body = review_request(review, [], self._marker(delivery))["body"]
+        if body != posted["body"]:
+            await client.put(f"{delivery.pull.path}/reviews/{int(posted['id'])}", {"body": body})
 
     def _marker(self, delivery: ReviewDelivery) -> str:
         code = hmac.new(self.options.webhook_secret.encode(), f"review {delivery.id}".encode(), "sha256").hexdigest()
         return f"<!-- unbrowse review {code[:32]} -->"
+
+
+async def _diff(client: GitHubClient, pull: PullRequest) -> list[Json]:
+    try:
+        return await client.all_pages(f"{pull.path}/files")
+    except GitHubError as error:
+        if error.status != 422:
+            raise
+        return []  # GitHub cannot make the diff, which only says where comments may go
