@@ -39,8 +39,8 @@ def test_the_json_form_in_another_language_with_a_key_that_only_reads(server):
     assert says(heard.json()["text"], said)
 
 
-def test_silence_has_no_words(server):
-    assert send(server, wav(bytes(2 << 20))).json() == {"text": "", "engine": "local_whisper"}
+def test_silence_of_the_greatest_length_has_no_words(server):
+    assert send(server, wav(bytes(16_000 * 599), rate=8000)).json() == {"text": "", "engine": "local_whisper"}
 
 
 def test_bad_input_is_refused_with_its_own_status(server):
