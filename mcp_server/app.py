@@ -26,6 +26,8 @@ from capabilities.web.urls import endpoint_of
 from mcp_server.auth.keys import Keys
 from mcp_server.auth.middleware import AccessMiddleware
 from mcp_server.auth.request_rate import RequestRate
+from mcp_server.collab.rooms import Rooms
+from mcp_server.collab.routes import keyless_room_routes
 from mcp_server.console.page_request import with_workspaces
 from mcp_server.console.repeated_forms import RepeatedForms
 from mcp_server.console.responses import STATIC, render, wants_a_page
@@ -127,6 +129,7 @@ async def open_application(
         oauth = OAuthProvider(keys, OAuthClients(keys.tickets, core.send), public_url)
         rate = RequestRate(settings.rate_limit, core.node)
         middleware = [Middleware(AccessMiddleware, settings, keys, core.node, public_url, rate)]
+        to_peers = None
         if core.database.is_shared:
             to_peers = httpx2.AsyncClient(
                 trust_env=False, limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20)
@@ -146,6 +149,7 @@ async def open_application(
                 *with_workspaces([*PAGE_ROUTES, *DAEMON_ROUTES]),
                 STATIC,
                 recordings_route(core.files.spool, node_token),
+                *keyless_room_routes(node_token),
             ],
             middleware=middleware,
             exception_handlers=dict.fromkeys((Problem, ClientDisconnect, HTTPException, Exception), _on_error),
@@ -155,6 +159,8 @@ async def open_application(
         asgi.state.agent, asgi.state.indexes = agent, indexes
         asgi.state.transcriber = transcriber
         asgi.state.reviewer = await stack.enter_async_context(open_reviewer(core, settings))
+        asgi.state.rooms = Rooms(core, keys, settings.room_idle_seconds, to_peers)
+        stack.push_async_callback(asgi.state.rooms.close)
         asgi.router.redirect_slashes = False
         async with mcp.running(), site_mcp.running():
             yield Application(asgi, keys, notifier, core.ledger.release_callers)

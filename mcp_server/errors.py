@@ -29,7 +29,7 @@ _SECONDS_TO_WAIT = {"rate_limited": 30, "storage_unavailable": 5, "node_unreacha
 
 
 _DAEMON_PATH = re.compile(
-    r"/(acp|agent|chat|embeddings|index|jobs|memory|pair|sessions(\.json)?|share|stream|v1/goals|watch|view|voice|webhook)(/|$)"
+    r"/(acp|agent|chat|collab|embeddings|index|jobs|memory|pair|sessions(\.json)?|share|stream|v1/goals|watch|view|voice|webhook|ws)(/|$)"
 )
 _DAEMON_TEXTS = {
     "unauthorized": "Missing or invalid Authorization: Bearer <token>",

@@ -8,6 +8,8 @@ LARGEST_OAUTH_BODY = 16 << 10
 LARGEST_AUDIO = 16 << 20
 LARGEST_PACK = 8 << 20
 LARGEST_FILE = 32 << 20
+LARGEST_ROOM = 1 << 20
+LARGEST_ROOM_MESSAGE = LARGEST_ROOM + 1024  # a whole room, and its framing
 
 
 def is_recording(query: Mapping[str, str]) -> bool:

@@ -68,6 +68,8 @@ class PeerProxy:
         self._app, self._node, self._http = app, node, http
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":  # a room's socket has a relay of its own
+            return await self._app(scope, receive, send)
         path, headers = scope["path"], MutableHeaders(scope=scope)
         is_for_tools = audience_at(path) or path.startswith("/api/v1/functions/")
         in_path = _ID_IN_PATH.fullmatch(path)

@@ -25,6 +25,8 @@ from mcp_server import home
 from mcp_server.app import open_application
 from mcp_server.auth.keys import Keys
 from mcp_server.client_setup import ConnectionTarget, connection_advice
+from mcp_server.collab.upgrade import UpgradeOnlyForRooms, socket_protocol
+from mcp_server.limits import LARGEST_ROOM_MESSAGE
 from mcp_server.settings import POSTGRES_MARK, Settings
 from vault.private_files import write_private
 from vault.tokens import OPERATOR_PREFIX, mint
@@ -71,7 +73,9 @@ class _Embedded(uvicorn.Server):
 @contextlib.asynccontextmanager
 async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
     config = uvicorn.Config(
-        app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
+        app, lifespan="off", log_config=None, access_log=False, server_header=False, http=UpgradeOnlyForRooms,
+        ws=socket_protocol,  # type: ignore[arg-type]
+        ws_max_size=LARGEST_ROOM_MESSAGE, ws_per_message_deflate=False,
         timeout_keep_alive=75, timeout_graceful_shutdown=_GRACE_SECONDS,
     )  # fmt: skip
     server = _Embedded(config)

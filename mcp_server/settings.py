@@ -183,6 +183,9 @@ class Settings(BaseSettings):
     session_idle_seconds: float = Field(
         default=600, gt=0, description="How long a browser session is kept without a call."
     )
+    room_idle_seconds: float = Field(
+        default=900, gt=0, description="How long a room for shared editing is kept with nobody in it."
+    )
     provider: ProviderName | None = Field(
         default=None, description="Who serves the agent's model: openai, anthropic, xai, ollama or llamacpp."
     )

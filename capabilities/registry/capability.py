@@ -86,6 +86,11 @@ class Capability(Revision):
         return self.source or dump_harness(self.harness)
 
     @property
+    def version(self) -> object:
+        """What an editor has seen. The number alone would not do: it begins again when a tool is taught anew."""
+        return [self.revision, self.yaml]
+
+    @property
     def description(self) -> str:
         return self.harness.metadata.description or self.harness.metadata.title
 

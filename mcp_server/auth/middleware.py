@@ -20,6 +20,7 @@ from capabilities.runs.requirement_factory import SIGN_IN_PATH
 from mcp_server.auth.audiences import METADATA_PATH, address_as_asked, audience_at, offers_oauth
 from mcp_server.auth.keys import Bearer, Keys
 from mcp_server.auth.request_rate import RequestRate
+from mcp_server.collab.paths import NODE_ROOMS_PATH, SOCKET_PATH
 from mcp_server.errors import error_response, is_daemon_path, sanitised
 from mcp_server.limits import (
     LARGEST_AUDIO,
@@ -55,6 +56,8 @@ _KEYLESS_PATHS = (
     f"{SIGN_IN_PATH}/",
     f"{CONSOLE_PATH}/",
     f"{recordings.PATH}/",
+    f"{NODE_ROOMS_PATH}/",
+    f"{SOCKET_PATH}/",
     *_CROSS_ORIGIN_PATHS,
 )
 _JOB_PAGE = re.compile(r"/sessions|/(view|share)/(?:acp-)?([0-9a-f]{32})")
@@ -106,7 +109,8 @@ class AccessMiddleware:
 
         if self._free_slots <= 0 and scope["path"] != "/health":
             return await refuse(overloaded("open requests (UNBROWSE_MAX_REQUESTS)"))
-        self._free_slots -= 1
+        slots = 1 if scope["type"] == "http" else 0  # a socket stays for hours, and rooms have limits of their own
+        self._free_slots -= slots
         try:
             await self._serve(scope, receive, send)
         except Problem as problem:  # from before the routes, which answer their own
@@ -115,7 +119,7 @@ class AccessMiddleware:
             with contextlib.suppress(RuntimeError):  # its answer had begun
                 await refuse(Problem("stopping", "The server stopped before this was done."))
         finally:
-            self._free_slots += 1
+            self._free_slots += slots
         return None
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -125,6 +129,8 @@ class AccessMiddleware:
         self._check_host_and_origin(scope["path"], headers)
         if refusal := await self._authenticate(scope, headers):
             return await refusal(scope, receive, send)
+        if scope["type"] == "websocket":
+            return await self._app(scope, receive, send)
         if int(headers.get("content-length") or 0) > limit:
             raise _too_large(limit, scope["path"])
         received = 0

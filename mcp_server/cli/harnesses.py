@@ -94,11 +94,14 @@ def explain(capability: str, as_json: bool) -> None:
 @click.command()
 @click.argument("capability")
 @click.argument("file", type=FILE)
+@click.option("--base-revision", type=click.IntRange(1), help="The revision that you edited. A newer one is kept.")
 @json_flag
-def update(capability: str, file: Path, as_json: bool) -> None:
+def update(capability: str, file: Path, base_revision: int | None, as_json: bool) -> None:
     """Make an edited harness the capability's next revision."""
     source = _valid_source(file, as_json) or sys.exit(1)
-    print_capability(connect().call("PUT", f"/learned/{segment(capability)}/harness.yaml", content=source), as_json)
+    path = f"/learned/{segment(capability)}/harness.yaml"
+    query = {"baseRevision": base_revision} if base_revision else {}
+    print_capability(connect().call("PUT", path, content=source, params=query), as_json)
 
 
 @click.command()

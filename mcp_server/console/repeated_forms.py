@@ -30,7 +30,8 @@ class RepeatedForms:
         self._app, self._tickets = app, tickets
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not (scope["path"].startswith((CONSOLE_PATH, SIGN_IN_PATH)) and is_form(Request(scope))):
+        is_for_a_page = scope["type"] == "http" and scope["path"].startswith((CONSOLE_PATH, SIGN_IN_PATH))
+        if not (is_for_a_page and is_form(Request(scope))):
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
         body = await request.body()

@@ -14,7 +14,7 @@ from capabilities.registry.capability import Capability, without_lineage
 from capabilities.runs.states import IN_PROGRESS
 from mcp_server.console.line_diff import hunks_between
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.tools import draw_tool, path_after_teaching, path_of, show_tool, version_of
+from mcp_server.console.tools import draw_tool, path_after_teaching, path_of, show_tool
 
 
 def _status_for(problem: Problem) -> int:
@@ -27,7 +27,7 @@ def _mistakes_in(problem: Problem) -> list[Json]:
 
 async def _tool_as_seen(call: PageRequest) -> Capability:
     tool = await call.core.catalog.own(call.workspace_id, call.id)
-    call.require_unchanged(version_of(tool))
+    call.require_unchanged(tool.version)
     return tool
 
 
@@ -45,7 +45,7 @@ async def save_harness(call: PageRequest) -> Response:
     if not (tool := await call.core.catalog.find(call.workspace_id, call.id)):
         return await _show_conflict(call, text)
     try:
-        call.require_unchanged(version_of(tool))
+        call.require_unchanged(tool.version)
         await call.core.editor.update(call.caller, tool.id, text.encode(), based_on=tool)
     except Problem as problem:
         if problem.code in ("stale_revision", "not_found"):
@@ -96,7 +96,7 @@ async def show_revision(call: PageRequest, status: int = 200, fault: str = "") -
         status,
         fault=fault,
         tool=tool,
-        tool_version=version_of(tool),
+        tool_version=tool.version,
         shown=shown,
         notes=without_lineage(shown.notes, shown.revision),
         its_changes=await asyncio.to_thread(hunks_between, before.yaml, shown.yaml) if before else [],
@@ -117,7 +117,7 @@ async def roll_back(call: PageRequest) -> Response:
 def _deletion_version(tool: Capability, uses: list[ToolUse]) -> object:
     """Runs in progress do not count, or a busy tool could never be deleted."""
     lasting = [use.id for use in uses if not (use.kind == "run" and use.status in IN_PROGRESS)]
-    return [version_of(tool), lasting]
+    return [tool.version, lasting]
 
 
 async def confirm_deletion(call: PageRequest, status: int = 200, fault: str = "") -> Response:

@@ -52,11 +52,6 @@ def path_after_teaching(tool: Capability) -> str:
     return path_of(tool.id) + (f"?replaced={tool.revision - 1}" if tool.warning else "")
 
 
-def version_of(tool: Capability) -> object:
-    """The number alone would not do: it begins again when a tool is deleted and taught anew."""
-    return [tool.revision, tool.yaml]
-
-
 async def _status_of(call: PageRequest, tool: Capability) -> ToolStatus:
     recent = await recent_runs(call.core.database, call.workspace_id, tool)
     others = (run for run in recent if not reflects_on_tool(run))
@@ -102,7 +97,7 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
         "tool.html",
         status,
         tool_status=await _status_of(call, tool),
-        tool_version=version_of(tool),
+        tool_version=tool.version,
         notes=without_lineage(tool.notes, tool.revision),
         endpoint=call.public_url + mcp_path(tool.site),
         schema=input_schema(tool.harness.inputs),

@@ -1,5 +1,6 @@
 """Routes for learning, and for what has been learned."""
 
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -31,6 +32,14 @@ class _LearnedQuery(Arguments):
     cursor: str | None = Field(default=None, description="The `nextCursor` of the page before.")
 
 
+class _UpdateQuery(Arguments):
+    ignores_unknown_fields = True
+
+    base_revision: int | None = Field(
+        default=None, ge=1, lt=1 << 31, description="The revision that was edited. If there is a newer one, 409."
+    )
+
+
 class _Rollback(Arguments):
     revision: int | None = Field(default=None, ge=1, lt=1 << 31)
 
@@ -58,7 +67,10 @@ async def explain(call: ApiCall) -> Json:
 
 
 async def update(call: ApiCall) -> Json:
-    updated = await call.core.editor.update(call.caller, call.id, await call.request.body())
+    seen = None
+    if number := _UpdateQuery.parse(call.query).base_revision:
+        seen = replace(await call.core.catalog.own(call.workspace_id, call.id), revision=number)
+    updated = await call.core.editor.update(call.caller, call.id, await call.request.body(), based_on=seen)
     return await call.core.views.describe(call.workspace_id, updated)
 
 
@@ -148,7 +160,12 @@ ROUTES = [
     route("GET", "/capabilities/{id}", look_up_capability, Contract("Get a capability, own or public", _ONE)),
     route("DELETE", "/learned/{id}", forget, Contract("Delete a capability", shapes.Removed)),
     route("GET", "/learned/{id}/harness.yaml", export_harness, Contract("Get a capability's harness", YAML)),
-    route("PUT", "/learned/{id}/harness.yaml", update, Contract("Replace a capability's harness", _ONE, YAML)),
+    route(
+        "PUT",
+        "/learned/{id}/harness.yaml",
+        update,
+        Contract("Replace a capability's harness", _ONE, YAML, query=_UpdateQuery),
+    ),
     route("GET", "/learned/{id}/explanation", explain, Contract("Explain a capability", shapes.Explanation)),
     route(
         "PATCH",

@@ -23,7 +23,9 @@ def nodes(folder, database_url, ports, **settings):
 def round_robin(folder, ports, port, more=""):
     servers = "".join(f"server 127.0.0.1:{each} max_fails=0;" for each in ports)
     passing = "proxy_pass http://nodes; proxy_http_version 1.1; proxy_set_header Host $http_host; proxy_buffering off;"
+    upgrading = "proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;"
     front = f"listen 127.0.0.1:{port}; client_max_body_size 0; location / {{ {passing} {more} }}"
+    front += f" location /ws/ {{ {passing} {upgrading} }}"
     with nginx(folder, f"upstream nodes {{ {servers} }} server {{ {front} }}", port):
         yield
 

@@ -78,7 +78,7 @@ async function mistakesIn(text, field) {
   }
 }
 
-const isUnsaved = (field) => "unsaved" in field.dataset || field.value !== field.defaultValue;
+export const isUnsaved = (field) => "unsaved" in field.dataset || field.value !== field.defaultValue;
 
 function checking(field, list) {
   return linter(async (view) => {
@@ -88,17 +88,20 @@ function checking(field, list) {
   });
 }
 
+/** `data-kept` says that the next page will have the text. */
 function warnBeforeLosingText(field) {
   let isSent = false;
-  field.form.addEventListener("submit", () => (isSent = true));
+  addEventListener("submit", (event) => (isSent = event.target === field.form && !event.defaultPrevented));
   addEventListener("beforeunload", (event) => {
-    if (isUnsaved(field) && !isSent) event.preventDefault();
+    if (isUnsaved(field) && !isSent && !("kept" in field.dataset)) event.preventDefault();
     isSent = false;
   });
 }
 
+export const editingAlone = [history(), keymap.of(historyKeymap)];
+
 /** `editing` says where changes and their undoing are kept. An editor that several people share passes its own. */
-export function createEditor(field, editing = [history(), keymap.of(historyKeymap)]) {
+export function createEditor(field, editing = editingAlone) {
   const list = document.getElementById(field.getAttribute("aria-errormessage"));
   const host = Object.assign(document.createElement("div"), { className: "editor" });
   field.after(host);
@@ -125,4 +128,4 @@ export function createEditor(field, editing = [history(), keymap.of(historyKeyma
   return view;
 }
 
-for (const field of document.querySelectorAll("textarea[data-editor]")) createEditor(field);
+for (const field of document.querySelectorAll("textarea[data-editor]:not([data-room])")) createEditor(field);

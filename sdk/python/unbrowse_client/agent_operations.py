@@ -130,6 +130,21 @@ def trigger_webhook(
     return call_at_root("POST", f"/webhook/skill/{quote(trigger, safe='')}", json=dict(input or {}), headers=headers)
 
 
+def open_room(capability: str | None = None) -> Plan[shapes.CollabRoom]:
+    """A room for shared editing: the capability's, or an empty one. Whoever has its `url` can write in it."""
+    return call_at_root("POST", "/collab/rooms", json={"capability": capability})
+
+
+def list_rooms() -> Plan[list[shapes.CollabRoom]]:
+    """The workspace's rooms, oldest first."""
+    return list((yield from call_at_root("GET", "/collab/rooms"))["rooms"])
+
+
+def room_peers(room_id: str) -> Plan[list[shapes.CollabPeer]]:
+    """Who is connected to a room."""
+    return list((yield from call_at_root("GET", f"/collab/rooms/{quote(room_id, safe='')}/peers"))["peers"])
+
+
 def pairing_link() -> Plan[shapes.Object]:
     """A link and a code, by which the owner can let another device in."""
     return call_at_root("GET", "/pair")

@@ -316,6 +316,14 @@ def import_harness(yaml: str | bytes) -> Plan[shapes.Capability]:
     return call("POST", "/learned", content=yaml)
 
 
+def update_harness(
+    capability_id: str, yaml: str | bytes, *, base_revision: int | None = None
+) -> Plan[shapes.Capability]:
+    """Save a capability's next revision. If it has moved past `base_revision`, nothing changes."""
+    path = f"/learned/{_at(capability_id)}/harness.yaml"
+    return call("PUT", path, content=yaml, params=_given(baseRevision=base_revision))
+
+
 def forget(capability_id: str) -> Plan[shapes.Removed]:
     """Delete a capability."""
     return call("DELETE", f"/learned/{_at(capability_id)}")

@@ -694,6 +694,20 @@ class AcpTask(TypedDict):
     steps_completed: int
 
 
+class CollabRoom(TypedDict):
+    room_id: str
+    url: str
+    capability: str | None
+    peer_count: int
+    created_at: int
+
+
+class CollabPeer(TypedDict):
+    peer_id: str
+    name: str | None
+    joined_at: int
+
+
 class Triggered(TypedDict):
     triggered: bool
     skill: str

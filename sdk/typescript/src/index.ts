@@ -255,6 +255,11 @@ export class Unbrowse {
     return this.call("POST", "/learned", { body: yaml });
   }
 
+  /** Save a capability's next revision. If it has moved past `baseRevision`, nothing changes. */
+  updateHarness(id: string, yaml: string, query: { baseRevision?: number } = {}): Promise<Shape.Capability> {
+    return this.call("PUT", `/learned/${at(id)}/harness.yaml`, { body: yaml, query });
+  }
+
   forget(id: string): Promise<Shape.Removed> {
     return this.call("DELETE", `/learned/${at(id)}`);
   }
@@ -452,6 +457,21 @@ export class Unbrowse {
   triggerWebhook(trigger: string, input: Record<string, unknown> = {}, options: { idempotencyKey?: string } = {}): Promise<Shape.Triggered> {
     const headers = options.idempotencyKey ? { "Idempotency-Key": options.idempotencyKey } : undefined;
     return this.callAtRoot("POST", `/webhook/skill/${at(trigger)}`, { json: input, headers });
+  }
+
+  /** A room for shared editing: the capability's, or an empty one. Whoever has its `url` can write in it. */
+  openRoom(capability?: string): Promise<Shape.CollabRoom> {
+    return this.callAtRoot("POST", "/collab/rooms", { json: { capability } });
+  }
+
+  /** The workspace's rooms, oldest first. */
+  async listRooms(): Promise<Shape.CollabRoom[]> {
+    return (await this.callAtRoot("GET", "/collab/rooms")).rooms;
+  }
+
+  /** Who is connected to a room. */
+  async roomPeers(roomId: string): Promise<Shape.CollabPeer[]> {
+    return (await this.callAtRoot("GET", `/collab/rooms/${at(roomId)}/peers`)).peers;
   }
 
   /** A link and a code, by which the owner can let another device in. */

@@ -653,6 +653,20 @@ export interface AcpTask {
   steps_completed: number;
 }
 
+export interface CollabRoom {
+  room_id: string;
+  url: string;
+  capability: string | null;
+  peer_count: number;
+  created_at: number;
+}
+
+export interface CollabPeer {
+  peer_id: string;
+  name: string | null;
+  joined_at: number;
+}
+
 export interface Triggered {
   triggered: boolean;
   skill: string;

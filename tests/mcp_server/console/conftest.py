@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 from patchright.sync_api import sync_playwright
 
@@ -24,8 +26,8 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium(), args=[only_loopback])
 
 
-@pytest.fixture
-def tab(browser, server):
+@contextlib.contextmanager
+def watched_tab(browser):
     """Whatever a test does, no script fails, the policy blocks nothing, and no markup comes from a text."""
     with browser.new_context() as context:
         tab, faults = context.new_page(), []
@@ -38,6 +40,12 @@ def tab(browser, server):
         tab.on("dialog", lambda dialog: dialog.accept())
         yield tab
         assert faults == []
+
+
+@pytest.fixture
+def tab(browser, server):
+    with watched_tab(browser) as tab:
+        yield tab
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def tool(server, library):
 @pytest.fixture
 def page(owner, server, tool):
     owner.goto(f"{server.console}/tools/{tool}")
+    shows(owner, "edits with you")
     return owner
 
 
