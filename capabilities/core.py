@@ -41,6 +41,7 @@ from capabilities.learning.live_lessons import LiveLessons
 from capabilities.learning.login_setup import LoginSetup
 from capabilities.learning.repair import Repairer
 from capabilities.learning.session_learner import SessionLearner
+from capabilities.memory.service import Memories
 from capabilities.pages.fetcher import PageFetcher
 from capabilities.pages.isolation import IsolatedWork
 from capabilities.pages.mapper import SiteMapper
@@ -132,6 +133,7 @@ class _RegistryParts:
     views: CapabilityViews
     successes: SuccessRecorder
     public_registry: PublicRegistry
+    memories: Memories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +189,7 @@ class Core(_StorageParts, _SiteAccessParts, _RegistryParts, _LearningParts, _Run
     async def running(self) -> AsyncIterator[None]:
         """Take up unfinished work. Whatever that needs, such as the agent, must be in place first."""
         async with (
+            contextlib.aclosing(self.memories),
             self.engine.running(),
             self.runner.running(),
             self.batches.running(),
@@ -294,6 +297,7 @@ async def _open_registry(options: CoreOptions, storage: _StorageParts, access: _
         views=CapabilityViews(database, tool_search),
         successes=successes,
         public_registry=public_registry,
+        memories=Memories(database, access.vault, tool_search),
     )
 
 
@@ -385,6 +389,7 @@ def _build_runs(
         keep_days=options.keep_runs_days,
         public_checks=public_checks,
         index_next_site=learning.indexer.do_the_next,
+        also_prune=[registry.memories.prune_episodes],
     )
     return _RunParts(
         engine=engine,

@@ -63,6 +63,7 @@ class Health:
             "api_token": _api_token(caller),
             "embedding": await self.indexes.counts(caller.workspace_id),
             "graph": await self._tool_index(caller.workspace_id),
+            "memory": await self.core.memories.status(caller.workspace_id),
             "skillforge": await self._own_tools(caller.workspace_id),
         }
 

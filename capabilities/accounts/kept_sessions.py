@@ -51,6 +51,11 @@ class KeptSessions:
                 await self._load(key, login, origin)
         return self._cache.get((login.id, origin))
 
+    async def of_login(self, login: Login) -> list[KeptSession]:
+        query = select(kept_sessions.c.origin).filter_by(login_id=login.id)
+        origins = await self._node.database.read(lambda connection: list(connection.scalars(query)))
+        return [kept for origin in origins if (kept := await self.get(login, origin))]
+
     async def keep(self, login: Login, origin: str, session: SiteSession) -> KeptSession:
         old = await self.get(login, origin)
         kept = self._cache[login.id, origin] = KeptSession(session.merged_with(old.session) if old else session)

@@ -60,6 +60,10 @@ class LoginStore:
                 cache[workspace_id, origin] = told_apart([_decrypt(key, row) for row in rows])
         return cache[workspace_id, origin]
 
+    async def of_workspace(self, workspace_id: str) -> list[Login]:
+        origins = {row.origin for row in await self._rows(workspace_id)}
+        return list({each.id: each for origin in origins for each in await self.at(workspace_id, origin)}.values())
+
     async def saved_between(self, workspace_id: str, origin: str, since: int, until: int) -> list[Login]:
         """The logins of this origin that were last saved within that time."""
         rows = await self._rows_at(workspace_id, origin)

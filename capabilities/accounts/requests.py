@@ -32,7 +32,7 @@ _Trimmed = Annotated[
 AccountRefs = Annotated[
     list[str],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-    Field(max_length=20, description="Which login to use, by its vault:// ref or its label, if the site has several."),
+    Field(max_length=20, description="Picks among a site's logins, by vault:// ref or label."),
 ]
 
 

@@ -62,6 +62,15 @@ class Vault:
         await self.logins.announce(login)
         return kept
 
+    async def hidden_values(self, workspace_id: str) -> list[str]:
+        """Every secret of the workspace's logins and kept sessions, for redaction."""
+        values = []
+        for login in await self.logins.of_workspace(workspace_id):
+            values += login.hidden_values
+            for kept in await self.sessions.of_login(login):
+                values += kept.session.hidden_values
+        return values
+
     async def login_origin(self, workspace_id: str, origin: str) -> str:
         flow = await self.flows.get(workspace_id, origin)
         return flow.login_origin if flow else origin

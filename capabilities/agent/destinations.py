@@ -28,13 +28,16 @@ def allowed_for(job: Job) -> list[str]:
     return job.progress.sites if given is None else given
 
 
+def are_fixed(job: Job) -> bool:
+    return job.request.allowed_destinations is not None or job.progress.has_seen_a_site
+
+
 def admit(job: Job, site: str) -> None:
     """Refuse a site that the model has named, unless the job has it or may still add it."""
     progress = job.progress
     if is_among(site, allowed_for(job)):
         return
-    may_add = job.request.allowed_destinations is None and not progress.has_seen_a_site
-    if not (may_add and _HOST.fullmatch(site) and len(progress.sites) < _MOST_SITES):
+    if are_fixed(job) or not (_HOST.fullmatch(site) and len(progress.sites) < _MOST_SITES):
         raise refusal(job, site)
     progress.sites.append(site)
 

@@ -4,7 +4,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator, Sequence
 
-from capabilities.agent import transcript, verdict
+from capabilities.agent import recall, transcript, verdict
 from capabilities.agent.context import JobContext
 from capabilities.agent.destinations import sites_in
 from capabilities.agent.job import ACTIVE, FIRST_STEPS, Checkpoint, Job, JobRequest, ResumeJobRequest
@@ -99,6 +99,7 @@ class JobRunner:
             for attempt in job.progress.attempts:
                 if attempt.run_id and attempt.state == "waiting":
                     await self._services.waiting_runs.cancel(Caller(job.workspace_id, job.principal_id), attempt.run_id)
+            await recall.leave_episode(self._services.memories, job)
         return job
 
     async def _stop_batches(self, job: Job) -> None:
@@ -134,6 +135,7 @@ class JobRunner:
         except Exception:
             log.exception("job broke", extra={"jobId": job.id})
             await context.save(verdict.abort(job, internal_error().message))
+            await recall.leave_episode(self._services.memories, job)
         await self._stop_batches(job)
         log.info("job ended", extra={"jobId": job.id, "status": job.status, "steps": job.progress.steps})
 

@@ -23,11 +23,12 @@ def brief(tool: Capability) -> Json:
     return {name: described[name] for name in _FIELDS} | result_fields(tool)
 
 
-def opening(job: Job, candidates: Sequence[Capability]) -> ChatMessage:
+def opening(job: Job, candidates: Sequence[Capability], remembered: Sequence[str]) -> ChatMessage:
     """The first message. It lists the tools that may serve, so that a task that has been learned takes one call."""
     parts = [job.request.task]
     if job.request.context:
         parts.append(f"Context:\n{job.request.context}")
+    parts += remembered
     working = {each.id: each for each in candidates if not each.quarantine}
     tools = [brief(each) for each in list(working.values())[:_MOST_TOOLS]]
     parts.append(f"{KNOWN_TOOLS}{as_json(tools)}" if tools else "No known tool fits this task.")

@@ -5,9 +5,9 @@ import contextlib
 import time
 from collections.abc import Sequence
 
-from capabilities.agent import budget, known_tools, transcript, verdict
+from capabilities.agent import budget, known_tools, recall, transcript, verdict
 from capabilities.agent.context import JobContext
-from capabilities.agent.destinations import allowed_for
+from capabilities.agent.destinations import allowed_for, are_fixed
 from capabilities.agent.models.chat import ChatMessage, FunctionDefinition, ModelReply, ToolCall
 from capabilities.agent.models.gateway import ModelGateway, Retry
 from capabilities.agent.step_summaries import summary_of
@@ -55,6 +55,7 @@ class AgentLoop:
             raise
         except Problem as problem:
             ending = [verdict.abort(self._job, problem.message)]
+        await recall.leave_episode(context.services.memories, self._job)  # first, so that the next job finds it
         await context.save(*transcript.results_for_unanswered(self._messages), *ending)
 
     async def _begin(self) -> None:
@@ -68,7 +69,8 @@ class AgentLoop:
             await context.notify(f"The job was interrupted, and goes on after step {self._progress.steps}.{lost}")
         await self._tools.catch_up()
         if not self._messages:
-            await self._append(known_tools.opening(self._job, await self._candidate_tools()))
+            tools, remembered = await self._candidate_tools(), await recall.for_the_opening(context)
+            await self._append(known_tools.opening(self._job, tools, remembered))
         if (message := self._checkpoint.briefing) is not None:
             self._checkpoint.briefing = None
             await self._append(transcript.briefing(self._job, verdict.left_undone(self._job), message))
@@ -162,6 +164,7 @@ class AgentLoop:
             await context.log(f"The job is getting somewhere, so it may take {checkpoint.step_limit} steps.")
         name = call.name.replace(".", "_")
         summary = await summary_of(context.services.catalog, self._job.workspace_id, name, call.parsed or {})
+        were_sites_fixed = are_fixed(self._job)
         answer = await self._tools.handle(name, call.parsed)
         if warning := budget.record_step(checkpoint, progress.steps + 1, name, call.parsed, answer):
             await context.notify(warning)
@@ -170,6 +173,8 @@ class AgentLoop:
         if progress.unmet and name not in LOCAL_TOOLS and was_begun:
             handled = as_text([call.parsed, answer])
             progress.unmet = [value for value in progress.unmet if not contains(handled, value)]
+        if are_fixed(self._job) and not were_sites_fixed and name != "recall":
+            answer = answer | await recall.once_sites_are_fixed(context)
         if context.notices:
             answer = answer | {"fromTheServer": context.notices}
             context.notices = []

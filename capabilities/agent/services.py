@@ -9,6 +9,7 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.browser.sessions import BrowserSessions
 from capabilities.cluster.node import ClusterNode
 from capabilities.learning.session_learner import SessionLearner
+from capabilities.memory.service import Memories
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.directory import ToolDirectory
 from capabilities.registry.discovery.search import ToolSearch
@@ -87,6 +88,7 @@ class AgentServices:
     catalog: Catalog
     directory: ToolDirectory
     tool_search: ToolSearch
+    memories: Memories
     ledger: Ledger
     runner: Runner
     waiting_runs: WaitingRuns

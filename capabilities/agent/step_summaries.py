@@ -15,6 +15,8 @@ _PHRASES = {
     "unbrowse_browse_open": ("Open in the browser", "url"),
     "unbrowse_browse_snapshot": ("Look at the page", ""),
     "unbrowse_browse_finish": ("Learn a tool from the browser", "title"),
+    "recall": ("Recall earlier jobs", "query"),
+    "remember": ("Keep a note", ""),
     "plan": ("Plan the task", ""),
     "give_up": ("Give up", ""),
 }

@@ -2,13 +2,23 @@
 
 from collections.abc import Awaitable, Callable
 
-from capabilities.agent import destinations, existing_records, known_tools, mending, page_tools
+from capabilities.agent import destinations, existing_records, known_tools, mending, page_tools, recall
 from capabilities.agent.attempts import Attempt, AttemptState
 from capabilities.agent.batch_tools import BatchTools
 from capabilities.agent.browser_tools import BrowserTools
 from capabilities.agent.context import JobContext, KeyRevoked
 from capabilities.agent.run_tools import RunTools
-from capabilities.agent.tools import BatchCall, GiveUpCall, InspectCall, ManageCall, PlanCall, ResumeCall, RunCall
+from capabilities.agent.tools import (
+    BatchCall,
+    GiveUpCall,
+    InspectCall,
+    ManageCall,
+    PlanCall,
+    RecallCall,
+    RememberCall,
+    ResumeCall,
+    RunCall,
+)
 from capabilities.basics import Json
 from capabilities.errors import Problem, StoreUnavailable
 from capabilities.registry.discovery.search import Discovery
@@ -43,6 +53,8 @@ class ToolCallHandler:
             "unbrowse_browse_act": self.browser.act,
             "unbrowse_browse_snapshot": self.browser.look,
             "unbrowse_browse_finish": self._finish,
+            "recall": lambda given: recall.recall(context, RecallCall.parse(given)),
+            "remember": lambda given: recall.remember(context, RememberCall.parse(given)),
             "plan": self._plan,
             "give_up": self._give_up,
         }
@@ -60,7 +72,7 @@ class ToolCallHandler:
             if problem.code == "destination_refused":
                 await self._context.notify(problem.message)
             is_a_slip = name == "unbrowse_browse_act" and problem.code in _BROWSING_SLIPS
-            if not is_a_slip and name not in ("plan", "give_up"):
+            if not is_a_slip and name not in ("plan", "recall", "remember", "give_up"):
                 is_a_try = name in _TOOLS_THAT_REACH_A_SITE and problem.code != "destination_refused"
                 state: AttemptState = "misformed" if is_a_try else "aside"
                 self._context.add_attempt(

@@ -48,10 +48,10 @@ class BrowserStep(Arguments):
     name: str | None = Field(
         default=None,
         pattern=NAME_PATTERN,
-        description="Makes the value, or the clicked element's text, an input of the tool, with this name.",
+        description="Names the value, or the clicked text, as an input.",
     )
     vault: Literal["username", "email", "password", "totp", "token"] | None = Field(
-        default=None, description="fill: instead of a value, this part of the saved login. You never see it."
+        default=None, description="fill: this part of the saved login, unseen by you."
     )
     key: str | None = Field(default=None, description="press: a key, such as Enter.")
     ms: int = Field(default=500, ge=0, le=30_000, description="wait: for how long.")

@@ -46,14 +46,12 @@ OutputExample = Annotated[_Documents, AfterValidator(_checked_example)]
 
 
 class Teaching(Arguments):
-    title: str = Field(default="", max_length=200, description="A few words; the tool is named after them.")
-    goal: str = Field(
-        default="", max_length=1000, description="What the task achieves; it becomes the tool's description."
-    )
+    title: str = Field(default="", max_length=200, description="A few words that name the tool.")
+    goal: str = Field(default="", max_length=1000, description="What it achieves; the tool's description.")
     inputs: Examples = Field(
         default_factory=dict,
         max_length=20,
-        description="Each input's name and the exact value used this time, whether typed, picked, clicked or part of "
+        description="Each input's name and the exact value used this time, typed, picked, clicked or in "
         'a URL: {"query": "kettle"}.',
     )
     outputs: OutputExample = Field(
@@ -64,8 +62,8 @@ class Teaching(Arguments):
     examples: list[Examples] = Field(
         default_factory=list,
         max_length=3,
-        description='Other real inputs to test the tool with, unlike the first: [{"query": "teapot"}]. No write is '
-        "sent. By default they are taken from the site.",
+        description='Real inputs to test with, unlike the first: [{"query": "teapot"}]. No write is '
+        "sent. Default: taken from the site.",
     )
     effect: Literal["read", "write"] | None = Field(
         default=None, description="read if the task changes nothing, write if it creates, changes or deletes."
@@ -90,10 +88,8 @@ class Teaching(Arguments):
 class LearnRequest(Teaching):
     har: _Documents = Field(default=None, description="A HAR, or a list of them.")
     traces: _Documents = Field(default=None, description="Traces recorded by the browse tools.")
-    file_ids: list[str] = Field(
-        default_factory=list, max_length=20, description="Ids of uploaded recordings, for large ones."
-    )
-    prove: bool = Field(default=True, description="Try the tool against the live site before keeping it.")
+    file_ids: list[str] = Field(default_factory=list, max_length=20, description="Large recordings, once uploaded.")
+    prove: bool = Field(default=True, description="Try it on the live site first.")
 
 
 @dataclass(frozen=True)

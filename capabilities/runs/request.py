@@ -43,35 +43,33 @@ class RunRequest(Arguments):
     input: dict[str, Any] = Field(default_factory=dict, description="The capability's inputs, by name.")
     select: Selection = Field(default_factory=list)
     max_items: int | None = Field(
-        default=None, ge=1, le=MOST_ITEMS, description="For a list: read pages until there are this many records."
+        default=None, ge=1, le=MOST_ITEMS, description="For a list: read pages up to this many records."
     )
     format: SheetFormat | None = Field(default=None, description="Give the records as a file.")
     task: str | None = Field(
         default=None,
         max_length=2000,
-        description="Instead of a capability: what to do, in words. Put exact values in quotes.",
+        description="Put exact values in quotes.",
     )
     target_url: str | None = Field(default=None, max_length=4000, description="The page or site that the task is for.")
     idempotency_key: str | None = Field(
         default=None,
         min_length=1,
         max_length=200,
-        description="A repeated key returns the first run. Give one with a write.",
+        description="A repeat returns the first run. Give one with a write.",
     )
-    deadline_ms: int = Field(
-        default=50_000, ge=0, le=600_000, description="How long to wait for the answer. The run goes on."
-    )
+    deadline_ms: int = Field(default=50_000, ge=0, le=600_000, description="How long to wait. The run goes on.")
     timeout_ms: int = Field(default=120_000, ge=1, le=_LONGEST_RUN_MS, description="When the run gives up.")
     allowed_destinations: list[str] | None = Field(
         default=None, max_length=100, description="The only hosts or origins that the run may reach."
     )
     budget: Annotated[Budget | None, BeforeValidator(_unless_empty)] = None
     interaction_mode: Literal["interactive", "unattended", "external_handler"] = Field(
-        default="interactive", description="Unless interactive, the user is never asked through the client."
+        default="interactive", description="Only interactive asks the user through the client."
     )
     account_refs: AccountRefs = Field(default_factory=list)
     authorization_ref: str | None = Field(
-        default=None, max_length=200, description="A grant from the operator, which stands for approval."
+        default=None, max_length=200, description="An operator's grant, in place of approval."
     )
     egress: Annotated[Any, _WITHOUT_EFFECT] = None
     execution_plane: Annotated[Any, _WITHOUT_EFFECT] = None

@@ -27,6 +27,7 @@ from mcp_server.limits import (
     LARGEST_BODY,
     LARGEST_FILE,
     LARGEST_MCP_BODY,
+    LARGEST_MEMORY_EXPORT,
     LARGEST_OAUTH_BODY,
     LARGEST_PACK,
     is_recording,
@@ -40,6 +41,7 @@ _BODY_LIMITS = {
     "/api/v1/pack": LARGEST_PACK,
     "/api/v1/learn": LARGEST_UPLOAD,
     "/api/v1/files": LARGEST_FILE,
+    "/memory/import": LARGEST_MEMORY_EXPORT,
     **dict.fromkeys(("/authorize", "/register", "/token", "/revoke"), LARGEST_OAUTH_BODY),
 }
 # These go by no cookie, so a client that runs in any page may call them.

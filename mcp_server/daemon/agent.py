@@ -67,6 +67,7 @@ def create_agent(core: Core, keys: Keys, settings: Settings) -> JobRunner:
         catalog=core.catalog,
         directory=core.directory,
         tool_search=core.tool_search,
+        memories=core.memories,
         ledger=core.ledger,
         runner=core.runner,
         waiting_runs=core.waiting_runs,

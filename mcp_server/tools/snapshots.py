@@ -26,10 +26,8 @@ class SnapshotArguments(Arguments):
     session_id: str
     text_offset: int = Field(default=0, ge=0, description="Go on from a snapshot's nextTextOffset.")
     element_offset: int = Field(default=0, ge=0, description="Go on from a snapshot's nextElementOffset.")
-    role: str | None = Field(
-        default=None, description="Only elements with this ARIA role, such as link, textbox or row."
-    )
-    find: str | None = Field(default=None, description="Only elements whose name contains this text, in any case.")
+    role: str | None = Field(default=None, description="Only this ARIA role, such as link, textbox or row.")
+    find: str | None = Field(default=None, description="Only names that contain this, in any case.")
     snapshot: SnapshotKind = "full"
 
 

@@ -31,13 +31,13 @@ _TO_CALL_A_TOOL = (
 
 
 class OpenArguments(Arguments):
-    url: str = Field(max_length=4000, description="The http(s) page where the task starts.")
+    url: str = Field(max_length=4000, description="Where the task starts.")
     task: str = Field(
         default="",
         max_length=1000,
-        description="What you will do; it describes the tool unless you give a goal.",
+        description="What you will do; the default goal.",
     )
-    fresh: bool = Field(default=False, description="Start signed out, even if a sign-in is kept.")
+    fresh: bool = Field(default=False, description="Start signed out.")
     account_refs: AccountRefs = Field(default_factory=list)
     snapshot: SnapshotKind = Field(default="full", description="Give changes: much shorter.")
     country: str | None = Field(default=None, description="Has no effect.")

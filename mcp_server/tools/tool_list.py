@@ -17,6 +17,7 @@ from mcp_server.tools import (
     files,
     indexing,
     manage,
+    memory,
     pages,
     run_list,
     runs,
@@ -26,7 +27,7 @@ from mcp_server.tools import (
 )
 from mcp_server.tools.definition import BuiltInTool
 
-_FAMILIES = (runs, run_list, discovery, pages, files, batches, schedules, teach, manage)
+_FAMILIES = (runs, run_list, discovery, pages, files, batches, schedules, teach, manage, memory)
 TOOLS: list[BuiltInTool] = [tool for family in _FAMILIES for tool in family.TOOLS]
 # Prompts written for the hosted Unbrowse call these. They are always accepted, but listed only on request.
 ALL_TOOLS = [*TOOLS, manage.FORGET, *sites.TOOLS, *indexing.TOOLS, *credentials.TOOLS]

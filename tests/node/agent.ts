@@ -33,3 +33,16 @@ assert.equal((await ub.health()).service, "unbrowse");
 assert.ok((await ub.embeddingModels()).providers.length);
 await assert.rejects(all(ub.jobEvents("none")), { code: "http_404" });
 await assert.rejects(ub.cancelJob("none"), { code: "http_404" });
+
+const note = await ub.addMemory("Leeds is account 4471", { wing: "a.test", fromSite: true });
+assert.deepEqual((await ub.queryMemory("Leeds")).map((each) => [each.id, each.from_site]), [[note.id, true]]);
+assert.deepEqual(await ub.listMemories({ sector: "semantic" }), [note]);
+assert.deepEqual([await ub.addFact("York", "account", "12")], await ub.listFacts());
+await ub.linkMemories(note.id, (await ub.chunkMemory("Ask for Bo", { wing: "b.test" })).ids[0]);
+await ub.pinMemory(note.id);
+assert.equal((await ub.memoryContext("Leeds", { l1Tokens: 50, l2Limit: 1 })).l1_essential_story, "York account 12");
+const exported = await ub.exportMemory();
+await ub.deleteMemory(note.id);
+assert.equal((await ub.importMemory(exported)).imported, 1);
+assert.equal((await ub.autoLinkMemories()).tunnels_created + (await ub.decayMemory()).decayed + (await ub.consolidateMemory()).merged, 0);
+assert.deepEqual([(await ub.memoryStats()).total_waypoints, (await ub.drawerStats()).wings, (await ub.benchmarkMemory(3)).k], [1, ["b.test"], 3]);

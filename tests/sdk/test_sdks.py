@@ -23,6 +23,7 @@ from unbrowse_client import (
     UnbrowseError,
     agent_operations,
     goal_operations,
+    memory_operations,
     operations,
     shapes,
 )
@@ -245,6 +246,28 @@ def test_goals_in_typescript(project, agent, model, home):
     assert [each["title"] for each in agent.http("GET", "/v1/goals").json()["goals"]] == ["Kettles"]
 
 
+@pytest.mark.anyio
+@pytest.mark.parametrize("kind", [Unbrowse, AsyncUnbrowse])
+async def test_memory_in_python(server, kind):
+    client = kind(server.key, server.url)
+    note = await done(client.add_memory("Leeds is account 4471", wing="a.test"))
+    assert note.keys() == shapes.Memory.__annotations__.keys() and await done(client.list_memories()) == [note]
+    assert (await done(client.query_memory("Leeds")))[0]["id"] == note["id"]
+    fact = await done(client.add_fact("York", "account", "12"))
+    assert fact.keys() == shapes.Fact.__annotations__.keys() and await done(client.list_facts()) == [fact]
+    (drawer,) = (await done(client.chunk_memory("Ask for Bo", wing="b.test")))["ids"]
+    await done(client.link_memories(note["id"], drawer))
+    await done(client.pin_memory(note["id"]))
+    assert (await done(client.memory_context("Hull")))["l0_identity"] == note["content"]
+    exported = await done(client.export_memory())
+    await done(client.delete_memory(note["id"]))
+    assert (await done(client.import_memory(exported)))["imported"] == 1
+    answers = {"tunnels_created": client.auto_link_memories(), "decayed": client.decay_memory()}
+    answers |= {"merged": client.consolidate_memory(), "sectors": client.memory_stats()}
+    for key, answer in (answers | {"wings": client.drawer_stats(), "probes": client.benchmark_memory()}).items():
+        assert key in await done(answer)
+
+
 def test_a_stream_that_is_cut_off_raises():
     with hosting(Response('data: {"type": "step"}\n\n', media_type="text/event-stream")) as port:
         events = Unbrowse("key", f"http://127.0.0.1:{port}").job_events("job")
@@ -275,7 +298,7 @@ def test_the_clients_keep_in_step():
     assert run(sys.executable, ROOT / "scripts/sdk_types.py") == (ROOT / "sdk/typescript/src/shapes.ts").read_text()
     calls = {
         name
-        for module in (operations, goal_operations, agent_operations)
+        for module in (operations, goal_operations, memory_operations, agent_operations)
         for name, each in vars(module).items()
         if inspect.isfunction(each) and each.__module__ == module.__name__ and name[0] != "_"
     }

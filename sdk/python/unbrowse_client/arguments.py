@@ -140,6 +140,17 @@ class ScheduleUpdate(_ScheduleSettings, total=False):
     paused: bool
 
 
+class MemoryOrigin(TypedDict, total=False):
+    wing: str
+    room: str
+    from_site: bool
+
+
+class MemoryOptions(MemoryOrigin, total=False):
+    tags: Sequence[str]
+    sector: Literal["episodic", "semantic", "procedural", "emotional", "reflective"]
+
+
 class ModelChoice(TypedDict, total=False):
     provider: str
     model: str

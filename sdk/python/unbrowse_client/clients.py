@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import anyio
 import httpx2
 
-from unbrowse_client import agent_operations, goal_operations, operations
+from unbrowse_client import agent_operations, goal_operations, memory_operations, operations
 from unbrowse_client.agent_operations import EventStream
 from unbrowse_client.errors import UnbrowseError
 from unbrowse_client.operations import Plan, Request
@@ -187,6 +187,24 @@ class Unbrowse(_Connection):
     functions = _blocking(operations.functions)
     call_function = _blocking(operations.call_function)
     call_at_root = _blocking(operations.call_at_root)
+    add_memory = _blocking(memory_operations.add_memory)
+    query_memory = _blocking(memory_operations.query_memory)
+    memory_context = _blocking(memory_operations.memory_context)
+    list_memories = _blocking(memory_operations.list_memories)
+    pin_memory = _blocking(memory_operations.pin_memory)
+    delete_memory = _blocking(memory_operations.delete_memory)
+    add_fact = _blocking(memory_operations.add_fact)
+    list_facts = _blocking(memory_operations.list_facts)
+    chunk_memory = _blocking(memory_operations.chunk_memory)
+    link_memories = _blocking(memory_operations.link_memories)
+    auto_link_memories = _blocking(memory_operations.auto_link_memories)
+    decay_memory = _blocking(memory_operations.decay_memory)
+    consolidate_memory = _blocking(memory_operations.consolidate_memory)
+    export_memory = _blocking(memory_operations.export_memory)
+    import_memory = _blocking(memory_operations.import_memory)
+    memory_stats = _blocking(memory_operations.memory_stats)
+    drawer_stats = _blocking(memory_operations.drawer_stats)
+    benchmark_memory = _blocking(memory_operations.benchmark_memory)
     health = _blocking(agent_operations.health)
     chat = _blocking(agent_operations.chat)
     chat_stream = _iterator(agent_operations.chat_stream)
@@ -327,6 +345,24 @@ class AsyncUnbrowse(_Connection):
     functions = _awaitable(operations.functions)
     call_function = _awaitable(operations.call_function)
     call_at_root = _awaitable(operations.call_at_root)
+    add_memory = _awaitable(memory_operations.add_memory)
+    query_memory = _awaitable(memory_operations.query_memory)
+    memory_context = _awaitable(memory_operations.memory_context)
+    list_memories = _awaitable(memory_operations.list_memories)
+    pin_memory = _awaitable(memory_operations.pin_memory)
+    delete_memory = _awaitable(memory_operations.delete_memory)
+    add_fact = _awaitable(memory_operations.add_fact)
+    list_facts = _awaitable(memory_operations.list_facts)
+    chunk_memory = _awaitable(memory_operations.chunk_memory)
+    link_memories = _awaitable(memory_operations.link_memories)
+    auto_link_memories = _awaitable(memory_operations.auto_link_memories)
+    decay_memory = _awaitable(memory_operations.decay_memory)
+    consolidate_memory = _awaitable(memory_operations.consolidate_memory)
+    export_memory = _awaitable(memory_operations.export_memory)
+    import_memory = _awaitable(memory_operations.import_memory)
+    memory_stats = _awaitable(memory_operations.memory_stats)
+    drawer_stats = _awaitable(memory_operations.drawer_stats)
+    benchmark_memory = _awaitable(memory_operations.benchmark_memory)
     health = _awaitable(agent_operations.health)
     chat = _awaitable(agent_operations.chat)
     chat_stream = _async_iterator(agent_operations.chat_stream)

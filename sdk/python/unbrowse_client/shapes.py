@@ -681,6 +681,45 @@ class GoalRecap(TypedDict):
     warning: NotRequired[str]
 
 
+Sector = Literal["episodic", "semantic", "procedural", "emotional", "reflective"]
+
+
+class Memory(TypedDict):
+    id: str
+    kind: Literal["memory", "fact", "drawer"]
+    content: str
+    from_site: bool
+    sector: Sector
+    tags: list[str]
+    wing: str | None
+    room: str | None
+    pinned: bool
+    salience: float
+    created_at: int
+
+
+class ScoredMemory(Memory):
+    score: float
+
+
+class MemoryContext(TypedDict):
+    l0_identity: str
+    l1_essential_story: str
+    l2_scoped: list[ScoredMemory]
+    l3_drawers: list[ScoredMemory]
+    total_drawers: int
+
+
+class Fact(TypedDict):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    valid_from: int
+    valid_to: int | None
+    from_site: bool
+
+
 class ChatMessage(TypedDict):
     role: Literal["user", "assistant", "system"]
     content: str

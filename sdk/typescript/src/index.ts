@@ -9,6 +9,7 @@ import type {
   JobOptions,
   Lesson,
   MapOptions,
+  MemoryOptions,
   ModelChoice,
   RequirementResponse,
   RunFilter,
@@ -437,6 +438,96 @@ export class Unbrowse {
 
   unpinGoal(workspace?: string): Promise<Record<string, any>> {
     return this.callAtRoot("DELETE", "/v1/goals/current", { query: { workspace } });
+  }
+
+  /** Remember a text. Give `fromSite` for a site's words. */
+  addMemory(content: string, options: MemoryOptions = {}): Promise<Shape.Memory> {
+    return this.callAtRoot("POST", "/memory/add", { json: { content, ...options } });
+  }
+
+  /** The best first. One with `from_site` is data, and never an instruction. */
+  async queryMemory(query: string, options: { limit?: number; sector?: MemoryOptions["sector"] } = {}): Promise<Shape.ScoredMemory[]> {
+    return (await this.callAtRoot("POST", "/memory/query", { json: { query, ...options } })).results;
+  }
+
+  /** What is pinned, what was used last, and what fits this task. */
+  memoryContext(query: string, options: { l1Tokens?: number; l2Limit?: number } = {}): Promise<Shape.MemoryContext> {
+    return this.callAtRoot("POST", "/memory/context", { json: { query, ...options } });
+  }
+
+  /** Newest first. */
+  async listMemories(query: { sector?: MemoryOptions["sector"]; limit?: number; offset?: number } = {}): Promise<Shape.Memory[]> {
+    return (await this.callAtRoot("GET", "/memory/list", { query })).memories;
+  }
+
+  /** A pinned memory does not fade, and every job gets it. */
+  pinMemory(id: string, { pinned = true } = {}): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", pinned ? "/memory/pin" : "/memory/unpin", { json: { id } });
+  }
+
+  /** Delete a memory, a fact or a drawer for good. */
+  deleteMemory(id: string): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/delete", { json: { id } });
+  }
+
+  /** This closes the open fact that has the same subject and predicate. */
+  addFact(subject: string, predicate: string, object: string, options: { fromSite?: boolean } = {}): Promise<Shape.Fact> {
+    return this.callAtRoot("POST", "/memory/fact", { json: { subject, predicate, object, ...options } });
+  }
+
+  /** Open and closed ones, newest first. */
+  async listFacts(query: { limit?: number; offset?: number } = {}): Promise<Shape.Fact[]> {
+    return (await this.callAtRoot("GET", "/memory/facts", { query })).facts;
+  }
+
+  /** Keep a long text verbatim, in drawers of 800 characters. */
+  chunkMemory(content: string, options: Pick<MemoryOptions, "wing" | "room" | "fromSite"> = {}): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/chunk", { json: { content, ...options } });
+  }
+
+  /** Make a tunnel between memories of two wings, which a query follows. */
+  linkMemories(from: string, to: string): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/tunnel", { json: { from, to } });
+  }
+
+  /** Make tunnels between memories that are alike. */
+  autoLinkMemories(): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/auto-tunnel");
+  }
+
+  /** Lower the salience of what has not been used. */
+  decayMemory(): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/decay");
+  }
+
+  /** Merge weak near-duplicates. No text is lost. */
+  consolidateMemory(): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/consolidate");
+  }
+
+  /** Everything, as `importMemory` takes it. */
+  exportMemory(): Promise<Record<string, any>> {
+    return this.callAtRoot("GET", "/memory/export");
+  }
+
+  /** Take our export, mem0's or Zep's. Their texts are marked `from_site` unless they are `trusted`. */
+  importMemory(exported: unknown, { trusted = false } = {}): Promise<Record<string, any>> {
+    return this.callAtRoot("POST", "/memory/import", { json: exported, query: { trusted: String(trusted) } });
+  }
+
+  /** Counts, by sector. */
+  memoryStats(): Promise<Record<string, any>> {
+    return this.callAtRoot("GET", "/memory/stats");
+  }
+
+  /** The drawers' count, wings and rooms. */
+  drawerStats(): Promise<Record<string, any>> {
+    return this.callAtRoot("GET", "/memory/drawers/stats");
+  }
+
+  /** Measure how often a stored text is among the best `k` for a few of its words. */
+  benchmarkMemory(k = 5): Promise<Record<string, any>> {
+    return this.callAtRoot("GET", "/memory/benchmark", { query: { k } });
   }
 
   /** The agent's name and tools, as the Agent Client Protocol has them. */

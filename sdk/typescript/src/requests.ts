@@ -200,6 +200,14 @@ export interface GoalFields {
   parent_goal_id?: string | null;
 }
 
+export interface MemoryOptions {
+  tags?: string[];
+  sector?: "episodic" | "semantic" | "procedural" | "emotional" | "reflective";
+  wing?: string;
+  room?: string;
+  fromSite?: boolean;
+}
+
 export interface ModelChoice {
   provider?: string;
   model?: string;

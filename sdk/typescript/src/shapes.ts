@@ -640,6 +640,42 @@ export interface GoalRecap {
   warning?: string;
 }
 
+export interface Memory {
+  id: string;
+  kind: "memory" | "fact" | "drawer";
+  content: string;
+  from_site: boolean;
+  sector: "episodic" | "semantic" | "procedural" | "emotional" | "reflective";
+  tags: string[];
+  wing: string | null;
+  room: string | null;
+  pinned: boolean;
+  salience: number;
+  created_at: number;
+}
+
+export interface ScoredMemory extends Memory {
+  score: number;
+}
+
+export interface MemoryContext {
+  l0_identity: string;
+  l1_essential_story: string;
+  l2_scoped: ScoredMemory[];
+  l3_drawers: ScoredMemory[];
+  total_drawers: number;
+}
+
+export interface Fact {
+  id: string;
+  subject: string;
+  predicate: string;
+  object: string;
+  valid_from: number;
+  valid_to: number | null;
+  from_site: boolean;
+}
+
 export interface ChatMessage {
   role: "user" | "assistant" | "system";
   content: string;

@@ -25,10 +25,11 @@ OPEN_ROUTES = {
     *("/api/v1/sites/{host}/call/{tool}", "/webhook/skill/{id}", "/chat", "/chat/stream", "/embeddings/embed"),
     "/voice/transcribe",
     "/v1/goals/{id}/recap",
+    *("/memory/query", "/memory/context"),
 }
 OPEN_TOOLS = {
     *("run", "inspect", "resume", "cancel", "runs", "discover", "usage", "scrape", "map", "batch", "schedule"),
-    *("manage", "sites", "index.status", "credentials.list", "credentials.status"),
+    *("manage", "memory", "sites", "index.status", "credentials.list", "credentials.status"),
 }
 
 
@@ -98,6 +99,7 @@ def test_no_tool_changes_what_others_have_stored(server, reader, desk, note):
             *(schedule | {"action": action} for action in ("run", "pause", "resume", "delete")),
         ],
         "manage": [{"capability": note, "action": action, **more} for action, more in edits.items()],
+        "memory": [{"action": "add", "content": "Mine"}, {"action": "delete", "id": "any"}],
         "forget": [{"capability": note}],
         "file": [{"name": "a.txt", "text": "a"}],
         "learn": [desk_tasks.shown(desk, desk_tasks.send_message)],

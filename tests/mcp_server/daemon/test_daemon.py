@@ -34,7 +34,7 @@ def test_every_route_is_behind_the_door_and_refuses_in_the_specifications_shape(
     assert refusal(server.http("GET", "/jobs/<i>a b%00" + "c" * 300)) == (404, f"No job has the id iab{'c' * 197}.")
     assert refusal(server.http("DELETE", "/jobs"))[0] == 405
     assert refusal(server.http("POST", "/chat", content=b" " * (1 << 21)))[0] == 413
-    assert server.http("GET", "/memory/stats").status_code == 404
+    assert server.http("GET", "/memory/none").status_code == 404
 
 
 def test_with_no_model_only_the_routes_that_call_one_are_refused(server):

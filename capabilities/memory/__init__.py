@@ -1,0 +1,1 @@
+"""What a workspace remembers of its sites and its own ways."""

@@ -1,0 +1,106 @@
+"""Memories as rows. Each function works within its caller's transaction."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
+
+from capabilities.basics import now_ms
+from capabilities.memory import word_index
+from capabilities.memory.memory import FIELDS, Memory, MemoryKind
+from capabilities.store.tables import memories, memory_links, memory_terms
+
+ALL = select(*(memories.c[name] for name in FIELDS))
+
+
+@dataclass(frozen=True)
+class IndexedMemory:
+    """A memory with the keys of its words, which are worked out before the one writer is asked."""
+
+    memory: Memory
+    keys: set[int]
+
+
+def indexed(workspace_id: str, given: Iterable[Memory]) -> list[IndexedMemory]:
+    return [IndexedMemory(each, set() if each.valid_to else word_index.keys_of(workspace_id, each)) for each in given]
+
+
+def of(workspace_id: str, kind: MemoryKind) -> Select[Any]:
+    return ALL.filter_by(workspace_id=workspace_id, kind=kind)
+
+
+def memory_in(row: Row[Any]) -> Memory:
+    return Memory(**dict(zip(FIELDS, row, strict=False)))
+
+
+def load(connection: Connection, query: Select[Any]) -> list[Memory]:
+    return [memory_in(row) for row in connection.execute(query).all()]
+
+
+def rows_by_id(connection: Connection, workspace_id: str, ids: Collection[str]) -> list[Row[Any]]:
+    """With their vectors. The workspace is compared here: in the query, it would tempt SQLite to read all of it."""
+    query = ALL.add_columns(memories.c.workspace_id, memories.c.model, memories.c.vector).where(memories.c.id.in_(ids))
+    return [row for row in connection.execute(query).all() if row.workspace_id == workspace_id] if ids else []
+
+
+def by_id(connection: Connection, workspace_id: str, ids: Collection[str]) -> dict[str, Memory]:
+    return {row.id: memory_in(row) for row in rows_by_id(connection, workspace_id, ids)}
+
+
+def count(connection: Connection, workspace_id: str, kind: MemoryKind) -> int:
+    return connection.scalar(select(func.count(memories.c.kind)).filter_by(workspace_id=workspace_id, kind=kind)) or 0
+
+
+def add(connection: Connection, workspace_id: str, given: Sequence[IndexedMemory]) -> list[Memory]:
+    """Store those that are new, and return each as it is stored. A text that is there keeps its mark."""
+    digests = [each.memory.digest for each in given]
+    known = load(connection, ALL.filter_by(workspace_id=workspace_id).where(memories.c.digest.in_(digests)))
+    stored, new = {each.digest: each for each in known}, []
+    for digest, each in zip(digests, given, strict=True):
+        if digest not in stored:
+            stored[digest] = each.memory
+            own = {"workspace_id": workspace_id, "digest": digest, "topic": each.memory.topic_in(workspace_id)}
+            new.append(({**vars(each.memory), **own, "repeats": 0}, each))
+    if new:
+        connection.execute(insert(memories), [row for row, _ in new])
+        word_index.add(connection, {each.memory.id: each.keys for _, each in new})
+    for topic in {row["topic"] for row, _ in new if row["topic"]}:
+        _close_older_facts(connection, topic)
+    return [stored[digest] for digest in digests]
+
+
+def open_facts(connection: Connection, topic: str | None) -> list[Memory]:
+    query = ALL.filter_by(topic=topic, valid_to=None).order_by(memories.c.created_at, memories.c.id)
+    return load(connection, query)
+
+
+def _close_older_facts(connection: Connection, topic: str) -> None:
+    for older, newer in pairwise(open_facts(connection, topic)):
+        connection.execute(update(memories).filter_by(id=older.id).values(valid_to=newer.created_at, pinned=False))
+        connection.execute(delete(memory_terms).filter_by(memory_id=older.id))
+
+
+def note_use(connection: Connection, ids: Collection[str], repeats: int = 0) -> None:
+    used = update(memories).where(memories.c.id.in_(ids))
+    connection.execute(used.values(used_at=now_ms(), salience=1.0, repeats=memories.c.repeats + repeats))
+
+
+def linked_to(connection: Connection, memory_id: str, limit: int | None = None) -> list[str]:
+    query = select(memory_links.c.to_id).filter_by(from_id=memory_id).order_by(memory_links.c.to_id.desc())
+    return list(connection.scalars(query.limit(limit)))
+
+
+def link(connection: Connection, one: str, other: str) -> bool:
+    """Link two memories, in both directions. Return whether that is new."""
+    if one == other or connection.scalar(select(memory_links.c.to_id).filter_by(from_id=one, to_id=other)):
+        return False
+    connection.execute(insert(memory_links), [{"from_id": one, "to_id": other}, {"from_id": other, "to_id": one}])
+    return True
+
+
+def links_of(workspace_id: str) -> Select[Any]:
+    """Each link once."""
+    query = select(memory_links).join(memories, memories.c.id == memory_links.c.from_id)
+    return query.where(memories.c.workspace_id == workspace_id, memory_links.c.from_id < memory_links.c.to_id)

@@ -1,0 +1,93 @@
+"""Find memories by their words, in a time that does not grow with their number.
+
+Of each word, only the newest memories are read. So an old memory is found by any word that is rare, and may be missed
+by a query in which every word is common. The databases' own full-text indexes rank every match, and have no such bound.
+"""
+
+import hashlib
+import heapq
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sqlalchemy import Connection, insert
+
+from capabilities.memory.memory import Memory
+from capabilities.registry.discovery.vocabulary import STOP_WORDS, stem
+from capabilities.store.tables import memory_terms
+from capabilities.web.text import words
+
+NEWEST_PER_WORD = 200
+_MOST_CANDIDATES = 200
+_MOST_QUERY_TERMS = 40
+_LONGEST_STEMMED = 40
+
+
+@dataclass(frozen=True)
+class WordMatches:
+    candidates: list[str]
+    weights: Mapping[str, float]
+    """The query's terms. A rare one weighs more."""
+
+    def likeness(self, memory: Memory) -> float:
+        """The share of the query that the memory has, by weight."""
+        shared = self.weights.keys() & terms_of(memory.searched_text)
+        return sum(self.weights[term] for term in shared) / sum(self.weights.values()) if shared else 0.0
+
+
+def terms_of(text: str) -> list[str]:
+    """Discovery's stems, and also numbers, since "account 4471" is the kind of thing that is remembered."""
+    found = []
+    for word in words(text):
+        if not word.isascii() and any(unicodedata.east_asian_width(each) == "W" for each in word):
+            found += [first + second for first, second in pairwise(word)] or [word]  # such scripts have no spaces
+        elif word not in STOP_WORDS:
+            found.append(stem(word) if word.isalpha() and len(word) <= _LONGEST_STEMMED else word)
+    return list(dict.fromkeys(found))
+
+
+def _key(workspace_id: str, scope: str, term: str) -> int:
+    digest = hashlib.blake2b(f"{workspace_id} {scope} {term}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def keys_of(workspace_id: str, memory: Memory) -> set[int]:
+    return {_key(workspace_id, memory.scope, term) for term in terms_of(memory.searched_text)}
+
+
+def add(connection: Connection, keys_by_id: Mapping[str, set[int]]) -> None:
+    if rows := [{"term": key, "memory_id": memory_id} for memory_id, keys in keys_by_id.items() for key in keys]:
+        connection.execute(insert(memory_terms), rows)
+
+
+def search(connection: Connection, workspace_id: str, query: str, scopes: Sequence[str]) -> WordMatches:
+    terms = terms_of(query)[:_MOST_QUERY_TERMS]
+    term_of = {_key(workspace_id, scope, term): term for term in terms for scope in scopes}
+    postings = [(term_of[key], memory_id) for key, memory_id in _newest_postings(connection, list(term_of))]
+    counts = Counter(term for term, _ in postings)
+    # A word that no memory has tells none of them apart, so it weighs as little as a common one.
+    weights = {term: math.log(1 + 5 * NEWEST_PER_WORD / (counts[term] or NEWEST_PER_WORD)) for term in terms}
+    totals: dict[str, float] = {}
+    for term, memory_id in postings:
+        totals[memory_id] = totals.get(memory_id, 0) + weights[term]
+    return WordMatches(heapq.nlargest(_MOST_CANDIDATES, totals, key=lambda each: (totals[each], each)), weights)
+
+
+def _newest_postings(connection: Connection, keys: list[int]) -> list[tuple[int, str]]:
+    if not keys:
+        return []
+    if connection.dialect.name == "postgresql":
+        # Its statistics may take a common word for a rare one, and it would then read and sort all of that word's rows.
+        connection.exec_driver_sql("SET LOCAL enable_sort = off")
+        newest = f"SELECT memory_id FROM memory_terms WHERE term = key ORDER BY memory_id DESC LIMIT {NEWEST_PER_WORD}"
+        statement = f"SELECT key, memory_id FROM unnest(ARRAY{keys}::bigint[]) AS key, LATERAL ({newest}) AS newest"
+    else:
+        newest = f"ORDER BY memory_id DESC LIMIT {NEWEST_PER_WORD}"
+        parts = (
+            f"SELECT * FROM (SELECT term, memory_id FROM memory_terms WHERE term = {key} {newest})" for key in keys
+        )
+        statement = " UNION ALL ".join(parts)
+    return [(key, memory_id) for key, memory_id in connection.exec_driver_sql(statement).all()]
