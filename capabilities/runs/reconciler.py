@@ -40,7 +40,7 @@ _SESSION_ALIVE_CODES = ("", "not_found", "ambiguous", "guard_failed", "unexpecte
 
 class Reconciliation(Arguments):
     outcome: Literal["landed", "not_landed"] | None = Field(
-        default=None, description="Only when the user has looked at the site. Without it, the server reads the site."
+        default=None, description="Only when the user has looked at the site."
     )
 
 
