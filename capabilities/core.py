@@ -451,5 +451,5 @@ def _build_automation(
         schedules=Schedules(services, runs.engine, access.send),
         goals=goals,
         goal_links=GoalLinks(storage.database, registry.catalog),
-        goal_planner=GoalPlanner(goals, registry.catalog, registry.tool_search),
+        goal_planner=GoalPlanner(goals, registry.catalog, registry.directory, registry.tool_search),
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from capabilities.agent.destinations import sites_in
 from capabilities.agent.known_tools import brief
 from capabilities.agent.models.gateway import ModelChoice, ModelGateway
 from capabilities.agent.transcript import KNOWN_TOOLS
@@ -14,6 +15,7 @@ from capabilities.goals.goal import Goal
 from capabilities.goals.store import GoalStore
 from capabilities.registry.capability import Capability
 from capabilities.registry.catalog import Catalog
+from capabilities.registry.directory import ToolDirectory
 from capabilities.registry.discovery.search import ToolSearch
 
 _MOST_STEPS = 30
@@ -45,6 +47,7 @@ def steps_in(reply: str, tools: Sequence[Capability]) -> list[Json]:
 class GoalPlanner:
     store: GoalStore
     catalog: Catalog
+    directory: ToolDirectory
     tool_search: ToolSearch
 
     async def plan(self, goal: Goal, models: ModelGateway, choice: ModelChoice) -> Goal:
@@ -57,10 +60,16 @@ class GoalPlanner:
         return await self.store.set_plan(goal, {"steps": steps, **vars(choice), "created_at": now_ms()})
 
     async def _tools_for(self, goal: Goal) -> list[Capability]:
-        """Each criterion is looked up alone, since a goal of several parts is like no one tool."""
+        """The best matches for each of its texts, then its sites' tools, then the workspace's other ones.
+
+        A goal is often worded like no one tool: "restock" takes a search and an order.
+        """
         ranks: dict[str, int] = {}
         for text in filter(None, [goal.title, goal.statement[:2000], *goal.success_criteria]):
             for rank, match in enumerate((await self.tool_search.matches(goal.workspace_id, text))[:_BEST_MATCHES]):
                 ranks[match.tool.id] = min(rank, ranks.get(match.tool.id, rank))
         found = [await self.catalog.find(goal.workspace_id, each) for each in sorted(ranks, key=ranks.__getitem__)]
-        return [tool for tool in found if tool and not tool.quarantine][:_MOST_TOOLS]
+        for site in (*sites_in(goal.in_words())[:_BEST_MATCHES], None):
+            found += (await self.directory.tools(goal.workspace_id, site, None, _MOST_TOOLS))[0]
+        working = {tool.id: tool for tool in found if tool and not tool.quarantine}
+        return list(working.values())[:_MOST_TOOLS]

@@ -50,12 +50,12 @@ def _runs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:
 
 def _batch_status(status: str, rows: Counter[str], *, is_dry_run: bool) -> str:
     """A batch is `finished` even if every row has failed, so its rows decide."""
+    if rows["outcome_unknown"] and status in ("finished", "cancelled"):
+        return "outcome_unknown"
     if status != "finished":
         return status
     if is_dry_run:
         return "dry_run"
-    if rows["outcome_unknown"]:
-        return "outcome_unknown"
     if rows["failed"] or rows["pending"]:
         return "partial" if rows["succeeded"] else "failed"
     return "succeeded" if rows["succeeded"] else "skipped"

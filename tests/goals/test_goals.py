@@ -54,7 +54,7 @@ def test_a_title_is_used_once_under_a_label_and_lists_are_filtered(server):
     assert titles(server, status="done") == ["Old"] and len(titles(server, status="", tag="")) == 3
     for path in ("?status=odd", "?limit=0", "?tag=%00", f"/{labelled}/tree?depth=11"):
         assert server.http("GET", f"/v1/goals{path}").status_code == 400
-    assert server.http("GET", "/v1/goals/a%00").status_code == 404
+    assert server.http("GET", "/v1/goals/a%00").status_code in (400, 404)  # nginx gives the first
 
 
 def test_a_tree_has_no_cycle_and_a_deleted_goals_children_move_up(server):
@@ -134,6 +134,18 @@ def test_a_recap_follows_the_real_statuses(server, shop, desk):
     assert server.http("DELETE", f"/v1/goals/{goal_id}/link/{first['id']}").is_success
     assert [post(server, goal_id, action).status_code for action in ("plan", "start")] == [503, 503]
     assert len(links_of(server, goal_id)) == 4
+
+
+def test_a_batch_that_has_finished_is_no_success_if_it_sent_nothing_or_is_in_doubt(trusted, desk):
+    goal_id, note = add_goal(trusted), desk_tasks.teach(trusted, desk, desk_tasks.add_note)
+
+    def status(text, **options):
+        batch = start_batch(trusted, note, [{"customer": "Ada Quill", "text": text}], **options)
+        return link(trusted, goal_id, "batch", batch["batchId"])["status"]
+
+    assert [status("Hi", dryRun=True), status("Hi"), status("Hi")] == ["dry_run", "succeeded", "skipped"]
+    desk.fault = lambda request: "before_reset"
+    assert status("Lost") == "outcome_unknown"
 
 
 def test_goals_survive_a_backup_a_restore_and_the_move_to_postgres(home, tmp_path, postgres):

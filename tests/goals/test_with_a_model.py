@@ -37,12 +37,14 @@ def test_a_new_job_is_linked_to_the_pinned_goal_unless_it_names_another(agent, m
 
 
 def test_a_plan_takes_one_call_that_is_shown_the_tools(agent, model, shop):
+    unlike = agent.add(f"{shop.url}/products/0041", "zzz")
     tool = agent.add(f"{shop.url}/products", metadata={"title": "List the products in stock"})
     goal_id = add_goal(agent, "Be ready", success_criteria=["List the products in stock"])
     model.script(lambda seen: f"A plan:\n1. List them [{seen.known_tools[0]['id']}]\n2) Order more [made.up]")
     planned = post(agent, goal_id, "plan", provider="anthropic", model="other").json()
     steps = [{"description": "List them", "tool": tool}, {"description": "Order more [made.up]", "tool": None}]
     assert planned["current_plan"]["steps"] == steps and len(model.seen) == 1
+    assert unlike in [each["id"] for each in model.seen[0].known_tools]
     assert planned["plan_provider_override_applied"] and planned["current_plan"]["model"] == "other"
     planned = post(agent, goal_id, "plan", provider="xai", model="other").json()
     assert (planned["plan_provider_override_applied"], planned["plan_provider_requested"]) == (False, "xai")
