@@ -15,6 +15,7 @@ from starlette.routing import Route, WebSocketRoute
 from capabilities.basics import CONSOLE_PATH
 from mcp_server.app import REST_ROUTES
 from mcp_server.cli import main as unbrowse
+from mcp_server.collab.routes import keyless_room_routes
 from mcp_server.daemon.routes import DAEMON_ROUTES
 from mcp_server.rest.endpoints import API
 from mcp_server.settings import Settings
@@ -90,13 +91,14 @@ def routes(served: Iterable[object], prefix: str = "") -> str:
 
 
 def main() -> None:
+    sockets = [route for route in keyless_room_routes(node_token="") if isinstance(route, WebSocketRoute)]
     tables = {
         "commands": commands(),
         "settings": settings(),
         "tools": tools(TOOLS),
         "hosted-tools": tools([tool for tool in ALL_TOOLS if tool not in TOOLS]),
         "rest-routes": routes(REST_ROUTES, API),
-        "daemon-routes": routes(DAEMON_ROUTES),
+        "daemon-routes": routes([*DAEMON_ROUTES, *sockets]),
     }
     stale = []
     for page in sorted(DOCS.glob("*.md")):

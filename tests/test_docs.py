@@ -53,6 +53,12 @@ def test_every_error_code_is_documented():
     assert len(codes) > 30 and missing(codes - LOCAL_CODES, "".join(PAGES.values())) == []
 
 
+def test_the_architecture_names_every_package():
+    packages = [path.parent.name for path in (ROOT / "capabilities").glob("*/__init__.py")]
+    assert "runs" in packages
+    assert [name for name in packages if f"`{name}/`" not in PAGES["architecture"]] == []
+
+
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):

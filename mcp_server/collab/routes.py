@@ -23,6 +23,7 @@ def rooms_of(connection: HTTPConnection) -> Rooms:
 
 
 async def _join(socket: WebSocket) -> None:
+    """Join a room, as a Yjs client with no key."""
     room_id = socket.path_params["id"]
     try:
         if room := rooms_of(socket).find(room_id):
