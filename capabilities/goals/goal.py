@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from capabilities.agent.arguments import LenientArguments
 from capabilities.agent.job import JobOptions, JobRequest, JobText
@@ -27,7 +27,11 @@ _Criterion = Annotated[_Text, Field(min_length=1, max_length=400)]
 _Tag = Annotated[_Text, Field(min_length=1, max_length=50)]
 
 
-class GoalLabel(LenientArguments):
+class _GoalArguments(LenientArguments):
+    model_config = ConfigDict(defer_build=True)  # until first used, which spares the server's start
+
+
+class GoalLabel(_GoalArguments):
     workspace: _Name = ""
     """A free label within the key's workspace. It never selects another one."""
 
@@ -52,17 +56,17 @@ class GoalPinRequest(GoalLabel):
     goal_id: _Name
 
 
-class GoalTreeQuery(LenientArguments):
+class GoalTreeQuery(_GoalArguments):
     depth: int = Field(default=3, ge=1, le=10)
 
 
-class GoalLinkRequest(LenientArguments):
+class GoalLinkRequest(_GoalArguments):
     kind: LinkKind
     target_id: _Name = ""
     note: Annotated[_Text, Field(max_length=2000)] = ""
 
 
-class GoalJobRequest(JobOptions):
+class GoalJobRequest(JobOptions, _GoalArguments):
     task: JobText = ""
 
 
