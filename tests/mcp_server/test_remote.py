@@ -74,9 +74,9 @@ def test_every_address_that_is_handed_out_is_the_public_one(server, trust, desk,
     assert command(server.home, "connect", "claude-desktop", "--oauth").stdout == f"{server.url}/mcp\n"
     with Visitor(verify=trust) as person:
         entered = person.get(command(home, "open", **client).stdout.strip())
-        assert (
-            "Secure" in entered.headers["set-cookie"] and server.workspace in person.get(f"{server.url}/console").text
-        )
+        assert "Secure" in entered.headers["set-cookie"]
+        front_page = person.get(f"{server.url}/console", follow_redirects=True)
+        assert str(front_page.url).startswith(f"{server.url}/console/") and server.workspace in front_page.text
     assert server.http("GET", "/health", {"Host": "rebound.test"}).status_code == 421
     assert server.http("POST", "/mcp", {"Origin": "https://elsewhere.test"}).status_code == 403
     assert "leads to this server" in command(server.home, "doctor", ca_bundle=client["ca_bundle"]).stdout
