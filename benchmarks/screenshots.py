@@ -158,6 +158,7 @@ def teaching_pages_of(tab, server, folder):
         tab.keyboard.type("Tent\n")
         tab.wait_for_timeout(1500)
         tab.get_by_label("It only reads").check()
+        tab.get_by_label("A list").check()
         press(tab, "Pick values")
         for column in (1, 2, 3):
             click("/search?q=Tent", f"td:nth-child({column})")

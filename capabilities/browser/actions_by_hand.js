@@ -1,5 +1,5 @@
 // Reports what a person does, in the terms of the browse tools. It runs in a world that the page cannot see.
-({ roles, rowText, codeField }) => {
+({ roles, rowText, captionOf, codeField }) => {
   const secrets = new WeakSet();
   let typing = null, enteredAt = 0;
   const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
@@ -15,8 +15,10 @@
       other.textContent === element.textContent && other.checkVisibility() && roleOf(other) === role && nameOf(other) === label);
     const place = twins.length > 1 ? { nth: Math.max(0, twins.indexOf(element)), row: plain(rowText(element)).slice(0, 300) } : {};
     const before = window === top ? plain(document.body?.innerText) : null;
+    // For a teacher who names the inputs: what a field without a label is called, and whose row a button is in.
+    const hint = action === "click" ? rowText(element).split(/[\t\n]/).map(plain).find((each) => /\p{L}/u.test(each)) : captionOf(element);
     typing = action === "fill" ? element : null;
-    report(JSON.stringify({ at: Date.now(), action, role, label, url: location.href, before, ...place, ...more }));
+    report(JSON.stringify({ at: Date.now(), action, role, label, url: location.href, before, hint: hint?.slice(0, 300) ?? "", ...place, ...more }));
   };
   const on = (type, listener) => addEventListener(type, (event) => {
     const path = event.composedPath().filter((each) => each instanceof Element);

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from patchright.async_api import Page
@@ -10,7 +10,7 @@ from patchright.async_api import Page
 from capabilities import lexicon
 from capabilities.basics import Json
 from capabilities.browser.elements import ROLES
-from capabilities.browser.locators import ROW_TEXT
+from capabilities.browser.locators import CAPTION, ROW_TEXT
 from capabilities.browser.visible_html import VisibleHtml
 from capabilities.recording.model import RecordedAction
 
@@ -21,7 +21,7 @@ def _script() -> str:
     """A call of the function in the script beside this file, with what it shares with this side."""
     function = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     roles, code_field = json.dumps(sorted(ROLES)), json.dumps(lexicon.alternatives("login_forms.code_field"))
-    return f"({function})({{roles: {roles}, rowText: {ROW_TEXT}, codeField: {code_field}}})"
+    return f"({function})({{roles: {roles}, rowText: {ROW_TEXT}, captionOf: {CAPTION}, codeField: {code_field}}})"
 
 
 @dataclass
@@ -31,6 +31,8 @@ class ActionsByHand:
     on_action: Callable[[Page], None] = lambda tab: None
     is_on: bool = True
     """The script cannot tell a person's input from an agent's."""
+    hints: dict[float, str] = field(default_factory=dict)
+    """By an action's time: the words beside its field, or the first cell of the row that it clicked in."""
 
     async def watch(self, tab: Page) -> None:
         devtools = await tab.context.new_cdp_session(tab)
@@ -51,4 +53,5 @@ class ActionsByHand:
             return
         if (before := done.pop("before")) is not None and done["action"] != "press" and not done.get("vault"):
             self.visible.note(done["action"], done["url"], before)
+        self.hints[done["at"]] = done.pop("hint")
         self.actions.append(RecordedAction(**done))

@@ -19,6 +19,16 @@ ROW_TEXT = """(element) => {
   return row?.innerText ?? "";
 }
 """
+CAPTION = """(field) => {
+  // The first words of the smallest part of the page that has this field and no other.
+  for (let part = field.parentElement; part; part = part.parentElement) {
+    const fields = [...part.querySelectorAll("input, textarea, select")];
+    if (fields.filter((each) => each.checkVisibility()).length > 1) break;
+    if (/\\p{L}/u.test(part.innerText)) return part.innerText.trim().split("\\n")[0].slice(0, 100);
+  }
+  return "";
+}
+"""
 _MOST_ROWS = 100
 _MOST_MATCHES_LISTED = 5
 

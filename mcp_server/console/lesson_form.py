@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from itertools import dropwhile
 
 from capabilities.basics import Json
+from capabilities.browser.actions_by_hand import ActionsByHand
+from capabilities.browser.live.picking import suggested_name
 from capabilities.errors import Problem
 from capabilities.learning.lessons import Teaching
 from capabilities.recording.model import DIALOG_ROLE, ENTERING, RecordedAction
-from capabilities.web.names import identifier
 from capabilities.web.text import excerpt, unique_name
 from vault.redaction import Redactor
 
@@ -38,6 +40,8 @@ class LessonForm:
         inputs = _by_name([row for row in self.inputs if "on" in row], "input")
         record = {name: _typed(name, row) for name, row in _by_name(self.outputs, "value").items()}
         effect = self.fields.get("effect")
+        if record and effect != "write" and "shape" not in self.fields:
+            raise Problem("invalid_request", "Say whether the page shows a list of such records, or just one.")
         outputs = [record] if self.fields.get("shape") == "list" else record
         return Teaching.parse(
             {
@@ -77,21 +81,29 @@ def _typed(name: str, row: Mapping[str, str]) -> object:
     return value
 
 
-def suggested_inputs(actions: Sequence[RecordedAction], secrets: Collection[str]) -> list[Json]:
-    """What the teacher has typed, chosen or clicked since signing in. What was typed is an input unless they say no."""
-    signed_in = max((place for place, each in enumerate(actions) if each.vault), default=-1)
+def suggested_inputs(by_hand: ActionsByHand, secrets: Collection[str]) -> list[Json]:
+    """What the teacher has typed, chosen or clicked. What was typed or chosen is an input unless they say no."""
     redact, found = Redactor.masking(secrets), dict[str, Json]()
-    for action in actions[signed_in + 1 :]:
-        if action.role == DIALOG_ROLE and action.action == "click":
-            continue
+    for action in _since_signing_in(by_hand.actions):
+        hint = by_hand.hints.get(action.at, "")
         if action.action in (*ENTERING, "upload"):
-            source, name, value = f"{action.role} {action.label} {action.nth}", action.label, action.value
-        elif action.action == "click" and action.role in ("link", "option"):
-            source, name, value = f"{action.role} {action.label}", "name", action.label
+            source, value = f"{action.role} {action.label} {action.nth} {hint}", action.value
+            name = suggested_name([action.label, hint], "file" if action.action == "upload" else "query")
+        elif action.action == "click" and action.role != DIALOG_ROLE:
+            # A button that each row has says nothing of which record is meant.
+            value = hint if action.row else action.label if action.role in ("link", "option") else ""
+            source, name = f"clicked {value}", "name"
         else:
             continue
         if redact(value) == value:
-            names = {each["name"] for key, each in found.items() if key != source}
-            name = unique_name(identifier(name, "query"), names)
+            name = unique_name(name, {each["name"] for key, each in found.items() if key != source and each["value"]})
             found[source] = {"source": source, "name": name, "value": value, "on": action.action != "click"}
     return [each for each in found.values() if each["value"].strip()][-_MOST_SUGGESTED:]
+
+
+def _since_signing_in(actions: Sequence[RecordedAction]) -> Sequence[RecordedAction]:
+    """A sign-in lasts until its form is sent, and may ask for more than the password, such as a CAPTCHA's answer."""
+    last_secret = max((place for place, each in enumerate(actions) if each.vault), default=None)
+    if last_secret is None:
+        return actions
+    return list(dropwhile(lambda each: each.action not in ("click", "press", "goto"), actions[last_secret:]))[1:]

@@ -11,6 +11,12 @@ from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import HEADERS
 from vault.tokens import digest
 
+_ADVICE = {
+    "output_not_found": "Check the values under step 3, and whether the page shows a list or one record.",
+    "not_a_read": "Say which it is under step 1.",
+    "unexplained_choice": "Tick it under step 2.",
+}
+
 
 def viewer_of(call: PageRequest) -> Viewer:
     return Viewer(call.caller, digest(call.session))
@@ -24,7 +30,7 @@ async def show_view(call: PageRequest, status: int = 200, fault: str = "") -> Re
     view, viewer = view_of(call), viewer_of(call)
     lesson = call.core.live_lessons.find(viewer, call.id)
     if lesson and isinstance(lesson.outcome, Problem):
-        fault = fault or lesson.outcome.message
+        fault = fault or f"{lesson.outcome.message}\n{_ADVICE.get(lesson.outcome.code, '')}".strip()
     return call.show(
         "live.html",
         status,
@@ -49,16 +55,14 @@ async def follow(call: PageRequest) -> Response:
     number = int(seen) if seen.isascii() and seen.isdecimal() and len(seen) < 12 else 0
     state = await view.state(viewer_of(call), number, call.query.get("version", ""))
     if view.session.opened_by and not view.sign_in:
-        state["inputs"] = suggested_inputs(view.session.actions, view.session.account.secrets)
+        state["inputs"] = suggested_inputs(view.controls.by_hand, view.session.account.secrets)
     return JSONResponse(state, headers=HEADERS)
 
 
 async def take_input(call: PageRequest) -> Response:
-    events = Events.parse(await call.json()).events
-    await view_of(call).perform(
-        viewer_of(call), events, lambda file_id: call.core.files.use(call.workspace_id, file_id, None)
-    )
-    return JSONResponse({})
+    view, events = view_of(call), Events.parse(await call.json()).events
+    await view.perform(viewer_of(call), events, lambda file_id: call.core.files.use(call.workspace_id, file_id, None))
+    return JSONResponse({"isTyping": view.controls.is_typing})
 
 
 async def pick(call: PageRequest) -> Response:

@@ -49,3 +49,14 @@ def result_table(result: Json | None, spec: Result | None = None, inputs: Json |
 
 def table_for(found: FoundRecords) -> RecordTable | None:
     return table_of(found.records, is_list=found.is_list)
+
+
+def list_warnings(result: Json) -> list[str]:
+    """What a table of a list's records would hide by itself."""
+    warnings = [result["warning"]] if isinstance(result.get("warning"), str) and "complete" in result else []
+    if "nextInputs" in result:
+        total = f", {result['total']} in all" if isinstance(result.get("total"), int) else ""
+        return [*warnings, f"The site has more records than these{total}."]
+    if result.get("complete") is False:
+        return [*warnings, "The tool cannot tell whether these are all the records."]
+    return warnings

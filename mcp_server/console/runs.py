@@ -12,12 +12,14 @@ from capabilities.basics import Json
 from capabilities.browser.owner_approval import HeldWrite
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
+from capabilities.replay.record_lists import SKIP_ITEMS
 from capabilities.runs.answers import Answers
 from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL
 from mcp_server.console.page_request import PageRequest, page
+from mcp_server.console.record_tables import list_warnings
 from mcp_server.console.run_outcome import Doubt, ShownResult, doubt_of, shown_result, was_in_doubt, write_state
 from mcp_server.console.timeline import timeline_of
 from mcp_server.console.titles import titles_of
@@ -78,6 +80,7 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
         timeline=timeline_of(run, names),
         stage=None if run.status in FINAL else _stage(run),
         files=files,
+        warnings=[] if run.steps else list_warnings(run.result or {}),
         shown=ShownResult() if files else await asyncio.to_thread(shown_result, run, harness),
         steps=await progress_of(call.core, run),
         writes=[(effect, write_state(run, effect)) for effect in run.journal.effects],
@@ -93,7 +96,11 @@ async def repeat(call: PageRequest, run: Run) -> Response:
     if tool.harness.changes_a_site:
         return call.go_to(f"/tools/{quote(tool.id, safe=':')}?{_prefilled(run.inputs)}")
     repeated = run.request.model_dump(include=_REPEATED_OPTIONS, exclude_unset=True)
-    request = RunRequest.parse(repeated | {"capability": tool.id, "input": run.inputs, "deadline_ms": RUN_WAIT_MS})
+    inputs = run.inputs
+    if call.form.get("page") == "next":
+        inputs = {name: value for name, value in inputs.items() if name != SKIP_ITEMS}
+        inputs |= (run.result or {}).get("nextInputs", {})
+    request = RunRequest.parse(repeated | {"capability": tool.id, "input": inputs, "deadline_ms": RUN_WAIT_MS})
     return call.go_to(f"/runs/{(await call.core.runner.start(call.caller, request)).id}")
 
 

@@ -1,5 +1,8 @@
 """The console's pages for teaching in the live view: starting, learning, trying the tool out, and saving it."""
 
+import re
+from collections.abc import Iterator
+
 from starlette.responses import Response
 
 from capabilities.basics import Json
@@ -11,7 +14,7 @@ from mcp_server.console.lesson_form import LessonForm
 from mcp_server.console.live import close_browser, show_view, view_of, viewer_of
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
-from mcp_server.console.record_tables import result_table
+from mcp_server.console.record_tables import RecordTable, list_warnings, result_table
 from mcp_server.console.request_diagram import diagram_of
 from mcp_server.console.tools import path_after_teaching
 
@@ -19,9 +22,10 @@ _INPUT_PREFIX = "input."
 
 
 def with_scheme(address: str) -> str:
-    """People type example.com, as they would in an address bar."""
+    """People type example.com, as they would in an address bar. There too, a port of its own means plain HTTP."""
     address = address.strip()
-    return address if "://" in address else f"https://{address}"
+    scheme = "http" if re.match(r"[^/]*:\d+(/|$)", address) else "https"
+    return address if "://" in address else f"{scheme}://{address}"
 
 
 async def show_start(call: PageRequest, status: int = 200, fault: str = "") -> Response:
@@ -68,6 +72,16 @@ def _version(proved: ProvedLesson, replaced: Capability | None) -> object:
     return proved.revision.trace_id, replaced and (replaced.id, replaced.revision)
 
 
+def _mostly_blank(table: RecordTable | None) -> Iterator[str]:
+    """A field that only the example has was probably picked in part."""
+    if table is None:
+        return
+    for place, name in enumerate(table.columns):
+        if (blank := sum(not row[place] for row in table.rows)) * 2 > len(table.rows):
+            advice = "If the site shows it for them, go back and pick the whole value, or type it."
+            yield f"“{name}” is empty in {blank} of {len(table.rows)} records. {advice}"
+
+
 async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tried: Json | None = None) -> Response:
     lesson = _lesson_of(call)
     has_browser = call.core.sessions.is_open(call.id)
@@ -79,6 +93,7 @@ async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tri
         raise proved
     harness, replaced = proved.revision.harness, await call.core.live_lessons.would_replace(proved)
     result = proved.result if tried is None and not fault else tried
+    table = result_table(result, harness.answer)
     return call.show(
         "lesson.html",
         status,
@@ -87,7 +102,8 @@ async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tri
         harness=harness,
         schema=input_schema(harness.inputs),
         result=result,
-        table=result_table(result, harness.answer),
+        table=table,
+        warnings=[*_mostly_blank(table), *list_warnings(result or {})],
         diagram=diagram_of(harness),
         replaced=replaced,
         seen=_version(proved, replaced),

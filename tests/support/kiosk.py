@@ -56,7 +56,8 @@ class Kiosk:
             return page("CAPTCHA", lines(passing))
         query = request.query_params.get("q", "")
         hits = [each for each in PRODUCTS if query and query.lower() in each[0].lower()]
-        rows = "".join(f"<tr><td>{name}<td>${price}" for name, price in hits)
+        marked = f"<span class=hit>{escape(query)}</span>"
+        rows = "".join(f"<tr><td>{name.replace(query, marked)}<td>${price}" for name, price in hits)
         table = f"<table><thead><tr><th>Product<th>Price<tbody>{rows}</table>" if hits else "<p>No products.</p>"
         box = f'<input name=q aria-label=Query value="{escape(query)}">'
         return page("Search", f"<form>{lines(box, table)}</form>")
@@ -87,7 +88,7 @@ class Kiosk:
         rows = "".join(f"<tr><td>{escape(each['item'])}<td>{each['size']}" for each in self.orders)
         table = f"<table><thead><tr><th>Item<th>Size<tbody>{rows}</table>"
         parts = (
-            "<input name=item aria-label=Item>",
+            "<textarea name=item aria-label='Item: any words will do here' rows=1></textarea>",
             sizes,
             "<button>Order</button>",
             "<a href=/logout>Log out</a>",

@@ -32,6 +32,8 @@ class Controls:
         self.options: list[str] | None = None
         """Those of the list that the person has opened. Chromium would draw it outside the page."""
         self.file_chooser: FileChooser | None = None
+        self.is_typing = False
+        """Whether the last click went into a field, for which a phone should bring up its keyboard."""
         self.by_hand = ActionsByHand(session.actions, session.visible)
         self._session, self._records = session, records
         self._select: ElementHandle | None = None
@@ -85,7 +87,10 @@ class Controls:
             if not (element and await self._opens_a_list(element)):
                 await page.mouse.down(button=event.button, click_count=event.clicks)
         elif event.type == "up" and self.options is None:
+            self.is_typing = False
             await page.mouse.up(button=event.button, click_count=event.clicks)
+            if focused := await focused_element(page):
+                self.is_typing = await focused.evaluate("(element) => element.matches(':read-write')")
 
     async def _type(self, page: Page, event: Key | Text) -> None:
         """The field is found first and read afterwards, since the page may move the focus on."""

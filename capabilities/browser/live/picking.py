@@ -1,20 +1,23 @@
 """Turn a click on a value into a field of the lesson's example record."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 from capabilities.basics import Json
 from capabilities.browser.live.elements import element_at
 from capabilities.browser.live.events import PagePoint
+from capabilities.browser.locators import CAPTION
 from capabilities.browser.session import BrowserSession
 from capabilities.errors import Problem
+from capabilities.recording.model import TYPING
 from capabilities.web.amounts import amount_in
 from capabilities.web.locales import conventions_of
-from capabilities.web.names import identifier
+from capabilities.web.names import identifier, name_words
 from capabilities.web.shown_numbers import number_in
 
-_LONGEST_TEXT = 300
+_LONGEST_TEXT, _MOST_NAME_WORDS = 300, 4
 # With a sign of currency or percent at most. "Room 12" is a name, and 0042 a code.
 _ONLY_A_NUMBER = re.compile(r"[^\w#]{0,4}(?!0\d)\d[\d\s.,'\u2019]*[^\w]{0,3}")
 
@@ -23,17 +26,24 @@ async def pick(session: BrowserSession, point: PagePoint) -> Json:
     """The value under the point, in each type that it can be read as, the likeliest first."""
     element, x, y = await element_at(session.page, point.x, point.y)
     script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    found = await element.evaluate(f"(...given) => ({script})(...given)", [x, y]) if element else None
+    typed = [each.value for each in session.actions if each.action in TYPING and not each.vault]
+    call = f"(...given) => {{ const captionOf = {CAPTION}; return ({script})(...given) }}"
+    found = await element.evaluate(call, [x, y, typed]) if element else None
     if not (found and found["text"]):
         raise Problem("not_found", "There is no single value there. Click on the text itself.")
     redact = await session.account.redactor()
     left, top, width, height = found["box"]
     return {
-        "name": identifier(redact(found["name"]), "value"),
+        "name": suggested_name([redact(each) for each in found["names"]], "value"),
         "readings": _readings(redact(found["text"]), found["language"]),
-        "isInAList": found["isInAList"],
         "box": [point.x + left, point.y + top, width, height],
     }
+
+
+def suggested_name(captions: Sequence[str], fallback: str) -> str:
+    """From the first caption that is short enough to be a name. What follows a colon or a bracket is advice."""
+    starts = (re.split(r"[:(\n]", each)[0] for each in captions)
+    return identifier(next((each for each in starts if 0 < len(name_words(each)) <= _MOST_NAME_WORDS), ""), fallback)
 
 
 def _readings(text: str, language: str) -> dict[str, str]:

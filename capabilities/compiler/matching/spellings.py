@@ -17,6 +17,7 @@ SPELLINGS: tuple[Via, ...] = (
     (), ("lower",), ("slug",), ("upper",), ("title",), ("underscores",), ("dashes",), ("pluses",),
     ("lower", "underscores"), ("lower", "dashes"), ("title", "underscores"), ("slug", "upper"),
     ("urlencode",), ("quoted",), ("base64",), ("single_quoted",), ("regex",), ("unicode_slug",), ("html",), ("xml",),
+    ("crlf",),
 )  # fmt: skip
 _MARKUP_ESCAPES = ("html", "xml")
 _OPENING_TAG = re.compile(r"\s*<(\??[A-Za-z][\w:.-]*)[\s/>]")

@@ -6,11 +6,10 @@ export function lessonForm(form, stage) {
   const rowsOf = (kind) => [...form.querySelector(`[data-rows=${kind}]`).children];
   const fieldOf = (row, name) => row.querySelector(`[name$=".${name}"]`);
   const readings = new WeakMap();
-  let isShapeChosen = rowsOf("output").length > 0;
 
-  function addRow(kind) {
+  function addRow(kind, number = 1 + Math.max(0, ...rowsOf(kind).map((each) => each.dataset.number))) {
     const row = form.querySelector(`[data-row=${kind}]`).content.firstElementChild.cloneNode(true);
-    row.dataset.number = 1 + Math.max(0, ...rowsOf(kind).map((each) => each.dataset.number));
+    row.dataset.number = number;
     for (const field of row.querySelectorAll("[name]")) field.name = field.name.replace(".0.", `.${row.dataset.number}.`);
     return form.querySelector(`[data-rows=${kind}]`).appendChild(row);
   }
@@ -28,7 +27,6 @@ export function lessonForm(form, stage) {
   form.addEventListener("change", ({ target }) => {
     const row = target.closest("li"), reading = row && readings.get(row)?.[target.value];
     if (target.name.endsWith(".type") && reading) fieldOf(row, "value").value = reading;
-    if (target.name === "shape") isShapeChosen = true;
     if (target.value === "write") setPicking(false);
   });
 
@@ -57,7 +55,20 @@ export function lessonForm(form, stage) {
     const row = addRow("output"), [[type, value]] = Object.entries(picked.readings);
     readings.set(row, picked.readings);
     [fieldOf(row, "name").value, fieldOf(row, "value").value, fieldOf(row, "type").value] = [name, value, type];
-    if (!isShapeChosen && !taken.length) form.elements.shape.value = picked.isInAList ? "list" : "one";
+  }
+
+  // The server has the form only once it has been sent, and a reload should not cost the teacher their picks.
+  const fields = () => [...form.elements].filter(({ name }) => name && !["csrf", "once"].includes(name));
+  const isBox = ({ type }) => ["checkbox", "radio"].includes(type);
+  addEventListener("pagehide", () => {
+    const filled = fields().filter((each) => !isBox(each) || each.checked).map(({ name, value }) => [name, value]);
+    sessionStorage.setItem(form.action, JSON.stringify(Object.fromEntries(filled)));
+  });
+  const kept = JSON.parse(sessionStorage.getItem(form.action));
+  if (kept) {
+    form.querySelectorAll("[data-rows]").forEach((list) => list.replaceChildren());
+    for (const [kind, number, part] of Object.keys(kept).map((name) => name.split("."))) if (part === "name") addRow(kind, number);
+    for (const each of fields()) isBox(each) ? (each.checked = kept[each.name] === each.value) : (each.value = kept[each.name]);
   }
 
   return { suggest, addOutput, isPicking: () => picking.ariaPressed === "true" };

@@ -42,7 +42,11 @@ function send(event) {
 
 async function sendWaiting() {
   while (waiting.length) {
-    await ask(`${root.dataset.live}/input`, JSON.stringify({ events: waiting.splice(0, 200) })).catch((error) => say(error.message));
+    const events = waiting.splice(0, 200);
+    const answer = await ask(`${root.dataset.live}/input`, JSON.stringify({ events })).catch((error) => say(error.message));
+    // Safari opens its keyboard only during a tap itself, and there the button remains.
+    const isFree = document.activeElement === document.body;
+    if (answer?.isTyping && isFree && events.at(-1).type === "up") parts.keys.focus({ preventScroll: true });
   }
   sending = null;
 }
@@ -135,7 +139,7 @@ function takeCommands() {
   onSubmit(parts.toolbar, () => {
     const address = parts.address.value.trim();
     parts.keys.focus({ preventScroll: true });
-    return { type: "goto", value: /^\/|:\/\//.test(address) ? address : `https://${address}` };
+    return { type: "goto", value: /^\/|:\/\//.test(address) ? address : `${/^[^/]*:\d+(\/|$)/.test(address) ? "http" : "https"}://${address}` };
   });
   onSubmit(parts.dialog, () => ({ type: "accept", value: parts.reply.value }));
   parts.tabs.onchange = () => send({ type: "tab", value: parts.tabs.value });

@@ -60,6 +60,7 @@ export function forwardPointer(canvas, keys, { send, pick, size, isPicking }) {
       if (event.cancelable) event.preventDefault(); // or a mouse's events would follow
       if (does === "drag") send({ type: "up", ...last });
       if (does !== "tap" || type !== "touchend") return;
+      if (document.activeElement !== keys) document.activeElement.blur();
       if (isPicking()) pick(first);
       else ["down", "up"].forEach((each) => send({ type: each, ...first }));
     });

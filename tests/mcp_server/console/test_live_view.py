@@ -7,6 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from patchright.sync_api import expect
 
+from capabilities.browser.actions_by_hand import ActionsByHand
+from capabilities.browser.visible_html import VisibleHtml
+from capabilities.recording.model import RecordedAction
+from mcp_server.console.lesson_form import suggested_inputs
 from tests.mcp_server.console.browsing import check_accessibility, check_keyboard, press, shows, visit
 from tests.support import jobs
 from tests.support.kiosk import LINE, PASSWORD, open_kiosk
@@ -85,6 +89,11 @@ def test_a_read_is_taught_by_clicking_its_values_and_tried_before_it_is_saved(ow
         click(owner, 2, x)
         expect(owner.get_by_label("Field's name")).to_have_count(count)
     owner.get_by_label("It only reads").check()
+    owner.reload()
+    expect(owner.get_by_label("Value on the page").first).to_have_value("Jade Kettle")
+    press(owner, "Learn")
+    shows(owner, "a list of such records, or just one")
+    owner.get_by_label("A list").check()
     owner.get_by_label("Value on the page").first.fill("Jade Kettel")
     press(owner, "Learn")
     expect(owner.get_by_role("alert")).to_contain_text("Jade Kettel")
@@ -114,7 +123,7 @@ def test_a_write_is_taught_behind_a_login_whose_password_goes_to_the_vault_alone
     owner.keyboard.press("Enter")
     arrives_at(owner, "/orders")
     click(owner, 0)
-    owner.keyboard.type("Milk jug")
+    owner.keyboard.type("Milk jug\nin blue")
     click(owner, 1)
     owner.get_by_role("option", name="Large").click()
     expect(owner.get_by_label("The page's list")).to_be_hidden()
@@ -122,14 +131,15 @@ def test_a_write_is_taught_behind_a_login_whose_password_goes_to_the_vault_alone
     wait_until(lambda: len(kiosk.orders) == 2)
     used = owner.get_by_label("Value that you used")
     expect(used.last).to_have_value("Large")
-    assert [each.input_value() for each in used.all()] == ["Milk jug", "Large"]
+    assert [each.input_value() for each in used.all()] == ["Milk jug\nin blue", "Large"]
     owner.get_by_label("It changes the site").check()
     press(owner, "Learn")
     tool = saved_tool(owner)
     assert len(kiosk.orders) == 2
     kiosk.sessions.clear()
-    run = server.with_policy("allow").run(tool, {"item": "Sugar bowl", "size": "Huge"})
-    assert (run["status"], kiosk.orders[2:]) == ("succeeded", [{"item": "Sugar bowl", "size": "Huge"}])
+    run = server.with_policy("allow").run(tool, {"item": "Sugar\nbowl", "size": "Huge"})
+    assert run["via"] == "http"
+    assert (run["status"], kiosk.orders[2:]) == ("succeeded", [{"item": "Sugar\r\nbowl", "size": "Huge"}])
     trace = server.rest("GET", f"/traces/{server.rest('GET', f'/learned/{tool}').json()['traceId']}").text
     assert "Milk jug" in trace and not re.search(r"osk(.|%20|\+)pass", trace + server.log)
 
@@ -163,7 +173,7 @@ def test_a_waiting_run_goes_on_once_a_person_has_passed_the_captcha_on_a_phone(b
         shows(tab, "still shows a login form")
         for line, text in enumerate(("ada", PASSWORD)):
             tab.touchscreen.tap(*at(line))
-            press(tab, "Keyboard")
+            expect(tab.get_by_label("Keys for the page")).to_be_focused()
             tab.keyboard.insert_text(text)
         touch("touchStart", at(3))
         tab.wait_for_timeout(700)
@@ -345,3 +355,19 @@ def test_only_the_owner_sees_a_browser_into_which_the_vault_has_put_a_password(s
         server.tool("unbrowse_browse_act", sessionId=agent.session, action="autofill")
         assert person.get(screen).status_code == 403
         assert person.enter(server.operator).get(screen).status_code == 200
+
+
+def test_a_sign_ins_other_fields_are_not_offered_as_inputs_and_a_buttons_row_is():
+    steps = [
+        ("fill", "textbox", "Password", {"vault": "password"}),
+        ("fill", "textbox", "3 + 4", {"value": "7"}),
+        ("click", "button", "Anmelden", {}),
+        ("fill", "textbox", "", {"value": "12"}),
+        ("click", "button", "Löschen", {"row": "Rosa Lampe 12 Löschen"}),
+    ]
+    actions = [RecordedAction(at, *step[:3], **step[3]) for at, step in enumerate(steps)]
+    found = suggested_inputs(ActionsByHand(actions, VisibleHtml(), hints={3: "Preis", 4: "Rosa Lampe"}), [])
+    assert [(each["name"], each["value"], each["on"]) for each in found] == [
+        ("preis", "12", True),
+        ("name", "Rosa Lampe", False),
+    ]
