@@ -5,7 +5,7 @@ import re
 from patchright.sync_api import expect
 
 from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press, shows, visit
-from tests.support import desk_tasks
+from tests.support import desk_tasks, teacher
 from tests.support.desk_tasks import ending, now, teach
 from tests.support.hars import entry, har
 
@@ -120,3 +120,12 @@ def test_a_schedule_that_has_changed_is_not_deleted_from_an_older_page(owner, se
     assert server.rest("GET", path).status_code == 200
     press(owner, "Delete")
     shows(owner, "There are no schedules yet")
+
+
+def test_a_part_of_a_list_says_so_and_leads_to_the_rest(owner, server, library):
+    tool = teacher.teach(server, f"{library.url}/paged?q=Silent", [], inputs={"query": "Silent"})
+    open_run(owner, server, server.run(tool, {"query": "Silent"}))
+    shows(owner, "The site has more records than these")
+    first = owner.get_by_role("cell").first.inner_text()
+    press(owner, "Get the next records")
+    expect(owner.get_by_role("cell").first).not_to_have_text(first)
