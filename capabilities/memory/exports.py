@@ -33,7 +33,7 @@ _UNKNOWN = (
 )
 
 
-class _ExportedMemory(BaseModel):
+class _ExportedMemory(BaseModel, defer_build=True):
     id: str
     kind: MemoryKind = "memory"
     content: _Text
@@ -56,7 +56,7 @@ class _ExportedMemory(BaseModel):
         return self
 
 
-class _MemoryExport(BaseModel):
+class _MemoryExport(BaseModel, defer_build=True):
     version: Literal[1]
     memories: list[_ExportedMemory]
     tunnels: list[tuple[str, str]] = Field(default_factory=list)

@@ -15,7 +15,7 @@ FactPart = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1,
 class MemoryArguments(Arguments):
     """Unknown fields are refused, since a misspelled `from_site` would leave a site's text unmarked."""
 
-    model_config = ConfigDict(loc_by_alias=False)
+    model_config = ConfigDict(loc_by_alias=False, defer_build=True)  # not at the server's start
 
 
 class NewMemory(MemoryArguments):

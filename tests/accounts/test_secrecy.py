@@ -289,7 +289,9 @@ def test_no_route_or_tool_reaches_another_workspace(server):
             assert tool["id"] not in str(other.discover(tool["title"])) + str(other.do(tool["title"]))
             assert not any(own in str(other.tool("unbrowse.runs", capability=tool["id"])) for own in ids)
             name_nothing = ("unbrowse.discover", "unbrowse.usage", "unbrowse.runs", "unbrowse.file")
+            note = server.tool("unbrowse.memory", action="add", content="Winter is on loan")
             calls_by_tool = {
+                "unbrowse.memory": [{"action": "delete", "id": note["id"]}],
                 "unbrowse.batch": [
                     {"batchId": batch["batchId"]},
                     *({"batchId": batch["batchId"], "action": action} for action in ("approve", "cancel", "retry")),

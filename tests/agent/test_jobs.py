@@ -154,7 +154,7 @@ def test_the_commands_follow_a_job_and_exit_by_its_status(agent, model):
     model.script(call("give_up", reason="Too foggy."), "Clear now.")
     first = agent.cli("agent", "Look", "outside")
     job_id = re.search(r"jobs resume (\w+)", first.stderr)[1]
-    assert (first.returncode, first.stdout) == (3, "") and "1. give_up" in first.stderr and "Too foggy." in first.stderr
+    assert (first.returncode, first.stdout) == (3, "") and "1. Give up" in first.stderr and "Too foggy." in first.stderr
     again = agent.cli("jobs", "resume", job_id, "Try", "again")
     assert (again.returncode, again.stdout) == (0, "Clear now.\n") and "adds: Try again" in model.seen[-1].said[-1]
     assert re.search(rf"{job_id} .* complete +Look outside", agent.cli("jobs", "list").stdout)
