@@ -16,6 +16,7 @@ from tests.mcp_server.console.browsing import check_keyboard, press, shows
 from tests.support import desk_tasks
 from tests.support.automation import act, add_schedule, add_workflow, fire, open_shop, start_batch, upload
 from tests.support.desk import open_desk
+from tests.support.goals import add_goal, link
 from tests.support.jobs import work
 from tests.support.library import TITLES, Library
 from tests.support.models import call, open_model
@@ -58,8 +59,11 @@ def pages_of(server, library_url, desk, model):
     model.script(call("unbrowse_run", capability=shelf, input={"title": TITLES[0]}), asked, "I could not add the note.")
     job = work(server, f"Find the shelf of {TITLES[0]} at {library_url}, and add a note for Ada at {desk.url}")
     paths |= {"revision": f"/tools/{shelf}/revisions/1", "deletion": f"/tools/{note}/forget", "search": "?q=shelf"}
+    goal = add_goal(server, "Keep in touch with Ada", success_criteria=["She has a note for Monday"])
+    link(server, goal, "job", job.id)
+    paths["goal"] = f"/goals/{goal}"
     paths |= {"job": f"/jobs/{job.id}", "shared-job": f"/jobs/{job.id}/shared"}
-    paths |= {name: f"/{name}" for name in ("learn", "runs", "jobs", "logins", "keys", "pair")}
+    paths |= {name: f"/{name}" for name in ("learn", "runs", "jobs", "logins", "keys", "pair", "goals", "memory")}
     paths |= {name: f"/runs/{run['runId']}" for name, run in runs.items()}
     yield from ((name, f"{server.url}/console{path}") for name, path in paths.items())
     yield "pairing", f"{server.url}/pair"
