@@ -445,11 +445,11 @@ def _build_automation(
     runs.ledger.listeners.append(StepFollower(services).on_stop)
     batches = Batches(services, runs.engine, BatchIntake(services, storage.files, isolated, options.max_runs))
     runs.maintenance.also_prune.append(batches.store.prune)
-    goals = GoalStore(storage.database)
+    goals = GoalStore(storage.database, access.vault)
     return _AutomationParts(
         batches=batches,
         schedules=Schedules(services, runs.engine, access.send),
         goals=goals,
-        goal_links=GoalLinks(storage.database, registry.catalog),
+        goal_links=GoalLinks(storage.database, registry.catalog, access.vault),
         goal_planner=GoalPlanner(goals, registry.catalog, registry.directory, registry.tool_search),
     )

@@ -1,6 +1,7 @@
 """Take out of prose what can be told to be a credential, though the vault has never seen it."""
 
 import re
+from itertools import pairwise
 
 from vault.recognition import names_credential, names_password
 from vault.redaction import MASK, is_distinctive
@@ -18,12 +19,27 @@ _AFTER_A_PREFIX = re.compile(
     r"|(\b(?:[Bb]earer|Basic|Token) )(?![A-Za-z][a-z]{0,19}\.?(?![\w+/=.~-]))[\w+/=.~-]{12,}"
     r"|(\b(?i:cookie): ?)(?=[\w.-]{1,100}=)[^\n]+"
 )
-_NAME = re.compile(
-    r"(?<![\w-])(?P<name>(?:(?i:api|access|secret|private) )?[\w-]{2,60}+)"
-    r"(?:[\"']?[ \t]{0,3}[:=][ \t]{0,3}|(?P<prose>(?: (?:for|of|to|at|on)(?: \S{1,80}+){1,4}?)? (?:is|was):? )| )"
+# The lexicon's languages. Fields have English names on most sites, but people write notes in their own words.
+_PASSWORD_WORD = re.compile(
+    r"(?:passw(?:or)?[dt]|passphrase|passcode|(?<![a-z])(?:pass|pwd|pw)|kennwort|mot_de_passe|contrase[ñn]a"
+    r"|wachtwoord|l[öo]senord(?:et)?|пароль|パスワード|密[码碼])\d?$",
+    re.IGNORECASE,
 )
-_VALUE = re.compile(r"\"(?P<double>[^\"\n]{1,500})\"|'(?P<single>[^'\n]{1,500})'|(?P<bare>\S{1,4000})")
-_CLAUSE_END = re.compile(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;]\s")
+_FOR, _IS = "for|of|to|at|on|für|pour|du|de|del|para|per|di|voor|van|för|till|для|от", "is|was|ist|lautet|est|es|è|är"
+_UNSPACED = r"\u3000-\u9fff\uff00-\uffef"  # Japanese and Chinese, which end a name or a value without a space
+_LETTER, _GAP = rf"[^\W{_UNSPACED}]", r"[ \t\xa0\u202f\u3000]{0,3}"
+_NAME = re.compile(
+    rf"(?P<name>パスワード|密[码碼]"
+    rf"|(?<!{_LETTER})(?<!-)(?:(?i:api|access|secret|private|mot de) )?(?:{_LETTER}|-){{2,60}}+)"
+    rf"(?:(?:[\"']|\*\*)?{_GAP}[:\uff1a=](?:\*\* )?{_GAP}"
+    rf"|(?P<prose>(?: (?:{_FOR})(?: [^\s:]{{1,80}}+){{1,4}}?)?"
+    rf"(?: (?:{_IS}|[—\u2013]):? |{_GAP}:[ \t])|[は是为][:\uff1a]?{_GAP})| )"
+)
+_VALUE = re.compile(
+    rf"[\"„“«「](?P<double>[^\"“”»」\n]{{1,500}})[\"“”»」]|'(?P<single>[^'\n]{{1,500}})'|(?P<bare>[^\s{_UNSPACED}]{{1,4000}})"
+)
+_NOT_MADE_UP = re.compile(r"https?://.*|\d{4}-\d\d-\d\d|\d{1,3}[A-Za-z]{0,2}\+?")  # an address, a date, "8+" or "2FA"
+_MOST_JOINED_WORDS = 3
 _SHORTEST_TOKEN = 8
 
 
@@ -42,7 +58,8 @@ def without_credentials(text: str) -> str:
 def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
     """The place of the value that follows a name, if that is a secret. "The password is in the safe" has none."""
     text, name = named.string, named["name"].replace(" ", "_")
-    is_password = names_password(name)
+    is_password_word = bool(_PASSWORD_WORD.search(name))
+    is_password = is_password_word or names_password(name)
     if not (is_password or names_credential(name)) or not (value := _VALUE.match(text, named.end())):
         return None
     start, end = value.span(value.lastgroup or 0)
@@ -55,8 +72,21 @@ def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
     has_digit = any(map(str.isdigit, secret))
     if not is_password:
         is_secret = len(secret) >= _SHORTEST_TOKEN and (has_digit or (is_assigned and is_distinctive(secret)))
-    elif named["prose"]:
-        is_secret = not (is_bare and secret.isalpha()) or bool(_CLAUSE_END.match(text, end))
+    elif is_assigned or named["prose"]:
+        is_literal = not is_bare or named[0].rstrip().endswith("=")
+        is_secret = (is_password_word and is_literal) or _looks_made_up(secret)
     else:
-        is_secret = is_assigned or not is_bare or (has_digit and not secret.isdigit())
+        is_secret = has_digit and not secret.isdigit() and _looks_made_up(secret)
     return (start, end) if is_secret and secret else None
+
+
+def _looks_made_up(value: str) -> bool:
+    """Whether it is unlike a word of a sentence, such as "case-sensitive" or "90-day"."""
+    value = value.strip("()[]*_`\"'!?:.,;…")
+    if _NOT_MADE_UP.fullmatch(value):
+        return False
+    parts = re.findall(r"[^-\u2013/.'\u2019]+", value)
+    if len(parts) > _MOST_JOINED_WORDS or sum(a.islower() and b.isupper() for a, b in pairwise(value)) > 1:
+        return True
+    has_letters_or_digits = any(map(str.isalnum, value))
+    return has_letters_or_digits and not all(part.isalpha() or re.fullmatch(r"\d{1,3}", part) for part in parts)

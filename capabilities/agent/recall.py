@@ -7,7 +7,7 @@ job's sites are fixed. Whatever a job leaves is marked as a site's, whether or n
 import logging
 from collections.abc import Sequence
 
-from capabilities.agent import destinations
+from capabilities.agent import destinations, verdict
 from capabilities.agent.attempts import Attempt
 from capabilities.agent.context import JobContext
 from capabilities.agent.job import Job
@@ -76,7 +76,8 @@ async def recall(context: JobContext, call: RecallCall) -> Json:
 
 async def remember(context: JobContext, call: RememberCall) -> Json:
     note = NewMemory.parse({"content": call.content, "wing": _wing_of(context.job), "from_site": True})
-    return {"id": (await context.services.memories.add(await context.caller(), note)).id}
+    stored = await context.services.memories.add(await context.caller(), note)
+    return {"id": stored.id, "masked": stored.is_masked}
 
 
 async def leave_episode(memories: Memories, job: Job) -> None:
@@ -96,6 +97,9 @@ def _episode(job: Job) -> list[str]:
     lines = [f"Task: {job.request.task}"]
     for its_lines in (failed, worked):
         lines += list(dict.fromkeys(its_lines))[:_MOST_ATTEMPTS]
+    # Before the claim, so that a text which is cut short cannot keep the one without the other.
+    if job.status == "complete" and (caveat := verdict.caveat(job)):
+        lines.append(f"Caution: {caveat}")
     return [*lines, f"Ended {job.status}: {job.summary}"]
 
 

@@ -1,6 +1,6 @@
 """A goal, and what callers send about one."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
@@ -8,7 +8,9 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 from capabilities.agent.arguments import LenientArguments
 from capabilities.agent.job import JobOptions, JobRequest, JobText
 from capabilities.basics import Json, new_id, now_ms
+from capabilities.memory.masking import SecretMask
 from capabilities.web.text import squeeze
+from vault.redaction import MASK
 
 GoalStatus = Literal["active", "paused", "done", "abandoned"]
 LinkKind = Literal["session", "job", "run", "batch", "schedule", "recap", "note"]
@@ -20,11 +22,13 @@ def _without_nul(text: str) -> str:
     return text
 
 
-_Text = Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(_without_nul)]
-_Name = Annotated[_Text, Field(max_length=200)]
-_Title = Annotated[_Text, Field(min_length=1, max_length=120), AfterValidator(squeeze)]
-_Criterion = Annotated[_Text, Field(min_length=1, max_length=400)]
-_Tag = Annotated[_Text, Field(min_length=1, max_length=50)]
+# A length comes before the validators, after which it would be reported in "items".
+_Stripped = Annotated[str, StringConstraints(strip_whitespace=True)]
+_NO_NUL = AfterValidator(_without_nul)
+_Name = Annotated[_Stripped, Field(max_length=200), _NO_NUL]
+_Title = Annotated[_Stripped, Field(min_length=1, max_length=120), _NO_NUL, AfterValidator(squeeze)]
+_Criterion = Annotated[_Stripped, Field(min_length=1, max_length=400), _NO_NUL]
+_Tag = Annotated[_Stripped, Field(min_length=1, max_length=50), _NO_NUL]
 
 
 class _GoalArguments(LenientArguments):
@@ -38,7 +42,7 @@ class GoalLabel(_GoalArguments):
 
 class NewGoal(GoalLabel):
     title: _Title
-    statement: Annotated[_Text, Field(max_length=10_000)] = ""
+    statement: Annotated[_Stripped, Field(max_length=10_000), _NO_NUL] = ""
     status: GoalStatus = "active"
     success_criteria: list[_Criterion] = Field(default_factory=list, max_length=20)
     tags: list[_Tag] = Field(default_factory=list, max_length=20)
@@ -63,7 +67,7 @@ class GoalTreeQuery(_GoalArguments):
 class GoalLinkRequest(_GoalArguments):
     kind: LinkKind
     target_id: _Name = ""
-    note: Annotated[_Text, Field(max_length=2000)] = ""
+    note: Annotated[_Stripped, Field(max_length=2000), _NO_NUL] = ""
 
 
 class GoalJobRequest(JobOptions, _GoalArguments):
@@ -93,6 +97,20 @@ class Goal:
     def editable(self) -> Json:
         return {name: getattr(self, name) for name in NewGoal.model_fields}
 
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ("done", "abandoned")
+
+    @property
+    def is_masked(self) -> bool:
+        return any(MASK in each for each in (self.title, self.statement, *self.success_criteria, *self.tags))
+
+    def masked(self, mask: SecretMask) -> Self:
+        criteria, tags = list(map(mask, self.success_criteria)), list(map(mask, self.tags))
+        return replace(
+            self, title=mask(self.title), statement=mask(self.statement), success_criteria=criteria, tags=tags
+        )
+
     def asks_the_same_as(self, other: "Goal") -> bool:
         """Whether a plan for one holds for the other."""
         return (self.statement, self.success_criteria) == (other.statement, other.success_criteria)
@@ -109,4 +127,4 @@ class Goal:
     def describe(self) -> Json:
         fields = asdict(self) | {"workspace": self.workspace or None, "parent_goal_id": self.parent_goal_id or None}
         del fields["workspace_id"]
-        return {"id": self.id, **fields}
+        return {"id": self.id, **fields, "masked": self.is_masked}

@@ -1,18 +1,23 @@
 """A goal's links: to work of its own workspace, and notes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Select, delete, insert, select, update
 
+from capabilities.accounts.vault import Vault
 from capabilities.agent.job import Job
 from capabilities.basics import Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.goals.goal import Goal, GoalLinkRequest, LinkKind
 from capabilities.goals.store import require_goal
 from capabilities.goals.work import DELETED, TABLE_OF, LinkedWork, work_among
+from capabilities.memory.masking import SecretMask
 from capabilities.registry.catalog import Catalog
 from capabilities.store.database import Database
 from capabilities.store.tables import goal_links, goal_pins, goals
+from vault.redaction import MASK
 
 _IS_TO_WORK = goal_links.c.kind.in_(TABLE_OF)
 
@@ -27,6 +32,8 @@ class GoalLink:
     note: str | None
     work: LinkedWork | None = None
     """None for a note or a recap, whose target is the caller's own reference."""
+    sub_goal: str = ""
+    """The title of its goal, where it is listed for a goal above that."""
 
     @property
     def noun(self) -> str:
@@ -34,6 +41,7 @@ class GoalLink:
 
     def describe(self) -> Json:
         fields = {name: getattr(self, name) for name in goal_links.c.keys()}  # noqa: SIM118
+        fields["masked"] = MASK in f"{self.target_id} {self.note}"
         work = self.work
         return fields | ({"status": work.status, "title": work.title, "detail": work.detail} if work else {})
 
@@ -62,24 +70,27 @@ def link_new_job(connection: Connection, job: Job) -> None:
 class GoalLinks:
     database: Database
     catalog: Catalog
+    vault: Vault
 
     async def add(self, goal: Goal, wanted: GoalLinkRequest) -> GoalLink:
         """Work that is linked already keeps its link, and gets the new note."""
         kind, target_id, table = wanted.kind, wanted.target_id, TABLE_OF.get(wanted.kind)
         if not target_id and not (kind == "note" and wanted.note):
             raise Problem("invalid_request", "Give a target_id, or for a note its text.")
+        mask = await SecretMask.open(self.vault, goal.workspace_id)
+        note = mask(wanted.note)
 
         def change(connection: Connection) -> str:
             require_goal(connection, goal.workspace_id, goal.id)
             if table is None:
-                return _insert(connection, goal.id, kind, target_id, wanted.note)
+                return _insert(connection, goal.id, kind, mask(target_id), note)
             if not connection.scalar(select(table.c.id).filter_by(workspace_id=goal.workspace_id, id=target_id)):
                 raise Problem("not_found", f"target_id: this workspace has no {kind} with that id.")
             same = select(goal_links.c.id).filter_by(goal_id=goal.id, target_id=target_id).where(_IS_TO_WORK)
             if not (link_id := connection.scalar(same)):
-                return _insert(connection, goal.id, kind, target_id, wanted.note)
-            if wanted.note:
-                connection.execute(update(goal_links).filter_by(id=link_id).values(note=wanted.note))
+                return _insert(connection, goal.id, kind, target_id, note)
+            if note:
+                connection.execute(update(goal_links).filter_by(id=link_id).values(note=note))
             return str(link_id)
 
         return await self.get(goal, id=await self.database.write(change, goal.workspace_id))
@@ -95,12 +106,25 @@ class GoalLinks:
 
     async def of(self, goal: Goal, **columns: str) -> list[GoalLink]:
         """Newest first, each with its work as it stands now."""
-        query = select(goal_links).filter_by(goal_id=goal.id, **columns)
+        return await self._load(goal, select(goal_links).filter_by(goal_id=goal.id, **columns))
+
+    async def of_sub_goals(self, goal: Goal, own: Sequence[GoalLink]) -> list[GoalLink]:
+        """The work of the goals under it, at any depth: each piece once, and none that is among its own links."""
+        rows = select(goals.c.id, goals.c.title).filter_by(workspace_id=goal.workspace_id)
+        under = rows.filter_by(parent_goal_id=goal.id).cte("under", recursive=True)
+        under = under.union(rows.where(goals.c.parent_goal_id == under.c.id))
+        query = select(goal_links, under.c.title.label("sub_goal")).where(goal_links.c.goal_id == under.c.id)
+        listed = {link.target_id for link in own if link.work}
+        found = await self._load(goal, query.where(_IS_TO_WORK))
+        return list({link.target_id: link for link in found if link.target_id not in listed}.values())
+
+    async def _load(self, goal: Goal, query: Select[Any]) -> list[GoalLink]:
         targets = query.with_only_columns(goal_links.c.target_id).where(_IS_TO_WORK)
 
         def read(connection: Connection) -> tuple[list[GoalLink], dict[str, LinkedWork]]:
             rows = connection.execute(query.order_by(goal_links.c.id.desc())).mappings()
-            return [GoalLink(**row) for row in rows], work_among(connection, targets)
+            links = [GoalLink(**row) for row in rows]
+            return links, work_among(connection, targets) if links else {}
 
         links, work = await self.database.read(read)
         for target_id, each in work.items():

@@ -51,9 +51,10 @@ class GoalPlanner:
     tool_search: ToolSearch
 
     async def plan(self, goal: Goal, models: ModelGateway, choice: ModelChoice) -> Goal:
-        tools = await self._tools_for(goal)
+        masked = goal.masked(await self.store.mask_of(goal))
+        tools = await self._tools_for(masked)
         shown = f"{KNOWN_TOOLS}{as_json(list(map(brief, tools)))}" if tools else "No known tool fits this goal."
-        steps = steps_in(await models.answer(choice, _INSTRUCTIONS, f"{goal.in_words()}\n\n{shown}"), tools)
+        steps = steps_in(await models.answer(choice, _INSTRUCTIONS, f"{masked.in_words()}\n\n{shown}"), tools)
         if not 0 < len(steps) <= _MOST_STEPS or any(len(each["description"]) > _LONGEST_STEP for each in steps):
             cause = f"The model did not answer with a numbered list of up to {_MOST_STEPS} short steps"
             raise Problem("model_error", f"{cause}, so the plan is unchanged. Ask again, or ask another model.")

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
-from capabilities.agent import verdict
 from capabilities.agent.arguments import ModelArguments
 from capabilities.agent.job_runner import JobRunner
 from capabilities.basics import Json
@@ -17,6 +16,7 @@ from capabilities.errors import Problem
 from capabilities.goals.goal import Goal
 from capabilities.goals.links import GoalLink
 from capabilities.goals.work import Outlook
+from capabilities.memory.masking import SecretMask
 from capabilities.web.text import excerpt
 
 _MOST_BULLETS = 8
@@ -35,6 +35,8 @@ def headline_of(links: Sequence[GoalLink]) -> str:
         if counts := Counter(link.work.status for link in links if link.work and link.noun == noun):
             parts = (f"{number} {status.replace('_', ' ')}" for status, number in sorted(counts.items()))
             sentences.append(f"{plural}: {', '.join(parts)}.")
+    if below := sum(bool(link.sub_goal) for link in links):
+        sentences.append(f"Of these, sub-goals have {below}.")
     return " ".join(sentences) or "No work is linked to this goal yet."
 
 
@@ -42,15 +44,17 @@ def _urgency(link: GoalLink) -> int:
     return get_args(Outlook).index(link.work.outlook if link.work else "other")
 
 
-async def _line(link: GoalLink, agent: JobRunner) -> str:
+async def _line(link: GoalLink, agent: JobRunner, mask: SecretMask) -> str:
+    """Each text is masked before it is cut, since half of a secret would not be known."""
     if not (work := link.work):
-        return f"{link.noun.capitalize()}, not checked: {excerpt(link.note or link.target_id, 200)}"
-    line = f"{link.noun.capitalize()} {excerpt(work.title or link.target_id)}: {work.status.replace('_', ' ')}"
-    line += f" ({work.detail})." if work.detail else "."
+        return f"{link.noun.capitalize()}, not checked: {excerpt(mask(link.note or link.target_id), 200)}"
+    place = f", of the sub-goal {excerpt(mask(link.sub_goal))}" if link.sub_goal else ""
+    name = excerpt(mask(work.title or link.target_id))
+    line = f"{link.noun.capitalize()} {name}{place}: {work.status.replace('_', ' ')}"
     # An unfinished job's summary is not repeated, since it may be the model's claim of success.
     if link.noun == "job" and work.status == "complete" and (job := await agent.store.find(link.target_id)):
-        line += f" It answered {excerpt(job.summary or '', 200)}. {verdict.caveat(job)}"
-    return line.strip()
+        return f"{line}. It answered {excerpt(mask(job.summary or ''), 200)}. {mask(work.detail)}".strip()
+    return f"{line} ({work.detail})." if work.detail else f"{line}."
 
 
 async def _chosen_by_model(goal: Goal, lines: Sequence[str], agent: JobRunner, wanted: ModelArguments) -> list[int]:
@@ -63,13 +67,15 @@ async def _chosen_by_model(goal: Goal, lines: Sequence[str], agent: JobRunner, w
     return places
 
 
-async def recap_of(goal: Goal, links: Sequence[GoalLink], agent: JobRunner, wanted: ModelArguments) -> Json:
+async def recap_of(
+    goal: Goal, links: Sequence[GoalLink], agent: JobRunner, wanted: ModelArguments, mask: SecretMask
+) -> Json:
     offered = sorted(links, key=_urgency)[:_MOST_OFFERED]
-    lines = [await _line(link, agent) for link in offered]
+    lines = [await _line(link, agent, mask) for link in offered]
     places, about = list(range(len(lines))), {"recap_synthesizer": "heuristic"}
     try:
         if lines:
-            chosen = await _chosen_by_model(goal, lines, agent, wanted)
+            chosen = await _chosen_by_model(goal.masked(mask), lines, agent, wanted)
             # What needs attention comes first, so that the choice cannot hide it.
             places = [place for place in places if _urgency(offered[place]) == 0] + chosen
             about = {"recap_synthesizer": "llm"}

@@ -8,9 +8,12 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
+from capabilities.accounts.vault import Vault
+from capabilities.agent.job import JobRequest
 from capabilities.basics import Json, now_ms
 from capabilities.errors import Problem
-from capabilities.goals.goal import Goal, GoalFilter, NewGoal
+from capabilities.goals.goal import Goal, GoalFilter, GoalJobRequest, NewGoal
+from capabilities.memory.masking import SecretMask
 from capabilities.store.database import Database
 from capabilities.store.tables import goal_links, goal_pins, goals
 from capabilities.web.text import excerpt
@@ -59,14 +62,21 @@ def _check_parent(connection: Connection, goal: Goal) -> None:
         ancestor = parents[ancestor]
 
 
-def _edited(goal: Goal, changes: object) -> Goal:
+def _admitted(goal: Goal, mask: SecretMask) -> Goal:
+    """It is checked again, since a mask can be longer than its secret and a goal past a limit could not be edited."""
+    masked = goal.masked(mask)
+    NewGoal.parse(masked.editable)
+    return masked
+
+
+def _edited(goal: Goal, changes: object, mask: SecretMask) -> Goal:
     """An absent field stays, and null clears."""
     if not isinstance(changes, dict):
         raise Problem("invalid_request", "Send a JSON object with the fields to change.")
     fields = goal.editable | {to_snake(name[:80]): value for name, value in changes.items()}
     if fields["status"] is None:
         raise Problem("invalid_request", "status: it cannot be cleared. Give active, paused, done or abandoned.")
-    edited = replace(goal, **NewGoal.parse(fields).model_dump())
+    edited = _admitted(replace(goal, **NewGoal.parse(fields).model_dump()), mask)
     return edited if edited.asks_the_same_as(goal) else replace(edited, current_plan=None)
 
 
@@ -80,8 +90,18 @@ def _branch(goal: Goal, children: dict[str, list[Goal]], depth: int) -> Json:
 @dataclass(frozen=True)
 class GoalStore:
     database: Database
+    vault: Vault
+
+    async def mask_of(self, goal: Goal) -> SecretMask:
+        """For what is stored, and again for what a model is sent, since a login may have been saved in between."""
+        return await SecretMask.open(self.vault, goal.workspace_id)
+
+    async def job_request(self, goal: Goal, wanted: GoalJobRequest) -> JobRequest:
+        return goal.masked(await self.mask_of(goal)).job_request(wanted)
 
     async def add(self, goal: Goal) -> Goal:
+        goal = _admitted(goal, await self.mask_of(goal))
+
         def change(connection: Connection) -> None:
             count = select(func.count()).select_from(goals).filter_by(workspace_id=goal.workspace_id)
             if (connection.scalar(count) or 0) >= MOST_GOALS:
@@ -97,7 +117,8 @@ class GoalStore:
         return await self.database.read(lambda connection: require_goal(connection, workspace_id, goal_id))
 
     async def edit(self, goal: Goal, changes: object) -> Goal:
-        return await self._replace(goal, lambda stored: _edited(stored, changes))
+        mask = await self.mask_of(goal)
+        return await self._replace(goal, lambda stored: _edited(stored, changes, mask))
 
     async def set_plan(self, goal: Goal, plan: Json) -> Goal:
         def with_plan(stored: Goal) -> Goal:
@@ -115,7 +136,7 @@ class GoalStore:
             _check_title(connection, edited)
             _check_parent(connection, edited)
             connection.execute(update(goals).filter_by(id=goal.id).values(_row(edited)))
-            if edited.status != stored.status and edited.status in ("done", "abandoned"):
+            if edited.has_ended:
                 connection.execute(delete(goal_pins).filter_by(goal_id=goal.id))
             return edited
 
@@ -168,6 +189,8 @@ class GoalStore:
 
         def change(connection: Connection) -> GoalPin:
             goal = require_goal(connection, workspace_id, goal_id)
+            if goal.has_ended:
+                raise Problem("invalid_request", f"This goal is {goal.status}. Make it active before you pin it.")
             connection.execute(delete(goal_pins).filter_by(**place))
             connection.execute(insert(goal_pins).values(goal_id=goal_id, pinned_at=now, **place))
             return GoalPin(goal, now)

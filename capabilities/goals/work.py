@@ -6,11 +6,13 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Select, func, select
 
+from capabilities.agent import verdict
+from capabilities.agent.job import Job, JobProgress, JobRequest
 from capabilities.automation.batches.rows import shown_as
 from capabilities.automation.samples import counted
 from capabilities.store.tables import batch_rows, batches, jobs, runs, schedules
 
-Outlook = Literal["needs_attention", "under_way", "succeeded", "other"]
+Outlook = Literal["needs_attention", "under_way", "unchecked", "succeeded", "other"]
 TABLE_OF = {"session": jobs, "job": jobs, "run": runs, "batch": batches, "schedule": schedules}
 _OUTLOOKS: dict[str, Outlook] = {
     **dict.fromkeys(("failed", "failing", "partial", "input_required", "outcome_unknown"), "needs_attention"),
@@ -25,18 +27,27 @@ class LinkedWork:
     title: str = ""
     capability_id: str | None = None
     detail: str = ""
+    has_caveat: bool = False
+    """It is a complete job that is not all checked, as `detail` says."""
 
     @property
     def outlook(self) -> Outlook:
-        return _OUTLOOKS.get(self.status, "other")
+        return "unchecked" if self.has_caveat else _OUTLOOKS.get(self.status, "other")
 
 
 DELETED = LinkedWork("deleted")
 
 
 def _jobs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:
-    query = select(jobs.c.id, jobs.c.status, jobs.c.request).where(jobs.c.id.in_(ids))
-    return {row.id: LinkedWork(row.status, row.request["task"][:200]) for row in connection.execute(query)}
+    query = select(*jobs.c["id", "workspace_id", "principal_id", "status", "request", "progress"])
+    found = {}
+    for row in connection.execute(query.where(jobs.c.id.in_(ids))):
+        caveat = ""
+        if row.status == "complete":
+            request, progress = JobRequest.model_validate(row.request), JobProgress.from_record(row.progress)
+            caveat = verdict.caveat(Job(row.workspace_id, row.principal_id, request, progress=progress))
+        found[row.id] = LinkedWork(row.status, row.request["task"][:200], detail=caveat, has_caveat=bool(caveat))
+    return found
 
 
 def _runs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from capabilities.basics import new_id, now_ms
-from capabilities.memory import rows
+from capabilities.memory import rows, word_index
 from capabilities.memory.memory import LONGEST_CONTENT, MOST_TAGS, Memory, freshness
 from capabilities.memory.word_index import terms_of
 from capabilities.store.tables import memories
@@ -81,8 +81,12 @@ def merge(connection: Connection, workspace_id: str, group: Sequence[Memory]) ->
     if rows.by_id(connection, workspace_id, members) != members:
         return None
     ends = {end for member in members for end in rows.linked_to(connection, member)}
+    merged_keys = {word_index.merged_key(workspace_id, each.digest) for each in group}
+    for each in group:  # with those of the texts that were merged into it before
+        merged_keys |= word_index.stored_keys(connection, each.id) - word_index.keys_of(workspace_id, each)
     connection.execute(delete(memories).where(memories.c.id.in_(members)))
     (stored,) = rows.add(connection, workspace_id, rows.indexed(workspace_id, [merged(group)]))
+    word_index.extend(connection, stored.id, merged_keys)
     for end in ends - members.keys():
         rows.link(connection, stored.id, end)
     return stored

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from capabilities.basics import Json, now_ms
+from capabilities.codecs.json import as_json
 from capabilities.errors import Problem, describe_invalid
 from capabilities.memory.memory import (
     LONGEST_CONTENT,
@@ -19,6 +20,7 @@ from capabilities.memory.memory import (
     sector_for,
 )
 
+_LONGEST_TAG = 300
 _FORMAT = "unbrowse-memory"
 # A mask can be longer than the secret that it stands for, so what is stored may exceed what may be sent.
 _Text = Annotated[str, Field(min_length=1, max_length=2 * LONGEST_CONTENT)]
@@ -117,6 +119,14 @@ def _foreign_records(document: Any) -> Iterator[Any]:
         yield document["summary"]
 
 
+def _labels_of(record: Json) -> list[str]:
+    labels = [record.get(name) for name in ("user_id", "agent_id", "run_id")]
+    labels += [each for name in ("categories", "labels") if isinstance(record.get(name), list) for each in record[name]]
+    if isinstance(metadata := record.get("metadata"), dict):
+        labels += [f"{name}: {each if isinstance(each, str) else as_json(each)}" for name, each in metadata.items()]
+    return list(dict.fromkeys(each for each in labels if each and isinstance(each, str)))
+
+
 def _foreign_memory(record: Any, *, from_site: bool) -> Memory | None:
     record = {"fact": record} if isinstance(record, str) else record
     if not isinstance(record, dict) or record.get("state") == "deleted":
@@ -129,8 +139,12 @@ def _foreign_memory(record: Any, *, from_site: bool) -> Memory | None:
         text = f"{speaker}: {text}"
     if ended := record.get("invalid_at") or record.get("expired_at"):
         text = f"No longer true since {str(ended)[:10]}: {text}"
-    labels = [each for name in ("categories", "labels") if isinstance(record.get(name), list) for each in record[name]]
-    tags = [each[:300] for each in (record.get("user_id"), *labels) if each and isinstance(each, str)][:MOST_TAGS]
+    # In the text, since a job is shown no tags, and two people may have the same said of them.
+    if isinstance(owner := record.get("user_id") or record.get("agent_id"), str | int):
+        text = f"{owner}: {text}"
+    labels = _labels_of(record)
+    tags = [each for each in labels if len(each) <= _LONGEST_TAG][:MOST_TAGS]
+    text = "\n".join([text, *(each for each in labels if each not in tags)])
     memory = Memory(content=text, from_site=from_site, tags=tags, sector="episodic" if role else sector_for(text))
     with suppress(TypeError, ValueError, OverflowError):
         made = datetime.fromisoformat(record.get("created_at"))  # type: ignore[arg-type]

@@ -5,25 +5,25 @@ from typing import Self
 
 from capabilities.accounts.vault import Vault
 from capabilities.basics import Caller
+from capabilities.memory.masking import SecretMask
 from capabilities.memory.memory import Memory
-from capabilities.web.text import whole_characters
 from vault.free_text import without_credentials
-from vault.redaction import MASK, Redactor
+from vault.redaction import MASK
+
+
+def speaks_for_the_workspace(caller: Caller) -> bool:
+    """Neither a job's model nor a key that may not write gets to instruct the jobs of a key that may."""
+    return caller.job_id is None and not caller.is_restricted
 
 
 class MemoryIntake:
-    def __init__(self, caller: Caller, redact: Redactor) -> None:
-        # Neither a job's model nor a key that may not write gets to instruct the jobs of a key that may.
-        self._always_marks = caller.job_id is not None or caller.is_restricted
-        self._redact = redact
+    def __init__(self, caller: Caller, mask: SecretMask) -> None:
+        self._always_marks = not speaks_for_the_workspace(caller)
+        self.redacted = mask
 
     @classmethod
     async def open(cls, vault: Vault, caller: Caller) -> Self:
-        """This fails if the workspace has logins and the vault cannot be opened."""
-        return cls(caller, Redactor.masking(await vault.hidden_values(caller.workspace_id)))
-
-    def redacted(self, text: str) -> str:
-        return without_credentials(self._redact(whole_characters(text).replace("\0", "\ufffd")))
+        return cls(caller, await SecretMask.open(vault, caller.workspace_id))
 
     def admitted(self, memory: Memory) -> Memory:
         triple = self._redacted_triple(*memory.triple) if memory.triple else []
@@ -40,6 +40,9 @@ class MemoryIntake:
     def _redacted_triple(self, *triple: str) -> list[str]:
         """The object may be a secret by what the other two call it, as in (shop, password, …)."""
         subject, predicate, value = map(self.redacted, triple)
-        readings = (f'{predicate}: "{value}"', f"{subject} {predicate} {value}")
-        is_secret = any(not without_credentials(each).rstrip('"').endswith(value.rstrip('"')) for each in readings)
-        return [subject, predicate, MASK if is_secret else value]
+        # Any one word that is given as the password is taken for it. A longer text is judged as prose.
+        for lead in (f"{predicate}: " if " " in value else f"{predicate}=", f"{subject} {predicate} "):
+            masked_lead, masked = without_credentials(lead), without_credentials(lead + value)
+            if not masked.endswith(value):
+                value = masked.removeprefix(masked_lead) if masked.startswith(masked_lead) else MASK
+        return [subject, predicate, value]

@@ -35,6 +35,14 @@ def own_text(given: Iterable[Memory]) -> str:
     return "\n".join(each.content for each in given if not each.from_site)
 
 
+def best_of(found: Iterable[Recalled], limit: int) -> list[Recalled]:
+    """Half of the places are kept for the workspace's own words, so that marked text cannot crowd them out."""
+    ranked = sorted(found, key=lambda each: each.score, reverse=True)
+    own = [each.memory.id for each in ranked if not each.memory.from_site][: limit // 2]
+    others = [each.memory.id for each in ranked if each.memory.id not in own][: limit - len(own)]
+    return [each for each in ranked if each.memory.id in own or each.memory.id in others]
+
+
 def standing_layers(connection: Connection, workspace_id: str, tokens: int) -> tuple[list[Memory], list[Memory]]:
     """The pinned and the essential memories."""
 

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from capabilities import lexicon
 from capabilities.basics import DAY_MS, Json, digest_of, new_id, now_ms
 from capabilities.web.text import comparable, fold
+from vault.redaction import MASK
 
 MemoryKind = Literal["memory", "fact", "drawer"]
 Sector = Literal["episodic", "semantic", "procedural", "emotional", "reflective"]
@@ -17,6 +18,9 @@ SCOPES: tuple[str, ...] = (*SECTORS, DRAWERS)
 LONGEST_CONTENT = 8000
 MOST_TAGS = 20
 DRAWER_LENGTH = 800
+_LONGEST_KEPT_WHOLE = 100
+# Where to cut, the best first: at a space, at a sign, or anywhere but within a number or a word in Latin letters.
+_CUTS = tuple(map(re.compile, (r"(?s).*\s", r"(?s).*[^\w.,-]", r"(?s).*[^A-Za-z\d.,-]")))
 _HALF_LIFE_MS = 30 * DAY_MS
 _SECTOR_SIGNS = {
     sector: re.compile(rf"\b(?:{lexicon.alternatives(f'memory_sectors.{sector}')})\b")
@@ -62,18 +66,23 @@ class Memory:
     def searched_text(self) -> str:
         return " ".join([self.content, *self.tags, self.wing or "", self.room or ""])
 
+    @property
+    def is_masked(self) -> bool:
+        return MASK in self.searched_text
+
     def topic_in(self, workspace_id: str) -> str | None:
         """What the facts that replace each other have in common."""
         return digest_of(workspace_id, *map(comparable, self.triple[:2]))[:32] if self.triple else None
 
     def describe(self) -> Json:
         shown = ("id", "kind", "content", "from_site", "sector", "tags", "wing", "room", "pinned", "created_at")
-        return {name: getattr(self, name) for name in shown} | {"salience": round(self.salience, 4)}
+        derived = {"salience": round(self.salience, 4), "masked": self.is_masked}
+        return {name: getattr(self, name) for name in shown} | derived
 
     def describe_as_fact(self) -> Json:
         parts = dict(zip(("subject", "predicate", "object"), self.triple, strict=True))
         times = {"valid_from": self.created_at, "valid_to": self.valid_to}
-        return {"id": self.id, **parts, **times, "from_site": self.from_site}
+        return {"id": self.id, **parts, **times, "from_site": self.from_site, "masked": self.is_masked}
 
 
 FIELDS = tuple(each.name for each in fields(Memory))
@@ -106,4 +115,13 @@ def freshness(since: int, now: int) -> float:
 
 
 def pieces_of(text: str) -> list[str]:
-    return [text[start : start + DRAWER_LENGTH] for start in range(0, len(text), DRAWER_LENGTH)]
+    """Verbatim pieces, each ending early if that keeps a word whole, since half of one could not be found."""
+    pieces, start = [], 0
+    while start < len(text):
+        end = start + DRAWER_LENGTH
+        if end < len(text) and not text[end].isspace():
+            cuts = (cut.match(text, end - _LONGEST_KEPT_WHOLE, end) for cut in _CUTS)
+            end = next((found.end() for found in cuts if found), end)
+        pieces.append(text[start:end])
+        start = end
+    return pieces

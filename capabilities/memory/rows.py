@@ -1,15 +1,14 @@
 """Memories as rows. Each function works within its caller's transaction."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
 from capabilities.basics import now_ms
 from capabilities.memory import word_index
-from capabilities.memory.memory import FIELDS, Memory, MemoryKind
+from capabilities.memory.memory import FIELDS, MOST_TAGS, Memory, MemoryKind
 from capabilities.store.tables import memories, memory_links, memory_terms
 
 ALL = select(*(memories.c[name] for name in FIELDS))
@@ -54,10 +53,10 @@ def count(connection: Connection, workspace_id: str, kind: MemoryKind) -> int:
 
 
 def add(connection: Connection, workspace_id: str, given: Sequence[IndexedMemory]) -> list[Memory]:
-    """Store those that are new, and return each as it is stored. A text that is there keeps its mark."""
+    """Store those that are new, and return each as it is stored. A known text keeps its mark and gains tags."""
     digests = [each.memory.digest for each in given]
     known = load(connection, ALL.filter_by(workspace_id=workspace_id).where(memories.c.digest.in_(digests)))
-    stored, new = {each.digest: each for each in known}, []
+    stored, new = _merged_into(connection, workspace_id, digests) | {each.digest: each for each in known}, []
     for digest, each in zip(digests, given, strict=True):
         if digest not in stored:
             stored[digest] = each.memory
@@ -68,7 +67,36 @@ def add(connection: Connection, workspace_id: str, given: Sequence[IndexedMemory
         word_index.add(connection, {each.memory.id: each.keys for _, each in new})
     for topic in {row["topic"] for row, _ in new if row["topic"]}:
         _close_older_facts(connection, topic)
-    return [stored[digest] for digest in digests]
+    latest = {each.id: each for each in stored.values()}
+    for digest, each in zip(digests, given, strict=True):
+        memory_id = stored[digest].id
+        latest[memory_id] = _add_tags(connection, workspace_id, latest[memory_id], each.memory)
+    return [latest[stored[digest].id] for digest in digests]
+
+
+def _merged_into(connection: Connection, workspace_id: str, digests: Sequence[str]) -> dict[str, Memory]:
+    digest_of = {word_index.merged_key(workspace_id, digest): digest for digest in digests}
+    ids = {
+        digest_of[row.term]: row.memory_id
+        for row in connection.execute(select(memory_terms).where(memory_terms.c.term.in_(digest_of)))
+    }
+    found = by_id(connection, workspace_id, set(ids.values()))
+    return {digest: found[memory_id] for digest, memory_id in ids.items() if memory_id in found}
+
+
+def _may_change(newer: Memory, older: Memory) -> bool:
+    """Marked text never changes or replaces the workspace's own."""
+    return older.from_site or not newer.from_site
+
+
+def _add_tags(connection: Connection, workspace_id: str, stored: Memory, again: Memory) -> Memory:
+    tags = list(dict.fromkeys([*stored.tags, *again.tags]))
+    if tags == stored.tags or len(tags) > MOST_TAGS or stored.valid_to or not _may_change(again, stored):
+        return stored
+    tagged = replace(stored, tags=tags)
+    connection.execute(update(memories).filter_by(id=stored.id).values(tags=tags))
+    word_index.extend(connection, stored.id, word_index.keys_of(workspace_id, tagged))
+    return tagged
 
 
 def open_facts(connection: Connection, topic: str | None) -> list[Memory]:
@@ -77,7 +105,11 @@ def open_facts(connection: Connection, topic: str | None) -> list[Memory]:
 
 
 def _close_older_facts(connection: Connection, topic: str) -> None:
-    for older, newer in pairwise(open_facts(connection, topic)):
+    facts = open_facts(connection, topic)
+    for place, older in enumerate(facts, 1):
+        later = (facts[each] for each in range(place, len(facts)))
+        if not (newer := next((each for each in later if _may_change(each, older)), None)):
+            continue
         connection.execute(update(memories).filter_by(id=older.id).values(valid_to=newer.created_at, pinned=False))
         connection.execute(delete(memory_terms).filter_by(memory_id=older.id))
 

@@ -13,11 +13,12 @@ from capabilities.basics import DAY_MS, Caller, Json, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.memory import consolidation, exports, layers, reports, rows
 from capabilities.memory.embedder import MemoryEmbedder
-from capabilities.memory.intake import MemoryIntake
+from capabilities.memory.intake import MemoryIntake, speaks_for_the_workspace
 from capabilities.memory.layers import MemoryLayers
 from capabilities.memory.memory import (
     DRAWER_LENGTH,
     DRAWERS,
+    MOST_TAGS,
     SCOPES,
     SECTORS,
     Memory,
@@ -35,6 +36,7 @@ from capabilities.store.tables import memories
 T = TypeVar("T")
 _WRITTEN_AT_ONCE = 200
 _MOST_EPISODES = _MOST_DRAWERS = 3
+_MOST_WEIGHED = 200
 _EPISODE_LINE = 400
 _TUNNELLED_AT_ONCE = 200
 _LIKENESS_FOR_A_TUNNEL = 0.4
@@ -62,7 +64,11 @@ class Memories:
 
     async def add(self, caller: Caller, given: NewMemory) -> Memory:
         sector = given.sector or sector_for(given.content)
-        return (await self._store(caller, [Memory(sector=sector, **given.model_dump(exclude={"sector"}))]))[0][1]
+        ((note, stored),) = await self._store(caller, [Memory(sector=sector, **given.model_dump(exclude={"sector"}))])
+        if not set(note.tags) <= set(stored.tags):
+            rule = f"A note has {MOST_TAGS} at most, and marked text cannot tag the workspace's own."
+            raise Problem("invalid_request", f"That text is there as {stored.id}, and the tags were not added. {rule}")
+        return stored
 
     async def add_fact(self, caller: Caller, given: NewFact) -> Memory:
         triple, workspace_id = [given.subject, given.predicate, given.object], caller.workspace_id
@@ -70,8 +76,10 @@ class Memories:
         (fact,) = await self._admitted(caller, [fact])
 
         def change(connection: Connection) -> Memory:
-            current = next(iter(rows.open_facts(connection, fact.topic_in(workspace_id))), None)
-            if current and current.triple == fact.triple:
+            # A marked fact may stand beside the workspace's own, until the workspace says which holds.
+            standing = rows.open_facts(connection, fact.topic_in(workspace_id))
+            current = standing[-1] if standing else None
+            if current and current.triple == fact.triple and (fact.from_site or len(standing) == 1):
                 return current
             # It comes after the open one, whatever the clock of the node that stored that.
             later = replace(fact, created_at=max(fact.created_at, current.created_at + 1 if current else 0))
@@ -84,7 +92,8 @@ class Memories:
         whole = Memory(kind="drawer", from_site=from_site, **given.model_dump(exclude={"from_site"}))
         pairs = await self._store(caller, [whole])
         new = sum(each.id == stored.id for each, stored in pairs)
-        return {"chunks": len(pairs), "new": new, "ids": [stored.id for _, stored in pairs]}
+        is_masked = any(each.is_masked for each, _ in pairs)
+        return {"chunks": len(pairs), "new": new, "ids": [stored.id for _, stored in pairs], "masked": is_masked}
 
     async def add_episode(self, caller: Caller, lines: Sequence[str], wing: str | None) -> None:
         """Keep what the caller's job did, in place of what it left before it was resumed."""
@@ -101,9 +110,9 @@ class Memories:
 
         await self._database.write(change, caller.workspace_id)
 
-    async def query(self, caller: Caller, asked: MemoryQuery, scopes: Sequence[str] = SECTORS) -> list[Recalled]:
+    async def query(self, caller: Caller, asked: MemoryQuery) -> list[Recalled]:
         found = await self.find(
-            caller.workspace_id, asked.query, [asked.sector] if asked.sector else scopes, asked.limit
+            caller.workspace_id, asked.query, [asked.sector] if asked.sector else SCOPES, asked.limit
         )
         self._note_use(caller, found)
         return found
@@ -116,8 +125,8 @@ class Memories:
         find = partial(self.find, caller.workspace_id, asked.query)
         # Episodes repeat their tasks, so they would otherwise take every place.
         episodes = await find(["episodic"], min(_MOST_EPISODES, (asked.l2_limit + 1) // 2))
-        found = [*episodes, *await find(_NOT_EPISODIC, asked.l2_limit)]
-        scoped = sorted(found, key=lambda each: each.score, reverse=True)[: asked.l2_limit]
+        found = [*episodes, *await find(_NOT_EPISODIC, _MOST_WEIGHED)]
+        scoped = layers.best_of(found, asked.l2_limit)
         drawers = await find([DRAWERS], _MOST_DRAWERS)
         standing = await self._database.read(
             lambda db: layers.standing_layers(db, caller.workspace_id, asked.l1_tokens)
@@ -130,12 +139,12 @@ class Memories:
         query = query.order_by(memories.c.created_at.desc(), memories.c.id.desc())
         return await self._database.read(lambda db: rows.load(db, query.limit(page.limit).offset(page.offset)))
 
-    async def pin(self, workspace_id: str, memory_id: str, *, is_pinned: bool) -> None:
+    async def pin(self, caller: Caller, memory_id: str, *, is_pinned: bool) -> None:
         change = update(memories).values(pinned=is_pinned, salience=1.0, used_at=now_ms())
-        await self._change_one(workspace_id, change.filter_by(id=memory_id, workspace_id=workspace_id))
+        await self._change_one(caller, memory_id, change)
 
-    async def delete(self, workspace_id: str, memory_id: str) -> None:
-        await self._change_one(workspace_id, delete(memories).filter_by(id=memory_id, workspace_id=workspace_id))
+    async def delete(self, caller: Caller, memory_id: str) -> None:
+        await self._change_one(caller, memory_id, delete(memories))
 
     async def tunnel(self, workspace_id: str, one: str, other: str) -> bool:
         def change(connection: Connection) -> bool:
@@ -194,7 +203,13 @@ class Memories:
             caller.workspace_id, [(stored_ids[one], stored_ids[other]) for one, other in given.tunnels]
         )
         new = sum(each.id == stored.id for each, stored in pairs)
-        return {"imported": new, "duplicates": len(pairs) - new, "skipped": given.skipped}
+        return {
+            "imported": new,
+            "duplicates": len(pairs) - new,
+            "skipped": given.skipped,
+            "drawers": sum(each.id == stored.id and each.kind == "drawer" for each, stored in pairs),
+            "masked": any(each.is_masked for each, _ in pairs),
+        }
 
     async def stats(self, workspace_id: str) -> Json:
         model = await self._embedder.model()
@@ -229,9 +244,16 @@ class Memories:
     async def _report(self, report: Callable[[Connection, str], Json], workspace_id: str) -> Json:
         return await self._database.read(lambda connection: report(connection, workspace_id))
 
-    async def _change_one(self, workspace_id: str, statement: Any) -> None:
-        if not await self._database.write(lambda connection: connection.execute(statement).rowcount, workspace_id):
-            raise not_found()
+    async def _change_one(self, caller: Caller, memory_id: str, statement: Any) -> None:
+        def change(connection: Connection) -> None:
+            if not (memory := rows.by_id(connection, caller.workspace_id, [memory_id]).get(memory_id)):
+                raise not_found()
+            if not (memory.from_site or speaks_for_the_workspace(caller)):
+                advice = "Use a key whose policy is `ask` or `allow`."
+                raise Problem("forbidden", f"This key may change only memories that are marked as site data. {advice}")
+            connection.execute(statement.filter_by(id=memory_id))
+
+        await self._database.write(change, caller.workspace_id)
 
     async def _admitted(self, caller: Caller, given: Sequence[Memory]) -> list[Memory]:
         intake = await MemoryIntake.open(self._vault, caller)

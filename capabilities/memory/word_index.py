@@ -7,13 +7,15 @@ by a query in which every word is common. The databases' own full-text indexes r
 import hashlib
 import heapq
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from sqlalchemy import Connection, insert
+import snowballstemmer
+from sqlalchemy import Connection, insert, select
 
 from capabilities.memory.memory import Memory
 from capabilities.registry.discovery.vocabulary import STOP_WORDS, stem
@@ -24,6 +26,8 @@ NEWEST_PER_WORD = 200
 _MOST_CANDIDATES = 200
 _MOST_QUERY_TERMS = 40
 _LONGEST_STEMMED = 40
+_IDEOGRAPH, _CYRILLIC = re.compile(r"[\u3400-\u9fff]"), re.compile(r"[\u0430-\u044f]")
+_FOLDED_SHORT_I = re.compile("(?<=[еиоы])и$")  # dropping accents has changed these endings
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,26 @@ class WordMatches:
 
 def terms_of(text: str) -> list[str]:
     """Discovery's stems, and also numbers, since "account 4471" is the kind of thing that is remembered."""
-    found = []
+    found, ideographs = [], []
     for word in words(text):
-        if not word.isascii() and any(unicodedata.east_asian_width(each) == "W" for each in word):
-            found += [first + second for first, second in pairwise(word)] or [word]  # such scripts have no spaces
-        elif word not in STOP_WORDS:
-            found.append(stem(word) if word.isalpha() and len(word) <= _LONGEST_STEMMED else word)
-    return list(dict.fromkeys(found))
+        runs = [(False, word)] if word.isascii() else [(wide, "".join(run)) for wide, run in groupby(word, _is_wide)]
+        for is_wide, run in runs:
+            if is_wide:  # such scripts have no spaces, and one ideograph may be a word
+                found += [first + second for first, second in pairwise(run)] or [run]
+                ideographs += _IDEOGRAPH.findall(run)
+            elif run not in STOP_WORDS:
+                found.append(_stem(run) if run.isalpha() and len(run) <= _LONGEST_STEMMED else run)
+    return list(dict.fromkeys([*found, *ideographs]))
+
+
+def _is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) == "W"
+
+
+def _stem(word: str) -> str:
+    if not _CYRILLIC.match(word):
+        return stem(word)
+    return str(snowballstemmer.stemmer("russian").stemWord(_FOLDED_SHORT_I.sub("й", word)))
 
 
 def _key(workspace_id: str, scope: str, term: str) -> int:
@@ -56,6 +73,19 @@ def _key(workspace_id: str, scope: str, term: str) -> int:
 
 def keys_of(workspace_id: str, memory: Memory) -> set[int]:
     return {_key(workspace_id, memory.scope, term) for term in terms_of(memory.searched_text)}
+
+
+def merged_key(workspace_id: str, digest: str) -> int:
+    """The key that leads from a text to the memory that it was merged into. No query has it."""
+    return _key(workspace_id, "merged", digest)
+
+
+def stored_keys(connection: Connection, memory_id: str) -> set[int]:
+    return set(connection.scalars(select(memory_terms.c.term).filter_by(memory_id=memory_id)))
+
+
+def extend(connection: Connection, memory_id: str, keys: set[int]) -> None:
+    add(connection, {memory_id: keys - stored_keys(connection, memory_id)})
 
 
 def add(connection: Connection, keys_by_id: Mapping[str, set[int]]) -> None:

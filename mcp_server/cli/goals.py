@@ -25,6 +25,11 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
+def _warn_if_masked(is_masked: bool) -> None:
+    if is_masked:
+        echo("A secret was masked. Save it as a login instead.", err=True)
+
+
 def _plan_lines(goal: Goal) -> Iterator[str]:
     for number, step in enumerate(goal["current_plan"]["steps"] if goal["current_plan"] else [], 1):
         yield f"{number}. {step['description']}" + (f" [{step['tool']}]" if step["tool"] else "")
@@ -53,6 +58,7 @@ def add(title: str, as_json: bool, **fields: Any) -> None:
     """Add a goal, and print its id."""
     goal = connect().add_goal(title, **_given(fields))
     report(goal, goal["id"], as_json)
+    _warn_if_masked(goal["masked"])
 
 
 @goals.command("list")
@@ -112,6 +118,7 @@ def edit(goal_id: str, as_json: bool, **changes: Any) -> None:
         raise click.UsageError("Give an option, for what to change.")
     goal = connect().update_goal(goal_id, **given)
     report(goal, f"{goal['title']} ({goal['status']})", as_json)
+    _warn_if_masked(goal["masked"])
 
 
 @goals.command()
@@ -157,6 +164,7 @@ def link(goal_id: str, kind: GoalLinkKind, target: str, as_json: bool) -> None:
     target_id, note = ("", target) if kind == "note" else (target, "")
     made = connect().link_goal(goal_id, kind, target_id, note=note)
     report(made, made["id"], as_json)
+    _warn_if_masked(made["masked"])
 
 
 @goals.command()

@@ -17,7 +17,8 @@ def _print_memories(found: Sequence[Memory], as_json: bool) -> None:
         print_json(found)
         return
     for each in found:
-        marks = [mark for mark, is_so in (("pinned", each["pinned"]), ("site data", each["from_site"])) if is_so]
+        flags = {"pinned": each["pinned"], "site data": each["from_site"], "secret masked": each["masked"]}
+        marks = [mark for mark, is_so in {each["kind"]: each["kind"] != "memory", **flags}.items() if is_so]
         echo(f"{each['id']}  {''.join(f'[{mark}] ' for mark in marks)}{squeeze(each['content'])}")
     if not found:
         echo("No memory was found.", err=True)
@@ -99,6 +100,10 @@ def import_memories(file: BinaryIO, trusted: bool, as_json: bool) -> None:
     """Add the memories of an export: ours, mem0's or Zep's."""
     done = connect().send("POST", "/memory/import", content=file.read(), params={"trusted": trusted}).json()
     counts = f"Imported: {done['imported']}. Already there: {done['duplicates']}. Empty or deleted: {done['skipped']}."
+    if done["drawers"]:
+        counts += f" Of those imported, {done['drawers']} are drawers: pieces of long texts, which `query` finds."
+    if done["masked"]:
+        counts += " Secrets were masked."
     report(done, counts, as_json)
 
 

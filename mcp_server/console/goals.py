@@ -33,8 +33,9 @@ def _link_request(form: dict[str, str]) -> GoalLinkRequest:
     return GoalLinkRequest.parse({"kind": kind, "target_id": target_id, "note": form.get("note")})
 
 
-def _live_parts(links: Sequence[GoalLink], shown: Sequence[GoalLink]) -> Json:
-    texts, looks = {"headline": headline_of(links)}, {}
+async def _live_parts(call: PageRequest, goal: Goal, links: Sequence[GoalLink], shown: Sequence[GoalLink]) -> Json:
+    below = await call.core.goal_links.of_sub_goals(goal, links)
+    texts, looks = {"headline": headline_of([*links, *below])}, {}
     for link in shown:
         if work := link.work:
             texts |= {link.id: work.status.replace("_", " "), f"{link.id} detail": work.detail}
@@ -85,7 +86,7 @@ async def show_goal(call: PageRequest, status: int = 200, fault: str = "") -> Re
         older=on_the_page[_PAGE_SIZE:],
         followed={"from": first_id, "newest": links[0].id if links else ""},
         lacks=agent_of(call.request).models.missing_setting,
-        **_live_parts(links, on_the_page),
+        **await _live_parts(call, goal, links, on_the_page),
     )
 
 
@@ -97,7 +98,8 @@ async def _act(call: PageRequest, goal: Goal) -> str:
         call.require_unchanged(goal.editable)
     match action:
         case "start":
-            return f"/jobs/{(await agent.start(call.caller, goal.job_request(GoalJobRequest.parse(form)))).id}"
+            request = await core.goals.job_request(goal, GoalJobRequest.parse(form))
+            return f"/jobs/{(await agent.start(call.caller, request)).id}"
         case "delete":
             await core.goals.remove(goal)
             return "/goals"
@@ -134,7 +136,7 @@ async def follow(call: PageRequest) -> Response:
 
     async def look() -> Json:
         links = await call.core.goal_links.of(goal)
-        parts = _live_parts(links, _up_to(links, call.query.get("from", "")))
+        parts = await _live_parts(call, goal, links, _up_to(links, call.query.get("from", "")))
         has_newer = links and links[0].id > call.query.get("newest", "")
         parts["texts"]["newer"] = "There are new links. Load the page again to see them." if has_newer else ""
         return {"stage": "open", **parts}

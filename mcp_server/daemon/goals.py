@@ -81,7 +81,7 @@ async def unlink_goal(call: ApiCall) -> Json:
 
 async def _start(call: ApiCall, wanted: GoalJobRequest) -> Json:
     goal = await _goal_of(call)
-    job = await agent_of(call.request).start(call.caller, goal.job_request(wanted))
+    job = await agent_of(call.request).start(call.caller, await call.core.goals.job_request(goal, wanted))
     link = await call.core.goal_links.get(goal, target_id=job.id)
     return {"session_id": job.id, "link_id": link.id, "goal_id": goal.id}
 
@@ -94,7 +94,9 @@ async def start_goal(call: ApiCall) -> Json:
 async def recap_goal(call: ApiCall) -> Json:
     """Say how the linked work stands."""
     goal, wanted = await _goal_of(call), ModelArguments.parse(await call.json())
-    return await recap_of(goal, await call.core.goal_links.of(goal), agent_of(call.request), wanted)
+    links = await call.core.goal_links.of(goal)
+    links += await call.core.goal_links.of_sub_goals(goal, links)
+    return await recap_of(goal, links, agent_of(call.request), wanted, await call.core.goals.mask_of(goal))
 
 
 async def goal_children(call: ApiCall) -> Json:

@@ -86,17 +86,17 @@ async def _acknowledged(change: Awaitable[object]) -> Response:
 
 async def pin(call: ApiCall) -> Response:
     """Pin `{id}`."""
-    return await _acknowledged(call.core.memories.pin(call.workspace_id, await _id_in(call), is_pinned=True))
+    return await _acknowledged(call.core.memories.pin(call.caller, await _id_in(call), is_pinned=True))
 
 
 async def unpin(call: ApiCall) -> Response:
     """Unpin `{id}`."""
-    return await _acknowledged(call.core.memories.pin(call.workspace_id, await _id_in(call), is_pinned=False))
+    return await _acknowledged(call.core.memories.pin(call.caller, await _id_in(call), is_pinned=False))
 
 
 async def delete(call: ApiCall) -> Response:
     """Delete `{id}`."""
-    return await _acknowledged(call.core.memories.delete(call.workspace_id, await _id_in(call)))
+    return await _acknowledged(call.core.memories.delete(call.caller, await _id_in(call)))
 
 
 async def tunnel(call: ApiCall) -> Response:

@@ -41,9 +41,9 @@ async def change_memory(call: PageRequest) -> Response:
     memories, action, memory_id = call.core.memories, call.form.get("action"), call.form.get("id", "")
     try:
         if action == "delete":
-            await memories.delete(call.workspace_id, memory_id)
+            await memories.delete(call.caller, memory_id)
         elif action in ("pin", "unpin"):
-            await memories.pin(call.workspace_id, memory_id, is_pinned=action == "pin")
+            await memories.pin(call.caller, memory_id, is_pinned=action == "pin")
         else:
             await memories.add(call.caller, NewMemory.parse({"content": call.form.get("content")}))
     except Problem as problem:

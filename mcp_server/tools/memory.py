@@ -6,7 +6,7 @@ from pydantic import Field
 
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
-from capabilities.memory.memory import SCOPES, Memory
+from capabilities.memory.memory import Memory
 from capabilities.memory.requests import MemoryId, MemoryQuery, NewMemory
 from mcp_server.tools.answers import LARGEST_ANSWER, items_within, shortened
 from mcp_server.tools.definition import BuiltInTool
@@ -27,7 +27,8 @@ class MemoryToolArguments(Arguments):
 
 
 def _brief(memory: Memory) -> Json:
-    return {"id": memory.id, "fromSite": memory.from_site, "content": memory.content, "createdAt": memory.created_at}
+    brief = {"id": memory.id, "fromSite": memory.from_site, "content": memory.content, "createdAt": memory.created_at}
+    return brief | ({"masked": True} if memory.is_masked else {})
 
 
 async def memory(core: Core, caller: Caller, request: MemoryToolArguments) -> Json:
@@ -35,9 +36,9 @@ async def memory(core: Core, caller: Caller, request: MemoryToolArguments) -> Js
     if request.action == "add":
         return shortened(_brief(await core.memories.add(caller, NewMemory.parse(given))), is_a_run=False)
     if request.action == "delete":
-        await core.memories.delete(caller.workspace_id, MemoryId.parse(given).id)
+        await core.memories.delete(caller, MemoryId.parse(given).id)
         return {"removed": request.id}
-    found = [_brief(each.memory) for each in await core.memories.query(caller, MemoryQuery.parse(given), SCOPES)]
+    found = [_brief(each.memory) for each in await core.memories.query(caller, MemoryQuery.parse(given))]
     shown = items_within(found, LARGEST_ANSWER - _ROOM_FOR_THE_WARNING) or found[:1]
     answer: Json = {"warning": _WARNING} if any(each["fromSite"] for each in shown) else {}
     if len(shown) < len(found):

@@ -38,6 +38,7 @@ def test_a_bad_field_is_named(server, fields):
     goal_id = add_goal(server)
     for answer in (server.http("POST", "/v1/goals", json={"title": "B"} | fields), patch(server, goal_id, **fields)):
         assert answer.status_code == 400 and answer.json()["error"].startswith(*fields)
+        assert "items" not in answer.text
     assert titles(server) == ["Restock"]
 
 
@@ -92,6 +93,7 @@ def test_each_label_has_a_pin_which_a_goal_loses_when_it_ends(server):
     removals = [server.http("DELETE", "/v1/goals/current?workspace=Leeds").json() for _ in range(2)]
     assert removals == [{"workspace": "Leeds", "removed": True}, {"workspace": "Leeds", "removed": False}]
     patch(server, first, status="done")
+    assert pin(server, first).status_code == 400
     assert pinned(server) is None and len(server.http("GET", "/watch/goals").json()["goals"]) == 1
 
 

@@ -83,3 +83,33 @@ def test_a_model_can_neither_add_progress_to_a_recap_nor_hide_trouble(agent, mod
     chosen = recap["bullets"][1 if synthesizer == "llm" else 2]
     assert chosen.startswith('Job "Greet": complete. It answered "Hello."') and chosen.endswith("word alone.")
     assert len(recap["bullets"]) == 3
+
+
+def test_a_recap_has_the_work_of_sub_goals_at_any_depth(agent, model):
+    top = add_goal(agent, "Grow")
+    middle = add_goal(agent, "Restock", parent_goal_id=top)
+    model.script(call("give_up", reason="Shut."))
+    job = work(agent, "Order", goal_id=add_goal(agent, "Kettles", parent_goal_id=middle))
+    link(agent, middle, "job", job.id)
+    model.script("1")
+    recap = post(agent, top, "recap").json()
+    assert recap["headline"] == "Jobs: 1 partial. Of these, sub-goals have 1."
+    assert recap["bullets"] == ['Job "Order", of the sub-goal "Kettles": partial.']
+
+
+def test_a_goal_keeps_no_secret_and_sends_none_to_the_model(agent, model):
+    secret = "orchard Lantern 71"
+    earlier = add_goal(agent, "Earlier", statement=f"Say {secret}")
+    link(agent, earlier, "note", "", note=secret)
+    agent.rest("POST", "/logins", json={"origin": "https://shop.test", "username": "ada", "password": secret})
+    goal_id = add_goal(agent, f"Use {secret}", statement="Passwort: Geheim123!", tags=[secret])
+    assert agent.http("PATCH", f"/v1/goals/{goal_id}", json={"success_criteria": [secret]}).json()["masked"]
+    assert link(agent, goal_id, "recap", secret, note=secret)["masked"]
+    stored = agent.http("GET", f"/v1/goals/{goal_id}").text
+    assert "Lantern" not in stored and "Geheim" not in stored
+    for action in ("plan", "recap", "start"):
+        model.script("1. Say it")
+        answer = post(agent, earlier, action).json()
+        if action == "start":
+            follow(agent, answer["session_id"])
+        assert "Goal: Earlier" in str(model.seen[-1].said) and "Lantern" not in str(model.seen[-1].said)

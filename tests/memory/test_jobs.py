@@ -11,6 +11,8 @@ from tests.support.jobs import record_of, resume, start, work
 from tests.support.models import Reply, call
 from tests.support.servers import hosting, unbrowse, wait_until
 
+UNCHECKED = "Caution: No tool was run or learned: the answer is the model's word alone."
+
 
 @pytest.fixture
 def depot():
@@ -104,7 +106,7 @@ def test_a_job_has_one_episode_however_it_ends(agent, model):
     job = work(agent, "Say how it is")
     assert "Ended partial: The shop is shut." in next(iter(marks(agent)))
     resume(agent, job.id)
-    assert marks(agent) == {"Task: Say how it is\nEnded complete: It is open.": True}
+    assert marks(agent) == {f"Task: Say how it is\n{UNCHECKED}\nEnded complete: It is open.": True}
     model.script(Reply("Hm", ending="held"))
     job_id = start(agent, "Wait")
     wait_until(lambda: record_of(agent, job_id)["status"] == "running")
@@ -120,4 +122,4 @@ def test_unpinned_episodes_go_when_runs_do(home, model):
         post(server, "pin", id=get(server, "list")["memories"][0]["id"])
         work(server, "Unpinned")
     with unbrowse(home, keep_runs_days=1e-9) as server:
-        wait_until(lambda: list(marks(server)) == ["A note", "Task: Pinned\nEnded complete: Fine."])
+        wait_until(lambda: list(marks(server)) == ["A note", f"Task: Pinned\n{UNCHECKED}\nEnded complete: Fine."])

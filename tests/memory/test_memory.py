@@ -84,7 +84,8 @@ def test_one_workspace_never_reaches_anothers(server):
         refused = other.http("POST", f"/memory/{action}", json=body)
         assert (refused.status_code, refused.json()) == (404, {"ok": False, "error": "memory not found"})
     restore(other, aged("Overwritten", 0, id=note))
-    assert recalled(server, "Leeds") == ["Leeds is 4471"] and get(server, "facts")["facts"][0]["valid_to"] is None
+    assert sorted(recalled(server, "Leeds")) == ["Leeds has 4471 pallets", "Leeds is 4471"]
+    assert get(server, "facts")["facts"][0]["valid_to"] is None
 
 
 def test_a_fact_closes_the_one_before_it(server):
@@ -103,7 +104,7 @@ def test_drawers_are_verbatim_and_kept_once(server):
     text = " ".join(f"Step {number}:\tcheck  crate{number}." for number in range(90))
     assert [post(server, "chunk", content=text, wing="a.test", room="runbook")["new"] for _ in range(2)] == [3, 0]
     pieces = [each["content"] for each in get(server, "export")["memories"]]
-    assert "".join(pieces) == text and len(pieces[0]) == 800
+    assert "".join(pieces) == text and 780 < len(pieces[0]) <= 800
     stats = {"total_drawers": 3, "wings": ["a.test"], "rooms": ["runbook"], "dedup_hit_rate": 0.5}
     assert get(server, "drawers/stats") == stats
     (drawer,) = post(server, "context", query="crate80")["l3_drawers"]
@@ -166,7 +167,7 @@ def test_secrets_are_masked_on_every_way_in(server):
     add(server, text, tags=[PASSWORD], wing=COOKIE, room=PASSWORD)
     post(server, "fact", subject=PASSWORD, predicate=COOKIE, object=text)
     post(server, "fact", subject="The wiki", predicate="password", object="swordfish")
-    post(server, "fact", subject="The mail password", predicate="is", object="swordfish")
+    post(server, "fact", subject="The mail password", predicate="is", object="swordfish7")
     post(server, "chunk", content="x " * 396 + text, wing=PASSWORD)  # the first cut would go through the password
     post(server, "import", results=[{"memory": f"mem0 {text}", "categories": [PASSWORD]}])
     restore(server, aged(f"Ours {text}", 1), aged("A fact", 1, kind="fact", triple=["a", "b", text]))
@@ -196,6 +197,70 @@ def test_a_sites_text_stays_marked(server):
     )
 
 
+def test_an_answer_says_when_something_was_masked(server):
+    for text, is_masked in (("Passwort: Geheim123!", True), ("Password: expires every 90 days", False)):
+        predicate, _, value = text.partition(": ")
+        answers = [post(server, each, content=text) for each in ("add", "chunk")]
+        answers += [post(server, "fact", subject="Shop", predicate=predicate, object=value)]
+        answers += [post(server, "import", results=[text]), server.tool("unbrowse.memory", action="add", content=text)]
+        assert [each.get("masked", False) for each in answers] == [is_masked] * 5
+        assert ("[secret masked]" in server.cli("memory", "add", text).stdout) == is_masked
+
+
+@pytest.mark.parametrize("policy", ["deny", "owner"])
+def test_marked_text_and_restricted_keys_displace_nothing_trusted(server, policy):
+    restricted, note = server.with_policy(policy), add(server, "Pay York by cheque")
+    for action in ("pin", "unpin", "delete"):
+        assert restricted.http("POST", f"/memory/{action}", json={"id": note}).status_code == 403
+        post(restricted, action, id=add(restricted, "Its own"))
+    assert restricted.tool("unbrowse.memory", action="delete", id=note)["error"]["code"] == "forbidden"
+    assert restricted.http("POST", "/memory/add", json={"content": "Pay York by cheque", "tags": ["x"]}).is_error
+    restore(restricted, *(aged(f"Pay York now {number}", 0) for number in range(20)))
+    assert note in [each["id"] for each in post(server, "context", query="Pay York now")["l2_scoped"]]
+
+    def open_after(caller, value):
+        post(caller, "fact", subject="Leeds", predicate="account", object=value)
+        return {each["object"]: each["from_site"] for each in get(server, "facts")["facts"] if not each["valid_to"]}
+
+    assert open_after(server, "1") == {"1": False}
+    assert open_after(restricted, "2") == {"1": False, "2": True}
+    assert open_after(restricted, "3") == {"1": False, "3": True}
+    assert open_after(server, "3") == {"3": False}
+
+
+def test_a_text_that_comes_again_keeps_its_tags_its_user_and_its_metadata(server):
+    first = add(server, "Ask Bo", tags=["freight"])
+    again = post(server, "add", content="Ask Bo", tags=["urgent"])
+    assert (again["id"], again["tags"], recalled(server, "urgent")) == (first, ["freight", "urgent"], ["Ask Bo"])
+    assert server.http("POST", "/memory/add", json={"content": "Ask Bo", "tags": list("abcdefghijklmnopqrs")}).is_error
+    alice = {"memory": "Likes tea", "user_id": "alice", "metadata": {"depot": "Leeds"}}
+    bob = {"memory": "Likes tea", "user_id": "bob", "metadata": {"long": "x" * 300}}
+    assert post(server, "import", results=[alice, bob, alice | {"metadata": {"floor": 2}}])["imported"] == 2
+    tags = {each["content"]: each["tags"] for each in get(server, "list")["memories"]}
+    assert tags["alice: Likes tea"] == ["alice", "depot: Leeds", "floor: 2"]
+    assert tags[f"bob: Likes tea\nlong: {'x' * 300}"] == ["bob"]
+
+
+def test_a_query_finds_drawers_ideographs_and_inflected_words(server):
+    assert post(server, "import", results=["a " * 398 + "4471993 " + "b " * 4000])["drawers"] > 1
+    assert "[drawer] [site data] 4471993" in server.cli("memory", "query", "4471993").stdout
+    for text, queries in (
+        ("猫の餌は棚B12にある", ("猫", "猫は", "B12")),
+        ("Новый ключ на складе", ("склады", "новая")),
+    ):
+        add(server, text)
+        assert [recalled(server, query) for query in queries] == [[text]] * len(queries)
+
+
+def test_an_import_adds_no_text_that_was_merged(server):
+    line = "The monthly invoice export from the Leeds depot portal is slow and takes {} minutes".format
+    texts = [aged(line(number), 90, salience=0.1) for number in range(4)]
+    for count in (2, 4):  # the second merge takes in the first
+        restore(server, *texts[:count])
+        assert post(server, "consolidate")["merged"] == count // 2
+    assert restore(server, *texts)["imported"] == 0 and len(marks(server)) == 1
+
+
 MEM0 = {"id": "3c90", "memory": "Prefers the Leeds depot", "user_id": "ada", "metadata": None, "categories": ["work"]}
 MEM0["created_at"] = "2024-07-20T01:30:36.275141-07:00"
 EDGE = {"uuid": "e1", "name": "USES", "fact": "Ada uses Leeds", "source_node_uuid": "n1", "target_node_uuid": "n2"}
@@ -209,8 +274,8 @@ ZEP = {
 @pytest.mark.parametrize(
     ("export", "texts"),
     [
-        ({"count": 1, "next": None, "results": [MEM0]}, {MEM0["memory"]}),
-        ([MEM0], {MEM0["memory"]}),
+        ({"count": 1, "next": None, "results": [MEM0]}, {"ada: Prefers the Leeds depot"}),
+        ([MEM0], {"ada: Prefers the Leeds depot"}),
         ({"memories": [{"content": "Kept", "state": "active"}, {"content": "Gone", "state": "deleted"}]}, {"Kept"}),
         (ZEP, {"Ada uses Leeds", "No longer true since 2025-02-01: Ada uses York", "Ada: A buyer", "Ada: Ship it"}),
         (

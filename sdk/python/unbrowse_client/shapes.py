@@ -635,6 +635,7 @@ class Goal(TypedDict):
     updated_at: int
     parent_goal_id: str | None
     current_plan: GoalPlan | None
+    masked: bool
 
 
 class GoalLink(TypedDict):
@@ -642,6 +643,7 @@ class GoalLink(TypedDict):
     goal_id: str
     kind: GoalLinkKind
     target_id: str
+    masked: bool
     linked_at: int
     note: str | None
     status: NotRequired[str]
@@ -696,6 +698,7 @@ class Memory(TypedDict):
     pinned: bool
     salience: float
     created_at: int
+    masked: bool
 
 
 class ScoredMemory(Memory):
@@ -718,6 +721,7 @@ class Fact(TypedDict):
     valid_from: int
     valid_to: int | None
     from_site: bool
+    masked: bool
 
 
 class ChatMessage(TypedDict):

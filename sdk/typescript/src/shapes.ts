@@ -594,6 +594,7 @@ export interface Goal {
   updated_at: number;
   parent_goal_id: string | null;
   current_plan: GoalPlan | null;
+  masked: boolean;
 }
 
 export interface GoalLink {
@@ -601,6 +602,7 @@ export interface GoalLink {
   goal_id: string;
   kind: "session" | "job" | "run" | "batch" | "schedule" | "recap" | "note";
   target_id: string;
+  masked: boolean;
   linked_at: number;
   note: string | null;
   status?: string;
@@ -652,6 +654,7 @@ export interface Memory {
   pinned: boolean;
   salience: number;
   created_at: number;
+  masked: boolean;
 }
 
 export interface ScoredMemory extends Memory {
@@ -674,6 +677,7 @@ export interface Fact {
   valid_from: number;
   valid_to: number | null;
   from_site: boolean;
+  masked: boolean;
 }
 
 export interface ChatMessage {

@@ -6,7 +6,7 @@ from patchright.sync_api import expect
 from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press, shows, visit
 from tests.support import desk_tasks
 from tests.support.automation import add_schedule, start_batch
-from tests.support.goals import add_goal, goal_of, link, links_of, pin, pinned
+from tests.support.goals import add_goal, goal_of, link, links_of, pin, pinned, post
 from tests.support.jobs import work
 from tests.support.visitors import Visitor
 
@@ -32,6 +32,8 @@ def test_a_goal_is_added_planned_pinned_and_given_a_job(owner, agent, model):
     shows(owner, f"Goal: {MARKUP}")
     visit(owner, MARKUP)
     shows(owner, "Jobs: 1 complete.")
+    shows(owner, "the model's word alone")
+    expect(owner.locator("td .badge.good")).to_have_count(0)
     goal_id = pinned(agent)
     visit(owner, "Add a sub-goal")
     owner.locator("[name=title]").fill(MARKUP)
@@ -43,6 +45,15 @@ def test_a_goal_is_added_planned_pinned_and_given_a_job(owner, agent, model):
     assert goal_of(agent, goal_id)["success_criteria"] == ["Ten kettles", "No trays"]
     for path in ("/goals", f"/goals/{goal_id}", "/jobs", f"/jobs/{links_of(agent, goal_id)[0]['target_id']}"):
         check_accessibility(owner, agent.console + path)
+
+
+def test_a_steps_links_stand_apart(owner, agent, model, shop):
+    tool, goal_id = shop.product_tool(agent), add_goal(agent)
+    model.script(f"1. Look it up [{tool}]")
+    post(agent, goal_id, "plan")
+    owner.set_viewport_size({"width": 390, "height": 800})
+    owner.goto(f"{agent.console}/goals/{goal_id}")
+    shows(owner, "Look it up Its tool · Use as the task")
 
 
 def test_statuses_keep_up_and_what_is_being_typed_stays(owner, agent, model, desk, shop):
