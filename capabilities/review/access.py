@@ -13,9 +13,10 @@ def origin_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
     known = _origins(old)
     for origin, place in _origins(new).items():
         if origin not in known:
-            yield HarnessChange("origin", place, "A new origin for this tool", origin)
+            yield HarnessChange("origin", place, "A new origin for this tool", origin, explains=())
     if old.metadata.site != new.metadata.site:
-        yield HarnessChange("origin", ("metadata", "site"), "The tool now belongs to another site", new.metadata.site)
+        message = "The tool now belongs to another site. An import adds it, and the old one stays live until deleted"
+        yield HarnessChange("origin", ("metadata", "site"), message, new.metadata.site)
 
 
 def _origins(harness: Harness) -> dict[str, KeyPath]:
@@ -45,13 +46,18 @@ def _origin_or_text(url: str) -> str:
 def secret_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
     if new.sign_in and not (old.sign_in and old.sign_in.origin == new.sign_in.origin):
         yield HarnessChange("secret", ("signIn", "origin"), "The tool now uses the login for", new.sign_in.origin)
+    if old.sign_in and not new.sign_in:
+        message = "The tool no longer signs in, or checks that it is signed in, at"
+        yield HarnessChange("secret", ("signIn",), message, old.sign_in.origin, True)
     known = _secret_uses(old)
     for use, place in _secret_uses(new).items():
         if use not in known:
             yield HarnessChange("secret", place, "A new use of a secret", use)
     for name, binding in new.bindings.items():
         if name in old.bindings and old.bindings[name].secret and not binding.secret:
-            yield HarnessChange("secret", ("bindings", name), "No longer kept out of events and approvals", name)
+            yield HarnessChange(
+                "secret", ("bindings", name, "secret"), "No longer kept out of events and approvals", name
+            )
 
 
 def _secret_uses(harness: Harness) -> dict[str, KeyPath]:

@@ -8,7 +8,7 @@ from capabilities.harness.model import Check, Guard, Harness, Slot
 from capabilities.harness.phases import bindings_behind
 from capabilities.harness.values import KeyPath, Node
 from capabilities.review.findings import HarnessChange
-from capabilities.review.pairs import differences, document, pair_up, requests_of, spelled
+from capabilities.review.pairs import described, differences, document, pair_up, requests_of, spelled
 
 _REMOVED, _CHANGED = "A check is removed", "A check has changed, and may be weaker"
 _ALL_DEMANDED = ("allOf", "fields", "filled")
@@ -21,7 +21,7 @@ _COMPARISONS = ("equals", "contains", "mentions", "atLeast", "atMost")
 def check_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
     yield from _list_changes("outcome", _demands(old, old.outcome), _demands(new, new.outcome))
     yield from _list_changes("guards", _demands(old, old.guards), _demands(new, new.guards))
-    if old.sign_in:
+    if old.sign_in and new.sign_in:
         yield from _lost(old.sign_in, new.sign_in, ("signIn",), ("signIn",), *_SIGN_IN_CHECKS)
     yield from _operation_changes(old, new)
     for name, slot in new.slots.items():
@@ -57,14 +57,15 @@ def _list_changes(section: str, old: list[Json], new: list[Json]) -> Iterator[Ha
         if spelled(each) not in kept and not any(_is_no_weaker(each, other) for other in edited.values())
     }
     old_places, new_places = list(lost), list(edited)
-    pairs = pair_up(list(lost.values()), list(edited.values()), _subject, _operation_id)
+    pairs = pair_up(list(lost.values()), list(edited.values()), *CHECK_KEYS)
     successors = {old_places[was]: new_places[now] for now, was in pairs.items()}
     for index, demand in lost.items():
         if (successor := successors.get(index)) is None:
             yield HarnessChange("check", (section, index), _REMOVED, spelled(demand), True)
         else:
-            place = differences(demand, new[successor], (section, successor))[0]
-            yield HarnessChange("check", place, f"{_CHANGED}. It was", spelled(demand))
+            places = tuple(differences(demand, new[successor], (section, successor)))
+            places += tuple(each[2:] for each in places if each[2] == "bindings" and each[3:])
+            yield HarnessChange("check", places[0], _CHANGED, described(demand, new[successor]), explains=places)
 
 
 def _operation_id(demand: Json) -> str:
@@ -73,6 +74,10 @@ def _operation_id(demand: Json) -> str:
 
 def _subject(demand: Json) -> str:
     return spelled([_operation_id(demand), *(demand.get(key) for key in ("each", "json", "css", "part", "value"))])
+
+
+CHECK_KEYS = (_subject, _operation_id)
+"""What pairs an edited check with its old self."""
 
 
 def _is_no_weaker(old: Json, new: Json) -> bool:
@@ -93,15 +98,16 @@ def _is_tightened(key: str, old: Any, new: Any) -> bool:
     return key in (*_ONE_DEMANDED, "allows") and set(map(spelled, new)) <= set(map(spelled, old))
 
 
-def _lost(old: Node, new: Node | None, old_place: KeyPath, new_place: KeyPath, *keys: str) -> Iterator[HarnessChange]:
-    before, after = document(old), document(new) if new else {}
+def _lost(old: Node, new: Node, old_place: KeyPath, new_place: KeyPath, *keys: str) -> Iterator[HarnessChange]:
+    before, after = document(old), document(new)
     for key in keys:
         if key in before and differences(before[key], after.get(key)):
-            quote = f"{key}: {spelled(before[key])}"
             if key in after:
-                yield HarnessChange("check", (*new_place, key), f"{_CHANGED}. It was", quote)
+                yield HarnessChange(
+                    "check", (*new_place, key), _CHANGED, f"{key}: {described(before[key], after[key])}"
+                )
             else:
-                yield HarnessChange("check", (*old_place, key), _REMOVED, quote, True)
+                yield HarnessChange("check", (*old_place, key), _REMOVED, f"{key}: {spelled(before[key])}", True)
 
 
 def _operation_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from capabilities.harness.values import KeyPath
 
-FindingKind = Literal["unread", "write", "secret", "origin", "check", "removed", "error"]
+FindingKind = Literal["unread", "write", "secret", "origin", "check", "removed", "change", "error"]
 """In the order of a review. Errors come last, since one file may have fifty."""
 _LONGEST_QUOTE = 400
 
@@ -21,6 +21,12 @@ class HarnessChange:
     message: str
     quote: str = ""
     is_in_old: bool = False
+    explains: tuple[KeyPath, ...] | None = None
+    """The places whose differences need no further finding. By default, its own."""
+
+    @property
+    def explained_places(self) -> tuple[KeyPath, ...]:
+        return (self.place,) if self.explains is None else self.explains
 
 
 class ReviewFinding(BaseModel, frozen=True):

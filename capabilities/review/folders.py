@@ -10,8 +10,8 @@ from capabilities.review.packs import review_change
 
 
 def review_folders(old: Path, new: Path) -> PackReview:
-    change = change_between(_listing(old, old), _listing(new, new))
-    for folder, files in ((old, change.old), (new, change.new)):
+    change = change_between(_listing(old, old), _listing(new, new), all_unchanged=True)
+    for folder, files in ((old, change.old), (new, change.new), (new, change.unchanged)):
         files.sources = {path: (folder / path).read_bytes() for path in files.to_read}
     return review_change(change)
 

@@ -1,46 +1,29 @@
 """Review a pack's changed files: check each, find its old version, and compare the two as harnesses, not as text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 from capabilities.basics import Json
-from capabilities.errors import Problem
 from capabilities.harness.model import Harness
-from capabilities.harness.yaml_format import PlaceFinder, load_harness
 from capabilities.review.access import origin_changes, secret_changes
 from capabilities.review.checks import check_changes
+from capabilities.review.credentials import credential_changes, credential_values, without_random_words, without_values
+from capabilities.review.files import HarnessFile, load_files
 from capabilities.review.findings import HarnessChange, PackReview, ReviewFinding
-from capabilities.review.listings import ChangedFiles, PackChange
-from capabilities.review.pairs import document, pair_up, spelled, with_ids_of
+from capabilities.review.listings import PackChange
+from capabilities.review.pairs import pair_up
+from capabilities.review.remainder import remaining_changes
+from capabilities.review.renames import renames_between
+from capabilities.review.whole_pack import pack_findings
 from capabilities.review.writes import write_changes
 
 
-@dataclass
-class _HarnessFile:
-    path: str
-    source: bytes = b""
-    harness: Harness | None = None
-    mistakes: tuple[Json, ...] = ()
-
-    @cached_property
-    def places(self) -> PlaceFinder:
-        return PlaceFinder(self.source)
-
-    def tool_id(self) -> object:
-        return f"learned.{self.harness.metadata.site}.{self.harness.metadata.name}" if self.harness else id(self)
-
-    def content(self) -> object:
-        return spelled(document(self.harness, "metadata")) if self.harness else id(self)
-
-
 def review_change(change: PackChange) -> PackReview:
-    old, new = _loaded(change.old), _loaded(change.new)
-    pairs = pair_up(old, new, _HarnessFile.tool_id, _HarnessFile.content, lambda file: file.path)
+    old, new = load_files(change.old), load_files(change.new)
+    pairs = pair_up(old, new, HarnessFile.tool_id, HarnessFile.content, lambda file: file.path)
     findings = [_unread(path, cause) for path, cause in change.new.unread.items()]
     for index, file in enumerate(new):
         findings += _findings_in(old[pairs[index]] if index in pairs else None, file)
-    findings += _duplicates(new)
+    findings += pack_findings(old, new, load_files(change.unchanged))
     is_unsure = any(not file.harness for index, file in enumerate(new) if index not in pairs)
     for file in (old[index] for index in set(range(len(old))) - set(pairs.values())):
         if cause := change.old.unread.get(file.path):
@@ -60,60 +43,41 @@ def _unread(path: str, cause: str) -> ReviewFinding:
     return ReviewFinding(kind="unread", file=path, message=f"Not reviewed. {cause}")
 
 
-def _loaded(files: ChangedFiles) -> list[_HarnessFile]:
-    loaded = [_HarnessFile(path) for path in files.unread]
-    for path, source in files.sources.items():
-        try:
-            loaded.append(_HarnessFile(path, source, load_harness(source)))
-        except Problem as problem:
-            mistakes = problem.details or [{"line": 1, "column": 1, "message": problem.message}]
-            loaded.append(_HarnessFile(path, source, mistakes=tuple(mistakes)))
-    return loaded
-
-
-def _findings_in(old: _HarnessFile | None, new: _HarnessFile) -> Iterator[ReviewFinding]:
+def _findings_in(old: HarnessFile | None, new: HarnessFile) -> Iterator[ReviewFinding]:
     for each in new.mistakes:
         place = {"file": new.path, "line": each["line"], "column": each["column"]}
-        yield ReviewFinding(
-            kind="error", **place, message="Not valid, so its changes are not reviewed", quote=each["message"]
-        )
+        quote = without_random_words(each["message"])
+        yield ReviewFinding(kind="error", **place, message="Not valid, so its changes are not reviewed", quote=quote)
     if not new.harness:
         return
-    if not _is_utf8(new.source):
+    if not new.is_utf8:
         yield ReviewFinding(kind="error", file=new.path, message="A pack's import takes only UTF-8. Save it as that")
     if old and not old.harness:
         message = "The old version is invalid or was not read, so a check that is removed would not show"
         yield ReviewFinding(kind="check", file=new.path, message=message)
+    secrets = credential_values(new.harness) | (credential_values(old.harness) if old and old.harness else set())
     for change in _harness_changes(old.harness if old else None, new.harness):
+        quote = without_values(change.quote, secrets)
+        if change.kind in ("change", "check"):  # these quote values, and the others names and addresses
+            quote = without_random_words(quote)
         file = old if old and change.is_in_old else new
-        line, column = file.places.position_of(change.place)
-        yield ReviewFinding(
-            kind=change.kind,
-            file=file.path,
-            line=line,
-            column=column,
-            side="new" if file is new else "old",
-            message=change.message,
-            quote=change.quote,
-        )
+        finding = file.finding(change.kind, change.place, change.message, quote)
+        yield finding if file is new else finding.model_copy(update={"side": "old"})
 
 
-def _harness_changes(old: Harness | None, new: Harness) -> Iterator[HarnessChange]:
-    if old:
-        old = with_ids_of(new, old)
-    else:
+def _harness_changes(old: Harness | None, new: Harness) -> list[HarnessChange]:
+    if not old:
         metadata = new.metadata.model_copy(update={"webhook_trigger": None})
-        old = Harness(api_version=new.api_version, kind=new.kind, metadata=metadata)
-    for changes in (write_changes, secret_changes, origin_changes, check_changes):
-        yield from changes(old, new)
+        return _risks(Harness(api_version=new.api_version, kind=new.kind, metadata=metadata), new)
+    renames = renames_between(old, new)
+    old = renames.applied_to(old)
+    found = _risks(old, new)
+    for was, now in renames.slots.items():
+        message = "An input is renamed, so its callers must change too"
+        found.append(HarnessChange("change", ("slots", now), message, f"{was} → {now}", explains=()))
+    return [*found, *remaining_changes(old, new, found)]
 
 
-def _is_utf8(source: bytes) -> bool:
-    return source.decode(errors="replace").encode() == source
-
-
-def _duplicates(files: list[_HarnessFile]) -> Iterator[ReviewFinding]:
-    first: dict[object, str] = {}
-    for file in files:
-        if (other := first.setdefault(file.tool_id(), file.path)) != file.path:
-            yield ReviewFinding(kind="error", file=file.path, message="It has the site and name of", quote=other)
+def _risks(old: Harness, new: Harness) -> list[HarnessChange]:
+    kinds = (write_changes, secret_changes, credential_changes, origin_changes, check_changes)
+    return [change for changes in kinds for change in changes(old, new)]

@@ -9,6 +9,8 @@ from capabilities.harness.model import Harness, Operation
 from capabilities.harness.values import KeyPath, Node
 
 T = TypeVar("T")
+ABSENT = object()
+"""In place of a value that one version lacks. Null is a value."""
 
 
 def pair_up(old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable]) -> dict[int, int]:
@@ -43,6 +45,39 @@ def differences(old: object, new: object, path: KeyPath = ()) -> list[KeyPath]:
     return found
 
 
+def value_at(data: Any, path: KeyPath) -> object:
+    for key in path:
+        if key not in data:
+            return ABSENT
+        data = data[key]
+    return data
+
+
+def described(old: object, new: object) -> str:
+    """What became of a value, leaving out the parts that are as they were."""
+    if old is ABSENT:
+        return f"now {spelled(new)}"
+    if new is ABSENT:
+        return f"no longer {spelled(old)}"
+    if isinstance(old, dict) and isinstance(new, dict):
+        paths = differences(old, new)
+        return "; ".join(f"{dotted(path)}: {described(value_at(old, path), value_at(new, path))}" for path in paths)
+    if isinstance(old, list) and isinstance(new, list):
+        return _described_list(old, new)
+    return f"{spelled(old)} → {spelled(new)}"
+
+
+def _described_list(old: list[object], new: list[object]) -> str:
+    pairs = pair_up(old, new, spelled)
+    kept = set(pairs.values())
+    lost = [each for index, each in enumerate(old) if index not in kept]
+    gained = [each for index, each in enumerate(new) if index not in pairs]
+    if len(lost) == len(gained) == 1:
+        return described(lost[0], gained[0])
+    parts = [f"{verb} {spelled(items)[1:-1]}" for verb, items in (("loses", lost), ("gains", gained)) if items]
+    return ", and ".join(parts) or f"now in the order {spelled(new)}"
+
+
 def dotted(path: KeyPath) -> str:
     return ".".join(map(str, path))
 
@@ -60,23 +95,3 @@ def requests_of(harness: Harness) -> dict[KeyPath, Operation]:
 def address_of(operation: Operation) -> str:
     parts = [each if isinstance(each, str) else spelled(each) for each in (operation.url, *operation.path)]
     return f"{operation.method} {'/'.join(parts)}"
-
-
-def with_ids_of(new: Harness, old: Harness) -> Harness:
-    """The old harness, with each operation under the id that it has in the new one."""
-    pairs = pair_up(
-        old.operations, new.operations, lambda op: op.id, lambda op: spelled(document(op, "id")), address_of
-    )
-    ids = {old.operations[was].id: new.operations[now].id for now, was in pairs.items()}
-
-    def renamed(node: Any, key: str) -> Any:
-        return node and node.model_copy(update={key: ids.get(getattr(node, key), getattr(node, key))})
-
-    operations = [op.model_copy(update={"prefill": renamed(op.prefill, "source")}) for op in old.operations]
-    parts = {
-        "operations": tuple(renamed(each, "id") for each in operations),
-        "bindings": {name: renamed(each, "source") for name, each in old.bindings.items()},
-        "guards": tuple(renamed(each, "before") for each in old.guards),
-        "outcome": tuple(renamed(each, "source") for each in old.outcome),
-    }
-    return old.model_copy(update=parts)

@@ -38,12 +38,13 @@ def _operation_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
                 quote = ", ".join([address, *operation.permits])
                 yield HarnessChange("write", place, "Only the harness's word says that this new request reads", quote)
             elif changed := _changed_places(old, was, new, operation, place):
-                yield HarnessChange("write", changed[0], f"{what} has changed", _listed(address, changed, place))
+                quote, named = _listed(address, changed, place), tuple(each for each in changed if len(each) > 1)
+                yield HarnessChange("write", changed[0], f"{what} has changed", quote, explains=named)
     for index, operation in enumerate(old.operations):
         if operation.effect == "write" and ("operations", operation.id) in before:
             yield HarnessChange("write", ("operations", index), "A write is removed", address_of(operation), True)
     if _are_reordered([each.id for each in old.writes], [each.id for each in new.writes]):
-        yield HarnessChange("write", ("operations",), "The writes are sent in another order")
+        yield HarnessChange("write", ("operations", "order"), "The writes are sent in another order")
 
 
 def _may_write(read: Operation) -> bool:
@@ -101,12 +102,14 @@ def _step_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
             changed += differences(old_slots.get(at), slot, at)
         if changed:
             quote = _listed(step.capability, changed, place)
-            yield HarnessChange("write", changed[0], "A step has changed, and its tool may write", quote)
+            yield HarnessChange(
+                "write", changed[0], "A step has changed, and its tool may write", quote, explains=tuple(changed)
+            )
     for index, step in enumerate(old.steps):
         if step.id in before:
             yield HarnessChange("write", ("steps", index), "A step is removed", step.capability, True)
     if _are_reordered([each.id for each in old.steps], [each.id for each in new.steps]):
-        yield HarnessChange("write", ("steps",), "The steps are run in another order")
+        yield HarnessChange("write", ("steps", "order"), "The steps are run in another order")
 
 
 def _are_reordered(old: list[str], new: list[str]) -> bool:

@@ -18,7 +18,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 def review(old_folder: Path, new_folder: Path, as_json: bool) -> None:
     """Say what a pack's new version changes: writes, origins, secrets and checks. It needs no server.
 
-    It exits with 1 if a changed file has a mistake, or could not be read.
+    It exits with 1 if the pack has a mistake that would stop its import, or a file could not be read.
     """
     from capabilities.review.findings import visible
     from capabilities.review.folders import review_folders

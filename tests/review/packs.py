@@ -1,5 +1,8 @@
 """Harnesses to change in a review's tests."""
 
+from capabilities.review.listings import ChangedFiles, PackChange
+from capabilities.review.packs import review_change
+
 WRITE = """\
 apiVersion: unbrowse/v1alpha1
 kind: Capability
@@ -55,6 +58,11 @@ metadata: {name: chain, title: Chain}
 steps:
   - {id: find, capability: learned.shop.example.search}
 """
+
+
+def findings(old, new):
+    sides = (ChangedFiles(sources={"a.yaml": each.encode()} if each else {}) for each in (old, new))
+    return review_change(PackChange(*sides, [])).findings
 
 
 def edited(source, *replacements):

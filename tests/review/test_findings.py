@@ -17,18 +17,11 @@ from capabilities.review import listings
 from capabilities.review.findings import PackReview, ReviewFinding
 from capabilities.review.folders import review_folders
 from capabilities.review.github.markdown import review_request
-from capabilities.review.listings import ChangedFiles, PackChange
-from capabilities.review.packs import review_change
 from mcp_server.cli import main
-from tests.review.packs import READ, WORKFLOW, WRITE, edited, write_folder
+from tests.review.packs import READ, WORKFLOW, WRITE, edited, findings, write_folder
 
 RECORDINGS = Path(__file__).parent.parent / "recordings"
 REPAIR = "repair: {id: r, effect: read, method: GET, url: 'https://b.example', actions: [{action: back}]}\n"
-
-
-def findings(old, new):
-    sides = (ChangedFiles(sources={"a.yaml": each.encode()} if each else {}) for each in (old, new))
-    return review_change(PackChange(*sides, [])).findings
 
 
 def places(found):
@@ -73,11 +66,11 @@ def review(tmp_path):
         (("public: 0", 'public: "\\U00110000"'), ["error 22"]),
         (("public: 0", 'public: "\\UFFFFFFFF"'), ["error 22"]),
         (("method: POST", "methd: POST"), ["error 17"]),
-        (("fields: [id, name]", "fields: [name, id, email]"), []),
-        (("oneOf: [1, 2]", "oneOf: [2], message: Not ours"), []),
-        (("outcome:\n", "outcome:\n  - {from: find, format: json}\n"), []),
+        (("fields: [id, name]", "fields: [name, id, email]"), ["change 32"]),
+        (("oneOf: [1, 2]", "oneOf: [2], message: Not ours"), ["change 30", "change 30"]),
+        (("outcome:\n", "outcome:\n  - {from: find, format: json}\n"), ["change 32"]),
         (("find", "lookup", "id: add", "id: post", "before: add", "before: post"), []),
-        (("Add a note", "Leave a note", "add_note", "leave_note"), []),
+        (("Add a note", "Leave a note", "add_note", "leave_note"), ["write 3", "change 3"]),
     ],
 )
 def test_an_edit_gives_its_findings_on_their_lines(replacements, expected):
@@ -87,7 +80,10 @@ def test_an_edit_gives_its_findings_on_their_lines(replacements, expected):
 def test_a_read_before_a_write_is_part_of_it():
     switch = "  - {id: as, effect: read, method: GET, url: 'https://shop.example/account/2'}\n"
     longer = edited(WRITE, "  - id: add\n", f"{switch}  - id: add\n")
-    assert places(findings(WRITE, longer)) == ["write 15"] and places(findings(longer, WRITE)) == ["write 8"]
+    assert places(findings(WRITE, longer)) == ["write 15"] and places(findings(longer, WRITE)) == [
+        "write 8",
+        "change -15",
+    ]
 
 
 def test_all_that_a_new_tool_does_is_new():
@@ -98,7 +94,7 @@ def test_all_that_a_new_tool_does_is_new():
 @pytest.mark.parametrize(
     ("replacements", "expected"),
     [
-        (("GET", "POST"), []),
+        (("GET", "POST"), ["change 7"]),
         (("GET", "POST", "/search", "/orders"), ["write 7"]),
         (("/search", "/items/5/delete"), ["write 8"]),
         (
@@ -110,9 +106,9 @@ def test_all_that_a_new_tool_does_is_new():
                 "outcome",
                 REPAIR + "outcome",
             ),
-            ["origin 9"],
+            ["origin 9", "change 9"],
         ),
-        (("json: $.hits", "json: $.hits, equals: 3"), []),
+        (("json: $.hits", "json: $.hits, equals: 3"), ["change 10"]),
         (("json: $.hits", "json: $.hits, absent: true"), ["check 10"]),
     ],
 )
@@ -121,13 +117,13 @@ def test_a_read_is_not_taken_at_its_word(replacements, expected):
 
 
 def test_a_look_alike_origin_is_spelled_out():
-    (found,) = findings(READ, edited(READ, "//shop", "//sh\u043ep"))
+    found, _ = findings(READ, edited(READ, "//shop", "//sh\u043ep"))
     assert found.quote == "https://xn--shp-ted.example"
 
 
 def test_a_workflows_step_counts_whatever_effect_it_claims():
     longer = WORKFLOW + "  - {id: log, capability: learned.shop.example.add_note, effect: read}\n"
-    (found,) = findings(WORKFLOW, longer)
+    found, _ = findings(WORKFLOW, longer)
     assert (found.kind, found.line, found.quote) == ("write", 6, "learned.shop.example.add_note")
     assert places(findings(longer, edited(longer, "effect: read", "input: {text: Hi}"))) == ["write 6"]
     assert places(findings(longer, WORKFLOW)) == ["write -6"]
@@ -135,10 +131,10 @@ def test_a_workflows_step_counts_whatever_effect_it_claims():
 
 
 def test_moving_renaming_and_reformatting_are_no_finding(review):
-    old = read_pack(STARTER_PACK) | {"note.yaml": WRITE, "chain.yaml": WORKFLOW}
+    old = read_pack(STARTER_PACK) | {"note.yaml": WRITE, "search.yaml": READ, "chain.yaml": WORKFLOW}
     new = {f"moved/{index}.yml": dump_harness(load_harness(each)) for index, each in enumerate(old.values())}
     new["moved/0.yml"] = "\ufeff# Ours\r\n" + new["moved/0.yml"].replace("\n", "\r\n")
-    assert review(old | {"broken.yaml": "a: ["}, new | {"still broken.yaml": "a: ["}).findings == []
+    assert review(old, new).findings == []
     assert findings(WRITE, json.dumps(yaml.safe_load(WRITE), sort_keys=True)) == []
 
 

@@ -106,6 +106,21 @@ def test_a_forks_pull_request_gets_the_findings_of_the_command(reviewer, github,
     assert not any(call.endswith(github._store(new["big.yaml"])) for call in github.calls)
 
 
+def test_a_pull_request_is_compared_with_the_packs_unchanged_files(reviewer, github):
+    old = {"search.yaml": READ, "chain.yaml": WORKFLOW}
+    github.open(old, old | {"search.yaml": edited(READ, "name: search", "name: seek")})
+    reviewed(github, reviewer)
+    assert "`chain.yaml`, line 5: This step's tool is renamed" in github.reviews[0]["body"]
+
+
+def test_reopening_gives_a_review_only_to_a_new_commit(reviewer, github):
+    reviewed(github, reviewer)
+    assert reviewed(github, reviewer, github.event("reopened"))["findings"] == 1 and github.posts() == 1
+    github.open({}, {"pushed while closed.yaml": READ})
+    reviewed(github, reviewer, github.event("reopened"))
+    assert github.posts() == 1
+
+
 def test_what_github_does_not_give_is_said(reviewer, github):
     github.open({}, {"a.yaml": READ, "link.yaml": Link("a.txt")})
     github.fail("git/blobs", refusal(404, "Not Found"))
@@ -235,5 +250,6 @@ def test_deliveries_move_to_postgres_and_two_nodes_post_one_review(home, tmp_pat
     with nodes(tmp_path, url, [free_port(), free_port()], **settings) as both, ThreadPoolExecutor(4) as pool:
         github.calls.clear()
         assert github.deliver(both[0], guid="before").json()["findings"] == 1 and github.calls == []
+        assert github.deliver(both[1], github.event("reopened")).json()["findings"] == 1 and github.calls == []
         list(pool.map(lambda node: reviewed(github, node, guid="twice"), both * 2))
     assert github.posts() == 1 and len(github.reviews) == 2

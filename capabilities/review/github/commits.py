@@ -29,6 +29,7 @@ class PackReader:
             change.new.unread["."] = "The repository has no such folder. Check UNBROWSE_GITHUB_PACK_FOLDER"
         await self._read(change.old, old or {})
         await self._read(change.new, new or {})
+        await self._read(change.unchanged, new or {})
         return change
 
     async def _get(self, path: str, **query: int) -> Json:

@@ -51,6 +51,15 @@ class DeliveryStore:
         row = dict(await self.database.read(lambda connection: connection.execute(query).mappings().one()))
         return ReviewDelivery(pull=PullRequest.model_validate(row.pop("pull")), **row)
 
+    async def latest_id_for(self, pull: PullRequest) -> str | None:
+        """Find the last delivery for the same commit of this pull request."""
+        query = select(table.c.id, table.c.pull).where(table.c.pull["head"].as_string() == pull.head)
+        query = query.order_by(table.c.created_at.desc())
+        for delivery_id, stored in await self.database.read(lambda connection: connection.execute(query).all()):
+            if PullRequest.model_validate(stored).path == pull.path:
+                return str(delivery_id)
+        return None
+
     async def due_ids(self) -> list[str]:
         query = select(table.c.id).where(table.c.status == "queued", table.c.due_at <= now_ms())
         return await self.database.read(lambda connection: list(connection.scalars(query.order_by(table.c.due_at))))

@@ -27,6 +27,8 @@ class PullRequest(BaseModel, frozen=True, validate_by_name=True):
     head: ObjectId = Field(validation_alias=AliasPath("pull_request", "head", "sha"))
     installation_id: int | None = Field(default=None, validation_alias=AliasPath("installation", "id"), ge=1)
 
+    action: str = ""
+
     @property
     def path(self) -> str:
         return f"/repos/{self.repository}/pulls/{self.number}"

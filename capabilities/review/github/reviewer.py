@@ -12,6 +12,7 @@ import hmac
 import logging
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import partial
 
 from capabilities.basics import Json, cancel_all, digest_of, now_ms
@@ -24,6 +25,7 @@ from capabilities.review.github.commits import PackReader
 from capabilities.review.github.deliveries import DeliveryStore, ReviewDelivery
 from capabilities.review.github.events import PullRequest
 from capabilities.review.github.markdown import in_repository, review_request
+from capabilities.review.listings import ChangedFiles
 from capabilities.review.packs import review_as_json
 from capabilities.runs.periodic import repeat, run_logged
 
@@ -57,6 +59,8 @@ class PullRequestReviewer:
     async def receive(self, guid: str, pull: PullRequest) -> ReviewDelivery:
         """Return the delivery as it stands when its review is posted, or when GitHub must have its answer."""
         delivery_id = digest_of(guid, pull.repository, pull.number, pull.head)
+        if pull.action == "reopened":  # it has a new commit only if one was pushed while it was closed
+            delivery_id = await self.store.latest_id_for(pull) or delivery_id
         await self.store.receive(delivery_id, pull)
         await asyncio.wait([self._start(delivery_id)], timeout=_ANSWER_SECONDS)
         return await self.store.get(delivery_id)
@@ -129,11 +133,15 @@ class PullRequestReviewer:
     async def _review(self, client: GitHubClient, pull: PullRequest) -> PackReview:
         change = await PackReader(client, pull, self.options.pack_folder).change()
         too_large = "Not reviewed. The changed files take too long to read here, so use `unbrowse review`"
-        try:
-            return PackReview.model_validate(await self._isolated.always(review_as_json, change, too_large=too_large))
-        except Problem:
-            finding = ReviewFinding(kind="unread", file=".", message=too_large)
-            return PackReview(findings=[finding], left_out=change.left_out)
+        attempts = [change]
+        if rest := change.unchanged.sources:  # a large pack must not cost a small change its review
+            unread = change.unchanged.unread | dict.fromkeys(rest, too_large)
+            attempts.append(replace(change, unchanged=ChangedFiles(unread=unread)))
+        for each in attempts:
+            with contextlib.suppress(Problem):
+                return PackReview.model_validate(await self._isolated.always(review_as_json, each, too_large=too_large))
+        finding = ReviewFinding(kind="unread", file=".", message=too_large)
+        return PackReview(findings=[finding], left_out=change.left_out)
 
     async def _posted(self, client: GitHubClient, delivery: ReviewDelivery) -> Json | None:
         reviews, marker = await client.all_pages(f"{delivery.pull.path}/reviews"), self._marker(delivery)
