@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -216,11 +217,38 @@ def retitled(source: str, title: str) -> str:
     """Change the title, and leave everything else as its author wrote it."""
     old = _locate(_compose(source), ("metadata", "title"))
     written = source[old.start_mark.index : old.end_mark.index]
-    quoted = yaml.safe_dump(title, default_style='"', allow_unicode=True, width=_NO_WRAP).strip()
+    quoted = _double_quoted(title)
     return source[: old.start_mark.index] + quoted + written[len(written.rstrip()) :] + source[old.end_mark.index :]
 
 
+def has_comments(source: str) -> bool:
+    """A `#` begins one anywhere but in a value."""
+    position = 0
+    for token in yaml.scan(source, yaml.BaseLoader):
+        if isinstance(token, yaml.ScalarToken):
+            start: int = token.start_mark.index
+            header = source[start:].partition("\n")[0] if token.style in ("|", ">") else ""
+            if "#" in source[position:start] + header:
+                return True
+            position = token.end_mark.index
+    return "#" in source[position:]
+
+
+def _double_quoted(text: str) -> str:
+    """JSON's strings are YAML's too, but for the characters that YAML refuses or takes for line breaks."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub(
+        r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04X}", quoted
+    )
+
+
 class _Dumper(yaml.SafeDumper):
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        if max(text, default="") > "\uffff":  # PyYAML would write an emoji as an escape
+            self.write_indicator(_double_quoted(text), True)
+        else:
+            super().write_double_quoted(text, split)
+
     def ignore_aliases(self, data: object) -> bool:
         return True
 

@@ -18,7 +18,7 @@ from capabilities.harness.request_fields import ZONES
 from capabilities.harness.values import BindingValue, Encode, Lookup, Node, SlotValue, bindings_in, slots_in
 from capabilities.harness.yaml_format import dump_harness
 from capabilities.learning.proof.trials import TrialRunner
-from capabilities.registry.capability import Capability, Revision, without_lineage
+from capabilities.registry.capability import Capability, Revision, lost_comments_note, without_lineage
 from capabilities.replay.paging import rows_of
 from capabilities.replay.reader import Reader
 from capabilities.replay.rows import new_among
@@ -44,7 +44,8 @@ async def with_extension(tool: Capability, lesson: Revision, trials: TrialRunner
     trials.log.passed(
         "Can the tool take the new inputs?", f"With {added} it gave the lesson's rows, and without them its own."
     )
-    notes = [f"Added the optional inputs {added}.", *without_lineage(tool.notes, tool.revision)]
+    note = f"Added the optional inputs {added}. {lost_comments_note(tool)}".strip()
+    notes = [note, *without_lineage(tool.notes, tool.revision)]
     source = tool.source and dump_harness(harness)
     return replace(lesson, harness=harness, notes=notes, dropped=tool.dropped, source=source, proposed_outputs=None)
 

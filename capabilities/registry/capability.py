@@ -16,7 +16,7 @@ from capabilities.harness.model import Harness
 from capabilities.harness.result_schemas import outputs_schema
 from capabilities.harness.slots import input_schema
 from capabilities.harness.values import bindings_in, slots_in
-from capabilities.harness.yaml_format import dump_harness
+from capabilities.harness.yaml_format import dump_harness, has_comments
 from capabilities.web.urls import origin_of, site_of
 
 Lifecycle = Literal["observed", "candidate", "validated", "published", "quarantined"]
@@ -196,6 +196,13 @@ def replacement_warning(replaced: Capability) -> str:
         f"This replaced revision {number} of {replaced.id}{edited}. To go back to it, run `{command}`, "
         f"or use unbrowse_manage with the action rollback and revision {number}."
     )
+
+
+def lost_comments_note(rewritten: Capability) -> str:
+    """What to say when the server writes a tool's YAML anew, or nothing if it had no comments."""
+    if not (rewritten.source and has_comments(rewritten.source)):
+        return ""
+    return f"The YAML was written anew, without its comments. They are in revision {rewritten.revision}."
 
 
 def without_lineage(notes: Sequence[str], revision: int) -> Sequence[str]:

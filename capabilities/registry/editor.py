@@ -11,7 +11,7 @@ from capabilities.harness.input_changes import InputChange, with_changed_inputs
 from capabilities.harness.lint import lint
 from capabilities.harness.model import Harness
 from capabilities.harness.yaml_format import dump_harness, retitled
-from capabilities.registry.capability import Capability, HarnessParser, Revision, without_lineage
+from capabilities.registry.capability import Capability, HarnessParser, Revision, lost_comments_note, without_lineage
 from capabilities.registry.catalog import Catalog
 from capabilities.registry.tool_names import tool_name
 from capabilities.registry.workflows import linked
@@ -92,6 +92,8 @@ class CapabilityEditor:
         """Save a change that the server has made to a tool. One that was written by hand still counts as that."""
         if mistakes := lint(harness):
             raise Problem("invalid_request", f"The tool would not be valid after that: {mistakes[0][1]}.")
+        if lost := lost_comments_note(old):
+            notes = [f"{notes[0]} {lost}", *notes[1:]]  # the list of revisions shows only the first
         revised = replace(
             old,
             harness=harness,

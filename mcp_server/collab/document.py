@@ -2,7 +2,8 @@
 
 A tool's has the text `harness`, and the map `draft`. There, `saved` is the revision that the text is based on, and `id`
 tells documents with a common history, which can be merged, from others. Whoever saves the text sets `saved`, so it
-reaches each peer after the edits that went into it.
+reaches each peer after the edits that went into it. Whoever discards the changes puts their name in the map
+`discarded`, as `by`.
 """
 
 import secrets

@@ -1,6 +1,8 @@
 """What the editor's script asks for, so that everyone on a tool's page edits one text."""
 
+import asyncio
 import base64
+from dataclasses import asdict
 
 from starlette.responses import JSONResponse, Response
 
@@ -8,6 +10,7 @@ from capabilities.errors import Problem
 from mcp_server.collab.paths import SOCKET_PATH
 from mcp_server.collab.rooms import saved_state
 from mcp_server.collab.routes import rooms_of
+from mcp_server.console.line_diff import hunks_between
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.responses import HEADERS
 
@@ -43,7 +46,13 @@ async def save_draft(call: PageRequest) -> Response:
     return JSONResponse(saved_state(tool), headers=HEADERS)
 
 
+async def compare_texts(call: PageRequest) -> Response:
+    hunks = await asyncio.to_thread(hunks_between, call.form.get("before", ""), call.form.get("after", ""))
+    return JSONResponse({"hunks": hunks and [[asdict(line) for line in lines] for lines in hunks]}, headers=HEADERS)
+
+
 ROUTES = [
+    page("POST", "/tools/{id}/room/changes", compare_texts),
     page("POST", "/tools/{id}/room", open_room),
     page("GET", "/tools/{id}/room/stored", get_stored),
     page("POST", "/tools/{id}/room/stored", save_draft),

@@ -118,6 +118,11 @@ function offerCopying(button) {
   });
 }
 
+function forgetDrafts() {
+  for (const key of Object.keys(localStorage)) if (key.startsWith("unbrowse.draft ")) localStorage.removeItem(key);
+}
+
+document.querySelector("form[action$='/leave']")?.addEventListener("submit", forgetDrafts);
 all("[data-copy]").forEach(offerCopying);
 all("form:has([data-upload])").forEach(submitWithFiles);
 all(".drop").forEach(takeDrops);

@@ -19,10 +19,12 @@ const theme = EditorView.theme({
   ...Object.fromEntries(SERIES.map((number) => [`.peer-${number}`, { "--peer": `var(--series-${number})` }])),
 });
 
+export const nameFrom = (given) => (typeof given === "string" && given.trim().slice(0, 40)) || "Someone";
+
 /** The other clients, from their awareness states, which may hold anything. */
 export function othersIn(awareness) {
   return [...awareness.getStates()].filter(([id]) => id !== awareness.clientID).map(([id, { user, cursor }]) => ({
-    name: (typeof user?.name === "string" && user.name.trim().slice(0, 40)) || "Someone",
+    name: nameFrom(user?.name),
     colour: `peer-${SERIES[id % SERIES.length]}`,
     cursor,
   }));

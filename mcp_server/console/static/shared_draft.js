@@ -4,7 +4,7 @@ import {
   applyUpdate, Awareness, Doc, EditorState, EditorView, encodeStateAsUpdate, fromBase64, keymap, simpleDiffString,
   toBase64, UndoManager, yCollab, yUndoManagerKeymap,
 } from "./editor_libraries.js";
-import { sharedCursors } from "./shared_cursors.js";
+import { nameFrom, sharedCursors } from "./shared_cursors.js";
 
 const KEPT_MS = 60_000;
 // The editor must count characters as the document does, so it may not turn a peer's CRLF into one.
@@ -52,6 +52,22 @@ export class Draft {
       this.#text.insert(index, insert);
       if (saved.version !== this.saved.version) this.saved = saved;
     }, this);
+  }
+
+  discard(saved, name) {
+    this.doc.transact(() => {
+      this.replace(saved.text, saved);
+      this.doc.getMap("discarded").set("by", name);
+    }, this);
+  }
+
+  onChange(listener) {
+    const discarded = this.doc.getMap("discarded");
+    this.doc.on("update", (_update, _origin, _doc, { changed, local }) => listener({
+      isOwnEdit: local && changed.has(this.#text),
+      isOthersEdit: !local && changed.has(this.#text),
+      discardedBy: !local && changed.has(discarded) ? nameFrom(discarded.get("by")) : null,
+    }));
   }
 
   extensions() {

@@ -1,8 +1,10 @@
 // The editor of a tool's page, in that tool's room. The text on the page is never given up for the room's: it is merged
 // with it, or else the person goes on alone, and the form's revision check decides.
 
+import { changeNotice } from "./change_notice.js";
 import { createEditor, editingAlone, isUnsaved } from "./editor.js";
-import { Compartment, simpleDiffString, Text, WebsocketProvider } from "./editor_libraries.js";
+import { Compartment, EditorView, simpleDiffString, Text, WebsocketProvider } from "./editor_libraries.js";
+import { OwnDrafts } from "./own_drafts.js";
 import { othersIn } from "./shared_cursors.js";
 import { Draft } from "./shared_draft.js";
 
@@ -18,12 +20,24 @@ const [saveButton, discardButton, discardLink, sharing] = ["save", "discard", "d
 const [statusLine, nameField] = [sharing.querySelector("p"), sharing.querySelector("input")];
 const drawnFor = { revision: Number(form.dataset.revision), version: form.elements.seen.value };
 const editing = new Compartment();
-const view = createEditor(field, editing.of(editingAlone));
+const keepingUnshared = EditorView.updateListener.of((update) => {
+  if (!update.docChanged || draft) return;
+  keepOwnDraft();
+  show();
+});
+const view = createEditor(field, [editing.of(editingAlone), keepingUnshared]);
+const own = new OwnDrafts(field.dataset.room);
+const compare = async (before, after) => (await ask("/changes", { before, after })).answer?.hunks;
+const [showMissing, showPending] = ["missing", "pending"].map((id) => changeNotice(document.getElementById(id), compare));
 
 let draft = null; // while the text is shared, also between two connections
-let stored = drawnFor;
+let stored = { ...drawnFor, text: "unsaved" in field.dataset ? null : field.defaultValue };
 let trouble = "Connecting to the others on this page…";
 let failures = 0;
+let isSettled = false; // the first try at joining the room is over
+let isAlone = false; // for good
+let hasOthersText = false; // among the unsaved changes
+let leaveRoom = null;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const isBehind = () => stored.version !== draft.saved.version && stored.revision >= draft.saved.revision;
@@ -47,7 +61,28 @@ function company() {
   return `${who} There are unsaved changes${isBehind() ? `, made before revision ${stored.revision}` : ""}.`;
 }
 
+function keepOwnDraft(isOwnEdit = true, base = own.current?.base) {
+  base ??= { version: form.dataset.refusedVersion ?? form.elements.seen.value, text: field.defaultValue };
+  own.keep({ text: draft?.text ?? view.state.doc.toString(), base: draft?.saved ?? base, hasOthersText }, isOwnEdit);
+}
+
+function showNotices() {
+  const text = draft?.text ?? view.state.doc.toString();
+  if (stored.text) own.takeIncludedIn(stored.text);
+  for (const found of own.takeIncludedIn(text)) {
+    if (found.text === text) hasOthersText = found.hasOthersText;
+    keepOwnDraft(true, found.base);
+  }
+  const [missing] = own.missing.values();
+  const reason = missing?.reason ?? "This browser kept unsaved changes of yours that the text above lacks.";
+  showMissing(missing && { said: reason, before: missing.base.text, after: missing.text });
+  const said = "Others have unsaved changes in this text. Saving stores all of these:";
+  showPending(hasOthersText && { said, before: draft?.saved.text ?? field.defaultValue, after: text });
+}
+
 function show() {
+  if (draft && !draft.isEdited) hasOthersText = false;
+  if (isSettled) showNotices();
   const said = trouble || company();
   if (statusLine.textContent !== said) statusLine.textContent = said; // a screen reader would say it again
   discardButton.hidden = !draft?.isEdited;
@@ -62,14 +97,24 @@ function show() {
   delete field.dataset.unsaved;
 }
 
+function showText(text) {
+  const { index, remove, insert } = simpleDiffString(view.state.doc.toString(), text);
+  view.dispatch({ changes: { from: index, to: index + remove, insert: Text.of(insert.split("\n")) } });
+}
+
 function share(shared) {
   view.dispatch({ effects: editing.reconfigure([]) });
   draft?.doc.destroy();
   draft = shared;
-  const { index, remove, insert } = simpleDiffString(view.state.doc.toString(), draft.text);
-  view.dispatch({ changes: { from: index, to: index + remove, insert: Text.of(insert.split("\n")) } });
+  hasOthersText ||= draft.text !== view.state.doc.toString();
+  showText(draft.text);
   view.dispatch({ effects: editing.reconfigure(draft.extensions()) });
-  draft.doc.on("update", show);
+  draft.onChange(({ isOwnEdit, isOthersEdit, discardedBy }) => {
+    if (discardedBy) own.setAside(`${discardedBy} discarded the unsaved changes, including yours.`);
+    hasOthersText ||= isOthersEdit;
+    keepOwnDraft(isOwnEdit);
+    show();
+  });
   draft.awareness.on("change", show);
   show();
 }
@@ -78,8 +123,23 @@ function goOnAlone(reason) {
   view.dispatch({ effects: editing.reconfigure(editingAlone) });
   draft?.doc.destroy();
   draft = null;
-  trouble = `${reason} You are editing alone.`;
+  trouble = `${reason} You are editing alone: others do not see this text until you save it.`;
+  isAlone = isSettled = true;
   show();
+}
+
+/** Into the room if that overwrites nobody's text, and otherwise on this page alone. */
+async function restore(missing) {
+  if (draft && !draft.isEdited && draft.saved.version === missing.base.version) return draft.replace(missing.text);
+  isAlone = true;
+  await leaveRoom?.(() => {});
+  goOnAlone("Your draft is restored.");
+  own.setAside("Your restored draft took the place of these changes.");
+  delete form.dataset.refusedVersion;
+  form.elements.seen.value = missing.base.version;
+  field.defaultValue = missing.base.text;
+  hasOthersText = missing.hasOthersText;
+  showText(missing.text);
 }
 
 /** Bring this page's text into a document that has no history in common with it. False if one would lose edits. */
@@ -97,6 +157,7 @@ function tellName() {
 }
 
 function connectLater() {
+  isSettled = true;
   trouble = "Not connected to the others. Your text is safe on this page, and joins theirs when the connection is back.";
   show();
   setTimeout(connect, Math.min(200 * 2 ** failures++, LONGEST_PAUSE_MS));
@@ -104,6 +165,7 @@ function connectLater() {
 
 async function connect() {
   const { status, answer } = await ask("", { draft: draft?.encoded ?? "" });
+  if (isAlone) return;
   if (status === 0 || status === 429 || status >= 500) return connectLater();
   if (status !== 200) return goOnAlone(status === 413 ? CANNOT_SHARE : answer.error.message);
   stored = answer.stored;
@@ -113,6 +175,7 @@ async function connect() {
   const address = location.origin.replace(/^http/, "ws") + answer.path;
   const provider = new WebsocketProvider(address, answer.roomId, theirs.doc, { awareness: theirs.awareness, disableBc: true });
   const leave = async (next) => {
+    leaveRoom = null;
     provider.off("connection-close", onClose);
     await pause(0); // until the provider is done with its event
     provider.destroy();
@@ -122,13 +185,14 @@ async function connect() {
   // The room may have ended, so the way back leads through the server, which also checks the sign-in again.
   const onClose = (event) => leave(() => (REFUSALS[event?.code] ? goOnAlone(REFUSALS[event.code]) : connectLater()));
   provider.on("connection-close", onClose);
+  leaveRoom = leave;
   provider.once("sync", () => {
     if (theirs !== draft) {
       if (!carryInto(theirs)) return leave(() => goOnAlone("The tool, or the others' text, has changed apart from yours."));
       share(theirs);
     }
     if (isBehind() && draft.text === stored.text) draft.saved = stored; // saved by a client that did not say so
-    [trouble, failures] = ["", 0];
+    [trouble, failures, isSettled] = ["", 0, true];
     tellName();
     show();
   });
@@ -162,9 +226,10 @@ async function save() {
 }
 
 form.addEventListener("submit", async (event) => {
+  const question = "Save the changes that others made, too? They are listed under the editor.";
+  if (form.ariaBusy || (hasOthersText && !confirm(question))) return event.preventDefault();
   if (!draft) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
   form.ariaBusy = "true";
   await save().finally(() => (form.ariaBusy = null));
 });
@@ -173,7 +238,17 @@ discardButton.addEventListener("click", async () => {
   const { status, answer } = await ask("/stored");
   if (status !== 200) return;
   stored = answer;
-  draft?.replace(stored.text, stored);
+  draft?.discard(stored, nameField.value);
+  view.focus();
+});
+discardLink?.addEventListener("click", () => own.clear());
+document.getElementById("restore").addEventListener("click", async () => {
+  await restore([...own.missing.values()][0]);
+  view.focus();
+});
+document.getElementById("forget").addEventListener("click", () => {
+  own.forget([...own.missing.keys()][0]);
+  show();
   view.focus();
 });
 nameField.value = localStorage.getItem(NAME_KEY) ?? "";

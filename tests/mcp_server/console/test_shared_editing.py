@@ -121,7 +121,7 @@ def test_a_change_from_outside_the_room_is_overwritten_only_on_purpose(pair, ser
     shows(ada, "made before revision 3")
     for tab, name in ((bo, "Save as revision 3"), (ada, "Save as revision 4")):
         save(tab, name)
-        expect(tab.locator(".diff del")).to_have_text(["# outside"])
+        expect(tab.locator("section > .diff del")).to_have_text(["# outside"])
     assert stored(server, tool).startswith("# outside")
     shows(bo, "Editing with Ada")
     save(ada, "Save as revision 4 anyway")
@@ -151,8 +151,8 @@ def test_whoever_was_cut_off_keeps_their_text_when_the_room_has_moved_on(pair, s
     bo.unroute_all()
     shows(bo, "editing alone")
     save(bo, "Save as revision 3")
-    expect(bo.locator(".diff del")).to_have_text(["# outside"])
-    expect(bo.locator(".diff ins")).to_have_text(["# Bo"])
+    expect(bo.locator("section > .diff del")).to_have_text(["# outside"])
+    expect(bo.locator("section > .diff ins")).to_have_text(["# Bo"])
 
 
 def test_what_both_type_while_the_server_restarts_is_merged(home, library, tab, other_tab):
@@ -198,3 +198,89 @@ def test_a_key_that_only_reads_gets_no_room(server, tool):
     with Visitor() as person:
         fields = person.enter(server).fields(url)
         assert [person.post(f"{url}/room", data=fields | {"draft": each}).status_code for each in "é?"] == [422, 422]
+
+
+def drafts_in(tab):
+    return tab.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('unbrowse.draft'))")
+
+
+def test_whoever_loses_text_to_a_discard_is_told_and_gets_it_back(pair, server, tool):
+    (ada, bo), source = pair, stored(server, tool)
+    type_first_line(ada, f"# {MARKUP}")
+    has_lines(bo, f"# {MARKUP}")
+    press(bo, "Discard the changes")
+    shows(ada, "Bo discarded the unsaved changes, including yours.")
+    expect(ada.locator("#missing ins")).to_have_text([f"# {MARKUP}"])
+    assert text_of(ada) == source and drafts_in(bo) == []
+    press(ada, "Restore my draft")
+    has_lines(bo, f"# {MARKUP}")
+    expect(ada.locator("#missing")).to_be_hidden()
+
+    press(bo, "Discard the changes")  # and this time he has typed before she restores
+    wait_until(lambda: text_of(bo) == source)
+    type_first_line(bo, "# Bo")
+    expect(ada.locator("#pending ins")).to_have_text(["# Bo"])
+    check_accessibility(ada, ada.url)
+    press(ada, "Restore my draft")
+    shows(ada, "editing alone")
+    assert (text_of(ada), text_of(bo)) == (f"# {MARKUP}\n{source}", f"# Bo\n{source}")
+
+
+def test_text_that_another_left_behind_is_shown_and_saved_only_on_purpose(pair, server, tool):
+    (ada, bo), source, questions = pair, stored(server, tool), []
+    url = bo.url
+    bo.goto(server.console)
+    type_first_line(ada, "# HALFDONE")
+    ada.reload()
+    shows(ada, "There are unsaved changes")
+    expect(ada.locator("#pending")).to_be_hidden()  # they are her own
+    ada.goto(server.console)
+    carol = bo.context.new_page()
+    carol.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    carol.goto(url)
+    expect(carol.locator("#pending ins")).to_have_text(["# HALFDONE"])
+    type_first_line(carol, "# Carol")
+    press(carol, "Save as revision 2")
+    expect(carol.locator("#pending ins")).to_have_text(["# Carol", "# HALFDONE"])
+    assert len(questions) == 1 and "others made" in questions[0] and stored(server, tool) == source
+
+
+def test_a_draft_outlasts_a_restart_until_it_is_saved_or_its_author_signs_out(home, library, tab):
+    port = free_port()
+    with unbrowse(home, port=port) as server:
+        tool = learn(server, library)
+        url = f"{server.console}/tools/{tool}"
+        tab.goto(server.rest("POST", "/console/links").json()["url"])
+        tab.goto(url)
+        type_first_line(tab, "# mine")
+        tab.goto(server.console)
+    with unbrowse(home, port=port) as server:
+        tab.goto(url)
+        expect(tab.locator("#missing ins")).to_have_text(["# mine"])
+        press(tab, "Restore my draft")
+        save(tab, "Save as revision 2")
+        shows(tab, "· revision 2")
+        shows(tab, "Whoever opens this page")
+        assert stored(server, tool).startswith("# mine\n") and drafts_in(tab) == []
+        type_first_line(tab, "# private")
+        assert len(drafts_in(tab)) == 1
+        save(tab, "Sign out")
+        assert drafts_in(tab) == []
+
+
+def test_a_draft_typed_alone_outlasts_a_reload_and_overwrites_no_newer_revision(owner, server, tool):
+    owner.route("**/room", lambda route: route.fulfill(status=413, json={}))
+    owner.goto(f"{server.console}/tools/{tool}")
+    shows(owner, "editing alone")
+    type_first_line(owner, "# alone")
+    edit_elsewhere(server, tool, "# outside")
+    owner.unroute_all()
+    owner.reload()
+    press(owner, "Restore my draft")
+    has_lines(owner, "# alone")
+    save(owner, "Save as revision 3")
+    expect(owner.locator("section > .diff del")).to_have_text(["# outside"])
+    shows(owner, "editing alone")
+    owner.get_by_role("link", name="Discard your text").click()
+    shows(owner, "Whoever opens this page")
+    assert drafts_in(owner) == []
