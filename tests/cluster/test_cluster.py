@@ -22,6 +22,7 @@ from tests.support.club import open_club
 from tests.support.club_tasks import learn, record, titles
 from tests.support.cluster import VAULT_KEY, cluster, nodes
 from tests.support.desk_tasks import ending, now, teach
+from tests.support.earlier_databases import BACK_TO_0011
 from tests.support.hars import search_har
 from tests.support.programs import chromium
 from tests.support.servers import command, free_port, is_listening, unbrowse, wait_until
@@ -272,9 +273,7 @@ def test_a_release_that_must_migrate_refuses_to_start_beside_an_earlier_one(tmp_
         postgres.ask(url, "UPDATE alembic_version SET version_num = '0011' RETURNING 1")
         said = command(home, "serve", database_url=url, vault_key=VAULT_KEY).stderr
         assert f"an earlier one is using at {running.url}" in said
-    for table in ("batch_rows", "batches", "sent_rows", "schedule_changes", "notifications", "schedules"):
-        postgres.ask(url, f"DROP TABLE {table}")  # as that release had left it
-    postgres.ask(url, "ALTER TABLE api_keys DROP COLUMN last_used_at")
-    postgres.ask(url, "ALTER TABLE logins DROP COLUMN has_owners_origins")
+    for statement in BACK_TO_0011:
+        postgres.ask(url, statement)
     with nodes(tmp_path, url, [free_port()]) as (upgraded,):
         assert upgraded.rest("GET", "/me").is_success

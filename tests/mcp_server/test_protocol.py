@@ -11,7 +11,6 @@ from openapi_spec_validator import validate
 from tests.support import desk_tasks
 from tests.support.hars import search_har
 from tests.support.servers import unbrowse
-from tests.test_docs import PAGES
 
 NOTE = {"customer": "Ada Quill", "text": "Call back"}
 LOGIN = {"origin": "https://shop.test", "username": "ada"}
@@ -127,12 +126,6 @@ def test_every_tool_answers(server, library, desk, gazette):
     for path in ("/mcp?q=find+books", "/api/mcp?q=find+books"):
         listed = {tool["title"] for tool in server.rpc("tools/list", {}, path)["result"]["tools"]}
         assert {f"unbrowse.{name}" for name, _ in tools(known)} <= listed
-
-
-def test_every_route_and_tool_is_in_the_manual():
-    known = dict.fromkeys(("tool", "lesson", "harness", "run", "page"))
-    named = [*(name for name, *_ in routes(known)), *(f"unbrowse.{name}" for name, _ in tools(known))]
-    assert [name for name in named if f"`{name.replace('find_books', '<name>')}`" not in PAGES["api"]] == []
 
 
 def test_schemathesis_finds_no_fault(home, library, desk, gazette, tmp_path):

@@ -111,7 +111,7 @@ def test_only_the_owner_approves_for_such_a_key_or_declares_not_landed(server, d
     desk.fault = lambda request: "before_reset"
     owner.press(page, "accept")
     assert (
-        wait_until(lambda: "Look at the site" in owner.get(page, follow_redirects=True).text)
+        wait_until(lambda: "Why it is in doubt" in owner.get(page, follow_redirects=True).text)
         and len(desk.received) == 1
     )
     assert agent.rest("POST", f"/runs/{run['runId']}/reconcile", json={"outcome": "not_landed"}).status_code == 403

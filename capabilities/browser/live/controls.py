@@ -5,7 +5,7 @@ import hashlib
 import time
 from collections.abc import Awaitable, Callable
 
-from patchright.async_api import ElementHandle, Error, FileChooser, Page
+from patchright.async_api import ElementHandle, Error, FileChooser, Page, ViewportSize
 
 from capabilities.browser.actions import BrowserStep, file_payload
 from capabilities.browser.actions_by_hand import ActionsByHand
@@ -32,6 +32,7 @@ class Controls:
         self.options: list[str] | None = None
         """Those of the list that the person has opened. Chromium would draw it outside the page."""
         self.file_chooser: FileChooser | None = None
+        self.size: ViewportSize | None = None
         self.is_typing = False
         """Whether the last click went into a field, for which a phone should bring up its keyboard."""
         self.by_hand = ActionsByHand(session.actions, session.visible)
@@ -51,9 +52,14 @@ class Controls:
             if session.has_crashed:
                 raise
 
+    def watches(self, page: Page) -> bool:
+        return page in self._watched
+
     async def watch(self, page: Page) -> None:
-        if page not in self._watched:
+        if not self.watches(page):
             self._watched.add(page)
+            if self.size:  # tabs share a window, which would take this one's size
+                await page.set_viewport_size(self.size)
             page.on("filechooser", self._on_file_chooser)
             if self._records:
                 await self.by_hand.watch(page)
@@ -73,7 +79,8 @@ class Controls:
             case Key() | Text():
                 await self._type(page, event)
             case Resize():
-                await page.set_viewport_size({"width": event.width, "height": event.height})
+                self.size = {"width": event.width, "height": event.height}
+                await page.set_viewport_size(self.size)
 
     async def _mouse(self, page: Page, event: Mouse) -> None:
         await page.mouse.move(event.x, event.y)

@@ -74,6 +74,9 @@ class LiveView(Generic[AccountT]):
             self._sessions.find(self.session.workspace_id, self.session.id)
             if self.session.has_crashed:
                 raise Problem("browser_crashed", "The page has crashed, and this browser is lost.")
+            if self.session.controlled_by == viewer.id and not self.controls.watches(self.session.page):
+                with contextlib.suppress(Error):  # a pop-up may close at once
+                    await self.session.dialogs.unless_one_opens(self.controls.watch(self.session.page))
             await self.screen.follow(self.session.page)
             self.require_sight(viewer)
             self._note_presence(viewer)
@@ -97,7 +100,6 @@ class LiveView(Generic[AccountT]):
             self._notices = [*self._notices, *session.take_notices()][-_MOST_NOTICES:]
         return {
             "url": session.page.url,
-            "size": session.page.viewport_size,
             "tabs": session.describe_tabs(),
             "isInControl": is_in_control,
             "notices": self._notices,
@@ -155,5 +157,6 @@ class LiveView(Generic[AccountT]):
                     await session.dialogs.unless_one_opens(session.account.keep_typed(caller))
                 await session.dialogs.unless_one_opens(session.page.set_viewport_size(VIEWPORT))
             finally:
-                self.controls.by_hand.is_on, session.elements, session.controlled_by = False, {}, None
+                self.controls.by_hand.is_on, self.controls.size = False, None
+                session.elements, session.controlled_by = {}, None
                 session.notify("A person has used this browser meanwhile, and may have done part of the task.")

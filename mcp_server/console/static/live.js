@@ -8,7 +8,7 @@ const parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((
 const lesson = lessonForm(root.querySelector("[data-lesson-form]"), parts.stage);
 const isInControl = !parts.keys.disabled;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-let state = { size: DESKTOP, notices: [] }, fault = "";
+let state = { notices: [] }, fault = "";
 
 class Refusal extends Error {}
 
@@ -55,7 +55,7 @@ async function pick(point) {
   try {
     await sending;
     const picked = await ask(`${root.dataset.live}/pick`, JSON.stringify(point));
-    const [left, top, width, height] = picked.box.map((each, n) => `${(100 * each) / (n % 2 ? state.size.height : state.size.width)}%`);
+    const [left, top, width, height] = picked.box.map((each, n) => `${(100 * each) / (n % 2 ? parts.canvas.height : parts.canvas.width)}%`);
     Object.assign(parts.marks.appendChild(document.createElement("span")).style, { left, top, width, height });
     lesson.addOutput(picked);
     say("");
@@ -175,7 +175,7 @@ function finishInputFirst(form) {
 
 if (isInControl) {
   parts.stage.classList.add("is-ours");
-  forwardPointer(parts.canvas, parts.keys, { send, pick, size: () => state.size, isPicking: () => lesson?.isPicking() });
+  forwardPointer(parts.canvas, parts.keys, { send, pick, isPicking: () => lesson?.isPicking() });
   forwardKeys(parts.keys, send, () => root.querySelector(":is(.hint, :scope > form) :is(input, button):not([type=hidden])").focus());
   takeCommands();
   finishInputFirst(root.querySelector(":scope > form"));

@@ -2,9 +2,9 @@
 
 const TAP_PIXELS = 8, HOLD_MS = 400, SECOND_ESCAPE_MS = 700, LINE_PIXELS = 40, MOST_PIXELS = 2000;
 
-export function forwardPointer(canvas, keys, { send, pick, size, isPicking }) {
+export function forwardPointer(canvas, keys, { send, pick, isPicking }) {
   const placeOf = ({ clientX, clientY }) => {
-    const box = canvas.getBoundingClientRect(), scale = size().width / box.width;
+    const box = canvas.getBoundingClientRect(), scale = canvas.width / box.width;
     return { x: (clientX - box.left) * scale, y: (clientY - box.top) * scale };
   };
   const buttonOf = (event) => ({ ...placeOf(event), button: event.button ? "right" : "left", clicks: Math.min(3, event.detail || 1) });

@@ -153,7 +153,7 @@ function carryInto(theirs) {
 }
 
 function tellName() {
-  draft?.awareness.setLocalStateField("user", { name: nameField.value });
+  draft?.awareness.setLocalStateField("user", { name: nameField.value || nameField.placeholder });
 }
 
 function connectLater() {
@@ -169,7 +169,7 @@ async function connect() {
   if (status === 0 || status === 429 || status >= 500) return connectLater();
   if (status !== 200) return goOnAlone(status === 413 ? CANNOT_SHARE : answer.error.message);
   stored = answer.stored;
-  nameField.value ||= answer.name;
+  nameField.placeholder = answer.name;
   const theirs = draft?.id === answer.draftId ? draft : new Draft();
   theirs.awareness.meta.forEach((_, id, clocks) => id === theirs.doc.clientID || clocks.delete(id)); // or who is there would be no news
   const address = location.origin.replace(/^http/, "ws") + answer.path;

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from patchright.sync_api import sync_playwright
+from patchright.sync_api import Error, sync_playwright
 
 from tests.support.programs import chromium
 from tests.support.servers import unbrowse
@@ -40,6 +40,10 @@ def watched_tab(browser):
         tab.on("dialog", lambda dialog: dialog.accept())
         yield tab
         assert faults == []
+        # A page with unsaved text asks before it closes, and closing a context has no time limit.
+        for page in context.pages:
+            with contextlib.suppress(Error):
+                page.goto("about:blank")
 
 
 @pytest.fixture

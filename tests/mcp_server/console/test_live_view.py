@@ -283,6 +283,7 @@ def test_paste_prompts_files_tabs_and_scrolling_reach_the_page_and_escape_leaves
     expect(chooser).to_be_hidden()
     click(owner, 3)
     arrives_at(owner, "/search")
+    place(owner, 0)  # the new tab has the first one's size
     owner.get_by_label("Tab", exact=True).select_option(index=0)
     arrives_at(owner, "/controls")
     click(owner, 8)

@@ -15,6 +15,7 @@ from starlette.responses import JSONResponse
 
 from tests.mcp_server.auth.test_access import stored
 from tests.mcp_server.tools.test_mcp import ERAS, connected
+from tests.support.earlier_databases import BACK_TO_0011
 from tests.support.hars import search_har
 from tests.support.servers import HTTP, free_port, hosting, unbrowse
 from tests.support.visitors import CALLBACK, Application, Visitor
@@ -261,11 +262,8 @@ def test_a_secret_that_was_stored_in_clear_becomes_a_digest_and_still_works(home
     with contextlib.closing(sqlite3.connect(home / "unbrowse.db")) as database, database:
         in_clear = "UPDATE tickets SET content = json_set(content, '$.client_secret', ?) WHERE kind IN (?, ?)"
         assert database.execute(in_clear, (secret, "applicant", "client")).rowcount
-        for later in ("notifications", "schedule_changes", "schedules", "sent_rows", "batch_rows", "batches"):
-            database.execute(f"DROP TABLE {later}")
-        database.execute("ALTER TABLE api_keys DROP COLUMN last_used_at")
-        database.execute("ALTER TABLE logins DROP COLUMN has_owners_origins")
-        database.execute("UPDATE alembic_version SET version_num = '0011'")
+        for statement in BACK_TO_0011:
+            database.execute(statement)
     with unbrowse(home, port=port) as server, contextlib.closing(sqlite3.connect(home / "unbrowse.db")) as database:
         assert secret not in str(database.execute("SELECT content FROM tickets").fetchall())
         assert status(server, application.refresh(tokens)) == 200
