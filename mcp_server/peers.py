@@ -29,6 +29,7 @@ from capabilities.store.spool import Spool
 from capabilities.web.urls import endpoint_of
 from mcp_server.auth.audiences import audience_at
 from mcp_server.errors import error_response
+from mcp_server.request_bodies import replaying
 from mcp_server.settings import Settings
 
 _SESSION, _FORWARDED = "mcp-session-id", "x-unbrowse-passed-on"
@@ -52,9 +53,13 @@ def own_url(settings: Settings, url: str) -> str:
     return url
 
 
+def is_from_a_node(request: Request, token: str) -> bool:
+    return hmac.compare_digest(request.headers.get("x-node-token", "").encode(), token.encode())
+
+
 def recordings_route(spool: Spool, token: str) -> Route:
     async def download(request: Request) -> Response:
-        is_a_peer = hmac.compare_digest(request.headers.get("x-node-token", "").encode(), token.encode())
+        is_a_peer = is_from_a_node(request, token)
         found = spool.find(request.query_params.get("workspace", ""), request.query_params.get("id", ""))
         if not (is_a_peer and found):
             raise Problem("not_found", "There is no such recording.")
@@ -85,17 +90,13 @@ class PeerProxy:
             return await self._forward(peer, scope, body, receive, send)
         if _SESSION in headers:
             headers[_SESSION] = headers[_SESSION].removesuffix(f"_{NODE_ID}")
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
 
         async def send_as_ours(message: Message) -> None:
             if message["type"] == "http.response.start" and _SESSION in (answered := MutableHeaders(scope=message)):
                 answered[_SESSION] += f"_{NODE_ID}"
             await send(message)
 
-        return await self._app(scope, receive_again, send_as_ours)
+        return await self._app(scope, replaying(body, receive), send_as_ours)
 
     async def _forward(self, peer: Peer, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         headers = [

@@ -120,7 +120,7 @@ class Learner:
                 drafts = [replace(each, access=replace(each.access, flow=None)) for each in compiled.drafts]
                 compiled = replace(compiled, drafts=drafts)
             report("proving", 0, 1)
-            capability = await self._learn(caller, compiled, compile_again, report)
+            capability = await self._learn(await self.task_for(caller, compiled, compile_again, report))
         finally:
             for file in files:
                 if file.id not in file_ids:  # a copy from another node
@@ -157,7 +157,7 @@ class Learner:
                 advice = "Go to a page that shows it, or load this one again, and then finish. Do not send it again."
                 raise Problem("nothing_learned", f"No page has shown the change, so it may not have landed. {advice}")
             compile_again = self.pipeline.compiler_of(recording, replace(teaching.lesson, account=account))
-            learned = await self._learn(caller, compiled, compile_again, report, trace_id, login)
+            learned = await self._learn(await self.task_for(caller, compiled, compile_again, report, trace_id, login))
         except Problem as problem:
             learned = problem
         records = None if isinstance(learned, Problem) else learned.example_result
@@ -182,7 +182,9 @@ class Learner:
         account = await self._login_setup.account_of(caller.workspace_id, old.harness)
         compile_with = self.pipeline.compiler_of(recording, replace(teaching.lesson, account=account))
         compiled = Compiled(await compile_with(Findings()), teaching)
-        return await self._learn(caller, compiled, compile_with, report, old.trace_id, relearned=old)
+        return await self._learn(
+            await self.task_for(caller, compiled, compile_with, report, old.trace_id, relearned=old)
+        )
 
     async def trace(self, workspace_id: str, trace_id: str) -> bytes:
         return await self.traces.get(workspace_id, trace_id)
@@ -200,17 +202,7 @@ class Learner:
         saved = await self._catalog.save(caller.workspace_id, revision)
         return await self._catalog.with_replacement_warning(caller.workspace_id, saved)
 
-    async def _learn(
-        self,
-        caller: Caller,
-        compiled: Compiled,
-        compile_again: Compile,
-        report: Report,
-        trace_id: str | None = None,
-        login: Login | None = None,
-        relearned: Capability | None = None,
-    ) -> Capability:
-        task = await self.task_for(caller, compiled, compile_again, report, trace_id, login, relearned)
+    async def _learn(self, task: LearningTask) -> Capability:
         return await self.keep(task, await self.pipeline.prove(task))
 
     async def keep(self, task: LearningTask, revision: Revision) -> Capability:

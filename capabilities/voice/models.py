@@ -10,7 +10,7 @@ from pathlib import Path
 from capabilities.errors import Problem
 
 DEFAULT_MODEL = "base"
-"""A person waits for the text and checks it. Small makes half the mistakes in three times as long."""
+"""A person waits for the text and checks it. Small makes fewer mistakes, and takes several times as long."""
 INSTALL_EXTRA = 'Install the voice extra (in a clone: pip install ".[voice]")'
 _MEGABYTES = {"tiny": 44, "base": 80, "small": 252}
 """Once installed. The download is four times that."""

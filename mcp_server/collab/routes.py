@@ -1,6 +1,5 @@
 """The routes that take no key: a room's socket, for whoever has its id, and the list of rooms, for other nodes."""
 
-import hmac
 import re
 
 from starlette.requests import HTTPConnection, Request
@@ -13,6 +12,7 @@ from mcp_server.collab.paths import NODE_ROOMS_PATH, SOCKET_PATH
 from mcp_server.collab.rooms import Rooms
 from mcp_server.collab.sockets import no_such_room, relay_to, serve_room
 from mcp_server.errors import error_response
+from mcp_server.peers import is_from_a_node
 
 _ROOM_ID = re.compile(r"room_[0-9a-f]{32}_[0-9a-f]+")
 
@@ -43,7 +43,7 @@ async def _refuse_plain_http(request: Request) -> Response:
 
 def keyless_room_routes(node_token: str) -> list[BaseRoute]:
     async def list_for_a_node(request: Request) -> Response:
-        if not hmac.compare_digest(request.headers.get("x-node-token", "").encode(), node_token.encode()):
+        if not is_from_a_node(request, node_token):
             raise Problem("not_found", "Only the other nodes may ask this.")
         return JSONResponse(await rooms_of(request).on_this_node(**request.query_params))
 

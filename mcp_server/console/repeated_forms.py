@@ -19,6 +19,7 @@ from capabilities.basics import CONSOLE_PATH
 from capabilities.runs.requirement_factory import SIGN_IN_PATH
 from mcp_server.auth.tickets import Tickets
 from mcp_server.console.responses import NONCE_FIELD, is_form, render
+from mcp_server.request_bodies import replaying
 
 _POLL_SECONDS = 0.1
 _MOST_POLLS = 1200
@@ -35,15 +36,10 @@ class RepeatedForms:
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
         body = await request.body()
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
         if NONCE_FIELD not in parse_qs(body.decode(errors="replace")):
-            return await self._app(scope, receive_again, send)
+            return await self._app(scope, replaying(body, receive), send)
         secret = base64.urlsafe_b64encode(hashlib.sha256(request.url.path.encode() + b"\n" + body).digest())
-        response = await self._answer(scope, receive_again, secret.decode())
+        response = await self._answer(scope, replaying(body, receive), secret.decode())
         return await response(scope, receive, send)
 
     async def _answer(self, scope: Scope, receive: Receive, secret: str) -> Response:

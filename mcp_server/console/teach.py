@@ -16,9 +16,7 @@ from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.record_tables import RecordTable, list_warnings, result_table
 from mcp_server.console.request_diagram import diagram_of
-from mcp_server.console.tools import path_after_teaching
-
-_INPUT_PREFIX = "input."
+from mcp_server.console.tools import inputs_in, path_after_teaching
 
 
 def with_scheme(address: str) -> str:
@@ -121,9 +119,8 @@ async def follow(call: PageRequest) -> Response:
 
 
 async def try_out(call: PageRequest) -> Response:
-    inputs = {name.removeprefix(_INPUT_PREFIX): value for name, value in call.form.items()}
     try:
-        result = await call.core.live_lessons.try_out(_proved(call), inputs)
+        result = await call.core.live_lessons.try_out(_proved(call), inputs_in(call.form))
     except Problem as problem:
         return await show_lesson(call, 422, problem.message)
     return await show_lesson(call, tried=result)

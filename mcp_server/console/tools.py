@@ -101,7 +101,7 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
         notes=without_lineage(tool.notes, tool.revision),
         endpoint=call.public_url + mcp_path(tool.site),
         schema=input_schema(tool.harness.inputs),
-        given=_inputs_in(call.form or call.query),
+        given=inputs_in(call.form or call.query),
         explained=await call.core.editor.explain(call.workspace_id, tool.id),
         diagram=None if tool.harness.is_workflow else diagram_of(tool.harness),
         plan=await plan_of(call.core.catalog, call.workspace_id, tool),
@@ -110,13 +110,13 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
     )
 
 
-def _inputs_in(fields: Mapping[str, str]) -> dict[str, str]:
+def inputs_in(fields: Mapping[str, str]) -> dict[str, str]:
     return {name.removeprefix(_INPUT_PREFIX): text for name, text in fields.items() if name.startswith(_INPUT_PREFIX)}
 
 
 async def try_tool(call: PageRequest) -> Response:
     tool = await call.core.catalog.get(call.workspace_id, call.id)
-    inputs = _inputs_in(call.form)
+    inputs = inputs_in(call.form)
     # A second click, or a reload, sends the same form and gets the same run.
     idempotency_key = digest(repr(call.form)) if tool.harness.changes_a_site else None
     options = {"deadlineMs": RUN_WAIT_MS, "idempotencyKey": idempotency_key, "accountRefs": call.form.get("account")}

@@ -9,12 +9,13 @@ from mcp.server.lowlevel.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from capabilities.codecs.json import parse_json
 from capabilities.core import Core
 from mcp_server.auth.middleware import caller_of
 from mcp_server.limits import LARGEST_MCP_BODY
+from mcp_server.request_bodies import replaying
 from mcp_server.tools.direct_calls import direct_reply
 
 _LARGEST_INITIALIZE_BODY = 1 << 16
@@ -43,12 +44,7 @@ class McpEndpoint:
         if manager is self._plain_json and (reply := await direct_reply(self._core, scope, body)):
             await Response(reply, media_type="application/json")(scope, receive, send)
             return
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        await manager.handle_request(scope, receive_again, send)
+        await manager.handle_request(scope, replaying(body, receive), send)
 
     def _manager_for(self, request: Request, body: bytes) -> StreamableHTTPSessionManager:
         if request.scope["path"] == "/api/mcp":
