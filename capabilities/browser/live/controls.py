@@ -43,6 +43,8 @@ class Controls:
 
     async def perform(self, event: Event, find_file: FileFinder) -> None:
         session = self._session
+        if isinstance(event, Key):
+            refuse_pasting(event.key)  # the clipboard there is every session's
         try:
             if isinstance(event, Command):
                 await self._command(event, find_file)
@@ -51,6 +53,8 @@ class Controls:
         except Error:  # a page that is navigating takes no input, and a key may have no name in the driver
             if session.has_crashed:
                 raise
+            if isinstance(event, Command):
+                raise Problem("action_failed", "The page changed meanwhile. Check it, and try again.") from None
 
     def watches(self, page: Page) -> bool:
         return page in self._watched
@@ -112,7 +116,6 @@ class Controls:
         elif len(event.key) == 1:
             await page.keyboard.type(event.key)
         else:
-            refuse_pasting(event.key)  # the clipboard there is every session's
             await page.keyboard.press(event.key)
         if isinstance(event, Key) and event.key in _LEAVES_A_FIELD:
             self._is_editing_password = False

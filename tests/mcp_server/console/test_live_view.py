@@ -348,6 +348,14 @@ def test_the_view_is_for_the_workspaces_people_and_obeys_the_gate_and_the_policy
         assert person.get(f"{path}/screen").status_code == 403
 
 
+def test_a_key_that_pastes_is_refused_even_while_the_page_takes_no_keys(server, kiosk):
+    with Visitor(base_url=server.console) as person:
+        path = opened_by(person.enter(server), f"{kiosk.url}/controls")
+        give(person, path, *clicks(1))
+        wait_until(lambda: person.get(f"{path}/screen").json()["dialog"])
+        assert give(person, path, {"type": "key", "key": "Control+v"}).json()["error"]["code"] == "action_failed"
+
+
 def test_only_the_owner_sees_a_browser_into_which_the_vault_has_put_a_password(server, kiosk):
     server.rest("POST", "/logins", json={"origin": kiosk.url, "username": "ada", "password": PASSWORD})
     with Teacher(server, f"{kiosk.url}/login") as agent, Visitor(base_url=server.console) as person:
