@@ -22,7 +22,7 @@ from mcp_server.rest.endpoints import ApiCall
 from vault.tokens import proof_of
 
 # The only forms that a key which only reads may send. The core holds it to reads, and to its own runs and batches.
-_FORMS_FOR_READ_KEYS = ("/tools/{id}", "/runs/{id}", "/batches/{id}", "/leave")
+_FORMS_FOR_READ_KEYS = ("/tools/{id}", "/runs/{id}", "/runs/{id}/again", "/batches/{id}", "/leave")
 
 
 class _InAnotherWorkspace(Exception):

@@ -8,6 +8,7 @@ from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press
 from tests.support import desk_tasks, teacher
 from tests.support.desk_tasks import ending, now, teach
 from tests.support.hars import entry, har
+from tests.support.visitors import Visitor
 
 STORY = "First line\nSecond line, " + "which goes on " * 40 + "to its end."
 
@@ -41,6 +42,16 @@ def test_a_read_shows_its_records_or_says_that_there_are_none_and_is_run_again(o
     shows(owner, "It found no records")
     expect(owner.get_by_role("table")).to_have_count(0)
     expect(owner.locator("pre")).to_be_hidden()
+
+
+def test_a_key_that_only_reads_runs_a_read_again_and_no_write(server, desk):
+    read = server.run(server.add(f"{desk.url}/tickets", "tickets"), {})
+    write = server.run(teach(server, desk, desk_tasks.delete_ticket), {"ticket": "Door sticks"})
+    with Visitor(base_url=server.console) as person:
+        fields = person.enter(server.with_policy("read")).fields(f"/runs/{read['runId']}")
+        answers = [person.post(f"/runs/{run['runId']}/again", data={"csrf": fields["csrf"]}) for run in (read, write)]
+    assert [answer.headers["location"].split("/")[-2] for answer in answers] == ["runs", "tools"]
+    assert len(server.rest("GET", "/runs").json()["runs"]) == 3 and desk.received == []
 
 
 def test_a_deletion_names_its_record_and_ends_in_words(owner, server, desk):
