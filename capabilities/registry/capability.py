@@ -198,6 +198,13 @@ def replacement_warning(replaced: Capability) -> str:
     )
 
 
+def second_tool_warning(edited: Capability) -> str:
+    return (
+        f"{edited.id} does the same task. It was edited by hand, so it stays as it is, and this is a second tool. "
+        f"A lesson with `replace: {edited.id}` would take its place."
+    )
+
+
 def lost_comments_note(rewritten: Capability) -> str:
     """What to say when the server writes a tool's YAML anew, or nothing if it had no comments."""
     if not (rewritten.source and has_comments(rewritten.source)):

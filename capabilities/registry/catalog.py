@@ -15,6 +15,7 @@ from capabilities.registry.capability import (
     Capability,
     Revision,
     replacement_warning,
+    second_tool_warning,
     shape_of_result,
     signature,
     without_lineage,
@@ -131,6 +132,13 @@ class Catalog:
             history.append({"revision": number, "createdAt": created_at, "edited": is_edited, "note": note})
         return history
 
+    async def edited_for_same_task(self, workspace_id: str, harness: Harness) -> Capability | None:
+        """Find one that a lesson of this task would have replaced, had it not been edited by hand."""
+        alike = current(workspace_id).where(
+            revisions.c.source.is_not(None), capabilities.c.signature == signature(harness)
+        )
+        return next(iter(await self._database.read(lambda connection: load(connection, alike))), None)
+
     async def same_task(self, workspace_id: str, harness: Harness, *, is_titled: bool) -> Capability | None:
         """Find one with the same requests, or one that its teacher gave the same title, inputs and outputs."""
 
@@ -171,9 +179,12 @@ class Catalog:
         return await self.change(change, workspace_id)
 
     async def with_replacement_warning(self, workspace_id: str, saved: Capability) -> Capability:
-        """Add what a teacher is told if the revision that was just saved took another's place."""
-        replaced = await self.at_revision(workspace_id, saved.id, saved.revision - 1) if saved.revision > 1 else None
-        return dataclasses.replace(saved, warning=replacement_warning(replaced)) if replaced else saved
+        """Tell the teacher if the revision that was just saved took another's place, or was kept from doing so."""
+        if saved.revision > 1 and (replaced := await self.at_revision(workspace_id, saved.id, saved.revision - 1)):
+            return dataclasses.replace(saved, warning=replacement_warning(replaced))
+        if saved.source is None and (edited := await self.edited_for_same_task(workspace_id, saved.harness)):
+            return dataclasses.replace(saved, warning=second_tool_warning(edited))
+        return saved
 
     async def quarantine(self, workspace_id: str, capability_id: str, number: int, why: str) -> None:
         change = if_current(workspace_id, capability_id, number).values(lifecycle="quarantined", quarantine=why)

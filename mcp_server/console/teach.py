@@ -104,6 +104,7 @@ async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tri
         warnings=[*_mostly_blank(table), *list_warnings(result or {})],
         diagram=diagram_of(harness),
         replaced=replaced,
+        edited_tool=await call.core.catalog.edited_for_same_task(call.workspace_id, harness),
         seen=_version(proved, replaced),
         has_browser=has_browser,
     )

@@ -49,7 +49,7 @@ def path_of(capability_id: str) -> str:
 
 def path_after_teaching(tool: Capability) -> str:
     """The tool's page, which then warns of a revision that the lesson replaced."""
-    return path_of(tool.id) + (f"?replaced={tool.revision - 1}" if tool.warning else "")
+    return path_of(tool.id) + (f"?replaced={tool.revision - 1}" if tool.revision > 1 else "")
 
 
 async def _status_of(call: PageRequest, tool: Capability) -> ToolStatus:
@@ -93,6 +93,7 @@ async def show_tool(call: PageRequest, status: int = 200, fault: str = "") -> Re
 
 
 async def draw_tool(call: PageRequest, tool: Capability, status: int, **content: object) -> Response:
+    catalog, is_learned = call.core.catalog, tool.source is None and not tool.is_public
     return call.show(
         "tool.html",
         status,
@@ -104,7 +105,8 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
         given=inputs_in(call.form or call.query),
         explained=await call.core.editor.explain(call.workspace_id, tool.id),
         diagram=None if tool.harness.is_workflow else diagram_of(tool.harness),
-        plan=await plan_of(call.core.catalog, call.workspace_id, tool),
+        plan=await plan_of(catalog, call.workspace_id, tool),
+        edited_tool=await catalog.edited_for_same_task(call.workspace_id, tool.harness) if is_learned else None,
         attempt=secrets.token_hex(8),
         **content,
     )
