@@ -2,8 +2,6 @@
 
 from collections.abc import Container
 
-from graphql import GraphQLError, OperationType, get_operation_ast, parse
-
 from capabilities import lexicon
 from capabilities.effects.preferences import sets_a_preference
 from capabilities.effects.request_facts import RequestEffect, RequestFacts, key_of
@@ -123,15 +121,18 @@ def _has_only_graphql(facts: RequestFacts) -> bool:
 
 def _graphql_effect(facts: RequestFacts) -> RequestEffect | None:
     names = {field.where[:-1]: field.text for field in facts.fields if field.name == "operationName"}
+    if not (queries := [field for field in facts.fields if field.name == "query" and "{" in field.text]):
+        return None
+    from graphql import GraphQLError, OperationType, get_operation_ast, parse  # slow to import, and seldom needed
+
     kinds = set()
-    for field in facts.fields:
-        if field.name == "query" and "{" in field.text:
-            try:
-                document = parse(field.text, max_tokens=_MOST_QUERY_TOKENS)
-                operation = get_operation_ast(document, names.get(field.where[:-1]))
-            except (GraphQLError, RecursionError):
-                continue
-            kinds.add(operation and operation.operation)
+    for field in queries:
+        try:
+            document = parse(field.text, max_tokens=_MOST_QUERY_TOKENS)
+            operation = get_operation_ast(document, names.get(field.where[:-1]))
+        except (GraphQLError, RecursionError):
+            continue
+        kinds.add(operation and operation.operation)
     if not kinds:
         return None
     return "read" if kinds == {OperationType.QUERY} else "write"

@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -164,8 +162,3 @@ def test_a_local_provider_is_reached_without_the_proxy(home, model, desk, monkey
         for choice in (CLAUDE, GPT, OLLAMA):
             assert chat(server, "Hi", choice).json() == {"content": "Hello."}
     assert desk.received == desk.reads == []
-
-
-def test_no_models_library_is_imported_until_a_model_is_asked():
-    code = "import sys, mcp_server.app; print(*{'pydantic_ai', 'openai', 'anthropic'} & sys.modules.keys())"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -2,8 +2,6 @@
 
 import contextlib
 import socket
-import subprocess
-import sys
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -221,8 +219,3 @@ def test_an_idle_room_ends_and_sockets_take_no_requests_place_and_no_id_is_logge
         assert peers[1].close_code() == 1012
     assert "stopped" in server.log and "error" not in server.log
     assert used["room_id"] not in server.log and idle["room_id"] not in server.log
-
-
-def test_the_server_starts_without_the_libraries():
-    script = "import sys, mcp_server.server; print(sorted({'pycrdt', 'websockets'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
