@@ -20,7 +20,7 @@ from capabilities.replay.journal import Journal, WriteEffect
 from capabilities.replay.results import result_of
 from capabilities.replay.write_confirmer import ConfirmedWrite, IsAlone, WriteConfirmer
 from capabilities.replay.write_responses import LONGEST_QUOTE, SentWrite, WriteAssessment, assess_write, new_text
-from capabilities.web.messages import Response
+from capabilities.web.messages import Request, Response
 from capabilities.web.page import TEXT_FIELDS, label_of
 from capabilities.web.text import excerpt, same
 from capabilities.web.urls import site_of, without_query
@@ -106,7 +106,7 @@ class WriteSender:
         request = await execution.prepare(write)
         outgoing = execution.session_secrets.outgoing(request)
         effect.state = "dispatched"
-        effect.request = execution.session_secrets.shown(f"{request.method} {without_query(request.url)}")
+        effect.request = execution.session_secrets.shown(self._name_of(write, request))
         try:
             await self._store.record_intent(effect)
         except BaseException:
@@ -135,6 +135,12 @@ class WriteSender:
         # Final, even after a new sign-in: a wrong guess at "rejected" would otherwise cost a duplicate.
         effect.state = "rejected"
         raise assessment.rejection(answer)
+
+    def _name_of(self, write: Operation, request: Request) -> str:
+        """In a browser, `request` only opens the page. The write is what that page may send, and a read's may not."""
+        reads = {permit for each in self._harness.operations if each.effect == "read" for permit in each.permits}
+        own = (permit for permit in write.permits if permit not in reads)
+        return next(own, f"{request.method} {without_query(request.url)}")
 
     def _assess(
         self, write: Operation, answer: Response, landing: Response | None, seen: list[Response]

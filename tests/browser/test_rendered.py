@@ -47,6 +47,7 @@ def test_a_signed_write_is_approved_sent_once_and_read_back(server, market):
     assert (asked["status"], market.wishes) == ("input_required", ["Cobalt"])
     run = server.tool("unbrowse.resume", runId=asked["runId"], answers={"approval": True})
     assert (run["status"], run["via"], market.wishes) == ("succeeded", "rendered", ["Cobalt", "A tin drum"])
+    assert [effect["request"] for effect in run["knownEffects"]] == [f"POST {market.url}/api/signed"]
 
 
 def test_a_blocked_read_tries_the_browser_once_and_a_captcha_is_reported(server, market):
