@@ -183,7 +183,7 @@ def test_the_console_takes_no_form_that_changes_what_others_have_stored(server, 
                 admitted.add(path)
         for path in (f"/runs/{run['runId']}", f"/batches/{batch['batchId']}"):
             assert "only reads" in person.post(path, data=token | {"action": "cancel"}).text
-        assert admitted == {"/tools/{id}", "/runs/{id}", "/batches/{id}"}
+        assert admitted == {"/tools/{id}", "/runs/{id}", "/runs/{id}/again", "/batches/{id}"}
         assert stored(server) == before and desk.received == []
         person.post(f"/tools/{search}", data=token | {"input.q": "Ada"})
         assert reader.rest("GET", f"/runs?capability={search}").json()["runs"][0]["status"] == "succeeded"

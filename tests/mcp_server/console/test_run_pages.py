@@ -52,6 +52,7 @@ def test_a_key_that_only_reads_runs_a_read_again_and_no_write(server, desk):
         answers = [person.post(f"/runs/{run['runId']}/again", data={"csrf": fields["csrf"]}) for run in (read, write)]
     assert [answer.headers["location"].split("/")[-2] for answer in answers] == ["runs", "tools"]
     assert len(server.rest("GET", "/runs").json()["runs"]) == 3 and desk.received == []
+    server.tool("unbrowse.cancel", runId=write["runId"])
 
 
 def test_a_deletion_names_its_record_and_ends_in_words(owner, server, desk):
