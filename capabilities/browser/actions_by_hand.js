@@ -7,16 +7,25 @@
     "textarea, input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button], [type=image], [type=reset])");
   const roleOf = (element) =>
     roles.includes(element.computedRole) ? element.computedRole : isTypedIn(element) ? "textbox" : "generic";
-  const nameOf = (element) => plain(element.computedName) || plain(isTypedIn(element) ? element.placeholder : element.innerText);
+  const isField = (element) => isTypedIn(element) || element.localName === "select";
+  const nameOf = (element) => plain(element.computedName) || plain(isField(element) ? element.placeholder : element.innerText);
+
+  // A run counts all elements with the role and the name, whatever their tags. To work those out is slow, so text goes first.
+  const namesakesOf = (element, role, label) => {
+    const mayShareTheName = (other) => (isField(other) && isField(element)) || other.textContent === element.textContent
+      || [other.textContent, ...[...other.attributes].map((each) => each.value)].some((text) => plain(text) === label);
+    const controls = `a, button, input, select, textarea, [role], [contenteditable], ${CSS.escape(element.localName)}`;
+    return [...element.getRootNode().querySelectorAll(controls)].filter((other) =>
+      mayShareTheName(other) && other.checkVisibility({ visibilityProperty: true }) && roleOf(other) === role && nameOf(other) === label);
+  };
 
   const tell = (action, element, more = {}) => {
-    const role = roleOf(element), label = nameOf(element);
-    const twins = [...element.getRootNode().querySelectorAll(element.localName)].filter((other) =>
-      other.textContent === element.textContent && other.checkVisibility() && roleOf(other) === role && nameOf(other) === label);
+    const role = roleOf(element), label = nameOf(element), twins = namesakesOf(element, role, label);
     const place = twins.length > 1 ? { nth: Math.max(0, twins.indexOf(element)), row: plain(rowText(element)).slice(0, 300) } : {};
     const before = window === top ? plain(document.body?.innerText) : null;
     // For a teacher who names the inputs: what a field without a label is called, and whose row a button is in.
-    const hint = action === "click" ? rowText(element).split(/[\t\n]/).map(plain).find((each) => /\p{L}/u.test(each)) : captionOf(element);
+    const hint = action === "click" ? rowText(element).split(/[\t\n]/).map(plain).find((each) => /\p{L}/u.test(each))
+      : captionOf(element) || element.getAttribute("name");
     typing = action === "fill" ? element : null;
     report(JSON.stringify({ at: Date.now(), action, role, label, url: location.href, before, hint: hint?.slice(0, 300) ?? "", ...place, ...more }));
   };
