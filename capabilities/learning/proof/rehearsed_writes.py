@@ -11,7 +11,12 @@ from capabilities.compiler.sources.kinds.edits.intent import UNSURE_WHETHER_TO_A
 from capabilities.errors import Problem
 from capabilities.harness.model import Harness
 from capabilities.learning.proof.other_inputs import OtherInputs, choose_other_inputs
-from capabilities.learning.proof.request_comparison import Difference, differences, writes_that_it_would_send
+from capabilities.learning.proof.request_comparison import (
+    Difference,
+    differences,
+    inputs_left_out,
+    writes_that_it_would_send,
+)
 from capabilities.learning.proof.trials import TrialRunner
 from capabilities.replay.trials import NOT_ASKED
 from capabilities.web.text import excerpt
@@ -55,9 +60,19 @@ async def rehearse(draft: Draft, trials: TrialRunner) -> tuple[Draft, list[Rehea
             continue
         trials.log.begin(f"Rehearsing the write with {other}")
         try:
-            rehearsed.append(RehearsedWrite(other, plan.visit, await trials.repeat(harness, plan.visit, other.values)))
+            outcome = await trials.repeat(harness, plan.visit, other.values)
         except Problem as problem:
             trials.log.untested(QUESTION, f"The page could not be driven with {other}: {problem.message}")
+            continue
+        shown = [each.request for each in plan.visit.rehearsal.writes]
+        if lacking := inputs_left_out(shown, outcome.writes, plan.inputs, other.values):
+            cause = f"With the actions repeated for {other}, the page's write lacked {', '.join(map(repr, lacking))}."
+            if harness.is_rendered:
+                advice = "Show the task again, and type each input into a field that stays in its place."
+                raise Problem("proof_failed", f"{cause} No tool was kept, since it could lose data. {advice}")
+            trials.log.untested(QUESTION, cause)
+        else:
+            rehearsed.append(RehearsedWrite(other, plan.visit, outcome))
     telling = (each for each in rehearsed if each.inputs.changes_all and each.is_wholly_real)
     if added := tuple(Repetition(each.inputs.values, each.outcome.recording) for each in telling):
         try:

@@ -3,6 +3,9 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
+from capabilities.codecs.tree import as_text
+from capabilities.compiler.lesson import Inputs
+from capabilities.compiler.repetition import InputPlan
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import Phases
 from capabilities.learning.proof.trials import TrialRunner
@@ -11,6 +14,7 @@ from capabilities.recording.plain_exchanges import plain_exchanges
 from capabilities.web.fields import Where, decode, fields_of
 from capabilities.web.messages import Request, Response
 from capabilities.web.soft_navigation import without_client_state
+from capabilities.web.text import contains, same, words
 from capabilities.web.urls import identity, origin_of
 
 Difference = tuple[int, Where]
@@ -78,6 +82,26 @@ def differences(by_tool: Sequence[Request], by_page: Sequence[Request]) -> set[D
             if own.get(where, "" if where in pages else None) != pages.get(where)
         }
     return found
+
+
+def inputs_left_out(
+    shown: Sequence[Request], rehearsed: Sequence[Request], inputs: Mapping[str, InputPlan], given: Inputs
+) -> list[str]:
+    """The inputs that the demonstration's writes had as they were typed, and that a rehearsal's writes lack."""
+    before, now = [_values(each) for each in shown], [_values(each) for each in rehearsed]
+    sent, lacking = [text for values in now for text in values.values()], []
+    for name, plan in inputs.items():
+        example = as_text(plan.example)
+        new_words = set(words(as_text(given.get(name, example)))) - set(words(example))
+        if not new_words or any(contains(text, word) for text in sent for word in new_words):
+            continue
+        fields = zip(before, now, strict=False)
+        in_its_place = [new.get(at, "") for old, new in fields for at, text in old.items() if same(text, example)]
+        # A page may respell a value. It would not respell one that was made up to be like the example.
+        is_like_the_example = plan.is_made_up and given[name] in plan.others
+        if in_its_place and (is_like_the_example or not any(in_its_place)):
+            lacking.append(name)
+    return lacking
 
 
 def _values(request: Request) -> dict[Where, str]:
