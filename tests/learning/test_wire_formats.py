@@ -116,6 +116,7 @@ def test_a_stream_that_the_site_never_closes_is_read_to_its_last_event(server):
 
 def test_the_part_of_a_body_that_came_before_the_page_aborted_is_recorded(server):
     async def lines(word):
+        await asyncio.sleep(1)  # on a busy machine, the recorder needs a moment to ask for the stream
         yield "".join(json.dumps({"name": name}) + "\n" for name in found(word))
         await asyncio.sleep(0.3)
 
