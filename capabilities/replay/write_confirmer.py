@@ -9,7 +9,7 @@ from capabilities.harness.model import Check, Harness, Operation
 from capabilities.harness.phases import Phases, Reads, checks_on, rests_on_a_write, sources_of
 from capabilities.harness.values import slots_in
 from capabilities.replay.check_failures import failure_of
-from capabilities.replay.checks import count_matches, matching_items
+from capabilities.replay.checks import count_matches, matching_items, passes
 from capabilities.replay.execution import Execution
 from capabilities.replay.journal import Journal
 from capabilities.replay.record_fields import record_fields, unintended_changes
@@ -95,15 +95,30 @@ class WriteConfirmer:
                     confirmed = await self._by_name(reads, execution)
                 else:
                     continue
+            except _NotConfirmed as problem:
+                reasons.append(problem.message)
             except Problem as problem:
+                if lacking := self._all_that_is_lacking(reads, execution):
+                    self.has_seen_it, self.why_not = True, f"A read of the site shows it only in part. {lacking}"
+                    return None  # a read that shows less cannot overrule this one
                 failure = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
-                reasons.append(
-                    problem.message if isinstance(problem, _NotConfirmed) else _REASONS.get(problem.code, failure)
-                )
+                reasons.append(_REASONS.get(problem.code, failure))
             else:
                 return await self._with_other_changes(confirmed, reads, execution)
         self.why_not = next(iter(reasons), self.why_not)
         return None
+
+    def _all_that_is_lacking(self, reads: Reads, execution: Execution) -> str:
+        """What the failed checks say, if each of them is about an input and has a message of its own."""
+        plain = (each for each in checks_on(self._harness, *reads) if not each.appears)
+        failed = [
+            check
+            for check in plain
+            if check.source in execution.responses
+            and not passes(check, execution.reader_of(check.source), execution.scope, self._harness.answer)
+        ]
+        is_explained = all(check.message and slots_in(check) for check in failed)
+        return " ".join(check.message or "" for check in failed) if is_explained else ""
 
     async def _with_other_changes(
         self, confirmed: ConfirmedWrite, reads: Reads, execution: Execution

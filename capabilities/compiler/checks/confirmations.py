@@ -10,7 +10,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.compiler.checks.data_shape import is_a_list
 from capabilities.compiler.checks.keyed_reads import longest_input
 from capabilities.compiler.checks.reads_around import ReadsAround, request_key
-from capabilities.compiler.checks.write_checks import checks_showing, expected_in
+from capabilities.compiler.checks.write_checks import checks_showing, expected_in, fields_holding
 from capabilities.compiler.graph.step import Step
 from capabilities.compiler.matching.ids import is_a_slug
 from capabilities.effects.classification import destroys
@@ -94,7 +94,27 @@ def find_confirmations(reads: ReadsAround) -> list[Confirmation]:
         # A search may lag, or stumble over some words, so a list that shows as much stays in reserve.
         lists = (each for each in counted if each.step not in reads.searches and each.is_precise)
         best += [each for each in lists if merit(each)[:2] == merit(counted[0])[:2]][:1]
-    return sorted(best, key=lambda each: not each.was_seen)
+    return sorted((_with_its_form(each, reads) for each in best), key=lambda each: not each.was_seen)
+
+
+def _with_its_form(found: Confirmation, reads: ReadsAround) -> Confirmation:
+    """Also check the fields of the record's form. A page's other text, such as its history, has former values too."""
+    if not (found.was_seen and found.sample and found.sample.is_page) or found.is_removal:
+        return found
+    written, earlier = reads.written, [Reader(each.response) for each in reads.before.values() if each.is_answered]
+    exact = slots_in([each.equals for check in found.checks for each in (check, *check.all_of)])
+    held = [each for each in fields_holding(found.sample, written) if not slots_in(each) <= exact]
+    # A field that had the example's value before the write may be a blank form's default.
+    held = [each for each in held if not any(page.holds(each, reads.scope) for page in earlier)]
+    is_an_edit = found.is_counted and bool(written.inputs.keys() - written.carried)
+    if held and is_an_edit and slots_in(held) == written.carried:
+        return replace(found, checks=[Check(source="read", all_of=tuple(held), appears="changed")])
+    checks = [
+        Check(source="read", css=each.css, equals=each.equals, message=f"The site has another value for {name!r}.")
+        for each in held
+        for name in slots_in(each)
+    ]
+    return replace(found, checks=[*found.checks, *checks])
 
 
 def _is_same_page(before: Step, after: Step) -> bool:

@@ -211,7 +211,7 @@ def _changed_cell(row: LexborNode, old: LexborNode, selectors: Selectors) -> Con
     return None
 
 
-def _in_fields(response: Response, written: Written) -> Iterator[list[Check]]:
+def fields_holding(response: Response, written: Written) -> list[Condition]:
     """A record's page may be its form, filled with what the site has stored."""
     conditions = []
     for name in sorted(written.carried):
@@ -219,6 +219,11 @@ def _in_fields(response: Response, written: Written) -> Iterator[list[Check]]:
             css = by_attribute(":is(input, select, textarea)", "name", key)
             if any(same(label_of(node), as_text(written.inputs[name])) for node in response.css(css)):
                 conditions.append(Condition(css=css, equals=SlotValue(slot=name)))
+    return conditions
+
+
+def _in_fields(response: Response, written: Written) -> Iterator[list[Check]]:
+    conditions = fields_holding(response, written)
     if conditions and slots_in(conditions) == written.carried:
         yield [_check(allOf=conditions, appears="changed")]
 

@@ -233,6 +233,7 @@ def _check_notes(harness: Harness, chain: _WriteChain) -> Iterator[str]:
     if not any(each.is_counted for each in chain.confirmations):
         yield "Only the write's own answer says where to read, so a lost answer ends as outcome_unknown."
     sent = slots_in([value for write in chain.writes for where, value in write.values.items() if where[0] != "path"])
+    sent |= chain.reads.written.carried  # an option's label is sent as its code
     checked = chain.confirmations[0].shown | slots_in(chain.confirmations[0].step.values)
     if unchecked := sorted(sent.intersection(chain.graph.inputs) - checked):
         yield f"{UNCHECKED_NOTE} {', '.join(map(repr, unchecked))}, so that goes unchecked."
