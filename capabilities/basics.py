@@ -112,9 +112,16 @@ class Caller:
         """Whether the key is barred from changing the workspace, as well as any site."""
         return self.policy == "read"
 
+    @property
+    def may_change_logins(self) -> bool:
+        return not (self.only_reads or self.site)
+
+    def controls(self, principal_id: str) -> bool:
+        """A key that only reads may not answer or stop what somebody else began."""
+        return not self.only_reads or principal_id == self.principal_id
+
     def require_control_of(self, principal_id: str) -> None:
-        """Keep a key that only reads from answering or stopping what somebody else began."""
-        if self.only_reads and principal_id != self.principal_id:
+        if not self.controls(principal_id):
             raise only_reads("answer or stop what another key began")
 
     def beyond_its_site(self) -> Problem:

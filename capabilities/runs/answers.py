@@ -200,11 +200,16 @@ def _checked(requirement: Requirement, action: AnswerAction, value: object) -> C
     return CheckedAnswer(requirement, action, value)
 
 
+def may_answer_for(run: Run, requirement: Requirement, caller: Caller) -> bool:
+    """A key that may not write by itself has no say in another key's write."""
+    may_write = run.journal.effects or requirement.about in ("capability", "write")
+    return not (may_write and caller.is_restricted and caller.principal_id != run.principal_id)
+
+
 def _check_authority(run: Run, answer: CheckedAnswer, caller: Caller) -> None:
     if answer.requirement.is_owners and answer.action != "decline" and not caller.is_owner:
         raise Problem("forbidden", f"Only the server's owner can answer this, at {answer.requirement.url}.")
-    may_write = run.journal.effects or answer.requirement.about in ("capability", "write")
-    if may_write and caller.is_restricted and caller.principal_id != run.principal_id:
+    if not may_answer_for(run, answer.requirement, caller):
         raise Problem("forbidden", "This key may not write by itself, so it cannot answer for another key's write.")
 
 

@@ -44,6 +44,12 @@ class Reconciliation(Arguments):
     )
 
 
+def may_declare(caller: Caller, run: Run, outcome: str) -> bool:
+    # To say that its own write has landed cannot make a second one go out.
+    is_harmless = outcome == "landed" and caller.policy == "owner" and caller.principal_id == run.principal_id
+    return is_harmless or not caller.is_restricted
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reconciler:
     ledger: Ledger
@@ -100,9 +106,7 @@ class Reconciler:
             return run
         if step_run_id := run.stopped_at:
             return await self.settle_workflow(run, await self.reconcile(caller, step_run_id, outcome))
-        # To say that its own write has landed cannot make a second one go out.
-        is_harmless = outcome == "landed" and caller.policy == "owner" and caller.principal_id == run.principal_id
-        if outcome and caller.is_restricted and not is_harmless:
+        if outcome and not may_declare(caller, run, outcome):
             page = self.requirement_factory.run_page_url(run.id)
             raise Problem(
                 "forbidden", f"Only the server's owner can declare that, at {page}.", {"interactionUrl": page}

@@ -13,10 +13,9 @@ from capabilities.replay.bindings import AmbiguousBinding
 from capabilities.replay.preview import preview_text
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
+from capabilities.runs.sign_in_links import new_link
 from capabilities.web.text import excerpt
-from vault.tokens import mint
 
-SIGN_IN_PATH = "/sign-in"
 _OWNER_ADVICE = "Only the server's owner can answer, at interactionUrl. Give that address to the user."
 _EXPLANATIONS = {"constant": "Always send this value", "input": "Make it an input of the tool"}
 
@@ -57,7 +56,7 @@ class RequirementFactory:
             login_origin=required.login_origin,
             login_field=required.field,
             options=[{"id": login.ref, "label": login.caption, "value": login.ref} for login in required.logins],
-            url="" if required.kind == "choice" else f"{self.public_url}{SIGN_IN_PATH}/{mint(f'{run_id}.')}",
+            url="" if required.kind == "choice" else new_link(self.public_url, run_id),
         )
 
     def for_capability(self, situation: str, labels: Mapping[str, str]) -> Requirement:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from capabilities.basics import Json, new_id
+from capabilities.basics import Caller, Json, new_id
 from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.model import Slot
 from capabilities.harness.slots import fit, slot_schema
+from capabilities.runs.sign_in_links import run_page_for
 from capabilities.web.text import excerpt
 
 RequirementState = Literal["open", "answered", "declined", "superseded", "expired"]
@@ -68,7 +69,16 @@ class Requirement:
             return {"type": "string", "enum": [option["value"] for option in self.options]}
         return {"type": {"authentication": "null", "verification": "string", "approval": "boolean"}[self.kind]}
 
-    def describe(self) -> Json:
+    def url_for(self, viewer: Caller | None, asker_id: str) -> str:
+        """The address to show. Whoever may not use a sign-in link gets the run's page, for someone who may."""
+        if not self.is_sign_in:
+            return self.url
+        if viewer and (viewer.may_change_logins or (self.kind == "verification" and viewer.principal_id == asker_id)):
+            return self.url
+        return run_page_for(self.url)
+
+    def describe(self, viewer: Caller | None, asker_id: str) -> Json:
+        """`asker_id` is the key whose run or batch this is."""
         if self.is_owners:
             authority = ["owner"]
         elif self.kind == "authentication":
@@ -88,7 +98,7 @@ class Requirement:
             "state": self.state,
             **({"options": self.options} if self.kind == "choice" else {}),
             **({"writes": self.writes} if self.writes else {}),
-            **({"interactionUrl": self.url} if self.url and self.state == "open" else {}),
+            **({"interactionUrl": self.url_for(viewer, asker_id)} if self.url and self.state == "open" else {}),
         }
 
     def check(self, given: object) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from capabilities import __version__
-from capabilities.basics import Json, Parent, new_id, now_ms
+from capabilities.basics import Caller, Json, Parent, new_id, now_ms
 from capabilities.errors import Problem
 from capabilities.harness.selection import select
 from capabilities.registry.capability import Capability
@@ -259,7 +259,8 @@ class Run:
         owner = {"runId": self.id, "workspaceId": self.workspace_id}
         return [{"eventId": f"{self.id}.{event.seq}", **owner, **vars(event)} for event in self.events]
 
-    def describe(self, selection: list[str] | None = None, *, with_events: bool = True) -> Json:
+    def describe(self, viewer: Caller | None, selection: list[str] | None = None, *, with_events: bool = True) -> Json:
+        """Without a viewer, it has nothing that any key of the workspace may not see."""
         evidence = (event for event in self.events if event.type == "OutcomeVerified")
         view: Json = {
             "runId": self.id,
@@ -268,7 +269,7 @@ class Run:
             "status": self.status,
             "phase": _PHASES.get(self.status, "finished"),
             "stateRevision": self.state_revision,
-            "requirements": [each.describe() for each in self.requirements],
+            "requirements": [each.describe(viewer, self.principal_id) for each in self.requirements],
             "result": self.result,
             "error": self.error,
             "knownEffects": [effect.describe() for effect in self.journal.effects],
@@ -301,7 +302,7 @@ class Run:
             view["interactionMode"] = self.request.interaction_mode
         if asked := self.sign_in_requirement:
             view["signIn"] = {
-                "url": asked.url,
+                "url": asked.url_for(viewer, self.principal_id),
                 "requestId": asked.id,
                 "origin": asked.login_origin,
                 "message": asked.reason,

@@ -13,6 +13,7 @@ from capabilities.runs.executor import RunExecutor
 from capabilities.runs.requirements import Requirement
 from capabilities.runs.run import Run
 from capabilities.runs.runner import Runner
+from capabilities.runs.sign_in_links import run_id_in
 from capabilities.runs.states import IN_PROGRESS, UNFINISHED
 from vault.login import REF_PREFIX, Login
 
@@ -72,12 +73,12 @@ class WaitingRuns:
                     await self._ledger.save(run)
 
     async def find_by_link(self, token: str) -> tuple[Run, Requirement]:
-        run = await self._ledger.find_anywhere(token.partition(".")[0])
+        run = await self._ledger.find_anywhere(run_id_in(token))
         requirement = run.sign_in_requirement if run else None
         own = requirement.url.rpartition("/")[2] if requirement else ""
         if not (run and requirement and own and hmac.compare_digest(own.encode(), token.encode())):
             raise Problem("not_found", "This link has been used, or has expired. Run the tool again for a new one.")
-        # This also refuses a revoked key's link. The key's holder sees the link, so it can do no more than the key.
+        # This also refuses a revoked key's link. One that only reads may have seen its link under an earlier policy.
         if await self._permissions.only_reads(run.principal_id) and requirement.kind == "authentication":
             advice = "Save it under Logins in the console, or with `unbrowse login`, and the run goes on."
             cause = f"This run's key only reads, so its link cannot save a login for {requirement.login_origin}."

@@ -16,7 +16,7 @@ from capabilities.cluster import recordings
 from capabilities.cluster.node import ClusterNode
 from capabilities.egress.policy import as_address, normal_host
 from capabilities.errors import Problem, overloaded
-from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from capabilities.runs.sign_in_links import SIGN_IN_PATH
 from mcp_server.auth.audiences import METADATA_PATH, address_as_asked, audience_at, offers_oauth
 from mcp_server.auth.keys import Bearer, Keys
 from mcp_server.auth.request_rate import RequestRate

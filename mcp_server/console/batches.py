@@ -14,6 +14,7 @@ from capabilities.automation.batches.store import StaleBatch
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from mcp_server.console.batch_rows import RowFilter, counts_by_filter, shown_row, stored_statuses
+from mcp_server.console.controls import sign_in_link
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.responses import HEADERS
@@ -84,7 +85,7 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
     # Doubt comes first, since nothing but a person may end it.
     troubled = await rows.page(batch.id, stored_as("outcome_unknown"), -1, _MOST_TROUBLED)
     troubled += await rows.page(batch.id, stored_as("failed"), -1, _MOST_TROUBLED)
-    view = await call.core.batches.view_of(batch)
+    view = await call.core.batches.view_of(call.caller, batch)
     shown = partial(shown_row, selection=batch.options.select, is_workflow=batch.options.is_workflow)
     return call.show(
         "batch.html",
@@ -93,6 +94,7 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
         batch=batch,
         titles=await titles_of(call.core, batch.workspace_id, [batch.capability_id]),
         stage=_stage(batch),
+        sign_in_link=await sign_in_link(call, next(iter(batch.progress.requirements), None), batch.principal_id),
         warning=view.get("warning"),
         counts=counts_by_filter(view["counts"]),
         asking_row=next(iter(await rows.page(batch.id, ["working"], -1, 1)), None),

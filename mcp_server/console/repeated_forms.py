@@ -16,7 +16,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from capabilities.basics import CONSOLE_PATH
-from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from capabilities.runs.sign_in_links import SIGN_IN_PATH
 from mcp_server.auth.tickets import Tickets
 from mcp_server.console.responses import NONCE_FIELD, is_form, render
 from mcp_server.request_bodies import replaying

@@ -10,7 +10,7 @@ from capabilities.accounts.login_requests import LoginRequests
 from capabilities.accounts.requests import NewLogin
 from capabilities.core import Core
 from capabilities.errors import Problem
-from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from capabilities.runs.sign_in_links import SIGN_IN_PATH
 from mcp_server.console.form_fields import parse_form
 from mcp_server.console.responses import form_of, render
 from mcp_server.console.saved_logins import LOGIN_LABELS

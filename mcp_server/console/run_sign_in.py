@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from capabilities.core import Core
 from capabilities.errors import Problem
-from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from capabilities.runs.sign_in_links import SIGN_IN_PATH, run_page_for
 from mcp_server.console.responses import HEADERS, form_of, render
 
 _FIELDS = ("username", "password", "totp", "token", "code")
@@ -33,6 +33,9 @@ async def sign_in(request: Request) -> Response:
     except Problem as problem:
         return _page(422, run=run, asked=asked, fault=problem.message)
     if following := run.sign_in_requirement:
+        # A site's key is given the link for a code, which must not lead it to one that saves a login.
+        if run.allowed_site and (asked.kind, following.kind) == ("verification", "authentication"):
+            return RedirectResponse(run_page_for(following.url), 303, HEADERS)
         return RedirectResponse(following.url.rpartition("/")[2], 303, HEADERS)
     return _page(run=run)
 

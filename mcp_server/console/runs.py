@@ -18,6 +18,7 @@ from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL
+from mcp_server.console.controls import sign_in_link
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.record_tables import list_warnings
 from mcp_server.console.run_outcome import Doubt, ShownResult, doubt_of, shown_result, was_in_doubt, write_state
@@ -66,7 +67,7 @@ def _prefilled(inputs: Json) -> str:
 
 async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Response:
     run, catalog = await run_of(call), call.core.catalog
-    files, names = downloads_in(run.describe(with_events=False)), await _names_in(call, run)
+    files, names = downloads_in(run.describe(call.caller, with_events=False)), await _names_in(call, run)
     harness = await catalog.pinned(*run.pinned_revision) if run.capability_id else None
     is_blocked = run.error and run.error["code"] == "write_blocked"
     return call.show(
@@ -75,6 +76,7 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
         fault=fault,
         run=run,
         names=names,
+        sign_in_link=await sign_in_link(call, run.sign_in_requirement, run.principal_id),
         tool=await catalog.find(run.workspace_id, run.capability_id) if run.capability_id else None,
         prefilled=_prefilled(run.inputs),
         timeline=timeline_of(run, names),

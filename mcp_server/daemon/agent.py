@@ -13,6 +13,7 @@ from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.goals.links import link_new_job
 from capabilities.pages.requests import ScrapeRequest
+from capabilities.runs.run import Run
 from mcp_server.auth.keys import Keys
 from mcp_server.daemon.job_batches import CoreBatches
 from mcp_server.settings import Settings
@@ -27,8 +28,10 @@ _BY_NAME = {tool.name: tool for tool in TOOLS}
 class _McpTools:
     core: Core
     schema_of = staticmethod(definition.schema_of)
-    describe_run = staticmethod(runs.answer_of)
     shorten = staticmethod(answers.shortened)
+
+    def describe_run(self, run: Run, selection: list[str]) -> Json:
+        return runs.answer_of(None, run, selection)  # every key of the workspace can read a job's conversation
 
     def input_schema(self, name: str) -> Json:
         return _BY_NAME[name].input_schema

@@ -58,7 +58,7 @@ async def trigger(call: ApiCall) -> Json:
         "skill": tool.name,
         "body_length": len(await call.request.body()),
         "ignored": [sanitised(name) for name in body if name not in inputs][:100],
-        "run": run.describe(with_events=False),
+        "run": run.describe(call.caller, with_events=False),
     }
 
 

@@ -41,35 +41,35 @@ async def start_batch(call: ApiCall) -> Json:
             raise Problem("invalid_request", "The Idempotency-Key header and idempotencyKey differ. Send one of them.")
         asked = _NewBatch.parse(body | {"idempotencyKey": key})
     batch = await call.core.batches.start(call.caller, asked)
-    return await call.core.batches.describe(call.workspace_id, batch.id, asked.deadline_ms)
+    return await call.core.batches.describe(call.caller, batch.id, asked.deadline_ms)
 
 
 async def list_batches(call: ApiCall) -> Json:
     asked, batches = PageQuery.parse(call.query), call.core.batches
     found = await batches.store.page(call.workspace_id, asked.cursor, asked.limit + 1)
-    shown = [await batches.view_of(batch) for batch in found[: asked.limit]]
+    shown = [await batches.view_of(call.caller, batch) for batch in found[: asked.limit]]
     return {"batches": shown, "nextCursor": shown[-1]["batchId"] if len(found) > asked.limit else None}
 
 
 async def get_batch(call: ApiCall) -> Json:
-    return await call.core.batches.describe(call.workspace_id, call.id, _Wait.parse(call.query).deadline_ms)
+    return await call.core.batches.describe(call.caller, call.id, _Wait.parse(call.query).deadline_ms)
 
 
 async def approve_batch(call: ApiCall) -> Json:
     asked = _Approval.parse(await call.json())
     await call.core.batches.approve(call.caller, call.id, asked.expected_state_revision)
-    return await call.core.batches.describe(call.workspace_id, call.id, asked.deadline_ms)
+    return await call.core.batches.describe(call.caller, call.id, asked.deadline_ms)
 
 
 async def retry_batch(call: ApiCall) -> Json:
     asked = _Wait.parse(await call.json())
     await call.core.batches.retry(call.caller, call.id)
-    return await call.core.batches.describe(call.workspace_id, call.id, asked.deadline_ms)
+    return await call.core.batches.describe(call.caller, call.id, asked.deadline_ms)
 
 
 async def cancel_batch(call: ApiCall) -> Json:
     await call.core.batches.cancel(call.caller, call.id)
-    return await call.core.batches.describe(call.workspace_id, call.id)
+    return await call.core.batches.describe(call.caller, call.id)
 
 
 async def get_batch_rows(call: ApiCall) -> Json | Response:

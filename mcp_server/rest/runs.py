@@ -31,37 +31,39 @@ async def start_and_describe(call: ApiCall, request: RunRequest) -> Json:
             raise Problem("invalid_request", "The Idempotency-Key header and idempotencyKey differ. Send one of them.")
         request = RunRequest.parse(request.model_dump() | {"idempotency_key": key})
     run = await call.core.runner.start(call.caller, request)
-    return with_warning(run.describe(request.select), request, OF_A_RUN)
+    return with_warning(run.describe(call.caller, request.select), request, OF_A_RUN)
 
 
 async def list_runs(call: ApiCall) -> Json:
     shown, has_more = await call.core.run_lister.newest(call.workspace_id, RunPeriodFilter.parse(call.query))
     names = await call.core.run_lister.key_names(call.workspace_id)
-    summaries = [
-        {key: value for key, value in run.describe(with_events=False).items() if key not in ("result", "events")}
-        | {"keyName": names.get(run.principal_id, run.principal_id)}
-        for run in shown
-    ]
+    summaries = []
+    for run in shown:
+        view = run.describe(call.caller, with_events=False)
+        del view["result"], view["events"]
+        summaries.append(view | {"keyName": names.get(run.principal_id, run.principal_id)})
     return {"runs": summaries, "nextCursor": shown[-1].id if has_more else None}
 
 
 async def get_run(call: ApiCall) -> Json:
     query = call.request.query_params
     asked = _RunQuery.parse({"select": query.getlist("select"), "deadlineMs": query.get("deadlineMs")})
-    return (await call.core.runner.get(call.workspace_id, call.id, asked.deadline_ms)).describe(asked.select)
+    run = await call.core.runner.get(call.workspace_id, call.id, asked.deadline_ms)
+    return run.describe(call.caller, asked.select)
 
 
 async def cancel_run(call: ApiCall) -> Json:
-    return (await call.core.waiting_runs.cancel(call.caller, call.id)).describe()
+    return (await call.core.waiting_runs.cancel(call.caller, call.id)).describe(call.caller)
 
 
 async def respond(call: ApiCall) -> Json:
-    return (await call.core.waiting_runs.respond(call.caller, call.id, Answers.parse(await call.json()))).describe()
+    run = await call.core.waiting_runs.respond(call.caller, call.id, Answers.parse(await call.json()))
+    return run.describe(call.caller)
 
 
 async def reconcile(call: ApiCall) -> Json:
     outcome = Reconciliation.parse(await call.json()).outcome
-    return (await call.core.reconciler.reconcile(call.caller, call.id, outcome)).describe()
+    return (await call.core.reconciler.reconcile(call.caller, call.id, outcome)).describe(call.caller)
 
 
 async def get_usage(call: ApiCall) -> Json:

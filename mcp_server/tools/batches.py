@@ -49,7 +49,7 @@ async def batch(core: Core, caller: Caller, request: BatchArguments) -> Json:
     batches, workspace_id = core.batches, caller.workspace_id
     if request.action == "list":
         found = await batches.store.page(workspace_id, None, _MOST_LISTED)
-        return shortened({"batches": [_in_brief(await batches.view_of(each)) for each in found]})
+        return shortened({"batches": [_in_brief(await batches.view_of(caller, each)) for each in found]})
     batch_id = request.batch_id or (await batches.start(caller, request)).id
     if request.action == "approve":
         await batches.approve(caller, batch_id, request.expected_state_revision)
@@ -58,7 +58,7 @@ async def batch(core: Core, caller: Caller, request: BatchArguments) -> Json:
     elif request.action == "cancel":
         await batches.cancel(caller, batch_id)
     stopped = await batches.store.wait_for_stop(workspace_id, batch_id, request.deadline_ms / 1000)
-    answer = _in_brief(await batches.view_of(stopped))
+    answer = _in_brief(await batches.view_of(caller, stopped))
     if problems := await batches.rows.page(batch_id, stored_as("failed", "outcome_unknown"), -1, _MOST_PROBLEMS):
         answer["firstProblems"] = list(map(_problem_of, problems))
     if stopped.status != "working" and request.format:

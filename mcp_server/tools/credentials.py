@@ -9,7 +9,7 @@ from capabilities.accounts.requests import WantedLogin
 from capabilities.basics import Arguments, Caller, Json
 from capabilities.core import Core
 from capabilities.errors import Problem
-from capabilities.runs.requirement_factory import SIGN_IN_PATH
+from capabilities.runs.sign_in_links import SIGN_IN_PATH
 from capabilities.runs.sign_in_lookup import run_that_asked
 from capabilities.web.urls import as_site, is_web_url, origin_of, site_of
 from mcp_server.tools.answers import LARGEST_ANSWER, items_within

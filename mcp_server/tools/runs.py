@@ -46,8 +46,8 @@ def _brief_requirement(requirement: Json) -> Json:
     return {key: value for key, value in requirement.items() if key != "writes"}
 
 
-def answer_of(run: Run, selection: list[str], *, is_whole: bool = False) -> Json:
-    view = run.describe(selection, with_events=False)
+def answer_of(viewer: Caller | None, run: Run, selection: list[str], *, is_whole: bool = False) -> Json:
+    view = run.describe(viewer, selection, with_events=False)
     view["requirements"] = [_brief_requirement(each) for each in view["requirements"]]
     if run.has_outputs and run.status == "succeeded" and run.request.capability and not is_whole:
         view = {key: value for key, value in view.items() if key not in _BOOKKEEPING}
@@ -55,25 +55,25 @@ def answer_of(run: Run, selection: list[str], *, is_whole: bool = False) -> Json
 
 
 async def start(core: Core, caller: Caller, request: RunRequest) -> Json:
-    return answer_of(await core.runner.start(caller, request), request.select)
+    return answer_of(caller, await core.runner.start(caller, request), request.select)
 
 
 async def inspect(core: Core, caller: Caller, request: InspectArguments) -> Json:
-    return answer_of(await core.runner.get(caller.workspace_id, request.run_id), request.select, is_whole=True)
+    return answer_of(caller, await core.runner.get(caller.workspace_id, request.run_id), request.select, is_whole=True)
 
 
 async def cancel(core: Core, caller: Caller, request: RunIdArguments) -> Json:
-    return answer_of(await core.waiting_runs.cancel(caller, request.run_id), [])
+    return answer_of(caller, await core.waiting_runs.cancel(caller, request.run_id), [])
 
 
 async def resume(core: Core, caller: Caller, request: ResumeArguments) -> Json:
     if request.idempotency_key and is_repeat(await core.runner.get(caller.workspace_id, request.run_id), request):
-        return answer_of(await core.runner.get(caller.workspace_id, request.run_id, _WAIT_MS), request.select)
-    return answer_of(await core.waiting_runs.respond(caller, request.run_id, request), request.select)
+        return answer_of(caller, await core.runner.get(caller.workspace_id, request.run_id, _WAIT_MS), request.select)
+    return answer_of(caller, await core.waiting_runs.respond(caller, request.run_id, request), request.select)
 
 
 async def reconcile(core: Core, caller: Caller, request: ReconcileArguments) -> Json:
-    return answer_of(await core.reconciler.reconcile(caller, request.run_id, request.outcome), [])
+    return answer_of(caller, await core.reconciler.reconcile(caller, request.run_id, request.outcome), [])
 
 
 async def call_capability(core: Core, caller: Caller, capability: Capability, arguments: Json) -> Json:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from capabilities.basics import Approver, Json, new_id, now_ms
+from capabilities.basics import Approver, Caller, Json, new_id, now_ms
 from capabilities.runs.requirements import Requirement
 
 BatchStatus = Literal["input_required", "working", "finished", "cancelled"]
@@ -62,14 +62,14 @@ class Batch:
     def move_to(self, status: BatchStatus, *requirements: Requirement) -> None:
         self.status, self.progress.requirements = status, list(requirements)
 
-    def describe(self, counts: Json) -> Json:
+    def describe(self, viewer: Caller, counts: Json) -> Json:
         optional = {"dryRun": self.options.is_dry_run, "warning": self.options.warning}
         return {
             "batchId": self.id,
             "capabilityId": self.capability_id,
             "status": self.status,
             "stateRevision": self.state_revision,
-            "requirements": [each.describe() for each in self.progress.requirements],
+            "requirements": [each.describe(viewer, self.principal_id) for each in self.progress.requirements],
             "counts": counts,
             "createdAt": self.created_at,
             **{name: value for name, value in optional.items() if value},

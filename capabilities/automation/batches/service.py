@@ -62,12 +62,13 @@ class Batches:
 
         return await asyncio.shield(store_and_start())
 
-    async def describe(self, workspace_id: str, batch_id: str, deadline_ms: int = 0) -> Json:
+    async def describe(self, caller: Caller, batch_id: str, deadline_ms: int = 0) -> Json:
         """Describe a batch, after waiting up to the deadline for it to end or to ask something."""
-        return await self.view_of(await self.store.wait_for_stop(workspace_id, batch_id, deadline_ms / 1000))
+        batch = await self.store.wait_for_stop(caller.workspace_id, batch_id, deadline_ms / 1000)
+        return await self.view_of(caller, batch)
 
-    async def view_of(self, batch: Batch) -> Json:
-        view = batch.describe(counts := await self.rows.counts(batch.id))
+    async def view_of(self, caller: Caller, batch: Batch) -> Json:
+        view = batch.describe(caller, counts := await self.rows.counts(batch.id))
         if counts["skipped"] and batch.options.key and (differing := await self.rows.count_in_conflict(batch.id)):
             warning = f"Skipped for the key, though other values differ: {counted(differing, 'row')}. See the report."
             view["warning"] = f"{view.get('warning', '')} {warning}".strip()

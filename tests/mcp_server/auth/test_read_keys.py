@@ -156,8 +156,10 @@ def test_its_task_makes_no_tool_and_starts_no_job(agent, model, desk):
     assert (again["status"], again["capabilityId"]) == ("succeeded", made["capabilityId"])
 
 
-def test_its_runs_link_saves_no_login_but_the_run_goes_on_once_another_has(server, reader, desk):
+def test_its_earlier_link_saves_no_login_but_the_run_goes_on_once_another_has(server, desk):
+    reader = server.with_policy("ask")
     run = reader.run(server.add(desk.url, signIn={"origin": desk.url}))
+    server.operator.rest("POST", f"/operator/keys/{reader.key_id}/policy", json={"policy": "read"})
     refused = HTTP.post(run["signIn"]["url"], data={"username": "mallory", "password": LOGIN["password"]})
     assert "only reads" in refused.text and server.rest("GET", "/logins").json()["logins"] == []
     server.rest("POST", "/logins", json=LOGIN | {"origin": desk.url})
