@@ -113,8 +113,17 @@ class Caller:
         return self.policy == "read"
 
     @property
+    def may_write(self) -> bool:
+        """Whether the key can begin a write without a grant."""
+        return self.policy not in ("deny", "read")
+
+    @property
     def may_change_logins(self) -> bool:
         return not (self.only_reads or self.site)
+
+    def may_act_for(self, principal_id: str) -> bool:
+        """A restricted key has no say in what another key may write."""
+        return not self.is_restricted or principal_id == self.principal_id
 
     def controls(self, principal_id: str) -> bool:
         """A key that only reads may not answer or stop what somebody else began."""

@@ -201,9 +201,8 @@ def _checked(requirement: Requirement, action: AnswerAction, value: object) -> C
 
 
 def may_answer_for(run: Run, requirement: Requirement, caller: Caller) -> bool:
-    """A key that may not write by itself has no say in another key's write."""
     may_write = run.journal.effects or requirement.about in ("capability", "write")
-    return not (may_write and caller.is_restricted and caller.principal_id != run.principal_id)
+    return not may_write or caller.may_act_for(run.principal_id)
 
 
 def _check_authority(run: Run, answer: CheckedAnswer, caller: Caller) -> None:

@@ -14,7 +14,7 @@ from capabilities.automation.batches.store import StaleBatch
 from capabilities.basics import Arguments, Json
 from capabilities.errors import Problem
 from mcp_server.console.batch_rows import RowFilter, counts_by_filter, shown_row, stored_statuses
-from mcp_server.console.controls import sign_in_link
+from mcp_server.console.controls import batch_actions, sign_in_link
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
 from mcp_server.console.responses import HEADERS
@@ -94,6 +94,7 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
         batch=batch,
         titles=await titles_of(call.core, batch.workspace_id, [batch.capability_id]),
         stage=_stage(batch),
+        actions=batch_actions(call.caller, batch),
         sign_in_link=await sign_in_link(call, next(iter(batch.progress.requirements), None), batch.principal_id),
         warning=view.get("warning"),
         counts=counts_by_filter(view["counts"]),

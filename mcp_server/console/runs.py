@@ -18,7 +18,7 @@ from capabilities.runs.reconciler import Reconciliation
 from capabilities.runs.request import RunRequest
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL
-from mcp_server.console.controls import sign_in_link
+from mcp_server.console.controls import run_actions, sign_in_link
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.record_tables import list_warnings
 from mcp_server.console.run_outcome import Doubt, ShownResult, doubt_of, shown_result, was_in_doubt, write_state
@@ -76,6 +76,7 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
         fault=fault,
         run=run,
         names=names,
+        actions=run_actions(call.caller, run),
         sign_in_link=await sign_in_link(call, run.sign_in_requirement, run.principal_id),
         tool=await catalog.find(run.workspace_id, run.capability_id) if run.capability_id else None,
         prefilled=_prefilled(run.inputs),

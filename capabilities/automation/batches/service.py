@@ -117,7 +117,7 @@ class Batches:
 
     async def _for_an_answer(self, caller: Caller, batch_id: str) -> Batch:
         batch = await self.store.get(caller.workspace_id, batch_id)
-        if caller.is_restricted and caller.principal_id != batch.principal_id:
+        if not caller.may_act_for(batch.principal_id):
             raise Problem("forbidden", "This key may not write by itself, so it cannot answer for another key's batch.")
         if job_id := batch.options.job_id:
             advice = "Resume the job, or give the batch's report as a new batch's file."

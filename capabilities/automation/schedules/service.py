@@ -159,7 +159,7 @@ class Schedules:
 
     async def _for_a_change(self, caller: Caller, schedule_id: str) -> Schedule:
         schedule = await self.store.get(caller.workspace_id, schedule_id)
-        if caller.is_restricted and caller.principal_id != schedule.principal_id:
+        if not caller.may_act_for(schedule.principal_id):
             raise Problem("forbidden", "This key may not write by itself, so it cannot act on another key's schedule.")
         return schedule
 
