@@ -21,6 +21,7 @@ from capabilities.replay.preview import preview_text
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 NONCE_FIELD = "once"
 STATIC = Mount(f"{CONSOLE_PATH}/static", StaticFiles(directory=Path(__file__).with_name("static")))
+_LONGEST_LINE = 60
 _CONTENT_POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -40,6 +41,11 @@ def duration(ms: float | None) -> str:
     return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
 
 
+def _is_long_text(value: object) -> bool:
+    """Whether it needs a textarea. A field of one line drops line breaks, and hides most of a paragraph."""
+    return isinstance(value, str) and (len(value) > _LONGEST_LINE or "\n" in value or "\r" in value)
+
+
 _LOADER = ChoiceLoader([PackageLoader("mcp_server.console"), PackageLoader("mcp_server.daemon")])
 _TEMPLATES = Environment(loader=_LOADER, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 _TEMPLATES.globals |= {
@@ -56,6 +62,7 @@ _TEMPLATES.filters |= {
     "segment": partial(quote, safe=":"),
     "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
 }
+_TEMPLATES.tests["long_text"] = _is_long_text
 
 
 def render(template: str, status: int = 200, *, leads_elsewhere: bool = False, **content: object) -> Response:

@@ -3,14 +3,12 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 
-from capabilities.basics import Json
 from capabilities.browser.owner_approval import HeldWrite
-from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.replay.record_lists import SKIP_ITEMS
 from capabilities.runs.answers import Answers
@@ -29,7 +27,6 @@ from mcp_server.downloads import downloads_in
 
 RUN_WAIT_MS = 1000
 """After this, the run's page is shown, and follows it."""
-_LONGEST_QUERY = 7000  # a proxy may refuse a longer line
 _REPEATED_OPTIONS = {"max_items", "format", "account_refs", "allowed_destinations", "timeout_ms"}
 
 
@@ -59,12 +56,6 @@ async def _doubt_in(call: PageRequest, run: Run) -> Doubt | None:
     return doubt_of(step_run if step_run and step_run.status == run.status else run)
 
 
-def _prefilled(inputs: Json) -> str:
-    """A query that fills a tool's form. It is empty if the inputs are too long for an address."""
-    query = urlencode({f"input.{name}": as_text(value) for name, value in inputs.items()}, errors="replace")
-    return query if len(query) <= _LONGEST_QUERY else ""
-
-
 async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Response:
     run, catalog = await run_of(call), call.core.catalog
     files, names = downloads_in(run.describe(call.caller, with_events=False)), await _names_in(call, run)
@@ -79,7 +70,6 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
         actions=run_actions(call.caller, run),
         sign_in_link=await sign_in_link(call, run.sign_in_requirement, run.principal_id),
         tool=await catalog.find(run.workspace_id, run.capability_id) if run.capability_id else None,
-        prefilled=_prefilled(run.inputs),
         timeline=timeline_of(run, names),
         stage=None if run.status in FINAL else _stage(run),
         files=files,
@@ -97,7 +87,7 @@ async def repeat(call: PageRequest, run: Run) -> Response:
     """Repeat a read. A write is begun on its tool's page, where its inputs can be checked first."""
     tool = await call.core.catalog.get(run.workspace_id, run.capability_id or "")
     if tool.harness.changes_a_site:
-        return call.go_to(f"/tools/{quote(tool.id, safe=':')}?{_prefilled(run.inputs)}")
+        return call.go_to(f"/tools/{quote(tool.id, safe=':')}?again={run.id}")
     repeated = run.request.model_dump(include=_REPEATED_OPTIONS, exclude_unset=True)
     inputs = run.inputs
     if call.form.get("page") == "next":

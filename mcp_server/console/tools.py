@@ -9,6 +9,7 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 from capabilities.basics import Json
+from capabilities.codecs.tree import as_text
 from capabilities.errors import Problem
 from capabilities.harness.slots import check_inputs, input_schema
 from capabilities.registry.capability import Capability, without_lineage
@@ -40,7 +41,9 @@ class ToolStatus:
 
     @property
     def health(self) -> str:
-        return "not_judged" if self.hints["health"] == "untested" and self.unplotted else str(self.hints["health"])
+        if self.hints["health"] != "untested":
+            return str(self.hints["health"])
+        return "not_judged" if self.unplotted else "not_run_yet"  # "untested" would seem to deny its proof
 
 
 def path_of(capability_id: str) -> str:
@@ -102,7 +105,7 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
         notes=without_lineage(tool.notes, tool.revision),
         endpoint=call.public_url + mcp_path(tool.site),
         schema=input_schema(tool.harness.inputs),
-        given=inputs_in(call.form or call.query),
+        given=await _inputs_to_show(call),
         explained=await call.core.editor.explain(call.workspace_id, tool.id),
         diagram=None if tool.harness.is_workflow else diagram_of(tool.harness),
         plan=await plan_of(catalog, call.workspace_id, tool),
@@ -114,6 +117,14 @@ async def draw_tool(call: PageRequest, tool: Capability, status: int, **content:
 
 def inputs_in(fields: Mapping[str, str]) -> dict[str, str]:
     return {name.removeprefix(_INPUT_PREFIX): text for name, text in fields.items() if name.startswith(_INPUT_PREFIX)}
+
+
+async def _inputs_to_show(call: PageRequest) -> dict[str, str]:
+    """What was typed, or what a link gives. "Run again" names its run, whose inputs may be too long for an address."""
+    if not call.form and (run_id := call.query.get("again")):
+        run = await call.core.ledger.get(call.workspace_id, run_id)
+        return {name: as_text(value) for name, value in run.inputs.items()}
+    return inputs_in(call.form or call.query)
 
 
 async def try_tool(call: PageRequest) -> Response:

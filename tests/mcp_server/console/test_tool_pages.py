@@ -171,6 +171,8 @@ def test_deleting_names_all_that_needs_the_tool(owner, server, desk, shop):
 
 def test_runs_that_found_nothing_are_runs(owner, server, shop):
     product = shop.product_tool(server)
+    owner.goto(f"{server.console}/tools/{product}")
+    expect(owner.locator("h1 .badge")).to_have_text("not run yet")
     assert server.run(product, {"sku": "none"})["error"]["code"] == "not_found"
     for path in ("", f"/tools/{product}"):
         owner.goto(server.console + path)
