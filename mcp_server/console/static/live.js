@@ -2,7 +2,7 @@
 import { forwardKeys, forwardPointer } from "./live_input.js";
 import { lessonForm } from "./lesson_form.js";
 
-const NARROW = 700, DESKTOP = { width: 1280, height: 800 }, FRAME_MS = 60, RETRY_MS = 2000;
+const NARROW = 700, STRIP = 32, DESKTOP = { width: 1280, height: 800 }, FRAME_MS = 60, RETRY_MS = 2000;
 const root = document.querySelector("[data-live]");
 const parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((each) => [each.dataset.part, each]));
 const lesson = lessonForm(root.querySelector("[data-lesson-form]"), parts.stage);
@@ -121,12 +121,18 @@ async function drawn(answer) {
   return answer;
 }
 
+// Down to the bar of buttons. A strip stays free, on which a swipe scrolls the console.
+function roomBelowToolbar() {
+  const bar = document.querySelector(".live > form > .actions");
+  return innerHeight - (parts.stage.getBoundingClientRect().top + scrollY) - (bar?.offsetHeight ?? 0) - STRIP;
+}
+
 // A phone gets the page at its own size. Anything wider gets the layout that tools in a browser will meet.
 function fitToStage() {
   let sentWidth;
   new ResizeObserver(() => {
     const width = Math.max(280, parts.stage.clientWidth);
-    const size = width < NARROW ? { width, height: Math.round(Math.min(900, Math.max(300, innerHeight * 0.65))) } : DESKTOP;
+    const size = width < NARROW ? { width, height: Math.round(Math.min(900, Math.max(300, roomBelowToolbar()))) } : DESKTOP;
     if (size.width !== sentWidth) send({ type: "resize", ...size });
     sentWidth = size.width;
   }).observe(parts.stage);

@@ -135,6 +135,7 @@ def test_a_write_is_taught_behind_a_login_whose_password_goes_to_the_vault_alone
     owner.get_by_label("It changes the site").check()
     press(owner, "Learn")
     tool = saved_tool(owner)
+    expect(owner.locator("textarea[name='input.item']")).to_be_visible()
     assert len(kiosk.orders) == 2
     kiosk.sessions.clear()
     run = server.with_policy("allow").run(tool, {"item": "Sugar\nbowl", "size": "Huge"})
@@ -186,6 +187,44 @@ def test_a_waiting_run_goes_on_once_a_person_has_passed_the_captcha_on_a_phone(b
     assert server.rest("GET", f"/runs/{run['runId']}").json()["status"] == "succeeded"
     (login,) = server.rest("GET", "/logins").json()["logins"]
     assert (login["fields"], login["sessions"]) == (["username", "password"], [kiosk.url])
+
+
+@pytest.mark.parametrize(("path", "button"), [("/logins/by-hand", "I am signed in"), ("/teach", "Learn")])
+def test_on_a_phone_the_whole_picture_and_the_button_that_ends_the_step_are_in_sight(
+    owner, server, kiosk, path, button
+):
+    owner.set_viewport_size({"width": 390, "height": 780})
+    owner.goto(server.console + path)
+    owner.get_by_label("Address").fill(kiosk.url)
+    press(owner, "Open the browser")
+    owner.wait_for_url("**/live/*")
+    place(owner, 0, widths=range(330, 391))
+    ending = owner.get_by_role("button", name=button, exact=True)
+    expect(ending).to_be_in_viewport(ratio=1)
+    picture = owner.locator("canvas").bounding_box()
+    assert picture["y"] + picture["height"] < ending.bounding_box()["y"]
+
+
+def test_a_refused_address_comes_with_the_command_that_allows_it(owner, kiosk):
+    address = kiosk.url.replace("http://127.0.0.1", "localhost")
+    visit(owner, "Teach")
+    owner.get_by_label("Address").fill(address)
+    press(owner, "Open the browser")
+    expect(owner.get_by_role("alert")).to_contain_text(f"unbrowse allow {address}")
+
+
+def test_a_lesson_says_that_its_list_goes_on(owner, library):
+    open_browser(owner, f"{library.url}/paged?q=Silent")
+    arrives_at(owner, "?q=Silent")
+    owner.get_by_label("It only reads").check()
+    press(owner, "Add an input")
+    owner.get_by_label("Input's name").fill("query")
+    owner.get_by_label("Value that you used").fill("Silent")
+    press(owner, "Learn")
+    shows(owner, "The site has more records than these")
+    with owner.expect_navigation():
+        press(owner, "Try")
+    shows(owner, "The site has more records than these")
 
 
 def test_a_read_that_met_a_captcha_is_repeated_once_a_person_has_passed_it(owner, server, kiosk):
