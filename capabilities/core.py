@@ -14,6 +14,7 @@ from capabilities.accounts.sign_in.coordinator import SignInCoordinator
 from capabilities.accounts.vault import Vault
 from capabilities.automation.batches.intake import BatchIntake
 from capabilities.automation.batches.service import Batches
+from capabilities.automation.deleted_tools import DeletedToolSweeper
 from capabilities.automation.projections import PROJECTIONS
 from capabilities.automation.schedules.service import Schedules
 from capabilities.automation.services import Services
@@ -445,6 +446,7 @@ def _build_automation(
     runs.ledger.listeners.append(StepFollower(services).on_stop)
     batches = Batches(services, runs.engine, BatchIntake(services, storage.files, isolated, options.max_runs))
     runs.maintenance.also_prune.append(batches.store.prune)
+    registry.catalog.deletion_listeners.append(DeletedToolSweeper(runs.ledger, batches).sweep)
     goals = GoalStore(storage.database, access.vault)
     return _AutomationParts(
         batches=batches,

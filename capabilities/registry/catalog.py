@@ -71,6 +71,8 @@ class Catalog:
     def __init__(self, node: ClusterNode) -> None:
         self.listeners: list[Callable[[str], Awaitable[None]]] = []
         """Each is told the id of a workspace whose tool list has changed, or PUBLIC if any may have."""
+        self.deletion_listeners: list[Callable[[], Awaitable[None]]] = []
+        """Each is called after a tool has been deleted, on the node that deleted it."""
         self._node = node
         self._database = node.database
         self._cache: dict[tuple[str, str], Capability] = {}
@@ -201,8 +203,14 @@ class Catalog:
             if not found.is_public:
                 erase(connection, workspace_id, found.id)
 
-        await self.change(change, PUBLIC if found.published_as else workspace_id)
+        await self.delete(change, PUBLIC if found.published_as else workspace_id)
         return found.id
+
+    async def delete(self, change: Callable[[Connection], None], workspace_id: str) -> None:
+        """Make a change that erases a tool."""
+        await self.change(change, workspace_id)
+        for listener in self.deletion_listeners:
+            await listener()
 
     async def change(self, change: Callable[[Connection], T], workspace_id: str | None) -> T:
         """Make any change to these tables. With a workspace, its tool list is announced as changed."""

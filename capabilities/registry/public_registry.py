@@ -75,7 +75,7 @@ class PublicRegistry:
             connection.execute(original.values(published_as=None))
             erase(connection, PUBLIC, public_id)
 
-        await self.catalog.change(change, PUBLIC)
+        await self.catalog.delete(change, PUBLIC)
         return public_id
 
     async def stock(self, files: Mapping[str, str]) -> None:

@@ -93,6 +93,7 @@ async def show_batch(call: PageRequest, status: int = 200, fault: str = "") -> R
         fault=fault,
         batch=batch,
         titles=await titles_of(call.core, batch.workspace_id, [batch.capability_id]),
+        has_tool=await call.core.catalog.find(batch.workspace_id, batch.capability_id) is not None,
         stage=_stage(batch),
         actions=batch_actions(call.caller, batch),
         sign_in_link=await sign_in_link(call, next(iter(batch.progress.requirements), None), batch.principal_id),

@@ -84,6 +84,15 @@ def test_forgetting_a_tool_withdraws_its_copy(server, published):
     assert server.in_new_workspace().rest("GET", f"/capabilities/{copy['id']}").status_code == 404
 
 
+@pytest.mark.parametrize("path", ["", "/publish"])
+def test_a_run_that_waits_ends_with_the_copy(server, published, path):
+    (tool, copy), other = published, server.in_new_workspace()
+    run = other.run(copy["id"])
+    assert run["status"] == "input_required"
+    server.rest("DELETE", f"/learned/{tool}{path}")
+    assert desk_tasks.ending(desk_tasks.now(other, run)) == ("cancelled", "no_capability")
+
+
 def test_a_copy_must_pass_with_inputs_that_the_lesson_did_not_have(server, gazette):
     slots, url = {"id": {"example": "100"}}, f"{gazette.url}/articles"
     tool = server.add(url, metadata={"site": gazette.host}, slots=slots, operation={"path": [{"slot": "id"}]})

@@ -1,11 +1,15 @@
 """The pages of runs and schedules, in Chromium."""
 
+import json
 import re
 
+import pytest
+import yaml
 from patchright.sync_api import expect
 
 from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press, shows, visit
 from tests.support import desk_tasks, teacher
+from tests.support.automation import start_batch
 from tests.support.desk_tasks import ending, now, teach
 from tests.support.hars import entry, har
 from tests.support.visitors import Visitor
@@ -66,6 +70,59 @@ def test_a_deletion_names_its_record_and_ends_in_words(owner, server, desk):
     visit(owner, "Run again")
     expect(owner.locator("[name='input.ticket']")).to_have_value("Door sticks")
     assert len(desk.received) == 1
+
+
+def noting_tool(server, desk, example):
+    tool = teach(server, desk, desk_tasks.add_note)
+    harness = yaml.safe_load(server.tool("unbrowse_manage", capability=tool, action="export")["harness"])
+    harness["slots"]["text"]["example"] = example
+    assert "error" not in server.tool("unbrowse_manage", capability=tool, action="update", harness=json.dumps(harness))
+    return tool
+
+
+@pytest.mark.parametrize("example", ["Call back\non Monday", "Call back " * 10])
+def test_an_input_that_was_taught_with_a_paragraph_takes_several_lines(owner, server, desk, example):
+    owner.goto(f"{server.console}/tools/{noting_tool(server, desk, example)}")
+    expect(owner.locator("input[name='input.customer']")).to_be_visible()
+    expect(owner.locator("textarea[name='input.text']")).to_have_value("")
+    open_run(owner, server, server.run(owner.url.rpartition("/")[2], {"customer": "Ada Quill"}))
+    owner.get_by_label("text").press_sequentially("One\nTwo")
+    press(owner, "Continue")
+    press(owner, "Approve")
+    shows(owner, "The outcome was checked")
+    assert desk.notes[-1]["body"] == "One\nTwo"
+
+
+def test_line_breaks_survive_running_a_write_again(owner, server, desk):
+    text = "\nDear Ada,\n\n" + "Grüße,\n" * 500  # too long for an address
+    run = server.run(teach(server, desk, desk_tasks.add_note), {"customer": "Ada Quill", "text": text})
+    open_run(owner, server, run)
+    press(owner, "Decline")
+    visit(owner, "Run again")
+    press(owner, "Run")
+    press(owner, "Approve")
+    expect(owner.locator("h1 .badge")).to_have_text("succeeded")
+    assert desk.notes[-1]["body"] == text
+
+
+def test_deleting_a_tool_leaves_only_its_doubts_waiting(tab, server, desk):
+    tool, note = teach(server, desk, desk_tasks.add_note), {"customer": "Ada Quill", "text": "Call back"}
+    waiting, batch = server.run(tool, note), start_batch(server, tool, [note | {"text": "A row"}])
+    desk.fault = lambda request: "before_502"
+    in_doubt = server.with_policy("allow").run(tool, note | {"text": "Lost"})
+    server.rest("DELETE", f"/learned/{tool}")
+    tab.goto(server.rest("POST", "/console/links").json()["url"])
+    open_run(tab, server, waiting)
+    shows(tab, "The tool was deleted while this run waited")
+    tab.goto(f"{server.console}/batches/{batch['batchId']}")
+    shows(tab, "Its tool has been deleted")
+    expect(tab.get_by_role("button", name="Retry")).to_have_count(0)
+    visit(tab, "Runs")
+    expect(tab.locator(".waiting b")).to_have_text(["Did it land?"])
+    visit(tab, "Did it land?")
+    press(tab, "It did not land")
+    expect(tab.locator("h1 .badge")).to_have_text("failed")
+    assert ending(now(server, in_doubt)) == ("failed", "not_landed")
 
 
 def test_a_doubt_is_explained_read_again_and_settled_only_once_confirmed(owner, server, desk):
