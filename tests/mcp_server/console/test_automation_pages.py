@@ -146,7 +146,7 @@ def test_a_batch_that_pauses_or_needs_a_login_says_so(person, trusted, desk, not
     assert tally(stopped(trusted, paused)) == ("finished", {"failed": 6})
     tool = trusted.add(desk.url, "account", signIn={"origin": desk.url})
     asking = start_batch(trusted, tool, [{}])
-    (link,) = found(person.get(path_of(asking)), ".waiting a")
+    (link,) = found(person.get(path_of(asking)), ".waiting a.primary")
     assert link.attrs["href"] == asking["requirements"][0]["interactionUrl"]
     listed = [
         each.attrs["href"] for each in found(person.get("/runs"), ".waiting a") if "a batch of account" in each.text()
