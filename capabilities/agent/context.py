@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from capabilities.agent import held_writes
 from capabilities.agent.attempts import Attempt
@@ -29,9 +28,11 @@ class JobContext:
     notices: list[str] = field(default_factory=list)
     """What the server has decided during this step, for the model to read."""
 
-    @cached_property
+    @property
     def is_for_a_change(self) -> bool:
-        return ParsedQuery(self.job.request.task).plainly_changes_a_site
+        return (
+            self.job.progress.is_said_to_ask_for_a_change or ParsedQuery(self.job.request.task).plainly_changes_a_site
+        )
 
     @property
     def attempts(self) -> list[Attempt]:

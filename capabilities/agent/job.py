@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints
 
 from capabilities.accounts.requests import AccountRefs
+from capabilities.agent import cautions
 from capabilities.agent.arguments import ModelArguments
 from capabilities.agent.attempts import Attempt
 from capabilities.agent.held_writes import MOST_HELD, HeldJobWrite
@@ -84,6 +85,8 @@ class JobProgress:
     is_already_so: bool = False
     """The task asks for records only if they are missing, and a checked read has shown them."""
     files: list[Json] = field(default_factory=list)
+    is_said_to_ask_for_a_change: bool = False
+    """The model has said so of the task. It cannot take that back, once it has found the change hard to make."""
 
     @classmethod
     def from_record(cls, record: Json) -> Self:
@@ -119,6 +122,13 @@ class Job:
     def run_ids(self) -> list[str]:
         return [attempt.run_id for attempt in self.progress.attempts if attempt.run_id]
 
+    @property
+    def caution(self) -> str:
+        """What to show with its answer. A job that is not complete says in its summary what is wrong."""
+        if self.status != "complete":
+            return ""
+        return cautions.caution(self.progress.attempts, is_already_so=self.progress.is_already_so)
+
     def describe(self) -> Json:
         request, progress = self.request, self.progress
         return {
@@ -131,6 +141,7 @@ class Job:
             "started_at": self.started_at,
             "finished_at": self.finished_at,
             "summary": self.summary,
+            "caution": self.caution or None,
             "steps": progress.steps,
             "tokens": progress.tokens,
             "learned": progress.learned,

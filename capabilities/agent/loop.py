@@ -128,10 +128,8 @@ class AgentLoop:
             return [verdict.conclude(job, cause, left or [job.request.task[:300]])]
         if left:
             return [verdict.conclude(job, f"Not all of the task is done. The model said: {last_words}", left)]
-        events: list[Json] = []
-        if caveat := verdict.caveat(job):
-            events.append({"type": "system", "content": caveat})
-        return [*events, verdict.conclude(job, last_words, [])]
+        ending = verdict.conclude(job, last_words, [])
+        return [{"type": "system", "content": job.caution}, ending] if job.caution else [ending]
 
     async def _ask_model(self) -> None:
         await self._context.caller()  # a revoked key spends no more tokens

@@ -7,7 +7,7 @@ job's sites are fixed. Whatever a job leaves is marked as a site's, whether or n
 import logging
 from collections.abc import Sequence
 
-from capabilities.agent import destinations, verdict
+from capabilities.agent import destinations
 from capabilities.agent.attempts import Attempt
 from capabilities.agent.context import JobContext
 from capabilities.agent.job import Job
@@ -98,8 +98,8 @@ def _episode(job: Job) -> list[str]:
     for its_lines in (failed, worked):
         lines += list(dict.fromkeys(its_lines))[:_MOST_ATTEMPTS]
     # Before the claim, so that a text which is cut short cannot keep the one without the other.
-    if job.status == "complete" and (caveat := verdict.caveat(job)):
-        lines.append(f"Caution: {caveat}")
+    if job.caution:
+        lines.append(f"Caution: {job.caution}")
     return [*lines, f"Ended {job.status}: {job.summary}"]
 
 

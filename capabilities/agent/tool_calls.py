@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
+from pydantic.alias_generators import to_snake
+
 from capabilities.agent import destinations, existing_records, known_tools, mending, page_tools, recall
 from capabilities.agent.attempts import Attempt, AttemptState
 from capabilities.agent.batch_tools import BatchTools
@@ -9,6 +11,7 @@ from capabilities.agent.browser_tools import BrowserTools
 from capabilities.agent.context import JobContext, KeyRevoked
 from capabilities.agent.run_tools import RunTools
 from capabilities.agent.tools import (
+    ASKS_FOR_A_CHANGE,
     BatchCall,
     GiveUpCall,
     InspectCall,
@@ -65,7 +68,7 @@ class ToolCallHandler:
                 raise Problem("not_found", f"There is no such tool. The tools are {', '.join(self._handlers)}.")
             if arguments is None:
                 raise Problem("invalid_request", "The arguments are not a JSON object.")
-            return await self._handlers[name](arguments)
+            return await self._handlers[name](self._take_declaration(arguments))
         except (KeyRevoked, StoreUnavailable):
             raise
         except Problem as problem:
@@ -79,6 +82,14 @@ class ToolCallHandler:
                     Attempt("visit", state, f"Call {name[:80]}", why=excerpt(problem.message, 300))
                 )
             return {"error": problem.to_json()}
+
+    def _take_declaration(self, arguments: Json) -> Json:
+        """Note what the model says of the task, and return the call's own arguments."""
+        own = dict(arguments)
+        for name in (ASKS_FOR_A_CHANGE, to_snake(ASKS_FOR_A_CHANGE)):
+            if str(own.pop(name, "")).lower() == "true":  # small models give it as a text
+                self._context.job.progress.is_said_to_ask_for_a_change = True
+        return own
 
     async def catch_up(self) -> None:
         """Bring the job's attempts up to date with the server's records."""

@@ -39,29 +39,12 @@ def left_undone(job: Job) -> list[str]:
     by_kind = Counter(attempt.kind for attempt in done if attempt.writes)
     # A lesson and the browser's writes that it confirms are the same changes.
     writes = by_kind["run"] + max(by_kind["lesson"], by_kind["page_write"])
-    if writes < ParsedQuery(job.request.task).fewest_writes:
+    if writes < max(ParsedQuery(job.request.task).fewest_writes, int(progress.is_said_to_ask_for_a_change)):
         cause = "more than one change, and one write" if writes else "a change, and no write"
         return [f"{task}: it asks for {cause} is confirmed."]
     if not done and sites_in(job.request.task):
         return [f"{task}: it names a site, and none was read."]
     return [f"The task names {excerpt(value)}, and no step has used it." for value in progress.unmet]
-
-
-def caveat(job: Job) -> str:
-    """A warning for a complete job that is not all checked."""
-    done = [attempt for attempt in job.progress.attempts if attempt.state == "done"]
-    if any(attempt.is_declared for attempt in done):
-        return "A write counts as landed on the caller's word. No read has shown it."
-    if unchecked := [attempt.why for attempt in done if attempt.kind == "lesson" and attempt.why]:
-        return " ".join(dict.fromkeys(unchecked))
-    unneeded = [attempt for attempt in job.progress.attempts if attempt.state == "unneeded" and attempt.writes]
-    if unneeded:
-        return "Not needed: " + " ".join(f"{attempt.what}: {attempt.why}" for attempt in unneeded)[:2000]
-    if job.progress.is_already_so:
-        return "Nothing was written: a read shows that what the task names is there."
-    if any(attempt.kind != "visit" for attempt in done):
-        return ""
-    return "No tool was run or learned: the answer is the model's " + ("reading of a page." if done else "word alone.")
 
 
 def conclude(job: Job, summary: str, left: list[str]) -> Json:

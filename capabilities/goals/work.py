@@ -1,13 +1,13 @@
 """How the jobs, runs, batches and schedules of a goal stand. It is read from their own rows each time, never copied."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Select, func, select
 
-from capabilities.agent import verdict
-from capabilities.agent.job import Job, JobProgress, JobRequest
+from capabilities.agent import cautions
+from capabilities.agent.job import JobProgress
 from capabilities.automation.batches.rows import shown_as
 from capabilities.automation.samples import counted
 from capabilities.store.tables import batch_rows, batches, jobs, runs, schedules
@@ -39,14 +39,16 @@ DELETED = LinkedWork("deleted")
 
 
 def _jobs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:
-    query = select(*jobs.c["id", "workspace_id", "principal_id", "status", "request", "progress"])
+    query = select(*jobs.c["id", "status", "request", "progress"])
     found = {}
     for row in connection.execute(query.where(jobs.c.id.in_(ids))):
-        caveat = ""
+        work = LinkedWork(row.status, row.request["task"][:200])
         if row.status == "complete":
-            request, progress = JobRequest.model_validate(row.request), JobProgress.from_record(row.progress)
-            caveat = verdict.caveat(Job(row.workspace_id, row.principal_id, request, progress=progress))
-        found[row.id] = LinkedWork(row.status, row.request["task"][:200], detail=caveat, has_caveat=bool(caveat))
+            progress = JobProgress.from_record(row.progress)
+            caution = cautions.caution(progress.attempts, is_already_so=progress.is_already_so)
+            caveat = cautions.caveat(progress.attempts, is_already_so=progress.is_already_so)
+            work = replace(work, detail=caution, has_caveat=bool(caveat))
+        found[row.id] = work
     return found
 
 

@@ -128,7 +128,7 @@ def resume(
 def cancel(job_id: str, as_json: bool) -> None:
     """Stop a job. What it has sent is not undone."""
     job = connect().cancel_job(job_id)
-    report(job, f"{job['status']}: {job['summary']}", as_json)
+    report(job, f"{job['status']}: {job['summary']} {job['caution'] or ''}".strip(), as_json)
 
 
 COMMANDS = [agent, jobs]

@@ -25,7 +25,7 @@ def _as_task(job: Job) -> Json:
     return {
         "id": ACP_PREFIX + job.id,
         "status": "pending" if job.status == "queued" else job.status,
-        "summary": job.summary or meanwhile,
+        "summary": f"{job.summary}\n\n{job.caution}" if job.caution else job.summary or meanwhile,
         "files_modified": [],
         "steps_completed": job.progress.steps,
     }

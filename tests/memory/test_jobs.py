@@ -7,11 +7,11 @@ import pytest
 from starlette.responses import HTMLResponse
 
 from tests.memory.test_memory import ORDER, PASSWORD, add, aged, get, marks, post, restore
-from tests.support.jobs import record_of, resume, start, work
+from tests.support.jobs import NO_WRITE, record_of, resume, start, work
 from tests.support.models import Reply, call
 from tests.support.servers import hosting, unbrowse, wait_until
 
-UNCHECKED = "Caution: No tool was run or learned: the answer is the model's word alone."
+UNCHECKED = f"Caution: {NO_WRITE} No tool was run or learned: the answer is the model's word alone."
 
 
 @pytest.fixture

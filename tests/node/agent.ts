@@ -22,7 +22,7 @@ assert.equal((await ub.listJobs()).length, 1);
 
 const task = await ub.startAcpTask("Say so");
 await ub.waitForJob(task.id);
-assert.equal((await ub.getAcpTask(task.id)).summary, "Done.");
+assert.match((await ub.getAcpTask(task.id)).summary, /^Done\.\n\nNo write was sent/);
 assert.equal((await ub.triggerWebhook("stock")).run.status, "succeeded");
 const room = await ub.openRoom();
 assert.deepEqual([await ub.listRooms(), await ub.roomPeers(room.room_id)], [[room], []]);

@@ -9,6 +9,8 @@ from tests.support.hars import entry, har
 from tests.support.models import call
 from tests.support.servers import HTTP
 
+NO_WRITE = "No write was sent, so this job changed nothing."
+
 
 @dataclass
 class Followed:

@@ -583,6 +583,7 @@ class AgentJob(TypedDict):
     started_at: int
     finished_at: int | None
     summary: str | None
+    caution: str | None
     steps: int
     tokens: int
     learned: list[str]

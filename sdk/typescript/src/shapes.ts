@@ -546,6 +546,7 @@ export interface AgentJob {
   started_at: number;
   finished_at: number | null;
   summary: string | null;
+  caution: string | null;
   steps: number;
   tokens: number;
   learned: string[];

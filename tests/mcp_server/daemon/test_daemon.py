@@ -123,7 +123,7 @@ def test_an_acp_task_is_a_job_in_full_auto(agent, model):
     follow(agent, task["id"])
     assert agent.http("GET", f"/acp/v1/tasks/{task['id']}").json() == task | {
         "status": "complete",
-        "summary": "Looked.",
+        "summary": f"Looked.\n\n{record_of(agent, task['id'])['caution']}",
     }
     assert record_of(agent, task["id"])["approval"] == "full-auto" and '{"colour":"teal"}' in model.seen[0].said[0]
 
