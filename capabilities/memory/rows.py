@@ -105,13 +105,18 @@ def open_facts(connection: Connection, topic: str | None) -> list[Memory]:
 
 
 def _close_older_facts(connection: Connection, topic: str) -> None:
+    """A pin passes to the fact that takes over. Whoever may replace a fact may also pin its replacement."""
     facts = open_facts(connection, topic)
+    pinned = {each.id for each in facts if each.pinned}
     for place, older in enumerate(facts, 1):
         later = (facts[each] for each in range(place, len(facts)))
         if not (newer := next((each for each in later if _may_change(each, older)), None)):
             continue
         connection.execute(update(memories).filter_by(id=older.id).values(valid_to=newer.created_at, pinned=False))
         connection.execute(delete(memory_terms).filter_by(memory_id=older.id))
+        if older.id in pinned:
+            pinned.add(newer.id)
+            connection.execute(update(memories).filter_by(id=newer.id).values(pinned=True))
 
 
 def note_use(connection: Connection, ids: Collection[str], repeats: int = 0) -> None:

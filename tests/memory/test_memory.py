@@ -358,3 +358,15 @@ def test_meaning_finds_what_words_do_not_also_after_a_restore_and_the_move_to_po
     with unbrowse(home, database_url=target, vault_key=(home / "vault.key").read_text(), **model) as moved:
         assert get(moved, "export") == before and get(moved, "stats")["embedding_dim"] == 384
         assert recalled(moved, question) == recalled(moved, "RS256")[:2] == [note, "Ask Bo"]
+
+
+def test_a_facts_new_value_takes_over_its_pin_unless_the_caller_could_not_pin_it(server):
+    def pinned_after(caller, value):
+        post(caller, "fact", subject="Budget", predicate="limit", object=value)
+        return post(server, "context", query="Say hello")["l0_identity"]
+
+    post(server, "pin", id=post(server, "fact", subject="Budget", predicate="limit", object="500")["id"])
+    assert pinned_after(server, "300") == "Budget limit 300"
+    assert pinned_after(server.with_policy("deny"), "9000") == "Budget limit 300"
+    assert [each["content"] for each in get(server, "export")["memories"] if each["pinned"]] == ["Budget limit 300"]
+    assert pinned_after(server, "200") == "Budget limit 200"
