@@ -55,8 +55,9 @@ class AgentLoop:
             raise
         except Problem as problem:
             ending = [verdict.abort(self._job, problem.message)]
-        await recall.leave_episode(context.services.memories, self._job)  # first, so that the next job finds it
-        await context.save(*transcript.results_for_unanswered(self._messages), *ending)
+        # First, so that the next job finds it.
+        warnings = await recall.leave_episode(context.services.memories, self._job)
+        await context.save(*transcript.results_for_unanswered(self._messages), *warnings, *ending)
 
     async def _begin(self) -> None:
         context, was_interrupted = self._context, self._job.status == "running"

@@ -80,13 +80,15 @@ async def remember(context: JobContext, call: RememberCall) -> Json:
     return {"id": stored.id, "masked": stored.is_masked}
 
 
-async def leave_episode(memories: Memories, job: Job) -> None:
-    """A job ends as it would have, even if its episode cannot be kept."""
+async def leave_episode(memories: Memories, job: Job) -> list[Json]:
+    """A job ends as it would have, even if its episode cannot be kept. Return the event that says so, if any."""
     caller = Caller(job.workspace_id, job.principal_id, job_id=job.id)
     try:
         await memories.add_episode(caller, _episode(job), _wing_of(job))
     except Problem as problem:
         log.warning("The job left no episode. %s", problem.message, extra={"jobId": job.id})
+        return [{"type": "system", "content": f"The job left no episode. {problem.message}"}]
+    return []
 
 
 def _episode(job: Job) -> list[str]:

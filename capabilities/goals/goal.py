@@ -102,13 +102,25 @@ class Goal:
         return self.status in ("done", "abandoned")
 
     @property
+    def texts(self) -> set[str]:
+        return {self.title, self.statement, self.workspace, *self.success_criteria, *self.tags} - {""}
+
+    @property
     def is_masked(self) -> bool:
-        return any(MASK in each for each in (self.title, self.statement, *self.success_criteria, *self.tags))
+        return any(MASK in each for each in self.texts)
 
     def masked(self, mask: SecretMask) -> Self:
-        criteria, tags = list(map(mask, self.success_criteria)), list(map(mask, self.tags))
+        plan = self.current_plan
+        if plan:
+            plan = plan | {"steps": [step | {"description": mask(step["description"])} for step in plan["steps"]]}
         return replace(
-            self, title=mask(self.title), statement=mask(self.statement), success_criteria=criteria, tags=tags
+            self,
+            title=mask(self.title),
+            statement=mask(self.statement),
+            workspace=mask.redact(self.workspace),  # callers find goals by it, so it may look like a credential
+            success_criteria=list(map(mask, self.success_criteria)),
+            tags=list(map(mask, self.tags)),
+            current_plan=plan,
         )
 
     def asks_the_same_as(self, other: "Goal") -> bool:

@@ -1,8 +1,9 @@
 """A goal's links: to work of its own workspace, and notes."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import Connection, Select, delete, insert, select, update
 
@@ -20,6 +21,7 @@ from capabilities.store.tables import goal_links, goal_pins, goals
 from vault.redaction import MASK
 
 _IS_TO_WORK = goal_links.c.kind.in_(TABLE_OF)
+_LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,19 @@ class GoalLink:
     def noun(self) -> str:
         return "job" if self.kind == "session" else self.kind
 
+    def masked(self, mask: SecretMask) -> Self:
+        link = replace(self, note=self.note and mask(self.note), sub_goal=mask(self.sub_goal))
+        if not (work := self.work):
+            return replace(link, target_id=mask(self.target_id))
+        if not mask.is_complete:  # a task, unlike a note, was not masked on its way in
+            return replace(link, work=replace(work, title="", detail=""))
+        # It is cut last, since half of a secret would not be known.
+        return replace(link, work=replace(work, title=mask(work.title)[:_LONGEST_TITLE], detail=mask(work.detail)))
+
     def describe(self) -> Json:
         fields = {name: getattr(self, name) for name in goal_links.c.keys()}  # noqa: SIM118
-        fields["masked"] = MASK in f"{self.target_id} {self.note}"
         work = self.work
+        fields["masked"] = MASK in f"{self.target_id} {self.note} {work.title if work else ''}"
         return fields | ({"status": work.status, "title": work.title, "detail": work.detail} if work else {})
 
 
@@ -77,7 +88,8 @@ class GoalLinks:
         kind, target_id, table = wanted.kind, wanted.target_id, TABLE_OF.get(wanted.kind)
         if not target_id and not (kind == "note" and wanted.note):
             raise Problem("invalid_request", "Give a target_id, or for a note its text.")
-        mask = await SecretMask.open(self.vault, goal.workspace_id)
+        has_new_text = bool(wanted.note) or table is None
+        mask = await (SecretMask.open if has_new_text else SecretMask.for_stored_text)(self.vault, goal.workspace_id)
         note = mask(wanted.note)
 
         def change(connection: Connection) -> str:
@@ -131,6 +143,8 @@ class GoalLinks:
             if each.capability_id and not each.title:
                 tool = await self.catalog.find(goal.workspace_id, each.capability_id)
                 work[target_id] = replace(each, title=tool.harness.metadata.title if tool else each.capability_id)
-        return [
+        links = [
             replace(link, work=work.get(link.target_id, DELETED)) if link.kind in TABLE_OF else link for link in links
         ]
+        mask = await SecretMask.for_stored_text(self.vault, goal.workspace_id)
+        return await asyncio.to_thread(lambda: [link.masked(mask) for link in links])

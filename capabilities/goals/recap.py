@@ -45,15 +45,15 @@ def _urgency(link: GoalLink) -> int:
 
 
 async def _line(link: GoalLink, agent: JobRunner, mask: SecretMask) -> str:
-    """Each text is masked before it is cut, since half of a secret would not be known."""
+    """The link is masked already. A job's answer is masked before it is cut, or half of a secret could stay."""
     if not (work := link.work):
-        return f"{link.noun.capitalize()}, not checked: {excerpt(mask(link.note or link.target_id), 200)}"
-    place = f", of the sub-goal {excerpt(mask(link.sub_goal))}" if link.sub_goal else ""
-    name = excerpt(mask(work.title or link.target_id))
+        return f"{link.noun.capitalize()}, not checked: {excerpt(link.note or link.target_id, 200)}"
+    place = f", of the sub-goal {excerpt(link.sub_goal)}" if link.sub_goal else ""
+    name = excerpt(work.title or link.target_id)
     line = f"{link.noun.capitalize()} {name}{place}: {work.status.replace('_', ' ')}"
     # An unfinished job's summary is not repeated, since it may be the model's claim of success.
     if link.noun == "job" and work.status == "complete" and (job := await agent.store.find(link.target_id)):
-        return f"{line}. It answered {excerpt(mask(job.summary or ''), 200)}. {mask(work.detail)}".strip()
+        return f"{line}. It answered {excerpt(mask(job.summary or ''), 200)}. {work.detail}".strip()
     return f"{line} ({work.detail})." if work.detail else f"{line}."
 
 

@@ -69,14 +69,14 @@ def _admitted(goal: Goal, mask: SecretMask) -> Goal:
     return masked
 
 
-def _edited(goal: Goal, changes: object, mask: SecretMask) -> Goal:
+def _edited(goal: Goal, changes: object) -> Goal:
     """An absent field stays, and null clears."""
     if not isinstance(changes, dict):
         raise Problem("invalid_request", "Send a JSON object with the fields to change.")
     fields = goal.editable | {to_snake(name[:80]): value for name, value in changes.items()}
     if fields["status"] is None:
         raise Problem("invalid_request", "status: it cannot be cleared. Give active, paused, done or abandoned.")
-    edited = _admitted(replace(goal, **NewGoal.parse(fields).model_dump()), mask)
+    edited = replace(goal, **NewGoal.parse(fields).model_dump())
     return edited if edited.asks_the_same_as(goal) else replace(edited, current_plan=None)
 
 
@@ -96,6 +96,11 @@ class GoalStore:
         """For what is stored, and again for what a model is sent, since a login may have been saved in between."""
         return await SecretMask.open(self.vault, goal.workspace_id)
 
+    async def _read(self, workspace_id: str, read: Callable[[Connection], list[Goal]]) -> list[Goal]:
+        """Goals as they are shown: masked again, since a login may have been saved after them."""
+        mask = await SecretMask.for_stored_text(self.vault, workspace_id)
+        return await self.database.read(lambda connection: [goal.masked(mask) for goal in read(connection)])
+
     async def job_request(self, goal: Goal, wanted: GoalJobRequest) -> JobRequest:
         return goal.masked(await self.mask_of(goal)).job_request(wanted)
 
@@ -114,24 +119,29 @@ class GoalStore:
         return goal
 
     async def get(self, workspace_id: str, goal_id: str) -> Goal:
-        return await self.database.read(lambda connection: require_goal(connection, workspace_id, goal_id))
+        (goal,) = await self._read(workspace_id, lambda connection: [require_goal(connection, workspace_id, goal_id)])
+        return goal
 
     async def edit(self, goal: Goal, changes: object) -> Goal:
-        mask = await self.mask_of(goal)
-        return await self._replace(goal, lambda stored: _edited(stored, changes, mask))
+        """A change that brings no new text needs no vault."""
+        has_new_text = not _edited(goal, changes).texts <= goal.texts
+        mask = await (SecretMask.open if has_new_text else SecretMask.for_stored_text)(self.vault, goal.workspace_id)
+        return await self._replace(goal, mask, lambda stored: _admitted(_edited(stored, changes), mask))
 
     async def set_plan(self, goal: Goal, plan: Json) -> Goal:
+        mask = await self.mask_of(goal)
+
         def with_plan(stored: Goal) -> Goal:
             if not stored.asks_the_same_as(goal):
                 message = f"The goal {excerpt(stored.title)} was changed while the model planned. Ask again."
                 raise Problem("stale_revision", message)
-            return replace(stored, current_plan=plan)
+            return replace(stored, current_plan=plan).masked(mask)
 
-        return await self._replace(goal, with_plan)
+        return await self._replace(goal, mask, with_plan)
 
-    async def _replace(self, goal: Goal, edit: Callable[[Goal], Goal]) -> Goal:
+    async def _replace(self, goal: Goal, mask: SecretMask, edit: Callable[[Goal], Goal]) -> Goal:
         def change(connection: Connection) -> Goal:
-            stored = require_goal(connection, goal.workspace_id, goal.id)
+            stored = require_goal(connection, goal.workspace_id, goal.id).masked(mask)
             edited = replace(edit(stored), updated_at=now_ms())
             _check_title(connection, edited)
             _check_parent(connection, edited)
@@ -163,29 +173,31 @@ class GoalStore:
             ids = [row.id for row in rows if not wanted.tag or wanted.tag in row.tags][wanted.offset :][: wanted.limit]
             return _load(connection, _GOALS.where(goals.c.id.in_(ids)).order_by(*_LATEST_FIRST))
 
-        return await self.database.read(read)
+        return await self._read(workspace_id, read)
 
     async def served_by(self, workspace_id: str, target_id: str) -> list[Goal]:
         linked = select(goal_links.c.goal_id).filter_by(target_id=target_id)
         query = _GOALS.filter_by(workspace_id=workspace_id).where(goals.c.id.in_(linked)).order_by(goals.c.id)
-        return await self.database.read(lambda connection: _load(connection, query))
+        return await self._read(workspace_id, lambda connection: _load(connection, query))
 
     async def tree(self, root: Goal, depth: int) -> Json:
         """The goal and `depth` levels under it, each level oldest first."""
         query = _GOALS.filter_by(workspace_id=root.workspace_id).order_by(goals.c.id)
+        mask = await SecretMask.for_stored_text(self.vault, root.workspace_id)
 
         def read(connection: Connection) -> Json:
             children, level = defaultdict[str, list[Goal]](list), [root]
             for _ in range(depth + 1):  # the last level is only counted
                 level = _load(connection, query.where(goals.c.parent_goal_id.in_([each.id for each in level])))
                 for each in level:
-                    children[each.parent_goal_id].append(each)
+                    children[each.parent_goal_id].append(each.masked(mask))
             return _branch(root, children, depth)
 
         return await self.database.read(read)
 
     async def pin(self, workspace_id: str, label: str, goal_id: str) -> GoalPin:
         place, now = {"workspace_id": workspace_id, "label": label}, now_ms()
+        mask = await SecretMask.for_stored_text(self.vault, workspace_id)
 
         def change(connection: Connection) -> GoalPin:
             goal = require_goal(connection, workspace_id, goal_id)
@@ -193,7 +205,7 @@ class GoalStore:
                 raise Problem("invalid_request", f"This goal is {goal.status}. Make it active before you pin it.")
             connection.execute(delete(goal_pins).filter_by(**place))
             connection.execute(insert(goal_pins).values(goal_id=goal_id, pinned_at=now, **place))
-            return GoalPin(goal, now)
+            return GoalPin(goal.masked(mask), now)
 
         return await self.database.write(change, workspace_id)
 
@@ -208,7 +220,7 @@ class GoalStore:
             return None
         fields = dict(row)
         pinned_at = fields.pop("pinned_at")
-        return GoalPin(Goal(**fields), pinned_at)
+        return GoalPin(Goal(**fields).masked(await SecretMask.for_stored_text(self.vault, workspace_id)), pinned_at)
 
     async def pinned_ids(self, workspace_id: str) -> set[str]:
         """Under any label."""

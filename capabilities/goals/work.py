@@ -42,7 +42,7 @@ def _jobs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:
     query = select(*jobs.c["id", "status", "request", "progress"])
     found = {}
     for row in connection.execute(query.where(jobs.c.id.in_(ids))):
-        work = LinkedWork(row.status, row.request["task"][:200])
+        work = LinkedWork(row.status, row.request["task"])
         if row.status == "complete":
             progress = JobProgress.from_record(row.progress)
             caution = cautions.caution(progress.attempts, is_already_so=progress.is_already_so)
@@ -57,7 +57,7 @@ def _runs(connection: Connection, ids: Select[Any]) -> dict[str, LinkedWork]:
     found = {}
     for row in connection.execute(query):
         asked = row.request.get("task") or row.request.get("target_url") or ""
-        found[row.id] = LinkedWork(row.status, "" if row.capability_id else asked[:200], row.capability_id)
+        found[row.id] = LinkedWork(row.status, "" if row.capability_id else asked, row.capability_id)
     return found
 
 

@@ -54,6 +54,7 @@ def backup(given: Path, with_key: bool, as_json: bool) -> None:
 @json_flag
 def restore(file: Path, as_json: bool) -> None:
     """Put a backup in place of the data, which is moved aside. The server must be stopped."""
+    from capabilities.memory.masking import IF_THE_KEY_IS_LOST, SHUT_VAULT
     from mcp_server import backups
 
     with _local_settings() as settings:
@@ -63,6 +64,7 @@ def restore(file: Path, as_json: bool) -> None:
         lines.append(f"The earlier data is in {done.earlier_data}. Keys that were revoked since the backup work again.")
     if not done.opens_vault:
         lines.append(f"The logins stay shut until their key is in {settings.key_source.file} or UNBROWSE_VAULT_KEY.")
+        lines.append(f"{SHUT_VAULT} Jobs leave no episodes. {IF_THE_KEY_IS_LOST}")
     if writes := ", ".join(done.unfinished_writes):
         lines.append(
             f"These writes were open, and may have landed since. None will be sent now. Look at the site: {writes}"

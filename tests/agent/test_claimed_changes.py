@@ -36,7 +36,7 @@ def test_each_call_that_work_can_begin_with_asks_about_the_task_and_english_is_c
 
 def test_a_confirmed_write_completes_it_with_no_caution(agent, model, desk):
     tool = desk_tasks.teach(agent, desk, desk_tasks.new_ticket)
-    model.script(call("plan", steps=[], taskAsksForAChange=True), run(tool, title="Dach"), "Angelegt.")
+    model.script(call("plan", steps=[], taskAsksForAChange=True), run(tool, title="Dach", priority="High"), "Angelegt.")
     record = record_of(agent, work(agent, "Lege ein Ticket an", approval="auto-edit").id)
     assert (record["status"], record["caution"]) == ("complete", None), record
 

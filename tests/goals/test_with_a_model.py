@@ -8,6 +8,8 @@ from capabilities.goals.planning import steps_in
 from tests.support.goals import add_goal, goal_of, link, links_of, pin, post
 from tests.support.jobs import follow, record_of, work
 from tests.support.models import Refusal, Reply, call
+from tests.support.servers import unbrowse
+from vault.redaction import MASK
 
 
 def targets(server, goal_id):
@@ -113,3 +115,45 @@ def test_a_goal_keeps_no_secret_and_sends_none_to_the_model(agent, model):
         if action == "start":
             follow(agent, answer["session_id"])
         assert "Goal: Earlier" in str(model.seen[-1].said) and "Lantern" not in str(model.seen[-1].said)
+
+
+def test_no_view_of_a_goal_shows_a_saved_secret(agent, model):
+    secret = "orchard Lantern 71"
+    top = add_goal(agent, "Top")
+    goal_id = add_goal(agent, f"Use {secret}", statement=secret, workspace=secret, parent_goal_id=top)
+    link(agent, goal_id, "recap", secret, note=secret)
+    model.script(f"1. Type {secret}")
+    post(agent, goal_id, "plan")
+    agent.rest("POST", "/logins", json={"origin": "https://shop.test", "username": "ada", "password": secret})
+    for task in (f"Sign in with {secret}", f"{'x' * 188} {secret}"):  # the second is cut within the secret
+        work(agent, task, goal_id=goal_id)
+    paths = ["/v1/goals", "/v1/goals/current", f"/v1/goals/{goal_id}", f"/v1/goals/{top}/tree", "/watch/goals"]
+    answers, reader = [pin(agent, goal_id)], agent.with_policy("read")
+    answers += [reader.http("GET", path) for path in (*paths, f"/watch/goals/{goal_id}")]
+    answers += [post(agent, top, "recap"), post(agent, goal_id, "plan")]
+    assert [(each.status_code, "orchard" in each.text) for each in answers] == [(200, False)] * len(answers)
+    assert links_of(agent, goal_id)[1]["title"] == f"Sign in with {MASK}"
+
+
+def test_without_the_vaults_key_only_new_text_is_refused_and_the_way_out_is_said(home, model):
+    model.script("Hello.")
+    with unbrowse(home, **model.settings()) as server:
+        login = {"origin": "https://shop.test", "username": "ada", "password": "orchard Lantern 71"}
+        server.rest("POST", "/logins", json=login)
+        goal_id = add_goal(server, tags=["q1", "q2"])
+    (home / "vault.key").unlink()
+    with unbrowse(home, **model.settings()) as server:
+        job = work(server, "Say orchard Lantern 71")
+        assert job.ending["type"] == "complete" and "The job left no episode. While the vault is shut" in job.told
+        assert link(server, goal_id, "job", job.id)["title"] == ""
+        paused = server.http("PATCH", f"/v1/goals/{goal_id}", json={"status": "paused", "tags": ["q2"]})
+        assert (paused.status_code, paused.json()["status"]) == (200, "paused")
+        for refused in (
+            server.http("PATCH", f"/v1/goals/{goal_id}", json={"statement": "New"}),
+            server.http("POST", "/v1/goals", json={"title": "New"}),
+            post(server, goal_id, "link", kind="note", note="New"),
+            server.http("POST", "/memory/add", json={"content": "New"}),
+        ):
+            assert refused.status_code == 503 and "take no new text" in refused.text and "vault remove" in refused.text
+        assert server.cli("vault", "remove", login["origin"]).returncode == 0
+        add_goal(server, "New")

@@ -77,7 +77,8 @@ def test_a_restore_loses_nothing_and_says_when_the_key_is_missing(home, tmp_path
     assert command(home, "restore", made["file"]).returncode == 0
     assert next(home.glob("before-*/unbrowse.db")).read_bytes() == whole
     bare = tmp_path / "bare"
-    assert "stay shut" in command(bare, "restore", made["file"]).stdout
+    said = command(bare, "restore", made["file"]).stdout
+    assert "stay shut" in said and "take no new text" in said and "vault remove" in said
     code, found = findings(bare, browser_path="no-such-browser")
     assert (code, found["vault"], found["browser"], found["server"]) == (1, "fail", "fail", "note")
 
