@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row
 
 from capabilities.basics import now_ms
 from capabilities.memory import rows, word_index
+from capabilities.memory.addresses import without_addresses
 from capabilities.memory.embedder import MemoryEmbedder
 from capabilities.memory.memory import Memory, Recalled, freshness
 from capabilities.store.database import Database
@@ -48,7 +49,7 @@ class MemorySearch:
         self, workspace_id: str, query: str, scopes: Sequence[str], limit: int, *, follows_tunnels: bool = True
     ) -> list[Recalled]:
         await self._embedder.catch_up(workspace_id)
-        embedded = await self._embedder.vector_of(query)
+        embedded = await self._embedder.vector_of(without_addresses(query)[0].strip() or query)
 
         def rank(connection: Connection) -> list[Recalled]:
             matches = word_index.search(connection, workspace_id, query, scopes)

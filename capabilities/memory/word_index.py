@@ -12,15 +12,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 import snowballstemmer
 from sqlalchemy import Connection, insert, select
 
+from capabilities.memory.addresses import without_addresses
 from capabilities.memory.memory import Memory
 from capabilities.registry.discovery.vocabulary import STOP_WORDS, stem
 from capabilities.store.tables import memory_terms
-from capabilities.web.text import words
+from capabilities.web.text import contains, words
 
 NEWEST_PER_WORD = 200
 _MOST_CANDIDATES = 200
@@ -35,10 +36,16 @@ class WordMatches:
     candidates: list[str]
     weights: Mapping[str, float]
     """The query's terms. A rare one weighs more."""
+    host_terms: Mapping[str, Sequence[str]]
+    """For each of the query's hosts, the terms that count only for a memory which names that host."""
 
     def likeness(self, memory: Memory) -> float:
         """The share of the query that the memory has, by weight."""
-        shared = self.weights.keys() & terms_of(memory.searched_text)
+        text = memory.searched_text
+        shared = self.weights.keys() & terms_of(text)
+        if bound := {term for terms in self.host_terms.values() for term in terms if term in shared}:
+            named = {term for host, terms in self.host_terms.items() if contains(text, host) for term in terms}
+            shared -= bound - named
         return sum(self.weights[term] for term in shared) / sum(self.weights.values()) if shared else 0.0
 
 
@@ -94,7 +101,10 @@ def add(connection: Connection, keys_by_id: Mapping[str, set[int]]) -> None:
 
 
 def search(connection: Connection, workspace_id: str, query: str, scopes: Sequence[str]) -> WordMatches:
-    terms = terms_of(query)[:_MOST_QUERY_TERMS]
+    wording, hosts = without_addresses(query)
+    own = terms_of(wording)
+    host_terms = {host: [term for term in terms_of(host) if term not in own] for host in hosts}
+    terms = list(dict.fromkeys(chain(own, *host_terms.values())))[:_MOST_QUERY_TERMS]
     term_of = {_key(workspace_id, scope, term): term for term in terms for scope in scopes}
     postings = [(term_of[key], memory_id) for key, memory_id in _newest_postings(connection, list(term_of))]
     counts = Counter(term for term, _ in postings)
@@ -103,7 +113,8 @@ def search(connection: Connection, workspace_id: str, query: str, scopes: Sequen
     totals: dict[str, float] = {}
     for term, memory_id in postings:
         totals[memory_id] = totals.get(memory_id, 0) + weights[term]
-    return WordMatches(heapq.nlargest(_MOST_CANDIDATES, totals, key=lambda each: (totals[each], each)), weights)
+    candidates = heapq.nlargest(_MOST_CANDIDATES, totals, key=lambda each: (totals[each], each))
+    return WordMatches(candidates, weights, host_terms)
 
 
 def _newest_postings(connection: Connection, keys: list[int]) -> list[tuple[int, str]]:

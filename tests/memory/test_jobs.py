@@ -123,3 +123,15 @@ def test_unpinned_episodes_go_when_runs_do(home, model):
         work(server, "Unpinned")
     with unbrowse(home, keep_runs_days=1e-9) as server:
         wait_until(lambda: list(marks(server)) == ["A note", f"Task: Pinned\n{UNCHECKED}\nEnded complete: Fine."])
+
+
+@pytest.mark.parametrize(
+    ("address", "host"), [("http://127.0.0.1:18201", "127.0.0.1:18201"), ("depot.com", "depot.com")]
+)
+def test_a_part_of_an_address_recalls_nothing(agent, model, address, host):
+    lines = "".join(f"Строка {number}: возврат в течение 30 дней, http://other.com\n" for number in (0, 1, 127))
+    post(agent, "chunk", content=lines, from_site=False)
+    post(agent, "chunk", content="Закрыто по средам", wing=host, from_site=False)
+    model.script("I cannot say.")
+    work(agent, f"What does a teapot cost at {address} ?")
+    assert "Строка" not in model.seen[0].said[0] and "Закрыто" in model.seen[0].said[0]
