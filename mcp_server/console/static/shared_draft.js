@@ -4,6 +4,7 @@ import {
   applyUpdate, Awareness, Doc, EditorState, EditorView, encodeStateAsUpdate, fromBase64, keymap, simpleDiffString,
   toBase64, UndoManager, yCollab, yUndoManagerKeymap,
 } from "./editor_libraries.js";
+import { changesBetween } from "./line_merge.js";
 import { nameFrom, sharedCursors } from "./shared_cursors.js";
 
 const KEPT_MS = 60_000;
@@ -46,10 +47,13 @@ export class Draft {
 
   /** One step for Undo, which also brings back what the earlier text was based on. */
   replace(text, saved = this.saved) {
-    const { index, remove, insert } = simpleDiffString(this.text, text);
     this.doc.transact(() => {
-      this.#text.delete(index, remove);
-      this.#text.insert(index, insert);
+      // Each place by itself, since others may be typing in between.
+      for (const { from, removed, added } of changesBetween(this.text, text)) {
+        const { index, remove, insert } = simpleDiffString(removed, added);
+        this.#text.delete(from + index, remove);
+        this.#text.insert(from + index, insert);
+      }
       if (saved.version !== this.saved.version) this.saved = saved;
     }, this);
   }

@@ -4,6 +4,7 @@
 import { changeNotice } from "./change_notice.js";
 import { createEditor, editingAlone, isUnsaved } from "./editor.js";
 import { Compartment, EditorView, simpleDiffString, Text, WebsocketProvider } from "./editor_libraries.js";
+import { merged } from "./line_merge.js";
 import { OwnDrafts } from "./own_drafts.js";
 import { othersIn } from "./shared_cursors.js";
 import { Draft } from "./shared_draft.js";
@@ -19,6 +20,7 @@ const { form } = field;
 const [saveButton, discardButton, discardLink, sharing] = ["save", "discard", "discard-link", "sharing"].map((id) => document.getElementById(id));
 const [statusLine, nameField] = [sharing.querySelector("p"), sharing.querySelector("input")];
 const drawnFor = { revision: Number(form.dataset.revision), version: form.elements.seen.value };
+const savedAloneKey = `${field.dataset.room} saved alone`;
 const editing = new Compartment();
 const keepingUnshared = EditorView.updateListener.of((update) => {
   if (!update.docChanged || draft) return;
@@ -26,7 +28,7 @@ const keepingUnshared = EditorView.updateListener.of((update) => {
   show();
 });
 const view = createEditor(field, [editing.of(editingAlone), keepingUnshared]);
-const own = new OwnDrafts(field.dataset.room);
+const own = new OwnDrafts(field.dataset.room, view.state.doc.toString());
 const compare = async (before, after) => (await ask("/changes", { before, after })).answer?.hunks;
 const [showMissing, showPending] = ["missing", "pending"].map((id) => changeNotice(document.getElementById(id), compare));
 
@@ -37,6 +39,7 @@ let failures = 0;
 let isSettled = false; // the first try at joining the room is over
 let isAlone = false; // for good
 let hasOthersText = false; // among the unsaved changes
+let hasSavedAlone = savedAloneKey in sessionStorage && !("unsaved" in field.dataset); // on the page before this one
 let leaveRoom = null;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -61,9 +64,9 @@ function company() {
   return `${who} There are unsaved changes${isBehind() ? `, made before revision ${stored.revision}` : ""}.`;
 }
 
-function keepOwnDraft(isOwnEdit = true, base = own.current?.base) {
+function keepOwnDraft(isOwnEdit = true, { base = own.current?.base, ownLines } = {}) {
   base ??= { version: form.dataset.refusedVersion ?? form.elements.seen.value, text: field.defaultValue };
-  own.keep({ text: draft?.text ?? view.state.doc.toString(), base: draft?.saved ?? base, hasOthersText }, isOwnEdit);
+  own.keep({ text: draft?.text ?? view.state.doc.toString(), base: draft?.saved ?? base, hasOthersText }, isOwnEdit, ownLines);
 }
 
 function showNotices() {
@@ -71,7 +74,7 @@ function showNotices() {
   if (stored.text) own.takeIncludedIn(stored.text);
   for (const found of own.takeIncludedIn(text)) {
     if (found.text === text) hasOthersText = found.hasOthersText;
-    keepOwnDraft(true, found.base);
+    keepOwnDraft(true, found);
   }
   const [missing] = own.missing.values();
   const reason = missing?.reason ?? "This browser kept unsaved changes of yours that the text above lacks.";
@@ -108,6 +111,7 @@ function share(shared) {
   draft = shared;
   hasOthersText ||= draft.text !== view.state.doc.toString();
   showText(draft.text);
+  own.follow(draft.text);
   view.dispatch({ effects: editing.reconfigure(draft.extensions()) });
   draft.onChange(({ isOwnEdit, isOthersEdit, discardedBy }) => {
     if (discardedBy) own.setAside(`${discardedBy} discarded the unsaved changes, including yours.`);
@@ -128,12 +132,19 @@ function goOnAlone(reason) {
   show();
 }
 
-/** Into the room if that overwrites nobody's text, and otherwise on this page alone. */
-async function restore(missing) {
-  if (draft && !draft.isEdited && draft.saved.version === missing.base.version) return draft.replace(missing.text);
+/** Merge a draft into the text. One that conflicts with it takes its place, on this page alone. */
+async function restore([key, missing]) {
+  const text = merged(missing.base.text, missing.text, view.state.doc.toString(), (line) => missing.ownLines.includes(line));
+  if (text !== null) {
+    own.forget(key);
+    hasOthersText ||= missing.hasOthersText;
+    if (draft) draft.replace(text);
+    else showText(text);
+    return show();
+  }
   isAlone = true;
   await leaveRoom?.(() => {});
-  goOnAlone("Your draft is restored.");
+  goOnAlone("Your draft is restored, but it changes the same lines as the other text.");
   own.setAside("Your restored draft took the place of these changes.");
   delete form.dataset.refusedVersion;
   form.elements.seen.value = missing.base.version;
@@ -150,6 +161,14 @@ function carryInto(theirs) {
   if (theirs.isEdited || theirs.saved.version !== basedOn) return false;
   theirs.replace(text);
   return true;
+}
+
+/** Bring what this person has just saved into a room whose text is older. False if the two conflict. */
+function catchUp(theirs) {
+  if (!hasSavedAlone || theirs.saved.revision >= stored.revision) return true;
+  const text = merged(theirs.saved.text, stored.text, theirs.text);
+  if (text !== null) theirs.replace(text, stored);
+  return text !== null;
 }
 
 function tellName() {
@@ -188,8 +207,10 @@ async function connect() {
   leaveRoom = leave;
   provider.once("sync", () => {
     if (theirs !== draft) {
+      if (!catchUp(theirs)) return leave(() => goOnAlone("Saved. The others' unsaved text changes the same lines; reload to see it."));
       if (!carryInto(theirs)) return leave(() => goOnAlone("The tool, or the others' text, has changed apart from yours."));
       share(theirs);
+      hasSavedAlone = false;
     }
     if (isBehind() && draft.text === stored.text) draft.saved = stored; // saved by a client that did not say so
     [trouble, failures, isSettled] = ["", 0, true];
@@ -228,7 +249,7 @@ async function save() {
 form.addEventListener("submit", async (event) => {
   const question = "Save the changes that others made, too? They are listed under the editor.";
   if (form.ariaBusy || (hasOthersText && !confirm(question))) return event.preventDefault();
-  if (!draft) return;
+  if (!draft) return sessionStorage.setItem(savedAloneKey, "");
   event.preventDefault();
   form.ariaBusy = "true";
   await save().finally(() => (form.ariaBusy = null));
@@ -243,7 +264,7 @@ discardButton.addEventListener("click", async () => {
 });
 discardLink?.addEventListener("click", () => own.clear());
 document.getElementById("restore").addEventListener("click", async () => {
-  await restore([...own.missing.values()][0]);
+  await restore([...own.missing][0]);
   view.focus();
 });
 document.getElementById("forget").addEventListener("click", () => {
@@ -256,6 +277,7 @@ nameField.addEventListener("input", () => {
   localStorage.setItem(NAME_KEY, nameField.value);
   tellName();
 });
+sessionStorage.removeItem(savedAloneKey);
 sharing.hidden = false;
 const kept = Draft.takeKept(field.dataset.room);
 if (kept) share(kept);

@@ -222,8 +222,9 @@ def test_whoever_loses_text_to_a_discard_is_told_and_gets_it_back(pair, server, 
     expect(ada.locator("#pending ins")).to_have_text(["# Bo"])
     check_accessibility(ada, ada.url)
     press(ada, "Restore my draft")
-    shows(ada, "editing alone")
-    assert (text_of(ada), text_of(bo)) == (f"# {MARKUP}\n{source}", f"# Bo\n{source}")
+    wait_until(lambda: text_of(ada) == text_of(bo) == f"# {MARKUP}\n# Bo\n{source}")
+    shows(ada, "Editing with Bo")
+    expect(ada.locator("#missing")).to_be_hidden()
 
 
 def test_text_that_another_left_behind_is_shown_and_saved_only_on_purpose(pair, server, tool):
@@ -277,10 +278,111 @@ def test_a_draft_typed_alone_outlasts_a_reload_and_overwrites_no_newer_revision(
     owner.unroute_all()
     owner.reload()
     press(owner, "Restore my draft")
-    has_lines(owner, "# alone")
+    has_lines(owner, "# alone", "# outside")
     save(owner, "Save as revision 3")
-    expect(owner.locator("section > .diff del")).to_have_text(["# outside"])
+    shows(owner, "Whoever opens this page")
+    assert stored(server, tool).startswith("# alone\n# outside\n") and drafts_in(owner) == []
+
+
+def type_at(tab, text, *keys):
+    tab.locator(".cm-content").focus()
+    for key in keys:
+        tab.keyboard.press(key)
+    tab.keyboard.insert_text(text)
+
+
+def end_first_line_with(tab, text):
+    type_at(tab, text, "ControlOrMeta+Home", "End")
+
+
+def test_a_draft_that_conflicts_is_restored_alone_and_overwrites_no_newer_revision(owner, server, tool):
+    edit_elsewhere(server, tool, "# first")
+    owner.route("**/room", lambda route: route.fulfill(status=413, json={}))
+    owner.goto(f"{server.console}/tools/{tool}")
+    shows(owner, "editing alone")
+    end_first_line_with(owner, " mine")
+    theirs = stored(server, tool).replace("# first", "# first theirs")
+    server.tool("unbrowse.manage", capability=tool, action="update", harness=theirs)
+    owner.unroute_all()
+    owner.reload()
+    press(owner, "Restore my draft")
+    has_lines(owner, "# first mine")
+    save(owner, "Save as revision 4")
+    expect(owner.locator("section > .diff del")).to_have_text(["# first theirs"])
     shows(owner, "editing alone")
     owner.get_by_role("link", name="Discard your text").click()
     shows(owner, "Whoever opens this page")
     assert drafts_in(owner) == []
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_a_line_that_another_goes_on_typing_is_no_lost_draft(pair, server, saves):
+    (ada, bo), url = pair, pair[0].url
+    type_first_line(ada, "# Ada")
+    has_lines(bo, "# Ada")
+    type_at(bo, "# a", "ControlOrMeta+End")
+    has_lines(ada, "# a")
+    if saves:
+        held = []
+        ada.route("**/room/stored", lambda route: held.append((route, route.fetch())))
+        press(ada, "Save as revision 2")
+        wait_until(lambda: ada.title() and held)
+        bo.keyboard.insert_text("b")
+        has_lines(ada, "# ab")
+        cut_off(ada)
+        with ada.expect_navigation():
+            held[0][0].fulfill(response=held[0][1])
+    ada.goto(server.console)
+    ada.unroute_all()
+    bo.keyboard.insert_text("c")
+    ada.goto(url)
+    shows(ada, "Editing with Bo")
+    has_lines(ada, "# Ada", "# abc" if saves else "# ac")
+    expect(ada.locator("#missing")).to_be_hidden()
+
+
+def test_a_draft_is_merged_into_a_revision_that_was_saved_meanwhile(home, library, tab, other_tab):
+    port = free_port()
+    with unbrowse(home, port=port) as server:
+        tool = learn(server, library)
+        ada, bo = meet(server, tool, tab, other_tab)
+        source, url = stored(server, tool), bo.url
+        type_first_line(ada, "# Ada, half")
+        has_lines(bo, "# Ada, half")
+    shows(bo, "Not connected")
+    end_first_line_with(ada, " and whole")
+    type_at(bo, "# Bo\n", "ControlOrMeta+End")
+    bo.goto("about:blank")
+    with unbrowse(home, port=port) as server:
+        shows(ada, "Whoever opens this page")
+        save(ada, "Save as revision 2")
+        bo.goto(url)
+        press(bo, "Restore my draft")
+        has_lines(ada, "# Bo")
+        save(bo, "Save as revision 3")
+        assert stored(server, tool) == f"# Ada, half and whole\n{source}# Bo\n"
+
+
+@pytest.mark.parametrize("conflicts", [False, True])
+def test_a_save_made_alone_is_not_followed_by_older_text(pair, server, tool, conflicts):
+    ada, bo = pair
+    type_first_line(ada, "# first")
+    save(ada, "Save as revision 2")
+    bo.route("**/room", lambda route: route.fulfill(status=413, json={}))
+    shows(bo, "Save as revision 3")
+    bo.reload()
+    shows(bo, "editing alone")
+    end_first_line_with(bo, " Bo")
+    shows(ada, "Whoever opens this page")
+    type_at(ada, " # Ada", *(("ControlOrMeta+Home", "End") if conflicts else ("ControlOrMeta+End",)))
+    with joined(open_room(server, tool)["url"]) as peer:
+        wait_until(lambda: "# Ada" in peer.read())
+    bo.unroute_all()
+    save(bo, "Save as revision 3")
+    shows(bo, "changes the same lines" if conflicts else "Editing with Ada")
+    assert text_of(bo) == stored(server, tool) + ("" if conflicts else " # Ada")
+    assert text_of(bo).startswith("# first Bo\n")
+    if not conflicts:
+        has_lines(ada, "# first Bo")
+        save(ada, "Save as revision 4")
+        assert stored(server, tool).startswith("# first Bo\n") and stored(server, tool).endswith("# Ada")
