@@ -6,6 +6,7 @@ import wave
 
 import httpx2
 
+from capabilities.agent.models.chat import ModelError
 from capabilities.agent.models.providers import CONNECT_SECONDS, ModelProvider
 from capabilities.voice.audio import EXTENSIONS, SAMPLE_RATE, Audio
 
@@ -43,9 +44,11 @@ async def transcribe(groq: ModelProvider, audio: Audio, language: str | None) ->
     if not response.is_success:
         raise groq.status_error(response.status_code, answer, "")
     try:
+        if "segments" not in answer:  # a compatible server may ignore the format that was asked for
+            return str.strip(answer["text"])
         return "".join(each["text"] for each in answer["segments"] if _is_speech(each)).strip()
     except (LookupError, TypeError):
-        raise groq.stream_error("it is not a transcription") from None
+        raise ModelError(f"The answer from {groq.name} is not a transcription: it has no `text`.") from None
 
 
 def _is_speech(segment: dict[str, float]) -> bool:

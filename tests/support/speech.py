@@ -74,6 +74,7 @@ def says(heard, said=TASK):
 class Groq:
     def __init__(self):
         self.url, self.received, self.fault = "", [], None
+        self.plain_answer = None
         self.may_answer = threading.Event()
         self.may_answer.set()
 
@@ -86,6 +87,8 @@ class Groq:
         if not re.search(r"\.(flac|mp3|mp4|mpeg|mpga|m4a|ogg|wav|webm)$", form["file"].filename):
             return JSONResponse({"error": {"message": "The file is of another type."}}, 400)
         assert (form["model"], form["response_format"]) == ("whisper-large-v3", "verbose_json")
+        if self.plain_answer is not None:
+            return JSONResponse(self.plain_answer)
         segments = [
             {"text": f" {GROQ_TEXT}", "no_speech_prob": 0.01, "avg_logprob": -0.2},
             {"text": " Thank you.", "no_speech_prob": 0.9, "avg_logprob": -1.3},

@@ -79,6 +79,15 @@ async def test_groq_needs_no_extra(groq, damaged_model, monkeypatch):
     assert refused.value.code == "invalid_request"
 
 
+async def test_a_compatible_server_may_answer_with_the_text_alone(groq, tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "has_extra", lambda: False)
+    cloud, groq.plain_answer = transcriber(groq, model_folder=tmp_path), {"text": f" {GROQ_TEXT}"}
+    assert await hear(cloud) == FROM_GROQ
+    groq.plain_answer = {"text": None}
+    with pytest.raises(Problem, match="is not a transcription"):
+        await hear(cloud)
+
+
 async def test_too_many_recordings_at_once_are_turned_away(groq, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "has_extra", lambda: False)
     cloud = transcriber(groq, model_folder=tmp_path)
