@@ -155,5 +155,5 @@ def test_without_the_vaults_key_only_new_text_is_refused_and_the_way_out_is_said
             server.http("POST", "/memory/add", json={"content": "New"}),
         ):
             assert refused.status_code == 503 and "take no new text" in refused.text and "vault remove" in refused.text
-        assert server.cli("vault", "remove", login["origin"]).returncode == 0
+        assert server.cli("vault", "remove", "--yes", login["origin"]).returncode == 0
         add_goal(server, "New")
