@@ -16,7 +16,7 @@ def pack_findings(old: Files, changed: Files, unchanged: Files) -> Iterator[Revi
     yield from _unchanged_faults(unchanged)
     files = [*unchanged, *changed]
     yield from _duplicates(files)
-    tools, former = _by_name(files), _by_name(old)
+    tools, former = tools_by_name(files), tools_by_name(old)
     called_before = {step.capability for file in (*old, *unchanged) if file.harness for step in file.harness.steps}
     is_all_known = all(file.harness for file in changed)
     for file in files:
@@ -48,7 +48,7 @@ def _duplicates(files: Files) -> Iterator[ReviewFinding]:
             yield ReviewFinding(kind="error", file=file.path, message="It has the site and name of", quote=other)
 
 
-def _by_name(files: Files) -> dict[str, Harness]:
+def tools_by_name(files: Files) -> dict[str, Harness]:
     """Each harness under all the names that a step may call it by."""
     tools: dict[str, Harness] = {}
     for file in files:

@@ -1,6 +1,6 @@
 """What a new version of a harness may change on a site that the old one did not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
 from capabilities.basics import Json
@@ -10,13 +10,16 @@ from capabilities.harness.model import Harness, Operation
 from capabilities.harness.phases import bindings_behind, sources_of
 from capabilities.harness.values import KeyPath, slots_in
 from capabilities.registry.sample_requests import sample_request
-from capabilities.review.findings import HarnessChange
+from capabilities.review.findings import FindingKind, HarnessChange
 from capabilities.review.pairs import address_of, differences, document, dotted, requests_of
 
+_SAFE_METHODS = ("GET", "HEAD")
 
-def write_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
+
+def write_changes(old: Harness, new: Harness, tools: Mapping[str, Harness]) -> Iterator[HarnessChange]:
+    """`tools` are the pack's, by the names that a step may call them."""
     yield from _operation_changes(old, new)
-    yield from _step_changes(old, new)
+    yield from _step_changes(old, new, tools)
     trigger = new.metadata.webhook_trigger
     if trigger and trigger != old.metadata.webhook_trigger and (new.writes or new.steps):
         yield HarnessChange("write", ("metadata", "webhookTrigger"), "A webhook can now start this tool", trigger)
@@ -24,6 +27,8 @@ def write_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
 
 def _operation_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
     before = {(place[0], each.id): each for place, each in requests_of(old).items()}
+    kept_ids = {each.id for each in new.operations}
+    replaces_a_read = any(each.method in _SAFE_METHODS and each.id not in kept_ids for each in old.operations)
     for place, operation in requests_of(new).items():
         was = before.pop((place[0], operation.id), None)
         address = address_of(operation)
@@ -40,6 +45,9 @@ def _operation_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
             elif changed := _changed_places(old, was, new, operation, place):
                 quote, named = _listed(address, changed, place), tuple(each for each in changed if len(each) > 1)
                 yield HarnessChange("write", changed[0], f"{what} has changed", quote, explains=named)
+        elif operation.method not in _SAFE_METHODS and (was.method != operation.method if was else replaces_a_read):
+            message = "A read now has a method that may write, and would be sent without approval"
+            yield HarnessChange("write", (*place, "method"), message, address)
     for index, operation in enumerate(old.operations):
         if operation.effect == "write" and ("operations", operation.id) in before:
             yield HarnessChange("write", ("operations", index), "A write is removed", address_of(operation), True)
@@ -88,27 +96,43 @@ def _slot_values(harness: Harness, part: object) -> dict[tuple[str, str], Json]:
     }
 
 
-def _step_changes(old: Harness, new: Harness) -> Iterator[HarnessChange]:
-    """Every step counts: its `effect` is only filled in by the server, which alone knows the tool."""
+def _only_reads(tool: Harness | None) -> bool:
+    """By its own requests. A step's `effect` is only its author's word, and a tool outside the pack is unknown."""
+    if tool is None or tool.is_workflow:
+        return False
+    return not any(each.effect == "write" or _may_write(each) for each in requests_of(tool).values())
+
+
+def _step_changes(old: Harness, new: Harness, tools: Mapping[str, Harness]) -> Iterator[HarnessChange]:
     before = {step.id: step for step in old.steps}
+    may_write = [not _only_reads(tools.get(step.capability)) for step in new.steps]
     for index, step in enumerate(new.steps):
         place: KeyPath = ("steps", index)
         if not (was := before.pop(step.id, None)):
-            yield HarnessChange("write", place, "A new step, whose tool may write", step.capability)
+            if may_write[index]:
+                yield HarnessChange("write", place, "A new step, whose tool may write", step.capability)
+            else:
+                yield HarnessChange("change", place, "A new step, whose tool only reads", step.capability)
             continue
         changed = differences(document(was, "effect", "select"), document(step, "effect", "select"), place)
         old_slots = _slot_values(old, was)
         for at, slot in _slot_values(new, step).items():
             changed += differences(old_slots.get(at), slot, at)
-        if changed:
-            quote = _listed(step.capability, changed, place)
-            yield HarnessChange(
-                "write", changed[0], "A step has changed, and its tool may write", quote, explains=tuple(changed)
-            )
+        if not changed:
+            continue
+        if may_write[index] or not _only_reads(tools.get(was.capability)):
+            message = "A step has changed, and its tool may write"
+        elif any(may_write[index:]):  # which may take its values from this one
+            message = "A step has changed, and a later one may write"
+        else:
+            continue
+        quote = _listed(step.capability, changed, place)
+        yield HarnessChange("write", changed[0], message, quote, explains=tuple(changed))
     for index, step in enumerate(old.steps):
         if step.id in before:
-            yield HarnessChange("write", ("steps", index), "A step is removed", step.capability, True)
-    if _are_reordered([each.id for each in old.steps], [each.id for each in new.steps]):
+            kind: FindingKind = "change" if _only_reads(tools.get(step.capability)) else "write"
+            yield HarnessChange(kind, ("steps", index), "A step is removed", step.capability, True)
+    if any(may_write) and _are_reordered([each.id for each in old.steps], [each.id for each in new.steps]):
         yield HarnessChange("write", ("steps", "order"), "The steps are run in another order")
 
 

@@ -1,7 +1,6 @@
 """GitHub's webhook, which has a signature in place of a key."""
 
 import contextlib
-import hashlib
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
@@ -56,7 +55,7 @@ async def review_pull_request(request: Request) -> Response:
         return JSONResponse({"error": message}, 401)
     if headers.get("x-github-event") != "pull_request" or not (pull := pull_request_in(body)):
         return JSONResponse({"status": "ignored"})
-    delivery = await reviewer.receive(headers.get("x-github-delivery") or hashlib.sha256(body).hexdigest(), pull)
+    delivery = await reviewer.receive(pull)
     if delivery.status == "failed":
         return JSONResponse({"error": delivery.summary}, 502)
     if delivery.status == "queued":

@@ -94,7 +94,7 @@ def test_all_that_a_new_tool_does_is_new():
 @pytest.mark.parametrize(
     ("replacements", "expected"),
     [
-        (("GET", "POST"), ["change 7"]),
+        (("GET", "POST"), ["write 7"]),
         (("GET", "POST", "/search", "/orders"), ["write 7"]),
         (("/search", "/items/5/delete"), ["write 8"]),
         (
@@ -128,6 +128,25 @@ def test_a_workflows_step_counts_whatever_effect_it_claims():
     assert places(findings(longer, edited(longer, "effect: read", "input: {text: Hi}"))) == ["write 6"]
     assert places(findings(longer, WORKFLOW)) == ["write -6"]
     assert findings(longer, edited(longer, "effect: read", "effect: write")) == []
+
+
+def test_a_read_that_becomes_a_post_under_another_id_is_flagged_too():
+    assert "write 7" in places(findings(READ, edited(READ, "GET", "POST", ": get", ": ask")))
+    assert places(findings(edited(READ, "GET", "POST"), READ)) == ["change 7"]
+
+
+def test_a_step_whose_tool_in_the_pack_only_reads_is_no_write_unless_one_may_follow(review):
+    def kinds(old, new, read=READ):
+        tools = {"search.yaml": read, "note.yaml": WRITE}
+        return [each.kind for each in review(tools | {"chain.yaml": old}, tools | {"chain.yaml": new}).findings]
+
+    longer = WORKFLOW + "  - {id: again, capability: learned.shop.example.search}\n"
+    assert kinds(WORKFLOW, longer) == kinds(longer, WORKFLOW) == ["change"]
+    assert kinds(WORKFLOW, longer, edited(READ, "/search", "/items/5/delete")) == ["write"]
+    writing = WORKFLOW + "  - {id: log, capability: learned.shop.example.add_note, input: {customer: Bo}}\n"
+    assert kinds(WORKFLOW, writing) == ["write"]
+    for chain, expected in ((longer, "change"), (writing, "write")):
+        assert kinds(chain, edited(chain, "id: find,", "id: find, input: {q: a},"))[0] == expected
 
 
 def test_moving_renaming_and_reformatting_are_no_finding(review):
@@ -167,7 +186,7 @@ def test_what_is_not_read_is_said(review, tmp_path, monkeypatch):
         "wide.yaml": WORKFLOW.encode("utf-16"),
     }
     found = review({"mended.yaml": "a: [", ".ci/same.yml": "a"}, new | {".ci/same.yml": "a"})
-    assert [(each.kind, each.file) for each in found.findings if each.kind not in ("origin", "write")] == [
+    assert [(each.kind, each.file) for each in found.findings if each.kind not in ("origin", "write", "change")] == [
         *(("unread", name) for name in ("big.yaml", "link.yaml", "z.yaml")),
         ("check", "mended.yaml"),
         *(("error", name) for name in ("latin.yaml", "twin.yaml", "wide.yaml")),

@@ -38,12 +38,11 @@ def reviewer(shared_github, tmp_path_factory):
     assert TOKEN not in server.log and SECRET not in server.log
 
 
-def reviewed(github, server, event=None, guid=None, **options):
+def reviewed(github, server, event=None, **options):
     """Deliver until the review is there, since a busy machine may answer before it is."""
-    guid = guid or str(time.time_ns())
 
     def answer():
-        answered = github.deliver(server, event, guid, **options)
+        answered = github.deliver(server, event, **options)
         assert answered.status_code in (200, 202), answered.text
         return answered.status_code == 200 and answered.json()
 
@@ -126,6 +125,7 @@ def test_what_github_does_not_give_is_said(reviewer, github):
     github.fail("git/blobs", refusal(404, "Not Found"))
     reviewed(github, reviewer)
     github.most_tree_entries = 1
+    github.push()
     reviewed(github, reviewer)
     first, second = map(str, github.reviews)
     assert "did not give it (status 404)" in first and "It is a link" in first and "lists only part" in second
@@ -162,14 +162,15 @@ def test_the_token_goes_to_no_other_address(reviewer, github):
         assert len(github.reviews) == 151 and other.calls == []
 
 
-def test_a_failed_delivery_is_reviewed_once_when_it_comes_again(reviewer, github):
+def test_a_failed_delivery_is_reviewed_once_when_it_comes_again_under_any_id(reviewer, github):
     github.fail("git/trees", refusal(403, "Resource not accessible by personal access token", x_ratelimit_remaining=9))
-    failed = github.deliver(reviewer, guid="again")
+    failed = github.deliver(reviewer)
     assert failed.status_code == 502 and "must be allowed to read" in failed.json()["error"]
     with ThreadPoolExecutor(3) as pool:
-        answers = list(pool.map(lambda _: reviewed(github, reviewer, guid="again"), range(3)))
+        answers = list(pool.map(lambda _: reviewed(github, reviewer), range(3)))
     assert [each["findings"] for each in answers] == [1, 1, 1] and github.posts() == 1
-    reviewed(github, reviewer, guid="another")
+    github.push()
+    reviewed(github, reviewer)
     assert len(github.reviews) == 2
 
 
@@ -182,10 +183,10 @@ def test_a_review_whose_answer_was_lost_is_found_among_many(reviewer, github):
 
 def test_a_post_in_doubt_is_not_repeated_while_it_may_still_arrive(reviewer, github):
     github.fail(POST, refusal(502, "Bad Gateway"))
-    wait_until(lambda: "has not said" in github.deliver(reviewer, guid="doubt").json()["summary"])
+    wait_until(lambda: "has not said" in github.deliver(reviewer).json()["summary"])
     assert github.posts() == 1
     stored(reviewer, "UPDATE review_deliveries SET sent_at = sent_at - 120000")
-    reviewed(github, reviewer, guid="doubt")
+    reviewed(github, reviewer)
     assert len(github.reviews) == 1
 
 
@@ -201,7 +202,9 @@ def test_a_short_rate_limit_is_waited_out(reviewer, github, kind):
 def test_a_long_rate_limit_holds_every_delivery_and_outlasts_a_restart(home, github):
     github.fail("compare", refusal(403, "You have exceeded a secondary rate limit."))
     with unbrowse(home, **github.settings()) as server:
-        for answer in (github.deliver(server), github.deliver(server)):
+        for _ in range(2):
+            github.push()
+            answer = github.deliver(server)
             assert answer.status_code == 202 and "rate limit" in answer.json()["summary"]
         assert len(github.calls) == 1
     assert stored(server, "SELECT count(*) FROM review_deliveries WHERE due_at - created_at > 30000") == [(2,)]
@@ -213,7 +216,7 @@ def test_a_long_rate_limit_holds_every_delivery_and_outlasts_a_restart(home, git
 def test_the_webhook_answers_while_github_hangs_and_a_kill_repeats_nothing(home, github):
     github.fail(POST, None, after_doing_it=True)
     with unbrowse(home, **github.settings()) as server:
-        assert github.deliver(server, guid="slow").json()["status"] == "queued"
+        assert github.deliver(server).json()["status"] == "queued"
         wait_until(lambda: github.reviews)
         server.process.kill()
     with unbrowse(home, **github.settings()) as server:
@@ -241,7 +244,7 @@ def test_an_app_reviews_a_folder_of_the_repository(home, github, tmp_path):
 
 def test_deliveries_move_to_postgres_and_two_nodes_post_one_review(home, tmp_path, github, postgres):
     with unbrowse(home, **github.settings()) as server:
-        reviewed(github, server, guid="before")
+        reviewed(github, server)
     restored, url = tmp_path / "restored", postgres.new_database()
     assert command(home, "backup", tmp_path / "all.zip", "--with-key").returncode == 0
     assert command(restored, "restore", tmp_path / "all.zip").returncode == 0
@@ -249,7 +252,8 @@ def test_deliveries_move_to_postgres_and_two_nodes_post_one_review(home, tmp_pat
     settings = github.settings(vault_key=(restored / "vault.key").read_text().strip())
     with nodes(tmp_path, url, [free_port(), free_port()], **settings) as both, ThreadPoolExecutor(4) as pool:
         github.calls.clear()
-        assert github.deliver(both[0], guid="before").json()["findings"] == 1 and github.calls == []
+        assert github.deliver(both[0]).json()["findings"] == 1 and github.calls == []
         assert github.deliver(both[1], github.event("reopened")).json()["findings"] == 1 and github.calls == []
-        list(pool.map(lambda node: reviewed(github, node, guid="twice"), both * 2))
+        github.push()
+        list(pool.map(lambda node: reviewed(github, node), both * 2))
     assert github.posts() == 1 and len(github.reviews) == 2

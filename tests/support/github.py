@@ -48,6 +48,11 @@ class GitHub:
         self.merge_base, self.head, self.base = map(self._store, (old, new, {"later.yaml": "later"}))
         self.link_origin, self.most_tree_entries = self.url, 100_000
         self.released.clear()
+        self.push()
+
+    def push(self):
+        """Make the next events news, though the commit is the same."""
+        self.updated_at = str(uuid.uuid4())
 
     def fail(self, call, response, *, after_doing_it=False):
         """Answer the next call that matches with this. For None, hold it until `released`."""
@@ -56,15 +61,16 @@ class GitHub:
     def event(self, action="opened", **more):
         fork = {"full_name": "stranger/tools", "url": f"{self.url}/elsewhere"}
         pull = {"number": 7, "url": fork["url"], "base": {"sha": self.base}, "head": {"sha": self.head, "repo": fork}}
+        pull["updated_at"] = self.updated_at
         return {"action": action, "pull_request": pull, "repository": fork | {"full_name": REPOSITORY}, **more}
 
-    def deliver(self, server, event=None, guid=None, *, name="pull_request", as_form=False):
+    def deliver(self, server, event=None, *, name="pull_request", as_form=False):
         body = json.dumps(event or self.event())
         body = (urlencode({"payload": body}) if as_form else body).encode()
         headers = {
             "Content-Type": "application/x-www-form-urlencoded" if as_form else "application/json",
             "X-GitHub-Event": name,
-            "X-GitHub-Delivery": guid or str(uuid.uuid4()),
+            "X-GitHub-Delivery": str(uuid.uuid4()),
             "X-Hub-Signature-256": "sha256=" + hmac.new(SECRET.encode(), body, "sha256").hexdigest(),
         }
         return HTTP.post(f"{server.url}/webhook/github", content=body, headers=headers)

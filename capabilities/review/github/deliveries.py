@@ -42,7 +42,9 @@ class DeliveryStore:
                 row = {"pull": pull.model_dump(), "findings": 0, "summary": "", "created_at": now_ms()}
                 connection.execute(insert(table).values(id=delivery_id, **row, **due))
             elif status != "reviewed":
-                connection.execute(update(table).where(table.c.id == delivery_id).values(due))
+                # A repository's webhook and an app's may both send it, and an app needs its installation.
+                latest = {"pull": pull.model_dump()} if pull.installation_id else {}
+                connection.execute(update(table).where(table.c.id == delivery_id).values(**due, **latest))
 
         await self.database.write(change, _SCOPE)
 

@@ -26,7 +26,8 @@ class PullRequest(BaseModel, frozen=True, validate_by_name=True):
     base: ObjectId = Field(validation_alias=AliasPath("pull_request", "base", "sha"))
     head: ObjectId = Field(validation_alias=AliasPath("pull_request", "head", "sha"))
     installation_id: int | None = Field(default=None, validation_alias=AliasPath("installation", "id"), ge=1)
-
+    updated_at: str | None = Field(default=None, validation_alias=AliasPath("pull_request", "updated_at"))
+    """It tells a push back to an earlier commit from that commit's first one."""
     action: str = ""
 
     @property

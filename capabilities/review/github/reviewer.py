@@ -56,9 +56,10 @@ class PullRequestReviewer:
         finally:
             await cancel_all([polling, *self._tasks.values()])
 
-    async def receive(self, guid: str, pull: PullRequest) -> ReviewDelivery:
+    async def receive(self, pull: PullRequest) -> ReviewDelivery:
         """Return the delivery as it stands when its review is posted, or when GitHub must have its answer."""
-        delivery_id = digest_of(guid, pull.repository, pull.number, pull.head)
+        # Not by GitHub's id for it, since each webhook that is sent the same event has its own.
+        delivery_id = digest_of(pull.repository, pull.number, pull.base, pull.head, pull.updated_at)
         if pull.action == "reopened":  # it has a new commit only if one was pushed while it was closed
             delivery_id = await self.store.latest_id_for(pull) or delivery_id
         await self.store.receive(delivery_id, pull)
