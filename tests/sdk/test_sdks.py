@@ -199,7 +199,7 @@ async def test_the_agents_routes_in_python(agent, shop, model, kind):
     assert job.keys() == shapes.AgentJob.__annotations__.keys()
     task = await done(client.start_acp_task("Say so"))
     await done(client.wait_for_job(task["id"]))
-    assert (await done(client.get_acp_task(task["id"])))["summary"] == "Done."
+    assert (await done(client.get_acp_task(task["id"])))["summary"].startswith("Done.\n\nNo write was sent")
     assert (await done(client.trigger_webhook("stock")))["run"]["status"] == "succeeded"
     answers = [client.health(), client.acp_capabilities(), client.pairing_link(), client.embedding_index()]
     for answer, key in zip(answers, ("service", "agent_name", "code", "built"), strict=True):
