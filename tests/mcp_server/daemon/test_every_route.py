@@ -132,7 +132,7 @@ def rooms_and_webhooks(walk, github):
     walk.server.add(github.url, metadata={"webhookTrigger": "deploy"})
     walk("POST /webhook/skill/{id}", "triggered skill body_length", {}, at="deploy")
     github.open({}, {"note.yaml": WRITE})
-    assert wait_until(lambda: github.deliver(walk.server, guid="1").json().get("findings")) and len(github.reviews) == 1
+    assert wait_until(lambda: github.deliver(walk.server).json().get("findings")) and len(github.reviews) == 1
     walk.visited.add("POST /webhook/github")
 
 
