@@ -260,6 +260,7 @@ discardButton.addEventListener("click", async () => {
   if (status !== 200) return;
   stored = answer;
   draft?.discard(stored, nameField.value);
+  document.getElementById("not-saved")?.remove();
   view.focus();
 });
 discardLink?.addEventListener("click", () => own.clear());

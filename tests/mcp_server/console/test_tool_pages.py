@@ -204,3 +204,13 @@ def test_a_key_that_only_reads_is_offered_no_change(server, tool):
         with Visitor() as person:
             text = person.enter(server.with_policy(policy)).get(f"{server.console}/tools/{tool}").text
         assert [offer in text for offer in ("Save as revision", "Rename", "Delete the tool")] == [is_offered] * 3
+
+
+def test_the_notice_of_a_refused_save_goes_with_the_discarded_text(page, server, tool):
+    edit_elsewhere(server, tool, "# theirs")
+    type_first_line(page, "# mine")
+    press(page, "Save as revision 2")
+    shows(page, "Your text is kept below")
+    page.once("dialog", lambda asked: asked.accept())
+    page.locator("#discard").click()
+    expect(page.locator("main")).not_to_contain_text("Your text is kept below")
