@@ -41,6 +41,11 @@ def checks_on(harness: Harness, *operations: Operation) -> list[Check]:
     return [check for check in harness.outcome if check.source in sources and not check.unchanged]
 
 
+def is_about_one_field(check: Check) -> bool:
+    """Whether a confirming read's check compares a field with an input, and says itself what is wrong if it fails."""
+    return bool(check.message and not check.appears and slots_in(check.equals))
+
+
 def sources_of(harness: Harness, part: object) -> set[str]:
     """The operations whose responses this part of a harness needs, however indirectly."""
     return _upstream(harness, part)[0]

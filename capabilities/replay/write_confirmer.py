@@ -1,12 +1,13 @@
 """Confirm a write by separate reads: what they show now, against what they showed before it."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 
 from capabilities.basics import Json
 from capabilities.errors import Problem
 from capabilities.harness.model import Check, Harness, Operation
-from capabilities.harness.phases import Phases, Reads, checks_on, rests_on_a_write, sources_of
+from capabilities.harness.phases import Phases, Reads, checks_on, is_about_one_field, rests_on_a_write, sources_of
 from capabilities.harness.values import slots_in
 from capabilities.replay.check_failures import failure_of
 from capabilities.replay.checks import count_matches, matching_items, passes
@@ -98,27 +99,42 @@ class WriteConfirmer:
             except _NotConfirmed as problem:
                 reasons.append(problem.message)
             except Problem as problem:
-                if lacking := self._all_that_is_lacking(reads, execution):
-                    self.has_seen_it, self.why_not = True, f"A read of the site shows it only in part. {lacking}"
+                failed = self._failed(checks_on(self._harness, *reads), execution)
+                if failed and all(map(is_about_one_field, failed)):
+                    self._note_seen_in_part(failed)
                     return None  # a read that shows less cannot overrule this one
                 failure = execution.session_secrets.shown(f"The read that would show it failed: {problem.message}")
                 reasons.append(_REASONS.get(problem.code, failure))
             else:
+                if failed := await self._failed_on_its_own_page(reads):
+                    self._note_seen_in_part(failed)
+                    return None
                 return await self._with_other_changes(confirmed, reads, execution)
         self.why_not = next(iter(reasons), self.why_not)
         return None
 
-    def _all_that_is_lacking(self, reads: Reads, execution: Execution) -> str:
-        """What the failed checks say, if each of them is about an input and has a message of its own."""
-        plain = (each for each in checks_on(self._harness, *reads) if not each.appears)
-        failed = [
-            check
-            for check in plain
-            if check.source in execution.responses
-            and not passes(check, execution.reader_of(check.source), execution.scope, self._harness.answer)
+    async def _failed_on_its_own_page(self, confirming: Reads) -> list[Check]:
+        """A list may show only a new record's title. The page that the site's answer named has its other fields."""
+        seen, failed = slots_in(checks_on(self._harness, *confirming)), []
+        for reads in self._phases.confirmations if self._journal.effects[-1].is_acknowledged else ():
+            more = [each for each in checks_on(self._harness, *reads) if is_about_one_field(each)]
+            if slots_in(more) - seen and not self._counted(reads):
+                execution = self._execution.continued(self._harness, self._journal.bindings)
+                with contextlib.suppress(Problem):  # the write has been seen, so only a wrong value counts against it
+                    await self._read(reads, execution, {})
+                    failed += self._failed(more, execution)
+        return failed
+
+    def _failed(self, checks: Iterable[Check], execution: Execution) -> list[Check]:
+        answered = (each for each in checks if not each.appears and each.source in execution.responses)
+        answer = self._harness.answer
+        return [
+            each for each in answered if not passes(each, execution.reader_of(each.source), execution.scope, answer)
         ]
-        is_explained = all(check.message and slots_in(check) for check in failed)
-        return " ".join(check.message or "" for check in failed) if is_explained else ""
+
+    def _note_seen_in_part(self, failed: list[Check]) -> None:
+        self.has_seen_it = True
+        self.why_not = " ".join(["A read of the site shows it only in part.", *(each.message or "" for each in failed)])
 
     async def _with_other_changes(
         self, confirmed: ConfirmedWrite, reads: Reads, execution: Execution

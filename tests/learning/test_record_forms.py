@@ -17,7 +17,7 @@ def tracker():
         yield tracker
 
 
-def shown_by_hand(server, home, url, inputs):
+def shown_by_hand(server, home, url, inputs, last_page=None):
     named = [each for name, value in inputs.items() for each in ("--input", f"{name}={value}")]
     arguments = ("record", url, "--json", "--effect", "write", *named)
     with at_the_window(home, *arguments, base_url=server.url, api_key=server.key) as (tab, finish):
@@ -27,6 +27,8 @@ def shown_by_hand(server, home, url, inputs):
             tab.locator("[name=status]").press_sequentially(inputs["status"][0])
         with tab.expect_navigation():
             tab.locator("[type=submit]").click()
+        if last_page:
+            tab.goto(last_page)
         return finish()
 
 
@@ -80,3 +82,11 @@ def test_an_edit_is_confirmed_by_its_field_and_not_by_the_history(trusted, home,
     assert trusted.run(tool, {"issue": "2", "title": "Router drops packets"})["error"]["code"] == "already_done"
     assert trusted.run(tool, {"issue": "2", "title": "Router"})["status"] == "succeeded"
     assert (tracker.issues[1]["title"], tracker.writes) == ("Router", 2)
+
+
+def test_a_new_records_own_form_is_asked_for_what_the_list_does_not_show(trusted, home, tracker):
+    tool = taught(trusted, home, f"{tracker.url}/new", NEW, tracker.url)
+    assert trusted.run(tool, OTHER)["status"] == "succeeded"
+    run = trusted.run(tool, OTHER | {"title": "Re: lift"})
+    assert (run["status"], tracker.issues[-1]["status"]) == ("outcome_unknown", "unread")
+    assert "another value for 'status'" in run["error"]["message"]

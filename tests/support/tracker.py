@@ -50,13 +50,16 @@ class Tracker:
         )
 
     def save(self, saved, sent):
+        """It overrules the status of a resolved issue that gets a note, and of a new one that is a reply."""
         self.writes += 1
         title, status = sent["title"], STATUSES[int(sent["status"]) - 1]
         if saved["title"] not in ("", title):
             saved["history"].append(f"title: {saved['title']} -> {title}")
         if sent["note"]:
             saved["notes"].append(sent["note"])
-            status = "chatting" if status == saved["status"] == "resolved" else status  # a note reopens it
+            status = "chatting" if status == saved["status"] == "resolved" else status
+        if not saved["title"] and title.startswith("Re:"):
+            status = "unread"
         saved.update(title=title, status=status, owner=sent["owner"])
 
     def answer(self, asked):

@@ -31,6 +31,7 @@ from capabilities.effects.classification import creates
 from capabilities.errors import Problem
 from capabilities.harness.frozen_content import with_constants_declared
 from capabilities.harness.model import Harness, Operation, Slot
+from capabilities.harness.phases import is_about_one_field
 from capabilities.harness.values import SlotValue, slots_in, walk
 from capabilities.web.text import excerpt
 
@@ -235,5 +236,6 @@ def _check_notes(harness: Harness, chain: _WriteChain) -> Iterator[str]:
     sent = slots_in([value for write in chain.writes for where, value in write.values.items() if where[0] != "path"])
     sent |= chain.reads.written.carried  # an option's label is sent as its code
     checked = chain.confirmations[0].shown | slots_in(chain.confirmations[0].step.values)
+    checked |= slots_in([c for each in chain.confirmations for c in each.checks if is_about_one_field(c)])
     if unchecked := sorted(sent.intersection(chain.graph.inputs) - checked):
         yield f"{UNCHECKED_NOTE} {', '.join(map(repr, unchecked))}, so that goes unchecked."
