@@ -5,6 +5,8 @@ import pytest
 from tests.compiler.test_writes import AWKWARD, EFFECTS
 from tests.support import desk_tasks
 from tests.support.desk_tasks import answer, asked, effects, ending, teach
+from tests.support.hars import entry, har
+from tests.support.small_sites import small_site
 from tests.support.teacher import Teacher
 
 
@@ -94,3 +96,31 @@ def test_a_file_is_an_input_by_its_id(trusted, desk):
         trusted.in_new_workspace().rest("POST", "/files?name=a", content=b"a").json()["id"],
     ):
         assert ending(trusted.run(tool["id"], {"caption": "x", "document": stranger})) == ("failed", "invalid_input")
+
+
+def test_what_changes_along_with_a_picked_value_is_not_expected_of_another_pick(trusted):
+    levels = {41: ("Critical", "red"), 42: ("High", "amber"), 43: ("Low", "grey")}
+    tickets = {701: ["Door sticks", 43], 702: ["Fan rattles", 43]}
+
+    def listed():
+        rows = (
+            {"id": key, "title": title, "level": level, "colour": levels[level][1]}
+            for key, (title, level) in tickets.items()
+        )
+        return {"tickets": list(rows)}
+
+    def answer_to(request):
+        if request.method == "POST":
+            tickets[int(request.path.split("/")[2])][1] = request.json["level"]
+            return {"ok": True}
+        return listed() if request.path == "/tickets" else [{"id": k, "name": v[0]} for k, v in levels.items()]
+
+    with small_site(answer_to) as url:
+        sent = [entry(f"{url}/levels", [{"id": key, "name": name} for key, (name, _) in levels.items()])]
+        sent.append(entry(f"{url}/tickets", listed()))
+        tickets[701][1] = 42
+        sent += [entry(f"{url}/tickets/701", {"ok": True}, "POST", {"level": 42}), entry(f"{url}/tickets", listed())]
+        lesson = {"har": har(*sent), "effect": "write", "inputs": {"ticket": "Door sticks", "level": "High"}}
+        tool = trusted.rest("POST", "/learn", json=lesson).json()["id"]
+        run = trusted.run(tool, {"ticket": "Fan rattles", "level": "Critical"})
+    assert (run["status"], tickets[702][1]) == ("succeeded", 41)

@@ -249,7 +249,7 @@ class _ConfirmationSearch:
         for names in tries:
             for checks in checks_showing(replace(self._written, carried=names), response, before):
                 is_state = checks[0].appears == "changed"
-                is_telling = slots_in(checks) & carried or (is_state and _sets_a_state(checks))
+                is_telling = slots_in(checks) & carried or (is_state and self._sets_a_state(checks))
                 if has_a_control:
                     is_echo = self._holds_for_a_control(step, checks)
                 else:
@@ -309,8 +309,10 @@ class _ConfirmationSearch:
         last = max((each.number for each in self._before if each.is_top_page), default=None)
         return step.number == last and len(step.response.page.text) > _SHELL_CHARACTERS
 
-
-def _sets_a_state(checks: list[Check]) -> bool:
-    """A fixed value, a field that is filled or emptied, or the id of something else that was picked, as in a move."""
-    conditions = [each for check in checks for each in (check, *check.all_of) if each.comparisons or each.json_path]
-    return any(not (slots_in(each) or bindings_in(each)) for each in conditions) or len(bindings_in(checks)) > 1
+    def _sets_a_state(self, checks: list[Check]) -> bool:
+        """A fixed value, a field that is filled or emptied, or the id of something else that was picked."""
+        conditions = [each for check in checks for each in (check, *check.all_of) if each.comparisons or each.json_path]
+        used = bindings_in(checks)
+        picks = [binding for write in self._reads.writes for name, binding in write.bindings.items() if name in used]
+        has_another_pick = len(used) > 1 or bool(slots_in(checks) and slots_in(picks) - slots_in(checks))
+        return has_another_pick or any(not (slots_in(each) or bindings_in(each)) for each in conditions)

@@ -1,7 +1,7 @@
 """Learn the checks that show a write, from a page or a record that has it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -109,7 +109,7 @@ def _in_records(response: Response, before: Response | None, written: Written) -
     found.sort(key=lambda entry: (len(entry[2]), len(entry[0])), reverse=True)
     earlier = list(objects_in(before.data)) if before else []
     for path, record, shown in found[:_MOST_TRIED]:
-        key, is_edit, conditions = id_key_of(record), False, list(shown)
+        key, is_edit, conditions, picked_at = id_key_of(record), False, list(shown), []
         for at, value in _fields_of(record).items():
             binding, sent_as = written.picked.get(as_text(value), ("", ""))
             is_own_id = bool(key) and at == (key,)
@@ -117,11 +117,12 @@ def _in_records(response: Response, before: Response | None, written: Written) -
             if binding and (is_the_target or (at == (sent_as,) and not is_own_id)):
                 conditions.append(Condition(json_path=to_json_path(at), equals=BindingValue(binding=binding)))
                 is_edit |= is_the_target
+                picked_at += [] if is_own_id else [at]
         if not slots_in(conditions) & written.carried:
             twins = (
                 old for at, old in earlier if every(at) == every(path) and (not key or old.get(key) == record[key])
             )
-            conditions += _changed_states(record, next(twins, None), written)
+            conditions += _changed_states(record, next(twins, None), written, picked_at)
             is_edit = True
         depth = max((index + 1 for index, part in enumerate(path) if isinstance(part, int)), default=0)
         inner = to_json_path(path[depth:])
@@ -143,12 +144,18 @@ def _in_settings(response: Response, before: Response, written: Written) -> Iter
         yield [_check(allOf=states, appears="changed")]
 
 
-def _changed_states(record: dict[str, Any], old: dict[str, Any] | None, written: Written) -> list[Condition]:
+def _changed_states(
+    record: dict[str, Any], old: dict[str, Any] | None, written: Written, picked_at: Sequence[JsonPath] = ()
+) -> list[Condition]:
     """A flag or a status that the write set. Times and counters differ every time, so only their being there counts."""
     was = _fields_of(old) if old else {}
-    states, filled = [], []
-    for path, value in _fields_of(record).items():
+    now, states, filled = _fields_of(record), [], []
+    # What changes along with a value that an input picks, such as its colour, is different for another pick.
+    follows_a_pick = bool(old) and any(was.get(path) != now[path] for path in picked_at)
+    for path, value in now.items():
         was_sent = value is not None and written.constants.get(str(path[-1])) == value
+        if follows_a_pick and not was_sent:
+            continue
         is_a_word = isinstance(value, bool) or (isinstance(value, str) and _STATE_WORD.fullmatch(value))
         if (was.get(path) != value and (is_a_word or was_sent)) if old else (is_a_word and was_sent):
             states.append(Condition.model_validate({"json": to_json_path(path), "equals": value}))
