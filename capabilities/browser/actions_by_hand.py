@@ -39,6 +39,8 @@ class ActionsByHand:
         devtools.on("Runtime.bindingCalled", lambda event: self._note(tab, json.loads(event["payload"])))
         await devtools.send("Page.enable")
         await devtools.send("Runtime.enable")
+        # Otherwise Chromium builds the whole tree anew for each role that is asked for, and a click takes seconds.
+        await devtools.send("Accessibility.enable")
         await devtools.send("Runtime.addBinding", {"name": "report", "executionContextName": _WORLD})
         early = {"source": _script(), "worldName": _WORLD, "runImmediately": True}
         await devtools.send("Page.addScriptToEvaluateOnNewDocument", early)
