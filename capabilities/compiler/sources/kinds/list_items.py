@@ -358,7 +358,9 @@ class _SentValue:
         place, text = self.place, self.place.text
         offers = reversed(self.context.earlier.lookup(_choices, text)[-_MOST_CHOICES:])
         for source, (key, binding) in sorted(offers, key=lambda offer: len(offer[0].inputs)):
-            if could_be(key, place, text) or place.zone == "cookies":
+            # What was sent under this name to ask for the options did not come from them.
+            is_older = key != place.name and any((e.name, e.text) == (place.name, text) for e in source.fields)
+            if (could_be(key, place, text) or place.zone == "cookies") and not (is_older and is_short(text)):
                 hint, via = place.name or key, to_recorded_type(place, text)
                 yield by_binding(EvidenceKind.PICKED_ITEM, place, hint, binding, source, expected=text, via=via)
 

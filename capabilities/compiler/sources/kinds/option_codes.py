@@ -11,6 +11,7 @@ from capabilities.compiler.matching.spellings import is_short
 from capabilities.compiler.sources.candidate import Candidate, EvidenceKind, by_value, to_recorded_type
 from capabilities.compiler.sources.context import SourceContext
 from capabilities.harness.values import Lookup, SlotValue, slots_in
+from capabilities.web.fields import Field
 from capabilities.web.names import related
 from capabilities.web.text import same
 
@@ -34,7 +35,8 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
         for table in _tables(as_text(example), graph) if places else ():
             holders = [each for each in places if each.text == table[as_text(example)]]
             named = [each for each in holders if related(each.name, name)]
-            # A short code stands in many requests by chance.
+            # A short code stands in many requests by chance, as it does in one that had it before the choice.
+            holders = [each for each in holders if not _was_sent_before(each, graph.first_used_at.get(name, 0), graph)]
             apt = named or [each for each in holders if each.zone != "path" or not is_short(each.text)]
             if len(apt) == 1 and (named or graph.recording.actions or not is_short(apt[0].text)):
                 # In a form that writes, an option with no code only asks for a choice.
@@ -43,6 +45,11 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
                 }
                 via = (Lookup(lookup=codes), *to_recorded_type(apt[0], ""))
                 yield by_value(EvidenceKind.INPUT, apt[0], SlotValue(slot=name, via=via))
+
+
+def _was_sent_before(place: Field, moment: float, graph: Graph) -> bool:
+    earlier = (each for step in graph.steps if step.sent_at < moment for each in step.fields)
+    return any((each.name, each.text) == (place.name, place.text) for each in earlier)
 
 
 def _tables(label: str, graph: Graph) -> Iterator[dict[str, str]]:

@@ -42,7 +42,7 @@ def propose(step: Step, context: SourceContext) -> Iterator[Candidate]:
     usual |= {(e.name, text) for write in writes for e in write.fields for text in write.path if not text.isdigit()}
     asked, fixed = _settled_before(step, reads, context)
     for place in _open_fields(step):
-        key = _identity_of(place)
+        key = _identity_of(place, context.chain)
         if step.is_mutation and place.zone not in ("path", "headers"):
             is_entered = place.where in step.entered or any(same(place.text, e) for e in graph.entered_values if e)
             is_usual = (place.name, place.text) in usual or _is_boilerplate(place, reads, graph)
@@ -78,9 +78,17 @@ def _open_fields(step: Step) -> list[Field]:
     return [each for each in step.unexplained if each.where not in step.left_out and each.where not in step.buttons]
 
 
-def _identity_of(place: Field) -> object:
-    """Fields with the same identity share a slot. An id is the same thing under any name."""
-    return place.text if is_stray_id(place) else (place.name, place.text)
+def _identity_of(place: Field, chain: Sequence[Step]) -> object:
+    """Fields with the same identity share a slot. An id is the same thing under any name, unless it is so by chance."""
+    is_by_chance = is_short(place.text) and any(_has_twice(step, place.text) for step in chain)
+    return place.text if is_stray_id(place) and not is_by_chance else (place.name, place.text)
+
+
+def _has_twice(step: Step, text: str) -> bool:
+    """An address has no reason to name one thing twice."""
+    return (
+        len({each.name for each in step.fields if each.zone == "query" and each.text == text and is_stray_id(each)}) > 1
+    )
 
 
 def _settled_before(
@@ -94,9 +102,9 @@ def _settled_before(
             value = earlier.values.get(place.where)
             is_asked = isinstance(value, SlotValue) and value.slot in context.graph.slots
             if is_asked and isinstance(value, SlotValue) and isinstance(place.value, str | int | float):
-                asked.setdefault(_identity_of(place), (value.slot, place.value))
+                asked.setdefault(_identity_of(place, context.chain), (value.slot, place.value))
         in_addresses = (e for e in _open_fields(earlier) if not earlier.is_mutation or e.zone in ("path", "headers"))
-        fixed |= {_identity_of(place) for place in in_addresses if _is_on_the_way(place, earlier, reads)}
+        fixed |= {_identity_of(place, context.chain) for place in in_addresses if _is_on_the_way(place, earlier, reads)}
     return asked, fixed
 
 
