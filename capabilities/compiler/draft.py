@@ -36,6 +36,8 @@ class PlannedRead:
     """By this the compiler knows its answer again."""
     control: Inputs
     """Values that nobody has written, for the inputs that it asks the site for."""
+    reset: Inputs
+    """A site may keep a search as the session's filter. Sent with these, it leaves the filter as the teacher had it."""
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,14 @@ class _ConfirmationSearch:
                 continue
             standing.append(self._tried(each))
         is_on_the_site = any(each.basis == "site" for each in (*live, *standing))
-        return [*live, *(e for e in standing if not (e.has_failed and self._is_refuted(e, is_on_the_site)))]
+        standing = [each for each in standing if not (each.has_failed and self._is_refuted(each, is_on_the_site))]
+        return [each for each in (*live, *standing) if not self._fits_other_records(each)]
+
+    def _fits_other_records(self, candidate: Confirmation) -> bool:
+        """Whether it counts only by a chosen option, such as a category, which anyone's new record may have too."""
+        chosen, known_by = self._written.chosen, candidate.shown | candidate.step.inputs
+        is_one_more = any(check.appears == "new" for check in candidate.checks)
+        return is_one_more and bool(known_by) and known_by <= chosen and bool(self._written.carried - chosen)
 
     def _tried(self, candidate: Confirmation) -> Confirmation:
         """What the recording suggests, with what the site has answered to its read since."""

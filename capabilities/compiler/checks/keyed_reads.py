@@ -4,7 +4,7 @@ The recording has none of these requests, but shows how the site would be asked.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from urllib.parse import quote
 
@@ -38,29 +38,38 @@ _MOST_SEARCHES, _MOST_INPUTS = 2, 2
 _MOST_PAGES = 4  # the latest, whose forms are looked at
 
 
-def searches(recorded: Sequence[Step], writes: Sequence[Step], written: Written, graph: Graph) -> dict[Step, str]:
-    """The site's searches, each with its input. One that picked the record comes before one that was written."""
-    proposed: dict[Step, str] = {}
+@dataclass(frozen=True)
+class SearchBox:
+    input: str
+    held: str
+    """What it had in the recording."""
+
+
+def searches(recorded: Sequence[Step], writes: Sequence[Step], written: Written, graph: Graph) -> dict[Step, SearchBox]:
+    """The site's searches. One by an input that picked the record comes before one by what was written."""
+    proposed: dict[Step, SearchBox] = {}
     if destroys(writes[-1]):  # a search that finds nothing now may never have found it
         return proposed
     names = [name for name, example in graph.inputs.items() if not is_short(example)]
     picking, carried = ([name for name in names if (name in written.carried) == kind] for kind in (False, True))
     sent = {step.request.url for step in recorded if not step.request.body}
     for name in [*picking[:1], *carried][:_MOST_INPUTS]:
-        found: dict[object, Step] = {}
-        for source, kind, request in _search_requests(recorded, as_text(graph.inputs[name]), graph):
+        found = set[str]()
+        for source, kind, request, held in _search_requests(recorded, as_text(graph.inputs[name]), graph):
             if len(found) < _MOST_SEARCHES and without_query(request.url) not in found and request.url not in sent:
                 step = _traced(kind, request, graph, graph.before(writes[0]), writes[-1])
                 # A search within what the inputs picked must not stay that of the example's pick.
                 is_within = without_query(request.url).startswith(without_query(source.request.url))
                 keeps_the_pick = not is_within or source.inputs - slots_in(source.values) <= step.inputs
                 if step.is_task_read and name in slots_in(step.values) and keeps_the_pick:
-                    found[without_query(request.url)] = step
-        proposed |= dict.fromkeys(found.values(), name)
+                    found.add(without_query(request.url))
+                    proposed[step] = SearchBox(name, held)
     return proposed
 
 
-def _search_requests(recorded: Sequence[Step], text: str, graph: Graph) -> Iterator[tuple[Step, ResourceKind, Request]]:
+def _search_requests(
+    recorded: Sequence[Step], text: str, graph: Graph
+) -> Iterator[tuple[Step, ResourceKind, Request, str]]:
     for step in reversed(recorded):
         boxes = [each for each in step.fields if each.zone in ("query", "json") and key_of(each) in FIELD_NAMES]
         # GraphQL's own `query` is no search box.
@@ -68,19 +77,20 @@ def _search_requests(recorded: Sequence[Step], text: str, graph: Graph) -> Itera
         if boxes and step.response.has_data and not step.role:
             operation = operation_of(step.as_recorded().edited({boxes[0].where: text}))
             request = build_request(operation, str(operation.url), Scope({}, str))
-            yield step, "fetch", replace(step.request, url=request.url, body=request.body)
+            yield step, "fetch", replace(step.request, url=request.url, body=request.body), boxes[0].text
     for step in islice(filter(_is_a_plain_list, reversed(recorded)), _MOST_PAGES):
         # The page leaves an empty search out of its request, but its query or its script names the field.
         operation = operation_of(step.as_recorded())
         places = unsent_fields(operation, names_in_scripts([operation], graph)[operation.id])
         for where in [each for each in places if str(each[-1]).lower() in FIELD_NAMES][:1]:
             request = build_request(with_field(operation, where, text), str(operation.url), Scope({}, str))
-            yield step, "fetch", replace(step.request, url=request.url, body=request.body)
+            yield step, "fetch", replace(step.request, url=request.url, body=request.body), ""
     for page in islice((step for step in reversed(recorded) if step.is_top_page), _MOST_PAGES):
         own = without_query(page.response.url)
         for search in sorted(searches_on(page.response), key=lambda each: without_query(each.template) != own):
             if origin_of(search.template) == page.origin:
-                yield page, "document", Request("GET", search.url_for(text), page.hops[-1].request.headers)
+                request = Request("GET", search.url_for(text), page.hops[-1].request.headers)
+                yield page, "document", request, search.box_held
 
 
 def _is_a_plain_list(step: Step) -> bool:

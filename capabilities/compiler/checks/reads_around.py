@@ -40,8 +40,8 @@ class ReadsAround:
         self.after = later[:_MOST_READS]
         recorded = [step for step in (*self.before.values(), *self.after) if step.is_answered]
         proposed = searches(recorded, writes, self.written, graph)
-        self.searches = {step: name for step, name in proposed.items() if self._can_follow(step)}
-        """With the input that each searches for. These and the `addresses` are not in the recording."""
+        self.searches = {step: box for step, box in proposed.items() if self._can_follow(step)}
+        """These and the `addresses` are not in the recording."""
         self.addresses = list(filter(self._can_follow, own_addresses(recorded, self.last, self.written, graph)))
 
     def is_named(self, step: Step) -> bool:

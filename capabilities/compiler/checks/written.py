@@ -22,6 +22,8 @@ class Written:
     picked: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """By its recorded value: a picked id's binding, and the name that it was sent under."""
     constants: Mapping[str, object] = field(default_factory=dict)
+    chosen: frozenset[str] = frozenset()
+    """The carried inputs that are one of a form's options, and so are shared by many records."""
 
 
 def picked_ids(writes: Sequence[Step], graph: Graph) -> dict[str, str]:
@@ -40,7 +42,7 @@ def written_by(writes: Sequence[Step], inputs: Inputs, ids: Mapping[str, str]) -
     keys: dict[str, set[str]] = {}
     picked: dict[str, tuple[str, str]] = {}
     constants: dict[str, object] = {}
-    in_bodies, in_paths = set[str](), set[str]()
+    in_bodies, in_paths, chosen = set[str](), set[str](), set[str]()
     for write in writes:
         for key, change in (entry for binding in write.bindings.values() for entry in binding.set.items()):
             keys |= {name: {key} for name in slots_in(change)}
@@ -56,6 +58,7 @@ def written_by(writes: Sequence[Step], inputs: Inputs, ids: Mapping[str, str]) -
                 for name in slots_in(write.bindings[value.binding]):
                     keys.setdefault(name, set()).add(place.name)
                     in_bodies.add(name)
+                    chosen.add(name)
             elif isinstance(value, BindingValue) and value.binding in ids:
                 picked[ids[value.binding]] = value.binding, place.name
     carried = frozenset(in_bodies or (in_paths if writes[-1].request.method == "PUT" else ()))
@@ -63,4 +66,4 @@ def written_by(writes: Sequence[Step], inputs: Inputs, ids: Mapping[str, str]) -
         for name in carried - keys.keys():
             if path and same(as_text(leaf), as_text(inputs[name])):
                 keys[name] = {str(path[-1])}
-    return Written(inputs, carried, keys, picked, constants)
+    return Written(inputs, carried, keys, picked, constants, frozenset(chosen))

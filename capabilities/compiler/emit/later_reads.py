@@ -34,11 +34,14 @@ def plan_later_reads(reads: ReadsAround, metadata: Metadata) -> ReadPlan | None:
     planned = []
     for number, step in zip(numbers, chosen, strict=True):
         written = {name for name in reads.written.carried if not is_short(graph.inputs[name])}
-        varied = {reads.searches[step]} if step in reads.searches else written
+        box = reads.searches.get(step)
+        varied = {box.input} if box else written
         asked = slots_in(graph[number].values) & varied
         control = {name: nonsense_like(graph.inputs[name]) for name in sorted(asked)}
         *sources, own = (names[each.id] for each in graph.chain([number]))
-        planned.append(PlannedRead(own, frozenset(sources), step.request, control))
+        planned.append(
+            PlannedRead(own, frozenset(sources), step.request, control, {box.input: box.held} if box else {})
+        )
     return ReadPlan(harness, tuple(planned))
 
 

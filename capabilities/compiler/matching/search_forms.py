@@ -1,7 +1,7 @@
 """The searches that a page offers, in its forms and its linked data."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -29,6 +29,7 @@ class SiteSearch:
     template: str
     """An address, with a placeholder where the words go."""
     charset: str = "utf-8"
+    box_held: str = ""
 
     def url_for(self, query: str) -> str:
         return self.template.replace(PLACEHOLDER, quote(query, "", python_charset(self.charset), "xmlcharrefreplace"))
@@ -60,7 +61,7 @@ def on_the_same_site(searches: list[SiteSearch], source: Response) -> list[SiteS
     for search in searches:
         url = resolve(source.url, search.template)
         if url and PLACEHOLDER in url and site_of(url) == site_of(source.url):
-            kept.append(SiteSearch(url, search.charset))
+            kept.append(replace(search, template=url))
     return kept
 
 
@@ -78,7 +79,7 @@ def _form_search(form: LexborNode, response: Response) -> SiteSearch | None:
     if button and (name := button.attributes.get("name")):
         fields[name] = [button.attributes.get("value") or ""]
     action = response.page.address(form.attributes.get("action")) or response.url
-    return SiteSearch(f"{without_query(action)}?{urlencode(fields, doseq=True)}", response.charset)
+    return SiteSearch(f"{without_query(action)}?{urlencode(fields, doseq=True)}", response.charset, label_of(box))
 
 
 def _search_box(form: LexborNode, button_label: str) -> LexborNode | None:

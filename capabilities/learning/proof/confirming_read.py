@@ -57,6 +57,8 @@ async def _send(plan: ReadPlan, draft: Draft, trials: TrialRunner) -> tuple[Late
             if read.control and answer.response.is_success and len(controls) < _MOST_CONTROLS:
                 control = await _ask(read, harness, execution_with(read.control))
                 controls += [replace(control, control=read.control)] if control else []
+            if read.reset:
+                await _ask(read, harness, execution_with(read.reset))
     except Problem:  # the site does not answer, and each further read would wait as long
         pass
     return (*answers, *controls)
