@@ -111,6 +111,7 @@ def _query_errors(node: Node) -> Iterator[LintError]:
         ("decoded", getattr(node, "decoded", None), json_query),
         ("by", node.by if isinstance(node, Entry) else None, json_query),
         ("form", node.form if isinstance(node, Binding) else None, check_selector),
+        ("element", node.element if isinstance(node, Output) else None, check_selector),
         ("table", getattr(node, "table", None), check_selector),
         ("pairs", getattr(node, "pairs", None), check_selector),
         ("pattern", getattr(node, "pattern", None), regex),

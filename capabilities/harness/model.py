@@ -443,6 +443,8 @@ class Output(Reading):
     """The cell under this heading. `css` and `pattern` look inside it."""
     label: str | None = None
     """What stands beside this label. `css` and `pattern` look inside it."""
+    element: str | None = None
+    """A selector that what stands beside the label must match. Anything else there is not the field."""
     all: bool = False
     """A list of all that is at the place."""
     separator: str | None = Field(default=None, min_length=1, max_length=10)

@@ -35,6 +35,8 @@ def _field_errors(output: Output) -> Iterator[LintError]:
             yield (key,), f"this goes with 'type: {types[0]}'"
     if bool(output.key) != bool(output.key_in_row) or (output.key and not output.each):
         yield (), "give 'each', 'key' and 'keyInRow' together"
+    if output.element and output.label is None:
+        yield ("element",), "this goes with 'label'"
     if output.cookie:
         yield ("cookie",), "a cookie is no output"
     if output.json_path and (output.column or output.label):

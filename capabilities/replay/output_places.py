@@ -86,17 +86,23 @@ class Places:
             return self.reader.read(Reading(header=place.header, part=place.part))
         if place.json_path or not row.nodes:
             return _in_data(place, row)
+        return [each if isinstance(each, str) else self.value_of(each, place) for each in self.holders(place, row)]
+
+    def holders(self, place: Reading, row: Row) -> Sequence[LexborNode | str]:
+        """The elements at a place in a page, or the rest of a label's line."""
         holders: Sequence[LexborNode | str] = row.nodes
         if isinstance(place, Output) and place.column is not None:
             holders = self._cell(place.column, row.nodes[0])
         if isinstance(place, Output) and place.label is not None:
             holders = [value for label in row.labels.get(place.label, ()) for value in values_beside(label)]
+            if place.element:
+                holders = [each for each in holders if not isinstance(each, str) and _matches(each, place.element)]
         if place.css:
             elements = [each for each in holders if not isinstance(each, str)]
             is_spread = holders is row.nodes and len(elements) > 1
             inside = (each.css(place.css) if is_spread else descendants(each, place.css) for each in elements)
             holders = [node for nodes in inside for node in nodes]
-        return [each if isinstance(each, str) else self.value_of(each, place) for each in holders]
+        return holders
 
     def value_of(self, node: LexborNode, place: Reading) -> str | None:
         if isinstance(place, Output) and place.type == "number" and place.attribute is None:
@@ -118,6 +124,11 @@ class Places:
         cells, column = by_column(row), headings.index(heading)
         # With a cell fewer, as under one that spans rows, the others are no longer where their headings are.
         return [cells[column]] if len(cells) >= len(headings) else []
+
+
+def _matches(node: LexborNode, selector: str) -> bool:
+    """The library's own test also holds if something inside the node matches."""
+    return any(each.mem_id == node.mem_id for each in node.css(selector))
 
 
 def _in_data(place: Reading, row: Row) -> list[Any]:

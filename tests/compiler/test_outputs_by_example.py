@@ -469,3 +469,66 @@ def test_a_day_is_read_as_any_language_writes_it(day, language, width):
 @pytest.mark.parametrize("text", ["1.234", "5 - 10", "1.2k", "(5.00)", "<5", "99+", "1,23,4", "", "n/a"])
 def test_a_number_in_doubt_is_not_guessed(text):
     assert number_in(text, None) is None
+
+
+SHELVED = [
+    ("Jade Kettle", "Hall / Left", "Kitchen", ["rare"]),
+    ("Oak Ladle", "Hall / Left", "Garden", []),
+    ("Tin Whistle", "Hall / Left", "Music", ["used", "small"]),
+    ("Fan", "Hall / Left", None, ["boxed"]),
+    ("Trowel", "Hall / Left", None, []),
+    ("Teapot", "Attic / Back", "Kitchen", ["chipped"]),
+]
+GROUPS = {
+    "a link": ("<span class=chip><a class=go href=/g>{}</a></span>", "<span class='chip note'>{}</span>"),
+    "a coloured link": ("<span class='chip red'><a href=/g>{}</a></span>", "<span class='chip note'>{}</span>"),
+    "one class fewer": ("<span class=chip>{}</span>", "<span class='chip note'>{}</span>"),
+    "a class of its own": ("<span class=sort>{}</span>", "<span class=note>{}</span>"),
+}
+
+
+def shelved(rows, group, note):
+    cards = (
+        f"<div class=card><h3>{name}</h3><p>{shelf} {group.format(kind) if kind else ''}"
+        f"{''.join(map(note.format, notes))}</p><div>In stock</div></div>"
+        for name, shelf, kind, notes in rows
+    )
+    return answer(f"<div class=all>{''.join(cards)}</div>")
+
+
+@pytest.mark.parametrize("markup", GROUPS)
+@pytest.mark.parametrize("seen", [3, 5, 6])
+@pytest.mark.parametrize("example", SHELVED[:2], ids=["beside a note", "alone"])
+def test_a_text_that_the_seen_rows_share_is_no_label_and_no_neighbour_stands_in(markup, seen, example):
+    outputs = learn([{"name": example[0], "group": example[2]}], shelved(SHELVED[:seen], *GROUPS[markup]))
+    records = read(outputs, shelved(SHELVED, *GROUPS[markup]))
+    assert [record["group"] for record in records] == [row[2] for row in SHELVED], outputs.to_document()
+
+
+def test_beside_a_plain_label_only_the_examples_kind_of_element_is_the_field():
+    rows = [(name, "Group", kind, notes) for name, _, kind, notes in SHELVED]
+    markup = "<span>{}</span>", "<span class=note>{}</span>"
+    outputs = learn([{"name": "Jade Kettle", "group": "Kitchen"}], shelved(rows[:3], *markup))
+    assert outputs.fields["group"].label == "Group"
+    assert [record["group"] for record in read(outputs, shelved(rows, *markup))] == [row[2] for row in rows]
+
+
+def test_a_stored_label_without_an_element_takes_whatever_is_beside_it():
+    outputs = Outputs.model_validate({"each": ".card", "fields": {"group": {"label": "Hall / Left"}}})
+    assert read(outputs, shelved(SHELVED[:1], "<em>{}</em>", "")) == [{"group": "Kitchen"}]
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        [("badge green", "badge red"), ("badge red", "badge red"), ("badge red", "badge green")],
+        [("fresh", "town"), ("stale", "town"), ("fresh", "town")],
+        [("", "loud"), ("loud", ""), ("", "")],
+    ],
+)
+def test_a_class_that_changes_with_the_value_does_not_make_it_a_neighbour(classes):
+    card = "<div class=card><h3>{name}</h3><span class='%s'>{maker}</span><span class='%s'>{town}</span></div>"
+    cards = [each(card % pair, [item]) for pair, item in zip(classes, ITEMS, strict=False)]
+    page = answer(f"<div class=all>{''.join(cards)}</div>")
+    outputs = learn([only(ITEMS[2], "name maker")], page)
+    assert read(outputs, page) == [only(item, "name maker") for item in ITEMS[:3]], outputs.to_document()

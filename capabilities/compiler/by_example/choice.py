@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from capabilities.caching import cached_property
 from capabilities.codecs.tree import as_text
 from capabilities.compiler.by_example.field_place import FieldPlace, SiteAnswer
+from capabilities.compiler.by_example.neighbours import excluding_neighbours
 from capabilities.compiler.by_example.proposal import OutputProposal, reader_for, value_at
 from capabilities.compiler.output_example import OutputsRefused, is_blank
 from capabilities.harness.model import Output, Outputs, Result
@@ -68,6 +69,8 @@ class _Tried:
     name: str
     candidate: FieldPlace
     records: Sequence[_SeenRecord]
+    needs_its_text: bool = True
+    """False if the value's own element gives the same, without the text that stands before it."""
 
     @cached_property
     def values(self) -> list[Any]:
@@ -112,11 +115,12 @@ class _Tried:
         fails_to_pick = is_picked and any(len(e.reader.items_for(output, e.row)) != 1 for e in self.records)
         lacks_its_column = output.column and any(output.column not in e.headings for e in self.records if e.headings)
         is_always_beside_a_text = bool(output.label) and all(self.kind) and len(self.filled) == len(self.records) > 1
+        has_a_plain_label = is_always_beside_a_text and self.needs_its_text
         return _Rank(
             is_in_the_answer=not (candidate.is_around or fails_to_pick),
             likeness=self.likeness,
             is_in_the_picked_row=is_picked and output.source is None,
-            is_labelled=(candidate.is_labelled and not lacks_its_column) or is_always_beside_a_text,
+            is_labelled=(candidate.is_labelled and not lacks_its_column) or has_a_plain_label,
             holds_elsewhere=self.holds_elsewhere,
             is_always_readable=not any(isinstance(value, Unreadable) for value in self.values),
             kind=self.kind,
@@ -139,10 +143,7 @@ def choose(
     records = _records(proposal, result, answers, each)
     fields, notes = {}, []
     for name in proposal.example.names:
-        candidates = (_with_what_records_show(each, records) for each in proposal.candidates[name])
-        tried = sorted(
-            (_Tried(name, each, records) for each in candidates if each), key=lambda each: each.rank, reverse=True
-        )
+        tried = _ranked(name, proposal.candidates[name], records)
         if not tried:
             cause = f"Where {name} may stand, the records have more than two different signs."
             raise OutputsRefused("output_ambiguous", f"{cause} Give it as the text that the page shows.")
@@ -163,6 +164,32 @@ def choose(
         if each and best.candidate.output.source and not best.candidate.output.key:
             notes.append(f"{name!r} stands outside the rows, so it is the same for every record.")
     return Choice(Outputs(each=each, with_siblings=proposal.with_siblings, fields=fields), len(records), notes)
+
+
+def _ranked(name: str, candidates: Sequence[FieldPlace], records: Sequence[_SeenRecord]) -> list[_Tried]:
+    """The best first."""
+    settled = (_with_what_records_show(_without_neighbours(each, records), records) for each in candidates)
+    tried = [_Tried(name, each, records) for each in settled if each]
+    # A text before the value in every record may be a label, or a value that these few records happen to share.
+    by_own_mark = [each.values for each in tried if each.candidate.is_by_own_mark and all(each.kind)]
+    for each in tried:
+        each.needs_its_text = each.values not in by_own_mark
+    return sorted(tried, key=lambda each: each.rank, reverse=True)
+
+
+def _without_neighbours(candidate: FieldPlace, records: Sequence[_SeenRecord]) -> FieldPlace:
+    """Otherwise the place that takes a neighbour for a missing field would win, as it fills the most records."""
+    output = candidate.output
+    selector = output.element or output.css
+    if candidate.element_kind is None or selector is None or output.each or output.source:
+        return candidate
+    place = output.model_copy(update={"css": None}) if output.element else output
+    found = []
+    for record in records:
+        if places := record.reader.places():
+            found.append([each for each in places.holders(place, record.row) if not isinstance(each, str)])
+    selector = excluding_neighbours(selector, candidate.element_kind, found)
+    return candidate.moved(element=selector) if output.element else candidate.moved(css=selector)
 
 
 def _is_a_value(value: Any) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from capabilities.compiler.by_example.neighbours import ElementKind
 from capabilities.compiler.by_example.spellings import Spelling
 from capabilities.harness.model import Output
 from capabilities.web.messages import Response
 from capabilities.web.text import words
 
-_PLACE_KEYS = ("json_path", "css", "attribute", "column", "label")
+_PLACE_KEYS = ("json_path", "css", "attribute", "column", "label", "element")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class FieldPlace:
     """It is in the page's head, menus or search form, which repeat the question."""
     looseness: int = 0
     needs_a_name: bool = False
+    element_kind: ElementKind | None = None
+    """That of the example's element at `element`, or else at `css`. None if the place is not one element."""
+    is_by_own_mark: bool = False
+    """The place is found by a class, an id or a name of the value's own element."""
 
     def spelled(self, spelling: Spelling) -> "FieldPlace":
         output = spelling.output.model_copy(update={key: getattr(self.output, key) for key in _PLACE_KEYS})

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from capabilities.caching import cached_property
 from capabilities.compiler.by_example.field_place import FieldPlace
+from capabilities.compiler.by_example.neighbours import ElementKind, excluding_neighbours
 from capabilities.compiler.by_example.spellings import Speller, Spelling
 from capabilities.compiler.matching.selectors import Selectors, by_attribute, tag_of
 from capabilities.compiler.output_example import start_of
@@ -148,6 +149,7 @@ class PageSearch:
         looseness = 4 * _is_a_highlight(node) + (node.tag != "h1") + (self.row.is_whole and node.tag == "a")
         holders = list(self._holders(node))
         names = (*(name for _, name, _, is_sure in holders if is_sure), *own_names)
+        kind = None if is_list else ElementKind.of(node)
         for holder, name, place, is_sure in holders:
             for css, is_positional in self._selectors_for(node, [holder], is_list=is_list):
                 output = place.model_copy(update={"css": css, "attribute": spot.attribute})
@@ -159,11 +161,13 @@ class PageSearch:
                     is_positional or not is_sure,
                     is_around,
                     looseness + (css is None) + 2 * (not is_sure),
+                    element_kind=ElementKind.of(holder) if place.element else kind,
                 )
         for css, is_positional in self._selectors_for(node, self.row.nodes, is_list=is_list):
-            yield FieldPlace(
-                Output(css=css, attribute=spot.attribute), names, False, is_positional, is_around, looseness
-            )
+            output = Output(css=css, attribute=spot.attribute)
+            is_by_own_mark = len(self._marks_of(node)) > 1 and not is_positional and css not in (None, tag_of(node))
+            found = FieldPlace(output, names, False, is_positional, is_around, looseness)
+            yield replace(found, element_kind=kind, is_by_own_mark=is_by_own_mark)
 
     def _holders(self, node: LexborNode) -> Iterator[tuple[LexborNode, str, Output, bool]]:
         """The cell or the labelled element around a node: with its name, its place, and whether that is surely one."""
@@ -174,8 +178,15 @@ class PageSearch:
             if heading and cell.mem_id in around and headings.count(heading) == 1:
                 yield cell, heading, Output(column=heading), True
         for label, _, value in self._labelled:
-            if not isinstance(value, str) and value.mem_id in around and not _is_a_cell_of_a_list(value, self.places):
-                yield value, label, Output(label=label), self._is_marked_as_a_label(label)
+            if isinstance(value, str) or value.mem_id not in around or _is_a_cell_of_a_list(value, self.places):
+                continue
+            if self._is_marked_as_a_label(label):
+                yield value, label, Output(label=label), True
+                continue
+            # Any other text may also stand in a record that lacks the field, with something else after it.
+            tag = tag_of(value)
+            for element in (*(f"{tag}.{each}" for each in self.selectors.classes(value)[:1]), tag):
+                yield value, label, Output(label=label, element=element), False
 
     def _is_marked_as_a_label(self, label: str) -> bool:
         node = self.row.labels[label][0]
@@ -211,6 +222,8 @@ class PageSearch:
         own = self._marks_of(node)
         named = [(each, marks[0]) for each in chain[1:] if len(marks := self._marks_of(each)) > 1][:2]
         found = [*own, *(f"{mark} {own[0]}" for _, mark in named)]
+        if len(own) > 1 and not is_list:
+            found.append(excluding_neighbours(own[0], ElementKind.of(node), [[node]]))
         if len(chain) > 1:
             found.append(" > ".join(self._marks_of(each)[0] for each in reversed(chain[:_DEEPEST])))
         yield from ((each, False) for each in dict.fromkeys(found))
