@@ -16,7 +16,7 @@ from capabilities.recording.model import DIALOG_ROLE, ENTERING, RecordedAction
 from capabilities.web.text import excerpt, unique_name
 from vault.redaction import Redactor
 
-_ROW_FIELD = re.compile(r"(input|output)\.(\d{1,4})\.(name|value|type|on|source)", re.ASCII)
+_ROW_FIELD = re.compile(r"(input|output)\.(\d{1,4})\.(name|value|type|on|source|days|shown)", re.ASCII)
 _PLAIN_NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,9})?", re.ASCII)
 _MOST_SUGGESTED = 30
 
@@ -38,9 +38,11 @@ class LessonForm:
     @property
     def teaching(self) -> Teaching:
         inputs = _by_name([row for row in self.inputs if "on" in row], "input")
-        record = {name: _typed(name, row) for name, row in _by_name(self.outputs, "value").items()}
         effect = self.fields.get("effect")
-        if record and effect != "write" and "shape" not in self.fields:
+        picked = [] if effect == "write" else self.outputs  # the form hides them then
+        _require_chosen_days(picked)
+        record = {name: _typed(name, row) for name, row in _by_name(picked, "value").items()}
+        if record and "shape" not in self.fields:
             raise Problem("invalid_request", "Say whether the page shows a list of such records, or just one.")
         outputs = [record] if self.fields.get("shape") == "list" else record
         return Teaching.parse(
@@ -48,9 +50,16 @@ class LessonForm:
                 "title": self.fields.get("title"),
                 "effect": effect,
                 "inputs": {name: row["value"] for name, row in inputs.items()},
-                "outputs": outputs if record and effect != "write" else None,
+                "outputs": outputs if record else None,
             }
         )
+
+
+def _require_chosen_days(rows: Sequence[Mapping[str, str]]) -> None:
+    for row in rows:
+        if row.get("days") and row.get("type") == "date" and not row.get("value"):
+            cause = f"The date {excerpt(row.get('shown', ''))} can be read as two different days."
+            raise Problem("invalid_request", f"{cause} Choose under step 3 which one the site means.")
 
 
 def _by_name(rows: Sequence[dict[str, str]], what: str) -> dict[str, dict[str, str]]:

@@ -35,9 +35,15 @@
     label?.innerText, element.getAttribute("itemprop"), isField ? element.name || captionOf(element) : "",
     whole.closest("h1, h2, h3, h4, a") ? "title" : "", whole.classList.length === 1 ? whole.className : "",
   ];
+  // Only dates that stand alone. One inside a title or a comment is written as its author likes.
+  const dates = new Set(), walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (dates.size < 2000 && walker.nextNode()) {
+    const { data, parentElement } = walker.currentNode;
+    if (/^\d[\d./: -]{7,18}$/.test(plain(data)) && parentElement.checkVisibility()) dates.add(plain(data));
+  }
   const box = ownText ? boxOf(ownText) : whole.getBoundingClientRect();
   return {
-    text: plain(text), names: names.map(plain), language: document.documentElement.lang,
+    text: plain(text), names: names.map(plain), language: document.documentElement.lang, dates: [...dates],
     box: [box.x - x, box.y - y, box.width, box.height],
   };
 }

@@ -1,5 +1,7 @@
 // The rows of the form beside the live view: inputs as the teacher types them, and values as they click them.
 
+const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
+
 export function lessonForm(form, stage) {
   if (!form) return null;
   const picking = form.querySelector("[data-picking]");
@@ -14,6 +16,15 @@ export function lessonForm(form, stage) {
     return form.querySelector(`[data-rows=${kind}]`).appendChild(row);
   }
 
+  // 03/11/2027 is in March on one site and in November on another, and only the month's name shows which was taken.
+  function offerDays(row) {
+    const days = fieldOf(row, "days").value.split(" ").filter(Boolean), choice = row.querySelector("[data-days]");
+    choice.parentElement.hidden = !days.length || fieldOf(row, "type").value !== "date";
+    choice.previousElementSibling.textContent = `Which day is ${fieldOf(row, "shown").value} on this site?`;
+    choice.replaceChildren(new Option("Choose", ""), ...days.map((day) => new Option(DAY_IN_WORDS.format(new Date(day)), day)));
+    choice.value = days.find((day) => fieldOf(row, "value").value.startsWith(day)) ?? "";
+  }
+
   function setPicking(isOn) {
     picking.ariaPressed = String(isOn);
     stage.classList.toggle("is-picking", isOn);
@@ -26,7 +37,9 @@ export function lessonForm(form, stage) {
   });
   form.addEventListener("change", ({ target }) => {
     const row = target.closest("li"), reading = row && readings.get(row)?.[target.value];
-    if (target.name.endsWith(".type") && reading) fieldOf(row, "value").value = reading;
+    if (target.name.endsWith(".type") && typeof reading === "string") fieldOf(row, "value").value = reading;
+    if ("days" in target.dataset) fieldOf(row, "value").value = target.value;
+    else if (row?.matches(".output")) offerDays(row);
     if (target.value === "write") setPicking(false);
   });
 
@@ -55,6 +68,8 @@ export function lessonForm(form, stage) {
     const row = addRow("output"), [[type, value]] = Object.entries(picked.readings);
     readings.set(row, picked.readings);
     [fieldOf(row, "name").value, fieldOf(row, "value").value, fieldOf(row, "type").value] = [name, value, type];
+    if (picked.days.length) [fieldOf(row, "days").value, fieldOf(row, "shown").value] = [picked.days.join(" "), picked.readings.text];
+    offerDays(row);
   }
 
   // The server has the form only once it has been sent, and a reload should not cost the teacher their picks.
@@ -68,8 +83,9 @@ export function lessonForm(form, stage) {
   if (kept) {
     form.querySelectorAll("[data-rows]").forEach((list) => list.replaceChildren());
     for (const [kind, number, part] of Object.keys(kept).map((name) => name.split("."))) if (part === "name") addRow(kind, number);
-    for (const each of fields()) isBox(each) ? (each.checked = kept[each.name] === each.value) : (each.value = kept[each.name]);
+    for (const each of fields()) isBox(each) ? (each.checked = kept[each.name] === each.value) : (each.value = kept[each.name] ?? "");
   }
+  rowsOf("output").forEach(offerDays);
 
   return { suggest, addOutput, isPicking: () => picking.ariaPressed === "true" };
 }

@@ -13,6 +13,7 @@ from capabilities.recording.model import RecordedAction
 from mcp_server.console.lesson_form import suggested_inputs
 from tests.mcp_server.console.browsing import check_accessibility, check_keyboard, press, shows, visit
 from tests.support import jobs
+from tests.support.diary import open_diary
 from tests.support.kiosk import LINE, PASSWORD, open_kiosk
 from tests.support.models import call, open_model
 from tests.support.servers import unbrowse, wait_until
@@ -114,6 +115,45 @@ def test_a_read_is_taught_by_clicking_its_values_and_tried_before_it_is_saved(ow
         {"product": "Clay Teapot", "price": 31},
     ]
     assert owner.goto(lesson.removesuffix("/lesson")).status == 404
+
+
+def pick_a_task(tab, diary):
+    open_browser(tab, diary.url)
+    click(tab, 0)
+    tab.keyboard.type("Pump\n")
+    arrives_at(tab, "?q=Pump")
+    expect(tab.get_by_label("Value that you used")).to_have_value("Pump")
+    press(tab, "Pick values")
+    for count, x in enumerate((20, 170), 1):
+        click(tab, 2, x)
+        expect(tab.get_by_label("Field's name")).to_have_count(count)
+    return tab.get_by_label("Which day is 03/11/2027 14:30 on this site?")
+
+
+def test_a_picked_date_that_can_be_two_days_is_chosen_by_the_teacher(owner):
+    tasks = {"Pump seal": "03/11/2027 14:30", "Pump valve": "05/05/2027 08:00", "Pump by 25/04/2027": "soon"}
+    with open_diary(tasks) as diary:
+        which = pick_a_task(owner, diary)
+        expect(which.locator("option")).to_have_text(["Choose", "11 March 2027", "3 November 2027"])
+        owner.get_by_label("It only reads").check()
+        owner.get_by_label("A list").check()
+        owner.reload()
+        expect(which).to_have_value("")
+        press(owner, "Learn")
+        expect(owner.get_by_role("alert")).to_contain_text("can be read as two different days")
+        which.select_option(label="11 March 2027")
+        press(owner, "Learn")
+        expect(cells(owner)).to_contain_text(["2027-03-11", "2027-05-05"])
+
+
+@pytest.mark.parametrize(
+    ("others", "day"),
+    [(["03/25/2027", "25.03.2027"], "2027-03-11"), (["03/25/2027 08:00", "25/03/2027 08:00"], "")],
+)
+def test_the_other_dates_of_its_layout_settle_a_picked_date_if_they_agree(owner, others, day):
+    with open_diary({"Pump seal": "03/11/2027 14:30", "Pump valve": others[0], "Pump hose": others[1]}) as diary:
+        expect(pick_a_task(owner, diary)).to_have_value(day)
+        expect(owner.get_by_label("Value on the page").last).to_have_value(day)
 
 
 def test_a_write_is_taught_behind_a_login_whose_password_goes_to_the_vault_alone(owner, server, kiosk):
