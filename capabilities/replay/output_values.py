@@ -8,7 +8,7 @@ from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Output
 from capabilities.harness.queries import regex
 from capabilities.web.locales import conventions_of
-from capabilities.web.shown_dates import moment_in
+from capabilities.web.shown_dates import moment_in, orders_fitting
 from capabilities.web.shown_numbers import number_in
 from capabilities.web.text import is_number, squeeze
 
@@ -21,11 +21,7 @@ class Unreadable(Exception):
 
 def typed_value(field: Output, found: list[Any], language: str, *, is_data: bool) -> Any:
     """None if the record lacks the field. `language` is the page's own."""
-    found = [each for each in found if each is not None]
-    if field.pattern:
-        found = _matches(field, found)
-    if field.separator:
-        found = [part.strip() for each in found for part in as_text(each).split(field.separator)]
+    found = parts_of(field, found)
     if field.type == "boolean" and field.means:
         return _meaning(field, found)
     filled = (each for each in found if not isinstance(each, str) or each.strip())
@@ -36,6 +32,24 @@ def typed_value(field: Output, found: list[Any], language: str, *, is_data: bool
     if any(each != values[0] for each in values):
         raise Unreadable(" | ".join(map(as_text, values)))
     return values[0] if values else None
+
+
+def parts_of(field: Output, found: list[Any]) -> list[Any]:
+    """What the field's pattern and separator leave of what was found."""
+    found = [each for each in found if each is not None]
+    if field.pattern:
+        found = _matches(field, found)
+    if field.separator:
+        found = [part.strip() for each in found for part in as_text(each).split(field.separator)]
+    return found
+
+
+def date_in_another_order(field: Output, found: list[Any]) -> str | None:
+    """A text that is no date in the field's order, and is one in another. It proves the field's order wrong."""
+    for text in map(as_text, parts_of(field, found)) if field.date_order else ():
+        if orders_fitting(text) and not moment_in(text, field.date_order, ""):
+            return text
+    return None
 
 
 def _matches(field: Output, found: list[Any]) -> list[str]:

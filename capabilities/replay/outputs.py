@@ -10,7 +10,7 @@ from capabilities.errors import Problem
 from capabilities.harness.model import Output, Outputs, Reading, Result
 from capabilities.harness.values import slots_in
 from capabilities.replay.output_places import Places, Row
-from capabilities.replay.output_values import Unreadable, typed_value
+from capabilities.replay.output_values import Unreadable, date_in_another_order, typed_value
 from capabilities.replay.values import Scope
 from capabilities.web.messages import Response
 from capabilities.web.text import excerpt
@@ -30,6 +30,8 @@ class RecordReader:
     """The fields that some record has."""
     unread: dict[str, list[str]] = field(default_factory=dict)
     """For each field, a few of the texts that were not of its type."""
+    misordered: dict[str, str] = field(default_factory=dict)
+    """For each field whose `dateOrder` is wrong, a date that proves it."""
     row_count: int = 0
     passed_over: int = 0
     """Rows with none of the fields' places."""
@@ -74,6 +76,8 @@ class RecordReader:
             except Unreadable as unreadable:
                 record[name] = None
                 self._note_unread(name, str(unreadable))
+                if text := date_in_another_order(output, found):
+                    self.misordered.setdefault(name, text)
             if record[name] not in (None, []) and (found or not output.means):
                 self.filled.add(name)
         if row.nodes and not row.is_whole and not has_a_place:

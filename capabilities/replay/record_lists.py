@@ -78,7 +78,8 @@ class RecordGatherer:
                 return self._result(walk, self._going_on(here, new[taken]), is_cut=True)
             following = self.paginator.next_inputs(walk)
             empty_pages = 0 if walk.new[-1] else empty_pages + 1
-            if self._has_enough(pages) or empty_pages > _MOST_EMPTY_PAGES:
+            will_fail = bool(self.reader and self.reader.misordered)
+            if will_fail or self._has_enough(pages) or empty_pages > _MOST_EMPTY_PAGES:
                 break
             walk.release_pages()
             try:

@@ -14,6 +14,7 @@ from capabilities.replay.page_walk import MOST_PAGES
 from capabilities.replay.paging import Paginator, first_page_inputs, rows_of
 from capabilities.replay.record_lists import ListExtent, RecordGatherer
 from capabilities.web.messages import Response
+from capabilities.web.shown_dates import ORDER_IN_WORDS, orders_fitting
 from capabilities.web.text import excerpt, same
 from capabilities.web.urls import site_of
 
@@ -64,6 +65,7 @@ class RecordResult:
             gatherer = RecordGatherer(self.paginator, reader, self.extent or ListExtent(), self.clock.now, self.report)
             result = await gatherer.gather(self._answer)
         if reader:
+            self._require_date_orders(reader)
             self._require_rows(reader)
             await self._require_fields(reader)
         return result | ({"unread": reader.unread} if reader and reader.unread else {})
@@ -87,6 +89,17 @@ class RecordResult:
                 walk.release_pages()
         reader.require_one_record()
         return {"record": reader.records(reader.rows())[0]}
+
+    def _require_date_orders(self, reader: RecordReader) -> None:
+        """Nulls would hide that the tool is wrong, and an answer with no day past the 12th would still be swapped."""
+        for name, text in reader.misordered.items():
+            declared, shown = reader.outputs.fields[name].date_order, orders_fitting(text)[0]
+            cause = (
+                f"The tool reads {name} as {ORDER_IN_WORDS[declared or '']}, and {site_of(self._answer.url)} shows "
+                f"{excerpt(text)}, which is {ORDER_IN_WORDS[shown]}. Dates from earlier runs may be wrong too."
+            )
+            advice = f"Teach it again, or set the field's `dateOrder` to {shown} and correct its `example`."
+            raise Problem("unexpected_response", f"{cause} {advice} If the site mixes both, take the field as text.")
 
     def _require_rows(self, reader: RecordReader) -> None:
         """One row with none of the fields may say that nothing was found. Several are records in another form."""

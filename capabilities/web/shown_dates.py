@@ -7,11 +7,13 @@ from capabilities.web.dates import UNIX_TIME
 from capabilities.web.locales import conventions_of
 from capabilities.web.text import fold
 
+ORDER_IN_WORDS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 _CLOCK = re.compile(
     r"(?<![\d:])(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,]\d{1,9})?)?(?: ?([ap])\.? ?m\b\.?)?"
     r"(?: ?(?:z\b|(?:gmt|utc)?[+-]\d\d:?\d\d\b))?"
 )
 _WHOLE_HOUR = re.compile(r"(?<![\d:])(\d\d?)()() ?([ap])\.?m\b\.?")
+_IN_FIGURES = re.compile(r"(?<![\d:])\d\d?[./ -]+\d\d?[./ -]+(?:\d{4}|\d\d)(?![\d:])")
 _LONGEST_TEXT = 80
 _FIRST_YEAR, _LAST_YEAR = 1000, 2999
 _LAST_SHORT_YEAR = 68  # as in POSIX: 69 is 1969
@@ -36,6 +38,13 @@ def moment_in(text: str, order: str | None, language: str) -> date | datetime | 
         return datetime.combine(day, time(hour, int(clock[2] or 0), int(clock[3] or 0)))
     except ValueError:
         return None
+
+
+def orders_fitting(text: str) -> list[str]:
+    """Which of dmy and mdy can read the text. Neither, if it names its month or begins with a whole year."""
+    if len(text) > _LONGEST_TEXT or not _IN_FIGURES.search(text):
+        return []
+    return [order for order in ("dmy", "mdy") if moment_in(text, order, "")]
 
 
 def _day_in(text: str, order: str | None, language: str) -> date | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from capabilities.basics import Json
 from capabilities.compiler.by_example.choice import choose
+from capabilities.compiler.by_example.date_orders import with_tested_date_orders
 from capabilities.compiler.by_example.field_place import SiteAnswer
 from capabilities.compiler.by_example.proposal import OutputProposal, propose
 from capabilities.compiler.matching.recorded import recorded_scope
@@ -33,6 +34,7 @@ def narrowed(
 ) -> Narrowed:
     spec = Result(source=confirming_read(harness) or "", record=True) if harness.writes else harness.answer
     choice = choose(proposal, spec, others, empties)
+    choice = with_tested_date_orders(choice, proposal.example, spec, [*proposal.answers, *others])
     spec = spec.model_copy(update={"outputs": choice.outputs, "json_schema": None})
     readers = [
         RecordReader(choice.outputs, spec, each.responses, recorded_scope(each.inputs))
