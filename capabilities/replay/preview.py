@@ -88,10 +88,24 @@ def preview_text(writes: list[Json]) -> str:
     lines = []
     for write in writes:
         lines += [f"For the record {to_json(label)}" for label in write.get("records", ())]
-        lines.append(f"{write['method']} {squeeze(write['url'])}")
-        for path, value in leaves([write.get("query", {}), write.get("body", {})]):
-            lines.append(f"  {squeeze('.'.join(map(str, path[1:]))) or 'body'}: {to_json(value)}")
+        url, query, body = squeeze(write["url"]), write.get("query", {}), write.get("body", {})
+        if write["method"] == "GET" and isinstance(body, dict) and body.keys() == {"inBrowser", "maySend"}:
+            lines += [f"From a browser that opens {url}", *_field_lines(query), *_browser_lines(body)]
+        else:
+            lines += [f"{write['method']} {url}", *_field_lines(query, body)]
     return "\n".join(lines)
+
+
+def _field_lines(*parts: object) -> list[str]:
+    return [
+        f"  {squeeze('.'.join(map(str, path[1:]))) or 'body'}: {to_json(value)}" for path, value in leaves(list(parts))
+    ]
+
+
+def _browser_lines(body: Json) -> list[str]:
+    steps = [f"  {to_json(step)}" for _, step in leaves(body["inBrowser"])]
+    permits = [f"  {to_json(permit)}" for _, permit in leaves(body["maySend"])] or ["  nothing"]
+    return ["and does this there:", *steps, "Besides reads, the page may send:", *permits]
 
 
 def _records_behind(write: Operation, harness: Harness, execution: Execution) -> list[str]:

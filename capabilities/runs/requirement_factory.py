@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from capabilities.accounts.sign_in.coordinator import CODE_SECONDS
 from capabilities.accounts.sign_in.required import SignInRequired
 from capabilities.basics import CONSOLE_PATH, Json, now_ms
+from capabilities.codecs.json import to_json
 from capabilities.codecs.tree import as_text
 from capabilities.harness.model import Harness
 from capabilities.harness.phases import bindings_fed_by
@@ -17,6 +18,7 @@ from capabilities.runs.sign_in_links import new_link
 from capabilities.web.text import excerpt
 
 _OWNER_ADVICE = "Only the server's owner can answer, at interactionUrl. Give that address to the user."
+_LONGEST_INPUT = 200
 _EXPLANATIONS = {"constant": "Always send this value", "input": "Make it an input of the tool"}
 
 
@@ -92,7 +94,7 @@ class RequirementFactory:
         self, run: Run, situation: str, writes: list[Json], digest: str, *, is_owners: bool
     ) -> Requirement:
         """Ask for approval. An address says little of which record is meant, so inputs and choices are shown too."""
-        lines = [f"  {name}: {excerpt(text, 200)}" for name, text in run.journal.inputs.items()]
+        lines = [f"  {name}: {_quoted(text)}" for name, text in run.journal.inputs.items()]
         for choice in run.requirements:
             if choice.about == "binding" and choice.state == "answered":
                 labels = [option["label"] for option in choice.options if option["value"] == choice.value]
@@ -118,6 +120,11 @@ class RequirementFactory:
         situation = "No tool does this task. The agent can do it in a browser, and needs approval to write."
         details = f"Task: {task}\nWhat it sends is not shown first."
         return Requirement("approval", f"{situation}\n{details}", situation, self.expiration, "write", details=details)
+
+
+def _quoted(text: str) -> str:
+    """As a preview quotes it, with its line breaks as \\n."""
+    return to_json(text if len(text) <= _LONGEST_INPUT else f"{text[:_LONGEST_INPUT]}…")
 
 
 def _for_owner(requirement: Requirement, page_url: str) -> Requirement:

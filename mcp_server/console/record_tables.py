@@ -51,6 +51,26 @@ def table_for(found: FoundRecords) -> RecordTable | None:
     return table_of(found.records, is_list=found.is_list)
 
 
+def unread_in(result: Json) -> dict[str, list[str]]:
+    """The texts that a tool could not read, by field. A site's own JSON may have an `unread` that is a count."""
+    unread = result.get("unread")
+    if not (isinstance(unread, dict) and result.keys() & {"items", "record"}):
+        return {}
+    return {
+        name: texts
+        for name, texts in unread.items()
+        if texts and isinstance(texts, list) and all(isinstance(each, str) for each in texts)
+    }
+
+
+def unread_warnings(result: Json) -> list[str]:
+    """An empty cell would say that the site has no value there."""
+    return [
+        f"“{name}” could not be read, and is left empty, where the site shows values like “{'”, “'.join(texts)}”."
+        for name, texts in unread_in(result).items()
+    ]
+
+
 def list_warnings(result: Json) -> list[str]:
     """What a table of a list's records would hide by itself."""
     warnings = [result["warning"]] if isinstance(result.get("warning"), str) and "complete" in result else []

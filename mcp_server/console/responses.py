@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 from capabilities import __version__
 from capabilities.basics import CONSOLE_PATH, digest_of
 from capabilities.replay.preview import preview_text
+from capabilities.runs.reconciler import ADVICE_IN_DOUBT
 
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff"}
 NONCE_FIELD = "once"
@@ -41,6 +42,13 @@ def duration(ms: float | None) -> str:
     return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
 
 
+def _for_people(message: str) -> str:
+    """An error's advice names an agent's tool, for which the console has a page."""
+    advice = "Settle it on its run's page"
+    message = message.replace(ADVICE_IN_DOUBT, f"Do not send it again. {advice}.")
+    return message.replace("Settle it with unbrowse_reconcile", advice)
+
+
 def _is_long_text(value: object) -> bool:
     """Whether it needs a textarea. A field of one line drops line breaks, and hides most of a paragraph."""
     return isinstance(value, str) and (len(value) > _LONGEST_LINE or "\n" in value or "\r" in value)
@@ -58,6 +66,7 @@ _TEMPLATES.filters |= {
     "moment": _moment,
     "digest": digest_of,
     "duration": duration,
+    "for_people": _for_people,
     "in_words": preview_text,
     "segment": partial(quote, safe=":"),
     "pretty": partial(json.dumps, indent=2, ensure_ascii=False),

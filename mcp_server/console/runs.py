@@ -18,7 +18,7 @@ from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL
 from mcp_server.console.controls import run_actions, sign_in_link
 from mcp_server.console.page_request import PageRequest, page
-from mcp_server.console.record_tables import list_warnings
+from mcp_server.console.record_tables import list_warnings, unread_warnings
 from mcp_server.console.run_outcome import Doubt, ShownResult, doubt_of, shown_result, was_in_doubt, write_state
 from mcp_server.console.timeline import timeline_of
 from mcp_server.console.titles import titles_of
@@ -74,6 +74,7 @@ async def show_run(call: PageRequest, status: int = 200, fault: str = "") -> Res
         stage=None if run.status in FINAL else _stage(run),
         files=files,
         warnings=[] if run.steps else list_warnings(run.result or {}),
+        unread=[] if run.steps else unread_warnings(run.result or {}),
         shown=ShownResult() if files else await asyncio.to_thread(shown_result, run, harness),
         steps=await progress_of(call.core, run),
         writes=[(effect, write_state(run, effect)) for effect in run.journal.effects],

@@ -1,7 +1,7 @@
 """The console's pages for teaching in the live view: starting, learning, trying the tool out, and saving it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from starlette.responses import Response
 
@@ -14,7 +14,7 @@ from mcp_server.console.lesson_form import LessonForm
 from mcp_server.console.live import close_browser, show_view, view_of, viewer_of
 from mcp_server.console.page_request import PageRequest, page
 from mcp_server.console.polling import polled_stream
-from mcp_server.console.record_tables import RecordTable, list_warnings, result_table
+from mcp_server.console.record_tables import RecordTable, list_warnings, result_table, unread_in, unread_warnings
 from mcp_server.console.request_diagram import diagram_of
 from mcp_server.console.tools import inputs_in, path_after_teaching
 
@@ -70,14 +70,18 @@ def _version(proved: ProvedLesson, replaced: Capability | None) -> object:
     return proved.revision.trace_id, replaced and (replaced.id, replaced.revision)
 
 
-def _mostly_blank(table: RecordTable | None) -> Iterator[str]:
+def _mostly_blank(table: RecordTable | None, unread: Collection[str]) -> Iterator[str]:
     """A field that only the example has was probably picked in part."""
     if table is None:
         return
     for place, name in enumerate(table.columns):
-        if (blank := sum(not row[place] for row in table.rows)) * 2 > len(table.rows):
+        if name not in unread and (blank := sum(not row[place] for row in table.rows)) * 2 > len(table.rows):
             advice = "If the site shows it for them, go back and pick the whole value, or type it."
             yield f"“{name}” is empty in {blank} of {len(table.rows)} records. {advice}"
+
+
+def _warnings(result: Json, table: RecordTable | None) -> list[str]:
+    return [*unread_warnings(result), *_mostly_blank(table, unread_in(result)), *list_warnings(result)]
 
 
 async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tried: Json | None = None) -> Response:
@@ -101,7 +105,7 @@ async def show_lesson(call: PageRequest, status: int = 200, fault: str = "", tri
         schema=input_schema(harness.inputs),
         result=result,
         table=table,
-        warnings=[*_mostly_blank(table), *list_warnings(result or {})],
+        warnings=_warnings(result or {}, table),
         diagram=diagram_of(harness),
         replaced=replaced,
         edited_tool=await call.core.catalog.edited_for_same_task(call.workspace_id, harness),

@@ -9,7 +9,7 @@ from capabilities.basics import Json
 from capabilities.core import Core
 from capabilities.runs.run import Run
 from capabilities.runs.states import FINAL, IN_PROGRESS
-from mcp_server.console.record_tables import RecordTable, table_of
+from mcp_server.console.record_tables import RecordTable, table_of, unread_warnings
 from mcp_server.console.titles import titles_of
 
 _MOST_RUNS = 100
@@ -27,6 +27,7 @@ class StepProgress:
     runs: list[StepRun]
     runs_left_out: int
     table: RecordTable | None
+    unread: list[str]
 
 
 async def _tools_by_step(core: Core, run: Run) -> dict[str, str]:
@@ -43,10 +44,11 @@ def _status_of(run: Run, report: Json, has_runs: bool) -> str:
     return run.status if report or (has_runs and run.status in IN_PROGRESS) else "not_begun"
 
 
-def _table(result: Any) -> RecordTable | None:
-    results = result if isinstance(result, list) else [result]
-    records = [record for each in results if isinstance(each, dict) for record in records_in(each)[0]]
-    return table_of(records, _MOST_RECORDS)
+def _table_and_unread(result: Any) -> tuple[RecordTable | None, list[str]]:
+    results = [each for each in (result if isinstance(result, list) else [result]) if isinstance(each, dict)]
+    records = [record for each in results for record in records_in(each)[0]]
+    unread = dict.fromkeys(warning for each in results for warning in unread_warnings(each))
+    return table_of(records, _MOST_RECORDS), list(unread)[:_MOST_RECORDS]
 
 
 async def progress_of(core: Core, run: Run) -> list[StepProgress]:
@@ -63,8 +65,9 @@ async def progress_of(core: Core, run: Run) -> list[StepProgress]:
             report = report | {"succeeded": sum(each.status == "succeeded" for each in runs)}
         # Those that did not succeed come first, so that none of them is cut off.
         shown = sorted(runs, key=lambda each: each.status == "succeeded")[:_MOST_RUNS]
-        table, left_out = _table(results.get(step_id)), len(runs) - len(shown)
+        table, unread = _table_and_unread(results.get(step_id))
+        left_out = len(runs) - len(shown)
         steps.append(
-            StepProgress(step_id, capability_id, titles[capability_id], status, report, shown, left_out, table)
+            StepProgress(step_id, capability_id, titles[capability_id], status, report, shown, left_out, table, unread)
         )
     return steps

@@ -41,6 +41,7 @@ def narrowed(
         for each in (*proposal.answers, *others)
     ]
     records = [reader.records(reader.rows()) for reader in readers]
+    unread = {"unread": readers[0].unread} if readers[0].unread else {}
     harness, notes = harness.model_copy(update={"result": spec}), list(choice.notes)
     if choice.record_count == 1 and not harness.writes:
         notes.append("The outputs were seen in one record alone. `examples` with other inputs would test their places.")
@@ -52,14 +53,14 @@ def narrowed(
             harness if is_picked or not (spec.paging or spec.end) else _as_one_page(harness),
             notes,
             choice.record_count,
-            {"record": records[0][0]},
+            {"record": records[0][0]} | unread,
         )
     own_counts = [len(rows_of(spec).read(reader.responses[spec.source])) for reader in readers]
     if spec.end and own_counts != list(map(len, records)):
         notes.append("These records are not the rows whose end was tested, so the list is never called complete.")
         unproved = ListEnd(json_path=spec.end.json_path)
         harness = harness.model_copy(update={"result": spec.model_copy(update={"end": unproved})})
-    return Narrowed(harness, notes, choice.record_count, {"items": records[0]})
+    return Narrowed(harness, notes, choice.record_count, {"items": records[0]} | unread)
 
 
 def _refuse_one_of_many(proposal: OutputProposal, spec: Result, others: Sequence[SiteAnswer]) -> None:

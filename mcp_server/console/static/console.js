@@ -118,6 +118,12 @@ function offerCopying(button) {
   });
 }
 
+// A phone draws no scroll bar, and a table that is cut between two columns looks whole.
+function hintAtScrolling(hint) {
+  const table = hint.nextElementSibling;
+  new ResizeObserver(() => (hint.hidden = table.scrollWidth <= table.clientWidth)).observe(table);
+}
+
 function forgetDrafts() {
   for (const key of Object.keys(localStorage)) if (key.startsWith("unbrowse.draft ")) localStorage.removeItem(key);
 }
@@ -125,6 +131,7 @@ function forgetDrafts() {
 document.querySelector("form[action$='/leave']")?.addEventListener("submit", forgetDrafts);
 all("[data-copy]").forEach(offerCopying);
 all("form:has([data-upload])").forEach(submitWithFiles);
+all(".sideways").forEach(hintAtScrolling);
 all(".drop").forEach(takeDrops);
 all("[data-follow]").forEach(follow);
 for (const button of all("[data-confirm]")) {

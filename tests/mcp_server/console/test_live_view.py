@@ -144,6 +144,12 @@ def test_a_picked_date_that_can_be_two_days_is_chosen_by_the_teacher(owner):
         which.select_option(label="11 March 2027")
         press(owner, "Learn")
         expect(cells(owner)).to_contain_text(["2027-03-11", "2027-05-05"])
+        unread = "“due” could not be read, and is left empty, where the site shows values like"
+        shows(owner, f"{unread} “soon”")
+        diary.tasks |= {"Lamp cord": "never", "Lamp shade": "04/25/2027 09:00"}
+        owner.get_by_label("query").fill("Lamp")
+        press(owner, "Try")
+        shows(owner, f"{unread} “never”")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from capabilities.harness.model import Result
 from capabilities.harness.result_schemas import loose_schema
-from mcp_server.console.record_tables import result_table
+from mcp_server.console.record_tables import result_table, unread_warnings
 
 FACETS = [{"value": f"Brand {number}", "count": number} for number in range(30)]
 HITS = [{"sku": 1, "label": "Jade Kettle", "price": 20}, {"sku": 2, "label": "Iron Kettle", "price": 30}]
@@ -27,6 +27,11 @@ HITS = [{"sku": 1, "label": "Jade Kettle", "price": 20}, {"sku": 2, "label": "Ir
 def test_the_records_are_those_that_the_tool_is_about(result, inputs, columns, is_one_record):
     table = result_table(result, inputs=inputs)
     assert (table.columns, table.is_one_record) == (columns, is_one_record)
+
+
+@pytest.mark.parametrize("own", [3, {"inbox": 3}, {"inbox": [4, 5]}, {"inbox": []}])
+def test_a_sites_own_unread_is_no_warning(own):
+    assert unread_warnings({"items": HITS, "unread": own}) == []
 
 
 def test_facets_do_not_stand_in_for_an_empty_list():

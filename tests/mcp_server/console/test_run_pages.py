@@ -11,6 +11,7 @@ from tests.mcp_server.console.browsing import MARKUP, check_accessibility, press
 from tests.support import desk_tasks, teacher
 from tests.support.automation import start_batch
 from tests.support.desk_tasks import ending, now, teach
+from tests.support.diary import open_diary
 from tests.support.hars import entry, har
 from tests.support.visitors import Visitor
 
@@ -37,6 +38,7 @@ def test_a_read_shows_its_records_or_says_that_there_are_none_and_is_run_again(o
     expect(owner.get_by_role("columnheader")).to_have_text(list(kettle))
     assert owner.get_by_role("cell").nth(2).inner_text() == STORY
     check_accessibility(owner, owner.url)
+    expect(owner.get_by_text("Scroll sideways")).to_be_visible()
     press(owner, "Run again")
     expect(owner.locator(".above")).not_to_contain_text(run["runId"])
     assert [now(server, each)["status"] for each in server.rest("GET", "/runs").json()["runs"]] == ["succeeded"] * 2
@@ -46,6 +48,41 @@ def test_a_read_shows_its_records_or_says_that_there_are_none_and_is_run_again(o
     shows(owner, "It found no records")
     expect(owner.get_by_role("table")).to_have_count(0)
     expect(owner.locator("pre")).to_be_hidden()
+
+
+def test_values_that_could_not_be_read_are_named_with_what_the_site_showed(owner, server):
+    with open_diary({"Pump seal": "25.03.2027", "Pump valve": "26.03.2027"}) as diary:
+        lesson = {"har": har(entry(f"{diary.url}/?q=Pump", diary.html("Pump"))), "inputs": {"query": "Pump"}}
+        outputs = [{"task": "Pump seal", "due": "2027-03-25"}]
+        tool = server.rest("POST", "/learn", json=lesson | {"outputs": outputs}).json()["id"]
+        diary.tasks["Pump hose"] = "&lt;b&gt;soon"
+        open_run(owner, server, server.run(tool, {"query": "Pump"}))
+    shows(owner, "The outcome was checked, but some values could not be read.")
+    expect(owner.locator(".notice").first).to_contain_text(re.compile("“due” could not be read.*“<b>soon”"))
+    expect(owner.get_by_text("Scroll sideways")).to_be_hidden()
+
+
+def test_a_write_in_a_browser_is_shown_for_approval_in_words(owner, server, desk):
+    tool = teach(server, desk, desk_tasks.add_note)
+    harness = yaml.safe_load(server.tool("unbrowse_manage", capability=tool, action="export")["harness"])
+    write = next(each for each in harness["operations"] if each["effect"] == "write")
+    actions = [
+        {"action": "select", "role": "combobox", "name": "Customer", "value": {"slot": "customer"}},
+        {"action": "fill", "role": "textbox", "name": "Note", "value": {"slot": "text"}},
+    ]
+    permit = f"POST {desk.url}/api/notes"
+    by_browser = {"effect": "write", "method": "GET", "url": f"{desk.url}/", "actions": actions, "permits": [permit]}
+    harness["operations"][harness["operations"].index(write)] = {"id": write["id"]} | by_browser
+    updated = server.tool("unbrowse_manage", capability=tool, action="update", harness=json.dumps(harness))
+    assert "error" not in updated, updated
+    run = server.run(tool, {"customer": "Ada Quill", "text": "One\nTwo"})
+    open_run(owner, server, run)
+    asked = owner.locator("form.waiting pre")
+    expect(asked).to_contain_text(r'text: "One\nTwo"')
+    expect(asked).to_contain_text(f'a browser that opens {desk.url}/ and does this there: "select Customer Ada Quill"')
+    expect(asked).to_contain_text(f'the page may send: "{permit}"')
+    assert '"maySend"' in json.dumps(run)
+    server.tool("unbrowse.cancel", runId=run["runId"])
 
 
 def test_a_key_that_only_reads_runs_a_read_again_and_no_write(server, desk):
@@ -131,6 +168,7 @@ def test_a_doubt_is_explained_read_again_and_settled_only_once_confirmed(owner, 
     desk.fault = lambda request: "before_502" if request.route == "/api/notes" else None
     run = trusted.run(tool, note)
     open_run(owner, server, trusted.run(tool, note))
+    expect(owner.locator(".notice.bad")).to_contain_text("Settle it on its run's page first.")
     visit(owner, "Open the run that blocks it")
     expect(owner.locator(".above")).to_contain_text(run["runId"])
     expect(owner.locator("form.waiting")).to_contain_text(re.compile("Why it is in doubt: .*502"))
