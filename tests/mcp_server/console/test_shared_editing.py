@@ -121,7 +121,7 @@ def test_a_change_from_outside_the_room_is_overwritten_only_on_purpose(pair, ser
     shows(ada, "made before revision 3")
     for tab, name in ((bo, "Save as revision 3"), (ada, "Save as revision 4")):
         save(tab, name)
-        expect(tab.locator("section > .diff del")).to_have_text(["# outside"])
+        expect(tab.locator("#not-saved .diff del")).to_have_text(["# outside"])
     assert stored(server, tool).startswith("# outside")
     shows(bo, "Editing with Ada")
     save(ada, "Save as revision 4 anyway")
@@ -151,8 +151,8 @@ def test_whoever_was_cut_off_keeps_their_text_when_the_room_has_moved_on(pair, s
     bo.unroute_all()
     shows(bo, "editing alone")
     save(bo, "Save as revision 3")
-    expect(bo.locator("section > .diff del")).to_have_text(["# outside"])
-    expect(bo.locator("section > .diff ins")).to_have_text(["# Bo"])
+    expect(bo.locator("#not-saved .diff del")).to_have_text(["# outside"])
+    expect(bo.locator("#not-saved .diff ins")).to_have_text(["# Bo"])
 
 
 def test_what_both_type_while_the_server_restarts_is_merged(home, library, tab, other_tab):
@@ -308,7 +308,7 @@ def test_a_draft_that_conflicts_is_restored_alone_and_overwrites_no_newer_revisi
     press(owner, "Restore my draft")
     has_lines(owner, "# first mine")
     save(owner, "Save as revision 4")
-    expect(owner.locator("section > .diff del")).to_have_text(["# first theirs"])
+    expect(owner.locator("#not-saved .diff del")).to_have_text(["# first theirs"])
     shows(owner, "editing alone")
     owner.get_by_role("link", name="Discard your text").click()
     shows(owner, "Whoever opens this page")
