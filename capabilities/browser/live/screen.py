@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from dataclasses import dataclass
 
 from patchright.async_api import CDPSession, Error, Page
@@ -10,6 +11,7 @@ from capabilities.basics import Json
 
 _QUALITY = 75
 _START_SECONDS = 2
+_RESIZE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,15 @@ class Screen:
         self._page: Page | None = None
         self._devtools: CDPSession | None = None
         self._lock = asyncio.Lock()
+        self._width, self._was_in_step_at = 0, time.monotonic()
+
+    def lags_behind(self, width: int) -> bool:
+        """Whether the picture has had another width for longer than a resize takes. It says so once in that time."""
+        now = time.monotonic()
+        is_late = self._width != width and now - self._was_in_step_at > _RESIZE_SECONDS
+        if is_late or self._width == width:
+            self._was_in_step_at = now
+        return is_late
 
     async def follow(self, page: Page) -> None:
         async with self._lock:
@@ -38,6 +49,11 @@ class Screen:
                     await devtools.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
                     self._page = page
 
+    async def restart(self) -> None:
+        """The next `follow` begins anew, which always gives a picture."""
+        async with self._lock:
+            await self.stop()
+
     async def stop(self) -> None:
         devtools, self._devtools, self._page = self._devtools, None, None
         if devtools:
@@ -47,6 +63,7 @@ class Screen:
     async def _take(self, devtools: CDPSession, frame: Json) -> None:
         if devtools is self._devtools:
             self.picture = Picture(self.picture.number + 1, frame["data"])
+            self._width = round(frame["metadata"]["deviceWidth"])
         # At once: Chromium drops what it draws while it waits, and that may be the page's last change.
         with contextlib.suppress(Error):
             await devtools.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})

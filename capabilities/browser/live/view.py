@@ -77,6 +77,7 @@ class LiveView(Generic[AccountT]):
             if self.session.controlled_by == viewer.id and not self.controls.watches(self.session.page):
                 with contextlib.suppress(Error):  # a pop-up may close at once
                     await self.session.dialogs.unless_one_opens(self.controls.watch(self.session.page))
+            await self._catch_up_with_a_resize()
             await self.screen.follow(self.session.page)
             self.require_sight(viewer)
             self._note_presence(viewer)
@@ -87,6 +88,14 @@ class LiveView(Generic[AccountT]):
             if state["version"] != version_seen or time.monotonic() > deadline:
                 return state | {"picture": picture.number}
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _catch_up_with_a_resize(self) -> None:
+        """A navigating page may miss a resize, and Chromium may drop its picture. Nothing later would repeat either."""
+        size, session = self.controls.size, self.session
+        if size and not session.has_dialog and self.screen.lags_behind(size["width"]):
+            with contextlib.suppress(Error):
+                await session.dialogs.unless_one_opens(session.page.set_viewport_size(size))
+            await self.screen.restart()
 
     def _note_presence(self, viewer: Viewer) -> None:
         now = self.last_watched = time.monotonic()
